@@ -1,0 +1,32 @@
+// Bundles the programs into dist/js. Each command is a chunk of its own, so a run loads only what it uses.
+import { readdirSync, rmSync } from "node:fs";
+import { basename } from "node:path";
+import { build } from "esbuild";
+
+const filesIn = (folder: string) => readdirSync(folder, { recursive: true, encoding: "utf8" }).sort();
+
+const programs = filesIn("src")
+  .filter((file) => file.endsWith(".entry.ts"))
+  .map((file) => ({ in: `src/${file}`, out: basename(file, ".entry.ts") }));
+
+const commands = filesIn("src/cli/commands")
+  .filter((file) => file.endsWith(".ts"))
+  .map((file) => file.slice(0, -".ts".length));
+
+rmSync("dist/js", { recursive: true, force: true });
+await build({
+  entryPoints: [...programs, { in: "src/index.ts", out: "index" }],
+  outdir: "dist/js",
+  bundle: true,
+  splitting: true,
+  format: "esm",
+  platform: "node",
+  target: "node20",
+  external: ["node-pty"],
+  define: { COMMAND_FILES: JSON.stringify(commands) },
+  // Bundled CommonJS packages call `require` for Node's own modules.
+  banner: {
+    js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
+  },
+  logLevel: "warning",
+});

@@ -1,0 +1,31 @@
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+
+/** Where config and machine-wide state live. */
+export function rimzHome(): string {
+  return resolve(process.env.RIMZ_HOME || join(homedir(), ".rimz"));
+}
+
+/** A file that ships with rimz. Source and bundle both sit two folders below the package. */
+export function shippedPath(...parts: string[]): string {
+  return join(import.meta.dirname, "../..", ...parts);
+}
+
+/** The command line that starts one of rimz's own programs, built from `NAME.entry.ts`. */
+export function ownProgram(name: string): [node: string, script: string] {
+  return [process.execPath, shippedPath("dist/js", `${name}.js`)];
+}
+
+export function expandHome(path: string): string {
+  return path.replace(/^~(?=\/|$)/, () => homedir());
+}
+
+/** A path for people to read, with `~` for their home. */
+export function shortPath(path: string): string {
+  return isInside(homedir(), path) ? `~${path.slice(homedir().length)}` : path;
+}
+
+/** Whether `path` is `folder` or lies below it. Both must be normalised. */
+export function isInside(folder: string, path: string): boolean {
+  return path === folder || path.startsWith(`${folder}/`);
+}

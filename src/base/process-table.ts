@@ -1,0 +1,111 @@
+// The platform seam for processes: /proc on Linux, ps and lsof on macOS.
+import { spawnSync } from "node:child_process";
+import { readdirSync, readFileSync, readlinkSync } from "node:fs";
+import { basename } from "node:path";
+
+export interface ProcessInfo {
+  pid: number;
+  parent: number;
+  group: number;
+  /** The session id, which macOS does not report. */
+  session: number | undefined;
+  /** Tells this process from a later one with the same pid. Safe in a file name. */
+  started: string;
+  name: string;
+}
+
+interface ProcessTable {
+  /** Undefined once the process has ended, even if its parent has not collected it. */
+  one(pid: number): ProcessInfo | undefined;
+  all(): ProcessInfo[];
+  /** The working directory of every process that this user may inspect. */
+  workingDirectories(): Map<number, string>;
+  /** The processes that were started with this `NAME=value` in their environment. */
+  withVariable(assignment: string): number[];
+}
+
+/** A process can end, or belong to someone else, between being listed and being read. */
+function peek<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
+
+const linuxPids = () => readdirSync("/proc").map(Number).filter(Number.isInteger);
+
+const linux: ProcessTable = {
+  one(pid) {
+    const stat = peek(() => readFileSync(`/proc/${pid}/stat`, "utf8"));
+    if (!stat) return undefined;
+    // The name is in parentheses and may itself hold spaces and parentheses.
+    const nameEnd = stat.lastIndexOf(")");
+    const [state, parent, group, session, ...rest] = stat.slice(nameEnd + 2).split(" ");
+    if (state === "Z" || state === "X") return undefined;
+    const name = stat.slice(stat.indexOf("(") + 1, nameEnd);
+    return {
+      pid,
+      parent: Number(parent),
+      group: Number(group),
+      session: Number(session),
+      started: rest[15] ?? "",
+      name,
+    };
+  },
+  all: () => linuxPids().flatMap((pid) => linux.one(pid) ?? []),
+  workingDirectories() {
+    const directories = new Map<number, string>();
+    for (const pid of linuxPids()) {
+      const directory = peek(() => readlinkSync(`/proc/${pid}/cwd`));
+      if (directory) directories.set(pid, directory);
+    }
+    return directories;
+  },
+  withVariable: (assignment) =>
+    linuxPids().filter((pid) =>
+      peek(() => readFileSync(`/proc/${pid}/environ`, "utf8"))
+        ?.split("\0")
+        .includes(assignment),
+    ),
+};
+
+function output(program: string, args: string[]): string[] {
+  const { stdout, error } = spawnSync(program, args, {
+    encoding: "utf8",
+    env: { LC_ALL: "en_US.UTF-8", TZ: "UTC" },
+    maxBuffer: 1 << 28,
+  });
+  if (error) throw error;
+  return stdout.split("\n");
+}
+
+function ps(...selection: string[]): ProcessInfo[] {
+  return output("/bin/ps", [...selection, "-o", "pid=,ppid=,pgid=,stat=,lstart=,ucomm="]).flatMap((line) => {
+    const [, pid, parent, group, state, started = "", name = ""] =
+      /^ *(\d+) +(\d+) +(\d+) +(\S)\S* +(.+? \d{4}) +(.*)$/.exec(line) ?? [];
+    if (!pid || state === "Z") return [];
+    const identity = { pid: Number(pid), parent: Number(parent), group: Number(group), session: undefined };
+    return { ...identity, started: started.replace(/\W/g, ""), name: basename(name.trim()) };
+  });
+}
+
+const macOS: ProcessTable = {
+  one: (pid) => ps("-p", String(pid))[0],
+  all: () => ps("-A"),
+  workingDirectories() {
+    const directories = new Map<number, string>();
+    let pid = 0;
+    for (const line of output("/usr/sbin/lsof", ["-w", "-n", "-d", "cwd", "-F", "pn"])) {
+      if (line.startsWith("p")) pid = Number(line.slice(1));
+      if (line.startsWith("n")) directories.set(pid, line.slice(1));
+    }
+    return directories;
+  },
+  withVariable: (assignment) =>
+    output("/bin/ps", ["-A", "-E", "-ww", "-o", "pid=,command="])
+      .filter((line) => `${line} `.includes(` ${assignment} `))
+      .map((line) => Number.parseInt(line)),
+};
+
+export const processTable = process.platform === "darwin" ? macOS : linux;

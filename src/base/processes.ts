@@ -1,0 +1,78 @@
+import { constants } from "node:os";
+import { setTimeout as delay } from "node:timers/promises";
+import { type ProcessInfo, processTable } from "./process-table.ts";
+
+/** A pid with its start time, so that a reused pid is not taken for the original. */
+export type ProcessId = Pick<ProcessInfo, "pid" | "started">;
+
+export function isRunning({ pid, started }: ProcessId): boolean {
+  return processTable.one(pid)?.started === started;
+}
+
+let own: ProcessId | undefined;
+
+export function thisProcess(): ProcessId {
+  return (own ??= { pid: process.pid, started: processTable.one(process.pid)?.started ?? "" });
+}
+
+/** This process and its ancestors. */
+export function ownLineage(): Set<number> {
+  const lineage = new Set<number>();
+  for (let pid = process.pid; pid > 0 && !lineage.has(pid); pid = processTable.one(pid)?.parent ?? 0) lineage.add(pid);
+  return lineage;
+}
+
+/** The exit code that a shell would report. */
+export function exitCodeOf(code: number | null | undefined, signal: NodeJS.Signals | null | undefined): number {
+  return signal ? 128 + constants.signals[signal] : (code ?? 1);
+}
+
+interface EndOptions {
+  /** A `NAME=value` unique to the leader's environment. It finds daemons that left its session and lost their parent. */
+  tag?: string;
+  firstSignal?: NodeJS.Signals;
+  graceMs?: number;
+}
+
+/** How long a killed process may take to go. One stuck in the kernel never does. */
+const KILL_PATIENCE_MS = 5000;
+
+/** Ends a session leader and all its descendants, politely and then by force, and returns when they are gone. */
+export async function endProcessTree(
+  leader: number,
+  { tag, firstSignal = "SIGTERM", graceMs = 2000 }: EndOptions = {},
+) {
+  const signalled = new Map<number, string>();
+  const forceAt = Date.now() + graceMs;
+  for (let pause = 5; Date.now() < forceAt + KILL_PATIENCE_MS; pause = Math.min(pause * 2, 100)) {
+    const tagged = new Set(tag ? processTable.withVariable(tag) : []);
+    const family = withDescendants(
+      ({ pid, group, session, started }) =>
+        pid === leader || group === leader || session === leader || tagged.has(pid) || signalled.get(pid) === started,
+    );
+    if (family.length === 0) return;
+    for (const { pid, started } of family) {
+      if (Date.now() >= forceAt) sendSignal(pid, "SIGKILL");
+      else if (!signalled.has(pid)) sendSignal(pid, firstSignal);
+      signalled.set(pid, started);
+    }
+    await delay(pause);
+  }
+}
+
+/** This process is left out: it may have been started from inside the family that it is ending. */
+function withDescendants(isRoot: (info: ProcessInfo) => boolean): ProcessInfo[] {
+  const everyone = processTable.all().filter(({ pid }) => pid !== process.pid);
+  const family = new Set(everyone.filter(isRoot));
+  for (const member of family) for (const other of everyone) if (other.parent === member.pid) family.add(other);
+  return [...family];
+}
+
+/** Signals a process, or a group by its negative id, that may have ended already. */
+export function sendSignal(pid: number, signal: NodeJS.Signals): void {
+  try {
+    process.kill(pid, signal);
+  } catch {
+    // Gone, or no longer ours to signal.
+  }
+}

@@ -1,0 +1,21 @@
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** Text that cannot steer a terminal: control characters, newlines included, become visible pictures. */
+export function printable(text: string): string {
+  return text.replace(/\p{Cc}/gu, (control) =>
+    control < " " ? String.fromCharCode(0x2400 + control.charCodeAt(0)) : "\ufffd",
+  );
+}
+
+/** A command line that a POSIX shell reads back as exactly these words. */
+export function shellLine(words: readonly string[]): string {
+  return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`)).join(" ");
+}
+
+export function formatBytes(bytes: number): string {
+  const units = ["B", "KB", "MB", "GB", "TB"];
+  const power = Math.min(Math.floor(Math.log10(Math.max(bytes, 1)) / 3), units.length - 1);
+  return `${(bytes / 1000 ** power).toFixed(power === 0 ? 0 : 1)} ${units[power]}`;
+}
