@@ -1,0 +1,92 @@
+// The way into a room: find it, start it if need be, and talk to it.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { closeSync, openSync, realpathSync } from "node:fs";
+import { createConnection } from "node:net";
+import { dirname } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
+import { hasCode, RimzError } from "../base/errors.ts";
+import { withLock } from "../base/lock.ts";
+import { ownProgram, rimzHome } from "../base/paths.ts";
+import { RoomClient } from "./connection.ts";
+import { makePrivateFolders, requireOwn, roomPlace, type RoomPlace } from "./place.ts";
+import { PROTOCOL_VERSION } from "./protocol.ts";
+
+export type { RoomClient };
+
+/** The root of the room whose pane this process runs in, if it runs in one. */
+export function enclosingRoom(): string | undefined {
+  return (process.env.RIMZ_PANE && process.env.RIMZ_ROOM) || undefined;
+}
+
+/** The room that a command means: the one it runs in, else the repository's, else the directory's. */
+export async function findRoomRoot(cwd = process.cwd()): Promise<string> {
+  const enclosing = enclosingRoom();
+  if (enclosing) return enclosing;
+  return realpathSync(cwd);
+}
+
+/** The room of `root`, or undefined if none is running. The caller closes it. */
+export async function connect(root: string, { anyVersion = false } = {}): Promise<RoomClient | undefined> {
+  const place = roomPlace(root);
+  requireOwn(dirname(place.socket));
+  const socket = createConnection(place.socket);
+  try {
+    await once(socket, "connect");
+  } catch (error) {
+    if (hasCode(error, "ENOENT", "ECONNREFUSED", "ENOTSOCK", "ECONNRESET")) return undefined;
+    throw error;
+  }
+  const room = new RoomClient(socket, place);
+  const caller = { pane: enclosingRoom() === root ? process.env.RIMZ_PANE : undefined, cwd: process.cwd() };
+  const server = await room.request("hello", { protocol: PROTOCOL_VERSION, caller }).catch((error: unknown) => {
+    // A room that has just emptied hangs up on whoever arrives as it leaves.
+    if (socket.destroyed) return undefined;
+    room.close();
+    throw error;
+  });
+  if (!server) return undefined;
+  if (server.protocol === PROTOCOL_VERSION || anyVersion) return room;
+  room.close();
+  throw new RimzError(
+    "ERROR",
+    `this room was started by another version of rimz: it speaks protocol ${server.protocol}, not ${PROTOCOL_VERSION}`,
+    "its panes are still running: use that version, or end them with `rimz server stop` and launch again",
+  );
+}
+
+/** The room of `root`, started if need be. It lives at least until the caller closes it. */
+export async function ensure(root: string): Promise<RoomClient> {
+  const running = await connect(root);
+  if (running) return running;
+  const place = roomPlace(root);
+  makePrivateFolders(place);
+  return withLock(
+    `${place.folder}/start.lock`,
+    { what: "the room" },
+    async () => (await connect(root)) ?? start(place),
+  );
+}
+
+async function start(place: RoomPlace): Promise<RoomClient> {
+  // A server started from a pane must not carry the tags by which that pane's processes are ended.
+  const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith("RIMZ_"));
+  const log = openSync(place.log, "a", 0o600);
+  const [node, script] = ownProgram("room-server");
+  const server = spawn(node, [script, place.root], {
+    cwd: "/",
+    env: { ...Object.fromEntries(inherited), RIMZ_HOME: rimzHome() },
+    detached: true,
+    stdio: ["ignore", log, log],
+  });
+  closeSync(log);
+  await once(server, "spawn");
+  server.unref();
+  for (const deadline = Date.now() + 60_000; Date.now() < deadline; await delay(5)) {
+    const room = await connect(place.root);
+    if (room) return room;
+    if (server.exitCode !== null || server.signalCode !== null) break;
+  }
+  server.kill();
+  throw new RimzError("ERROR", "the room's server did not start", `its log is ${place.log}`);
+}

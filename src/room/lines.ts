@@ -1,0 +1,22 @@
+import type { Socket } from "node:net";
+
+/** Calls `onLine` with each line that arrives, or `onTooLong` once one exceeds `limit` characters. */
+export function readLines(
+  socket: Socket,
+  onLine: (line: string) => void,
+  limit = Infinity,
+  onTooLong = () => {},
+): void {
+  let partial = "";
+  socket.setEncoding("utf8").on("data", function split(chunk: string) {
+    const lines = chunk.split("\n");
+    lines[0] = partial + lines[0];
+    if (lines[0].length > limit) {
+      socket.off("data", split);
+      partial = "";
+      return onTooLong();
+    }
+    partial = lines.pop() ?? "";
+    for (const line of lines) onLine(line);
+  });
+}

@@ -1,0 +1,212 @@
+// The room's JSON-RPC interface, typed once for both sides. docs/protocol.md describes it for other clients.
+import * as v from "valibot";
+import { RoomTable } from "../config/tables/room.ts";
+import type { Layout } from "../layout/layout.ts";
+import type { Rect } from "../layout/tile.ts";
+
+/** Raised by any change that an older client or server would misread. */
+export const PROTOCOL_VERSION = 1;
+
+export const STATUSES = ["working", "blocked", "idle", "done", "exited", "running"] as const;
+
+/** `running` is a program that is not an agent; `exited` is an agent that left a shell behind. */
+export type Status = (typeof STATUSES)[number];
+
+const Word = v.pipe(v.string(), v.nonEmpty(), v.excludes("\0"));
+const Text = v.pipe(v.string(), v.excludes("\0"));
+const Argv = v.pipe(v.array(Text), v.nonEmpty());
+const Side = v.pipe(v.number(), v.integer(), v.minValue(1));
+const Size = v.object({ columns: Side, rows: Side });
+const Milliseconds = v.pipe(v.number(), v.minValue(0));
+const Addressed = v.object({ address: Word });
+const Nothing = v.object({});
+
+const PaneSpec = v.object({
+  /** The wished handle. One that is taken in the channel gets `-2`, `-3` and so on. */
+  handle: Word,
+  argv: Argv,
+  cwd: Word,
+  /** The whole environment. The room adds only its own RIMZ_ variables and those that describe the terminal. */
+  env: v.record(v.string(), Text),
+  agent: v.optional(v.object({ kind: Word, team: v.optional(Word), role: v.optional(Word) })),
+  /** What an agent leaves behind, and what a split of this pane runs. By default the $SHELL of `env`. */
+  shell: v.optional(Argv),
+  /** What `agent.restart` runs. By default `argv`. */
+  restartArgv: v.optional(Argv),
+});
+export type PaneSpec = v.InferOutput<typeof PaneSpec>;
+
+const Percent = v.exactOptional(v.pipe(v.number(), v.gtValue(0), v.maxValue(100)));
+const PaneLayout: v.GenericSchema<Layout<PaneSpec>> = v.variant("type", [
+  v.object({ type: v.literal("cell"), cell: PaneSpec, percent: Percent }),
+  v.object({
+    type: v.picklist(["columns", "rows", "stack"]),
+    parts: v.pipe(v.array(v.lazy(() => PaneLayout)), v.nonEmpty()),
+    percent: Percent,
+  }),
+]);
+
+const TreeSpec = v.object({
+  name: Word,
+  path: Word,
+  branch: v.nullable(v.string()),
+  adminDir: Word,
+  repoRoot: Word,
+  /** Whether the reclaim check follows when the tree's last pane closes. */
+  reclaim: v.boolean(),
+});
+export type TreeSpec = v.InferOutput<typeof TreeSpec>;
+
+/** Who is asking, which decides what an address without a channel means. */
+const Caller = v.object({ pane: v.optional(v.string()), cwd: v.optional(v.string()) });
+export type Caller = v.InferOutput<typeof Caller>;
+
+/** The parameters of each method. `hello`, `server.status` and `server.stop` never change between versions. */
+export const PARAMS = {
+  hello: v.object({ protocol: v.number(), caller: v.optional(Caller, {}) }),
+  "server.status": Nothing,
+  "server.stop": Nothing,
+
+  launch: v.object({
+    channel: Word,
+    layout: PaneLayout,
+    /** If a tab of this channel was launched with the same key, only its closed members are opened. */
+    key: v.optional(Word),
+    tree: v.optional(TreeSpec),
+    /** Whether to bring the tab in front of the user who is already attached. */
+    focus: v.boolean(),
+    /** The terminal that is about to attach, so that programs start at their real size. */
+    size: v.optional(Size),
+    settings: v.optional(RoomTable),
+  }),
+
+  "pane.list": Nothing,
+  "pane.resolve": Addressed,
+  "pane.focus": Addressed,
+  "pane.close": Addressed,
+  "pane.send": v.object({ address: Word, text: v.string(), enter: v.optional(v.boolean(), false) }),
+  "pane.capture": v.object({ address: Word, scrollback: v.optional(v.boolean(), false) }),
+  "pane.wait": v.object({
+    address: Word,
+    text: v.optional(Word),
+    status: v.optional(v.array(v.picklist(STATUSES))),
+    timeoutMs: v.optional(Milliseconds),
+  }),
+  "agent.stop": Addressed,
+  "agent.restart": v.object({ address: Word, argv: v.optional(Argv) }),
+
+  "message.send": v.object({
+    address: Word,
+    text: v.string(),
+    steer: v.optional(v.boolean(), false),
+    wait: v.optional(v.boolean(), false),
+    timeoutMs: v.optional(Milliseconds),
+  }),
+  "events.subscribe": Nothing,
+
+  attach: v.object({
+    size: Size,
+    /** The variables that describe the client's terminal, such as TERM and COLORTERM. */
+    env: v.optional(v.record(v.string(), v.string()), {}),
+    pane: v.optional(Word),
+    settings: v.optional(RoomTable),
+  }),
+  /** Bytes from the attached terminal, one per character. */
+  input: v.object({ bytes: v.string() }),
+  resize: Size,
+};
+
+export type Method = keyof typeof PARAMS;
+export type Params<M extends Method> = v.InferInput<(typeof PARAMS)[M]>;
+export type CheckedParams<M extends Method> = v.InferOutput<(typeof PARAMS)[M]>;
+
+export interface PaneInfo {
+  id: string;
+  handle: string;
+  channel: string;
+  cwd: string;
+  pid: number;
+  status: Status;
+  /** Why an agent is blocked, in its own words. */
+  reason: string | null;
+  /** The program's own area on the screen. */
+  rect: Rect;
+  title: string;
+  /** The tab's position, from 1. */
+  tab: number;
+  /** The key of the launch that opened the tab. */
+  key: string | null;
+  focused: boolean;
+  agent: { kind: string; team: string | null; role: string | null } | null;
+  tree: { name: string; path: string } | null;
+}
+
+export interface Message {
+  id: string;
+  /** The sender's address, or null for someone outside the room. */
+  from: string | null;
+  handle: string;
+  channel: string;
+  text: string;
+  steer: boolean;
+  state: "queued" | "delivered" | "dropped";
+  sentAt: string;
+  deliveredAt: string | null;
+}
+
+export interface ServerStatus {
+  pid: number;
+  protocol: number;
+  panes: number;
+  clients: number;
+}
+
+export interface Results extends Record<Method, unknown> {
+  hello: { protocol: number; pid: number };
+  "server.status": ServerStatus;
+  "server.stop": { panes: number };
+  /** One entry for each cell of the layout, in reading order. `opened` is false for a member that was running. */
+  launch: { panes: (PaneInfo & { opened: boolean })[] };
+  "pane.list": { panes: PaneInfo[] };
+  "pane.resolve": { panes: PaneInfo[] };
+  "pane.focus": { pane: PaneInfo };
+  /** `notices` say what the reclaim check did. */
+  "pane.close": { panes: PaneInfo[]; notices: string[] };
+  "pane.send": { panes: PaneInfo[] };
+  "pane.capture": { pane: PaneInfo; text: string };
+  "pane.wait": { pane: PaneInfo };
+  "agent.stop": { panes: PaneInfo[]; notices: string[] };
+  "agent.restart": { panes: PaneInfo[] };
+  "message.send": { messages: Message[] };
+  "events.subscribe": null;
+  attach: null;
+  input: null;
+  resize: null;
+}
+
+interface PaneEvent {
+  pane: string;
+  handle: string;
+  channel: string;
+}
+
+export type RoomEvent =
+  | ({ type: "pane.opened"; pid: number } & PaneEvent)
+  | ({ type: "pane.status"; status: Status; reason: string | null } & PaneEvent)
+  | ({ type: "pane.exited"; exitCode: number } & PaneEvent)
+  | ({ type: "pane.closed" } & PaneEvent)
+  | ({ type: "pane.notification"; text: string } & PaneEvent)
+  | { type: `message.${Message["state"]}`; id: string; from: string | null; handle: string; channel: string }
+  | { type: "tree.removed" | "tree.kept"; name: string; path: string; reasons: string[] }
+  | { type: "client.attached" | "client.detached"; clients: number };
+
+/** What the server sends unasked. */
+export interface Notifications {
+  event: RoomEvent & { time: string };
+  /** Text to write to the attached terminal as it is. */
+  output: { text: string };
+  /** Text that the user copied, for the system clipboard. */
+  copied: { text: string };
+  /** The attachment is over. `notices` are for the user, once the terminal is theirs again. */
+  detached: { reason: "detached" | "empty" | "stopped"; notices: string[] };
+}
