@@ -1,4 +1,15 @@
-import { accessSync, constants, lstatSync, readdirSync, readFileSync, type Stats, statSync } from "node:fs";
+import {
+  accessSync,
+  constants,
+  lstatSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  type Stats,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { delimiter, resolve } from "node:path";
 import { hasCode } from "./errors.ts";
 
@@ -14,6 +25,17 @@ function unlessAbsent<T>(read: () => T): T | undefined {
 /** A UTF-8 file without its byte-order mark, or undefined if there is none. */
 export function readText(path: string): string | undefined {
   return unlessAbsent(() => new TextDecoder().decode(readFileSync(path)));
+}
+
+/** Replaces a file in one step. The write-file-atomic package would keep a write cut short by a full disk. */
+export function replaceFile(path: string, text: string, { mode = 0o600, flush = true } = {}): void {
+  const draft = `${path}.${process.pid}.tmp`;
+  try {
+    writeFileSync(draft, text, { mode, flush });
+    renameSync(draft, path);
+  } finally {
+    rmSync(draft, { force: true });
+  }
 }
 
 /** The names in a folder; none if there is no such folder. */

@@ -2,9 +2,8 @@
 import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import * as v from "valibot";
-import writeFileAtomic from "write-file-atomic";
 import { messageOf, RimzError } from "./errors.ts";
-import { readText } from "./files.ts";
+import { readText, replaceFile } from "./files.ts";
 
 export interface RecordFormat<T> {
   /** The record at `path`, or undefined if there is none. Throws if it is damaged or from a newer rimz. */
@@ -43,10 +42,7 @@ export function recordFormat<T extends object>(
     },
     write(path, record, { durable = true } = {}) {
       mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-      writeFileAtomic.sync(path, `${JSON.stringify({ version, ...record }, null, 2)}\n`, {
-        mode: 0o600,
-        fsync: durable,
-      });
+      replaceFile(path, `${JSON.stringify({ version, ...record }, null, 2)}\n`, { flush: durable });
     },
   };
 }

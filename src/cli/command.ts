@@ -1,0 +1,84 @@
+// What a file in commands/ exports. Parsing, help, completion and the reference are all derived from it.
+import type { Format } from "./output.ts";
+import type { Voice } from "./voice.ts";
+
+/** What the shell may offer for a value: a fixed list, or names looked up when Tab is pressed. */
+export type Completion =
+  | readonly string[]
+  | "tree"
+  | "removed-tree"
+  | "slot"
+  | "team"
+  | "layout"
+  | "address"
+  | "branch"
+  | "config-key"
+  | "template"
+  | "path";
+
+export interface Arg {
+  describe: string;
+  /** Required unless this says otherwise. `many` takes the rest, which may be none. */
+  takes?: "optional" | "many";
+  complete?: Completion;
+}
+
+export interface Flag {
+  describe: string;
+  /** The placeholder for its value, such as `REF`. A flag without one is a switch. */
+  value?: string;
+  /** The value may be left out, and the flag then reads `true`. */
+  bare?: true;
+  alias?: string;
+  complete?: Completion;
+}
+
+type ArgValue<A> = A extends { takes: "many" }
+  ? string[]
+  : A extends { takes: "optional" }
+    ? string | undefined
+    : string;
+type FlagValue<F> = F extends { bare: true }
+  ? string | true | undefined
+  : F extends { value: string }
+    ? string | undefined
+    : boolean;
+
+export type FlagValues<F> = { [K in keyof F]: FlagValue<F[K]> };
+
+export interface Invocation<A, F> {
+  args: { [K in keyof A]: ArgValue<A[K]> };
+  flags: FlagValues<F>;
+  /** The words after `--`, for a command that declares `passthrough`. */
+  passthrough: string[];
+  format: Format;
+  /** Warnings, progress and questions, all on stderr. It never asks under --json or without a terminal. */
+  reporter: Voice;
+}
+
+/** `data` is printed under --json and --format, and `text` otherwise. A command that streams leaves both out. */
+export interface Result {
+  data?: object;
+  text?: string;
+  exitCode?: number;
+}
+
+export interface Command<A = Record<string, Arg>, F = Record<string, Flag>> {
+  summary: string;
+  /** On a folder's index.ts: what the whole group is for, when that differs from `summary`. */
+  group?: string;
+  /** Left out of help and completion. */
+  hidden?: true;
+  args?: A;
+  flags?: F;
+  /** Names the words after `--`, such as `AGENT ARGS`. Without it they are ordinary arguments. */
+  passthrough?: string;
+  examples?: [commandLine: string, effect: string][];
+  run(invocation: Invocation<A, F>): Promise<Result | void> | Result | void;
+}
+
+export function command<const A extends Record<string, Arg> = {}, const F extends Record<string, Flag> = {}>(
+  definition: Command<A, F>,
+): Command<A, F> {
+  return definition;
+}

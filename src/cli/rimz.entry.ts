@@ -1,0 +1,53 @@
+#!/usr/bin/env node
+import manifest from "../../package.json" with { type: "json" };
+import { EXIT_CODES, hasCode, RimzError, toRimzError } from "../base/errors.ts";
+import { parseArguments, takeCommonFlags } from "./arguments.ts";
+import type { Result } from "./command.ts";
+import { type Format, printError, printResult } from "./output.ts";
+import { commandName, route, subcommandsOf } from "./routes.ts";
+import { Voice } from "./voice.ts";
+
+let format: Format = "text";
+let reporter: Voice | undefined;
+
+// A reader that has seen enough, such as `head`, is no failure. Nor may a lost stderr stop work half-way.
+process.stdout.on("error", (error) => (hasCode(error, "EPIPE") ? process.exit() : void fail(error)));
+process.stderr.on("error", () => {});
+process.on("uncaughtException", (error) => void fail(error).finally(() => process.exit()));
+
+try {
+  const common = takeCommonFlags(process.argv.slice(2));
+  format = common.format;
+  reporter = new Voice(format);
+  const result = (await run(common.words, common.help, reporter)) ?? {};
+  reporter.settle();
+  reporter.releaseHeldWarnings();
+  if (result.exitCode !== undefined) process.exitCode = result.exitCode;
+  await printResult(result, format);
+} catch (error) {
+  await fail(error);
+}
+
+async function run(words: string[], help: boolean, reporter: Voice): Promise<Result | void> {
+  if (words[0] === "--version" || words[0] === "-V")
+    return { data: { version: manifest.version }, text: manifest.version };
+  if (words[0] === "help") return run(words.slice(1), true, reporter);
+
+  const { path, command, rest } = await route(words);
+  if (help) return { text: await (await import("./help.ts")).helpFor(path) };
+  if (!command)
+    throw new RimzError(
+      "USAGE",
+      `\`${commandName(path)}\` needs a command`,
+      `choose one of: ${subcommandsOf(path).join(", ")}`,
+    );
+  return command.run({ ...parseArguments(commandName(path), command, rest), format, reporter });
+}
+
+async function fail(cause: unknown): Promise<void> {
+  const error = toRimzError(cause);
+  process.exitCode = EXIT_CODES[error.code];
+  reporter?.settle();
+  await printError(error, format, reporter?.takeHeldWarnings() ?? []);
+  if (process.env.RIMZ_DEBUG && cause instanceof Error) process.stderr.write(`${cause.stack}\n`);
+}

@@ -1,0 +1,56 @@
+// A command's file names it: commands/pane/list.ts is `rimz pane list`, and a folder's index.ts runs when no
+// subcommand matches.
+import { RimzError, suggest } from "../base/errors.ts";
+import type { Command } from "./command.ts";
+
+/** The files below commands/, without their extension. The build fills it in. */
+declare const COMMAND_FILES: string[];
+
+const ALIASES = new Map([
+  ["ls", "list"],
+  ["rm", "remove"],
+]);
+
+export interface Route {
+  /** The command's name, such as `["pane", "list"]`. */
+  path: string[];
+  /** Absent for a group that needs a subcommand. */
+  command: Command | undefined;
+  rest: string[];
+}
+
+export async function route(words: string[]): Promise<Route> {
+  const path: string[] = [];
+  for (const word of words) {
+    const name = ALIASES.get(word) ?? word;
+    if (!subcommandsOf(path).includes(name)) break;
+    path.push(name);
+  }
+  const command = await loadCommand(path);
+  const rest = words.slice(path.length);
+  const [next] = rest;
+  if (next !== undefined && !next.startsWith("-") && !command?.args && subcommandsOf(path).length > 0) {
+    const hint = suggest(next, subcommandsOf(path), `\`${commandName(path)} --help\` lists the commands`);
+    throw new RimzError("USAGE", `unknown command \`${commandName([...path, next])}\``, hint);
+  }
+  return { path, command, rest };
+}
+
+export function subcommandsOf(path: string[]): string[] {
+  const prefix = path.map((name) => `${name}/`).join("");
+  const names = COMMAND_FILES.filter((file) => file.startsWith(prefix)).map(
+    (file) => file.slice(prefix.length).split("/")[0] ?? "",
+  );
+  return [...new Set(names)].filter((name) => name !== "index");
+}
+
+export async function loadCommand(path: string[]): Promise<Command | undefined> {
+  const file = [path.join("/"), [...path, "index"].join("/")].find((candidate) => COMMAND_FILES.includes(candidate));
+  if (file === undefined) return undefined;
+  const module: { default: Command } = await import(`./commands/${file}.ts`);
+  return module.default;
+}
+
+export function commandName(path: string[]): string {
+  return ["rimz", ...path].join(" ");
+}

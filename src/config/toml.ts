@@ -1,0 +1,61 @@
+import { parse, TomlError } from "smol-toml";
+import * as v from "valibot";
+import { messageOf, RimzError, suggest } from "../base/errors.ts";
+import { readText } from "../base/files.ts";
+import type { Reporter } from "../base/reporter.ts";
+import { keyName, type KeyPath, unknownKeys } from "./shape.ts";
+
+/** A TOML file checked against `schema`, or undefined if there is no such file. Unknown keys only warn. */
+export async function readToml<S extends v.GenericSchema>(
+  path: string,
+  schema: S,
+  reporter: Reporter,
+): Promise<v.InferOutput<S> | undefined> {
+  const source = readSource(path);
+  if (!source) return undefined;
+
+  const place = async (key: KeyPath) => {
+    const { lineOf } = await import("./edit.ts");
+    return [path, lineOf(source.text, key)].filter(Boolean).join(":");
+  };
+
+  for (const { table, key, known } of unknownKeys(schema, source.data)) {
+    const where = table.length > 0 ? `in [${keyName(table)}]` : "at the top level";
+    reporter.warn(
+      `${await place([...table, key])}: unknown key \`${key}\` ${where}; ${suggest(key, known, "it is ignored")}`,
+    );
+  }
+
+  const result = v.safeParse(schema, source.data, { abortEarly: true });
+  if (result.success) return result.output;
+  const [issue] = result.issues;
+  const key = (issue.path ?? []).map((step) => (typeof step.key === "number" ? step.key : String(step.key)));
+  throw new RimzError(
+    "INVALID_CONFIG",
+    `${await place(key)}: ${keyName(key)}: ${problemOf(issue)}`,
+    `correct \`${keyName(key)}\` in that file`,
+  );
+}
+
+export function readSource(path: string): { text: string; data: Record<string, unknown> } | undefined {
+  try {
+    const text = readText(path);
+    return text === undefined ? undefined : { text, data: parse(text) };
+  } catch (error) {
+    if (!(error instanceof TomlError))
+      throw new RimzError("INVALID_CONFIG", `${path}: ${messageOf(error)}`, "make it a file that you can read");
+    const [problem] = error.message.replace("Invalid TOML document: ", "").split("\n");
+    throw new RimzError(
+      "INVALID_CONFIG",
+      `${path}:${error.line}:${error.column}: ${problem}`,
+      "correct that line; the file must be TOML, saved as UTF-8",
+    );
+  }
+}
+
+export function problemOf(issue: v.BaseIssue<unknown>): string {
+  if (issue.input === undefined) return "this key is required";
+  const expectation =
+    issue.message.startsWith("Invalid ") && issue.expected ? `expected ${issue.expected}` : issue.message;
+  return `${expectation}, found ${JSON.stringify(issue.input)}`;
+}
