@@ -1,0 +1,115 @@
+// Whether a tree's work has landed. A judge sees the branches as they stood when it was opened.
+import { missingPaths } from "./missing.ts";
+import { type Conflict, scanForConflicts } from "./radar.ts";
+import { type Branch, branchName, type Place, readBranches, shortRef } from "./refs.ts";
+import { findKeeper, targetChooser, type Work } from "./targets.ts";
+import { openVerdicts, type Verdict, type Verdicts } from "./verdicts.ts";
+
+export type { Conflict, Work };
+
+export interface Proof {
+  method: "ancestor" | "content" | "merged-pr";
+  target: string;
+  commit: string;
+}
+
+export interface Landing {
+  state: "landed" | "unlanded" | "unknown";
+  /** The tree has no commits of its own. */
+  empty: boolean;
+  target: string | null;
+  /** How many of its commits the target lacks, by id. */
+  ahead: number;
+  proof: Proof | null;
+  /** Why the state is unknown. */
+  doubt?: string;
+}
+
+export interface Judge {
+  landing(work: Work): Promise<Landing>;
+  /** The branches on which the work may land, the named target first. */
+  targets(work: Work): Promise<Branch[]>;
+  /** The paths in which the target still lacks some of the work. */
+  missing(work: Work): Promise<string[]>;
+  /** By tree name; a tree with no conflict has no entry. */
+  conflicts(trees: { name: string; work: Work }[]): Promise<Map<string, Conflict[]>>;
+  /** Saves the cache and removes scratch files. */
+  close(): void;
+}
+
+export async function openJudge(repo: Place): Promise<Judge> {
+  const branches = await readBranches(repo);
+  const verdicts = openVerdicts(repo);
+  const targetsOf = targetChooser(repo, branches, verdicts);
+
+  async function landing(work: Work): Promise<Landing> {
+    const { branches: targets, landedBase } = await targetsOf(work);
+    const empty = work.head === work.baseCommit;
+    const target = targets[0] ? shortRef(targets[0].ref) : null;
+    const landed = (proof: Proof, ahead: number): Landing => ({ state: "landed", empty, target, ahead, proof });
+
+    const unproven: Verdict[] = [];
+    for (const branch of targets) {
+      const verdict = await judgeOn(verdicts, work, branch, landedBase);
+      if (verdict.proof) return landed({ ...verdict.proof, target: shortRef(branch.ref) }, verdict.ahead);
+      unproven.push(verdict);
+    }
+    const keeper = empty ? await findKeeper(repo, branches, work).catch(() => undefined) : undefined;
+    if (keeper) return landed({ method: "ancestor", target: shortRef(keeper), commit: work.head }, 0);
+
+    const ahead = unproven[0]?.ahead ?? 0;
+    const merged = proveByPullRequest(work, targets);
+    if (merged) return landed(merged, ahead);
+    const doubt = target ? unproven.find((verdict) => verdict.doubt)?.doubt : "there is no base or trunk to land on";
+    return { state: doubt ? "unknown" : "unlanded", empty, target, ahead, proof: null, ...(doubt && { doubt }) };
+  }
+
+  /** The target, or its upstream where that is further on. Undefined unless the work is unlanded. */
+  async function freshestTarget(work: Work): Promise<Branch | undefined> {
+    const [target] = (await targetsOf(work)).branches;
+    if (!target || (await landing(work)).state !== "unlanded") return undefined;
+    const upstream = work.ownRefs.includes(target.upstream ?? "") ? undefined : branches.get(target.upstream ?? "");
+    return upstream && !(await verdicts.isAncestor(upstream.commit, target.commit)) ? upstream : target;
+  }
+
+  return {
+    landing,
+    targets: async (work) => (await targetsOf(work)).branches,
+    async missing(work) {
+      const target = await freshestTarget(work);
+      if (!target) return [];
+      const { objects, divergence } = await verdicts.compare(work.head, target.commit);
+      // Naming the paths takes a merge, for which a partial clone may lack the files.
+      return missingPaths(objects, divergence).catch(() => []);
+    },
+    async conflicts(trees) {
+      const unlanded = await Promise.all(
+        trees.map(async ({ name, work }) => {
+          const target = await freshestTarget(work);
+          return target ? [{ name, head: work.head, target }] : [];
+        }),
+      );
+      return scanForConflicts(repo, verdicts, unlanded.flat());
+    },
+    close: () => verdicts.close(),
+  };
+}
+
+/** A stacked branch has also landed when its base did and its own commits followed, whatever came between. */
+async function judgeOn(verdicts: Verdicts, work: Work, target: Branch, landedBase?: Branch): Promise<Verdict> {
+  const { head, baseCommit } = work;
+  const whole = await verdicts.on(head, target);
+  if (whole.proof || whole.doubt || whole.ahead < 2 || head === baseCommit) return whole;
+  let { proof } = await verdicts.on(baseCommit, target);
+  if (!proof && landedBase && (await verdicts.isAncestor(baseCommit, landedBase.commit))) {
+    ({ proof } = await verdicts.on(landedBase.commit, target));
+  }
+  if (proof?.method !== "content" || !(await verdicts.isAncestor(baseCommit, head))) return whole;
+  return verdicts.on(head, target, { commit: baseCommit, landedAt: proof.commit });
+}
+
+function proveByPullRequest({ head, mergedPullRequest: merged }: Work, targets: Branch[]): Proof | undefined {
+  if (!merged?.commits.includes(head)) return undefined;
+  const target = targets.find(({ ref }) => branchName(ref) === merged.target);
+  return target && { method: "merged-pr", target: shortRef(target.ref), commit: merged.mergeCommit ?? head };
+}

@@ -1,0 +1,57 @@
+// A bare repository that borrows the real one's objects and nothing else. No merge driver, attribute, graft or setting
+// can sway a proof that runs here, a partial clone cannot reach for the network, and trial merges leave no litter.
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { readText } from "../../base/files.ts";
+import { git, gitFailure, type GitResult, runGit } from "../../git/run.ts";
+import type { Place } from "./refs.ts";
+
+export interface Scratch {
+  gitDir: string;
+  /** What points git at this repository and away from every config file. */
+  env: Record<string, string>;
+  isShallow: boolean;
+  run(args: string[], input?: string): Promise<GitResult>;
+  /** The output of a command that must succeed, one character per byte, so that any file name survives. */
+  read(args: string[], input?: string): Promise<string>;
+  remove(): void;
+}
+
+const SEALED = {
+  GIT_CONFIG_GLOBAL: "/dev/null",
+  GIT_CONFIG_NOSYSTEM: "1",
+  GIT_CONFIG_COUNT: "0",
+  GIT_CONFIG_PARAMETERS: "",
+  GIT_ATTR_NOSYSTEM: "1",
+  GIT_AUTHOR_NAME: "rimz",
+  GIT_AUTHOR_EMAIL: "rimz@localhost",
+  GIT_COMMITTER_NAME: "rimz",
+  GIT_COMMITTER_EMAIL: "rimz@localhost",
+};
+
+/** `anyCommit` is an id from the repository: its length tells the hash function. */
+export async function openScratch({ commonDir }: Pick<Place, "commonDir">, anyCommit: string): Promise<Scratch> {
+  const gitDir = mkdtempSync(join(tmpdir(), "rimz-proof-"));
+  const env = { ...SEALED, GIT_DIR: gitDir };
+  const remove = () => rmSync(gitDir, { recursive: true, force: true });
+  const run = (args: string[], input?: string) => runGit(gitDir, args, { env, input });
+  const read = async (args: string[], input?: string) => {
+    const result = await run(args, input);
+    if (result.status !== 0) throw gitFailure(args, result);
+    return result.stdout.toString("latin1");
+  };
+  try {
+    const hash = anyCommit.length === 64 ? "sha256" : "sha1";
+    await git(gitDir, ["init", "--quiet", "--bare", "--template=", `--object-format=${hash}`], { env });
+    writeFileSync(join(gitDir, "objects/info/alternates"), `${JSON.stringify(join(commonDir, "objects"))}\n`);
+    mkdirSync(join(gitDir, "info"));
+    writeFileSync(join(gitDir, "info/attributes"), "* merge\n");
+    const shallow = readText(join(commonDir, "shallow"));
+    if (shallow) writeFileSync(join(gitDir, "shallow"), shallow);
+    return { gitDir, env, isShallow: Boolean(shallow), run, read, remove };
+  } catch (error) {
+    remove();
+    throw error;
+  }
+}

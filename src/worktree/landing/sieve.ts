@@ -1,0 +1,37 @@
+// Rules out candidates without a trial merge each. Git merges an edit with no change only into a file that has the
+// same lines with the same neighbours, so each pair of adjacent lines that the edit made must be there, in order.
+import type { Candidate } from "./candidates.ts";
+import { type Change, isFile, type Objects } from "./objects.ts";
+
+/** The candidates that may hold the changes. It never proves anything, and stops once a merge is as cheap. */
+export async function sieve({ content }: Objects, changes: Change[], candidates: Candidate[]): Promise<Candidate[]> {
+  let survivors = candidates;
+  for (const { path, before, after } of changes) {
+    if (survivors.length < 2) break;
+    const versions = survivors.map((candidate) => candidate.versions.get(path) ?? before);
+    const doubtful = [...new Set(versions)].filter((version) => version !== after && isFile(version));
+    if (doubtful.length === 0 || !isFile(after)) continue;
+    const [original, edited, ...texts] = await Promise.all([
+      isFile(before) ? content(before) : "",
+      ...[after, ...doubtful].map(content),
+    ]);
+    if (original === undefined || edited === undefined) continue;
+    const known = new Set(linePairs(original));
+    const made = linePairs(edited).filter((pair) => !known.has(pair));
+    const lacking = new Set(doubtful.filter((_, index) => lacksAny(texts[index], made)));
+    survivors = survivors.filter((_, index) => !lacking.has(versions[index] ?? before));
+  }
+  return survivors;
+}
+
+function linePairs(text: string): string[] {
+  const lines = ["<start>", ...text.split("\n"), "<end>"];
+  return lines.slice(1).map((line, index) => `\n${lines[index]}\n${line}\n`);
+}
+
+function lacksAny(text: string | undefined, pairs: string[]): boolean {
+  if (text === undefined) return false;
+  const framed = `\n<start>\n${text}\n<end>\n`;
+  let offset = 0;
+  return pairs.some((pair) => (offset = framed.indexOf(pair, offset)) < 0);
+}

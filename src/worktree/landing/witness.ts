@@ -1,0 +1,60 @@
+import { type Candidate, candidatesFor, type Claim } from "./candidates.ts";
+import type { Divergence } from "./divergence.ts";
+import type { Merge, Objects } from "./objects.ts";
+import { sieve } from "./sieve.ts";
+
+/** Candidates sieved at a time, which bounds how many versions of a file are in memory. */
+const LARGEST_GROUP = 64;
+
+/**
+ * The oldest commit of the target that holds the claimed work: merging the work into it has no conflict and changes
+ * nothing. Throws when there is none but some commit could not be tried.
+ */
+export async function findWitness(objects: Objects, divergence: Divergence, claim: Claim): Promise<string | undefined> {
+  const changes = await objects.changes(claim.from, claim.to);
+  const isIdentical = ({ versions }: Candidate) => changes.every(({ path, after }) => versions.get(path) === after);
+  const failures: unknown[] = [];
+  for await (const group of inGrowingGroups(candidatesFor(objects, divergence, claim, changes))) {
+    for (const candidate of await sieve(objects, changes, group)) {
+      try {
+        if (isIdentical(candidate) || (await holds(objects, divergence, claim, candidate.commit))) {
+          return candidate.commit;
+        }
+      } catch (error) {
+        failures.push(error);
+      }
+    }
+  }
+  if (failures.length > 0) throw failures[0];
+  return undefined;
+}
+
+/** Merges the claimed work, and only that, into a commit of the target. */
+export async function mergeClaim(
+  { merge, graft }: Objects,
+  { forksOf }: Divergence,
+  { from, to }: Claim,
+  commit: string,
+): Promise<Merge> {
+  const isMergeBase = (await forksOf(to)).join() === from;
+  return isMergeBase ? merge(commit, to) : merge(await graft(commit, from), await graft(to, from));
+}
+
+async function holds(objects: Objects, divergence: Divergence, claim: Claim, commit: string): Promise<boolean> {
+  const { tree, isClean } = await mergeClaim(objects, divergence, claim, commit);
+  if (!isClean) return false;
+  const listed = divergence.theirs.find(({ id }) => id === commit)?.tree;
+  return tree === (listed ?? (await objects.scratch.read(["rev-parse", `${commit}^{tree}`])).trimEnd());
+}
+
+/** The first candidate goes alone, since it is the witness nine times in ten. */
+async function* inGrowingGroups(candidates: AsyncIterable<Candidate>): AsyncGenerator<Candidate[]> {
+  const group: Candidate[] = [];
+  let size = 1;
+  for await (const candidate of candidates) {
+    if (group.push(candidate) < size) continue;
+    yield group.splice(0);
+    size = Math.min(size * 8, LARGEST_GROUP);
+  }
+  yield group;
+}
