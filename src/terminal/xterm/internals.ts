@@ -1,0 +1,94 @@
+// The private parts of @xterm/headless that this folder relies on. Nothing outside it touches them, and
+// test/terminal/xterm checks each one.
+import type { IFunctionIdentifier, Terminal } from "@xterm/headless";
+import { COLOR, type Decoration, type Row } from "../cells.ts";
+
+export interface Core {
+  _inputHandler: InputHandler;
+  _bufferService: { scroll(erase: Attributes, wrapped?: boolean): void; buffers: Buffers };
+  _charsetService: { charset: object | undefined };
+  _oscLinkService: { registerLink(link: { id?: string; uri: string }): unknown; addLineToLink(): void };
+  coreService: {
+    isCursorHidden: boolean;
+    modes: { insertMode: boolean };
+    decPrivateModes: {
+      applicationCursorKeys: boolean;
+      applicationKeypad: boolean;
+      bracketedPasteMode: boolean;
+      sendFocus: boolean;
+      synchronizedOutput: boolean;
+      wraparound: boolean;
+    };
+  };
+  coreMouseService: { activeProtocol: "NONE" | "X10" | "VT200" | "DRAG" | "ANY"; activeEncoding: string };
+  /** Unlike the public one, it passes the parser's own parameters, which a handler may change for the next. */
+  registerCsiHandler(id: IFunctionIdentifier, handle: (parameters: { params: Int32Array }) => boolean): unknown;
+}
+
+interface InputHandler {
+  _parser: { precedingJoinState: number; _oscParser: object; _dcsParser: object; identToString(id: number): string };
+  _curAttrData: Attributes;
+  _eraseAttrData(): Attributes;
+  /** Parses at once. The public `write` queues for a timer. */
+  parse(data: Uint8Array): void;
+  print(codes: Uint32Array, start: number, end: number): void;
+  setTitle(title: string): void;
+  setHyperlink(payload: string): void;
+  requestStatusString(setting: string): void;
+}
+
+export interface Attributes {
+  fg: number;
+  bg: number;
+}
+
+interface Buffers {
+  active: ScreenBuffer;
+  normal: ScreenBuffer;
+  alt: ScreenBuffer;
+}
+
+export interface ScreenBuffer {
+  x: number;
+  y: number;
+  savedX: number;
+  savedY: number;
+  scrollTop: number;
+  scrollBottom: number;
+  lines: { length: number; isFull: boolean; get(y: number): Line; set(y: number, line: Line): void; recycle(): Line };
+}
+
+export interface Line {
+  _data: Uint32Array;
+  _combined: Record<number, string>;
+  /** `_urlId` is whatever `registerLink` returned. */
+  _extendedAttrs: Record<number, { _ext: number; _urlId: string | 0 }>;
+  length: number;
+  isWrapped: boolean;
+}
+
+export function coreOf(terminal: Terminal): Core {
+  return (terminal as Terminal & { _core: Core })._core;
+}
+
+/** The row shares the line's cells, so it is good only until the next write. */
+export function rowOfLine(line: Line): Row {
+  const decorations: Record<number, Decoration> = {};
+  for (const x in line._extendedAttrs) {
+    const { _ext, _urlId } = line._extendedAttrs[x]!;
+    // xterm records SGR 59, the default underline colour, as all ones.
+    decorations[x] = { underline: (_ext & COLOR) === COLOR ? _ext & ~COLOR : _ext, link: _urlId || "" };
+  }
+  return { cells: line._data, clusters: line._combined, decorations, wrapped: line.isWrapped };
+}
+
+/** The line takes over the row's cells. */
+export function setLine(line: Line, { cells, clusters, decorations, wrapped }: Row): void {
+  line._data = cells;
+  line.length = cells.length / 3;
+  line._combined = clusters;
+  line._extendedAttrs = {};
+  for (const [x, { underline, link }] of Object.entries(decorations))
+    line._extendedAttrs[Number(x)] = { _ext: underline, _urlId: link || 0 };
+  line.isWrapped = wrapped;
+}

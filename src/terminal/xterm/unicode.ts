@@ -1,0 +1,49 @@
+import type { IUnicodeVersionProvider } from "@xterm/headless";
+
+/** Unicode 15 widths and grapheme breaks. xterm's own tables stop at Unicode 6, when emoji were narrow. */
+export const unicode = await loadProvider();
+
+async function loadProvider(): Promise<IUnicodeVersionProvider> {
+  // The addon reads its table from the start of a Buffer's memory, which for a pooled Buffer is somebody else's.
+  const { poolSize } = Buffer;
+  Buffer.poolSize = 0;
+  const loaded = await import("@xterm/addon-unicode-graphemes");
+  Buffer.poolSize = poolSize;
+
+  // It gives its providers only to a terminal; the one that knows graphemes comes last.
+  const providers: IUnicodeVersionProvider[] = [];
+  const terminal = { unicode: { register: (provider: IUnicodeVersionProvider) => providers.push(provider) } };
+  new (loaded.default ?? loaded).UnicodeGraphemesAddon().activate(terminal as never);
+  return providers.at(-1)!;
+}
+
+// `charProperties` returns a state: whether the character joins the last one, the cluster's width, and a break class.
+export const joins = (state: number) => (state & 1) === 1;
+export const widthOf = (state: number) => (state >> 1) & 3;
+export const withWidth = (state: number, width: number) => (state & ~6) | (width << 1);
+const breakClassOf = (state: number) => (state >> 3) & 15;
+
+/** Other, and the two classes of whole Hangul syllables. */
+const STANDALONE_CLASSES = new Set([0, 8, 9]);
+const AFTER_A_LETTER = unicode.charProperties(0x61, 0);
+/** Zero-width spaces, separators and direction overrides. The addon gives each a cell, and no terminal does. */
+const INVISIBLE = /[\u061c\u180e\u200b\u200e\u200f\u2028-\u202e\u2060-\u206f\ufeff\ufff9-\ufffb]/;
+
+/** The first two are also widths: such a character never joins the one before it. */
+export const CharKind = { narrow: 1, wide: 2, contextual: 3, mark: 4, invisible: 5 } as const;
+
+const kinds = new Uint8Array(0x20000);
+
+export function kindOf(code: number): number {
+  return code < kinds.length ? (kinds[code] ||= classify(code)) : classify(code);
+}
+
+function classify(code: number): number {
+  if (INVISIBLE.test(String.fromCodePoint(code))) return CharKind.invisible;
+  if (joins(unicode.charProperties(code, AFTER_A_LETTER))) return CharKind.mark;
+  const state = unicode.charProperties(code, 0);
+  return STANDALONE_CLASSES.has(breakClassOf(state)) ? widthOf(state) : CharKind.contextual;
+}
+
+/** In UTF-16 units. The longest emoji takes 15; marks beyond this are dropped, so a cell has a bounded size. */
+export const CLUSTER_LIMIT = 32;
