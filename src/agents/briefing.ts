@@ -1,0 +1,23 @@
+import { type Member, type Team, wishedHandle } from "./cast.ts";
+
+/** What a member of a team is told about its place in it. It never holds the user's prompt, which is the leader's alone. */
+export function briefing(member: Member, team: Team, handles: Map<Member, string>, channel: string): string {
+  const introduce = (mate: Member) =>
+    `@${handles.get(mate)} (${wishedHandle(mate)}${mate === team.leader ? ", who leads" : ""})`;
+  const mates = team.members.filter((mate) => mate !== member);
+  const [example] = mates;
+  const sentences = [
+    `You are @${handles.get(member)}, the ${wishedHandle(member)} of the team "${team.name}", on channel #${channel}.`,
+    member === team.leader
+      ? "You lead: your user's request comes to you, and you hand out the work."
+      : "Your work comes as a message from a teammate or from your user. Until then, wait.",
+    example &&
+      `Your teammates are ${mates.map(introduce).join(" and ")}. You all work in this one checkout.
+To reach one, run this shell command: rimz message @${handles.get(example)} 'your text'
+Add --file PATH to send a file's text, or write to @all. A message waits until its reader is idle, and answers reach you
+the same way, so end your turn instead of polling. \`rimz agents list\` shows who is busy.`,
+    team.scratchFiles.length > 0 &&
+      `Keep shared notes in ${team.scratchFiles.map((pattern) => pattern.replace(/^\//, "")).join(", ")}, and never commit them.`,
+  ];
+  return sentences.filter(Boolean).join("\n");
+}

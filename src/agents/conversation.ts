@@ -1,0 +1,95 @@
+// Each agent gets an id of rimz's own. A kind says how its CLI is told that id, or how its transcript is found by it.
+import { randomUUID } from "node:crypto";
+import { closeSync, mkdirSync, openSync, readSync, rmSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import picomatch from "picomatch/posix.js";
+import { entryAt, namesIn } from "../base/files.ts";
+import { rimzHome } from "../base/paths.ts";
+import type { Agent } from "./profiles.ts";
+import { fill } from "./template.ts";
+
+export interface Conversation {
+  id: string;
+  startedAt: string;
+}
+
+/** How an agent enters its conversation. With `unknown` it has one, but only the agent can tell which. */
+export type Entrance = { type: "start" } | { type: "resume"; id: string } | { type: "unknown" };
+
+/** A transcript names its conversation near the top, after at most the agent's own system prompt. */
+const HEAD_BYTES = 512 * 1024;
+/** File systems round modification times down. */
+const CLOCK_SLACK_MS = 5000;
+const FOLDER_LIFE_MS = 90 * 86_400_000;
+
+export function newConversation(): Conversation {
+  return { id: randomUUID(), startedAt: new Date().toISOString() };
+}
+
+/** The way back into a conversation. `userHome` is the agent's own when it runs confined. */
+export function findEntrance(agent: Agent, conversation: Conversation, userHome?: string): Entrance {
+  const { kind } = agent;
+  const { id, startedAt } = conversation;
+  if (!kind.resume) return { type: "start" };
+  const home = homeOf(agent, conversation, userHome);
+  if (!kind.transcripts || !home || !entryAt(home)) return { type: "unknown" };
+
+  const pattern = new RegExp(fill(kind["transcript-pattern"] ?? "", { id }));
+  const newestFirst = glob(home, fill(kind.transcripts, { id }).split("/"))
+    .map((path) => ({ path, entry: entryAt(path) }))
+    .flatMap(({ path, entry }) => (entry?.isFile() ? { path, changed: entry.mtimeMs } : []))
+    .filter(({ changed }) => changed >= Date.parse(startedAt) - CLOCK_SLACK_MS)
+    .sort((a, b) => b.changed - a.changed);
+  for (const { path } of newestFirst) {
+    const match = pattern.exec(readHead(path));
+    const found = match && (match[1] ?? id);
+    // The agent wrote this file, and the id is about to become an argument.
+    if (found && /^\w[\w.-]*$/.test(found)) return { type: "resume", id: found };
+  }
+  // No transcript is written before the first prompt, and the CLIs refuse to resume what has none.
+  return { type: "start" };
+}
+
+export function homeOf({ kind, env }: Agent, conversation: Conversation, userHome?: string): string | undefined {
+  const variable = userHome ? undefined : kind["home-variable"];
+  const moved = variable && (env[variable] ?? kind.env?.[variable] ?? process.env[variable]);
+  if (moved || !kind.home) return moved || undefined;
+  const home = kind.home.replace(/^~(?=\/|$)/, "{home}");
+  return fill(home, { home: userHome ?? env.HOME ?? homedir(), folder: folderOf(conversation) });
+}
+
+/** The `{folder}` of a kind: files for one agent, kept out of its tree. */
+export function folderOf({ id }: Conversation): string {
+  return join(rimzHome(), "conversations", id);
+}
+
+export function writeFolder(conversation: Conversation, files: Record<string, string>): void {
+  const folder = folderOf(conversation);
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text, { mode: 0o600 });
+  expireFolders();
+}
+
+function expireFolders(): void {
+  const isOld = (path: string) => (entryAt(path)?.mtimeMs ?? 0) < Date.now() - FOLDER_LIFE_MS;
+  for (const folder of glob(rimzHome(), ["conversations", "*"]))
+    if (isOld(folder) && glob(folder, ["*"]).every(isOld)) rmSync(folder, { recursive: true, force: true });
+}
+
+function glob(folder: string, [segment, ...rest]: string[]): string[] {
+  if (segment === undefined) return [folder];
+  const matches = picomatch(segment);
+  const names = segment.includes("*") ? namesIn(folder).filter((name) => matches(name)) : [segment];
+  return names.flatMap((name) => glob(join(folder, name), rest));
+}
+
+function readHead(path: string): string {
+  const buffer = Buffer.allocUnsafe(HEAD_BYTES);
+  const file = openSync(path, "r");
+  try {
+    return buffer.toString("utf8", 0, readSync(file, buffer));
+  } finally {
+    closeSync(file);
+  }
+}
