@@ -1,0 +1,104 @@
+// A tree's first launch settles how it is confined, and every later one follows.
+import * as v from "valibot";
+import { RimzError, suggest } from "../base/errors.ts";
+import { recordFormat } from "../base/records.ts";
+import { ENGINES, ISOLATION_MODES, type IsolationSettings } from "../config/tables/isolation.ts";
+import { choicePath, withIsolationLock } from "./site.ts";
+
+export type IsolationMode = (typeof ISOLATION_MODES)[number];
+
+export interface IsolationChoice {
+  mode: IsolationMode;
+  template: string | null;
+  firewall: boolean;
+  engine?: (typeof ENGINES)[number];
+}
+
+export interface IsolationFlags {
+  mode?: string;
+  template?: string;
+  firewall?: boolean;
+}
+
+const choiceFormat = recordFormat(
+  "isolation record",
+  1,
+  v.object({
+    mode: v.string(),
+    template: v.nullable(v.string()),
+    firewall: v.boolean(),
+    engine: v.optional(v.picklist(ENGINES)),
+  }),
+);
+
+/** What the tree at `adminDir` recorded, else the flags, else the config. */
+export function chooseIsolation(
+  flags: IsolationFlags,
+  settings: IsolationSettings,
+  adminDir?: string,
+): IsolationChoice {
+  const asked = flags.mode === undefined ? undefined : modeNamed(flags.mode);
+  const recorded = adminDir === undefined ? undefined : readIsolation(adminDir);
+  if (recorded) return requireAgreement(flags, recorded);
+
+  const mode = asked ?? settings.mode;
+  if (flags.template !== undefined && mode !== "docker")
+    throw new RimzError("USAGE", "--template is for containers", "add --isolation docker");
+  if (flags.firewall && mode === "host")
+    throw new RimzError("USAGE", "the firewall needs isolation", "add --isolation sandbox or --isolation docker");
+  return {
+    mode,
+    template: mode === "docker" ? (flags.template ?? settings.template) : null,
+    firewall: mode !== "host" && (flags.firewall ?? settings.firewall),
+  };
+}
+
+/** Undefined until the tree's first launch. Throws rather than guess at a record that it does not understand. */
+export function readIsolation(adminDir: string): IsolationChoice | undefined {
+  const record = choiceFormat.read(choicePath(adminDir));
+  if (!record) return undefined;
+  const mode = ISOLATION_MODES.find((known) => known === record.mode);
+  if (mode) return { ...record, mode };
+  throw new RimzError(
+    "ISOLATION_MISMATCH",
+    `this tree records the unknown isolation mode \`${record.mode}\``,
+    `set "mode" in ${choicePath(adminDir)} to one of ${ISOLATION_MODES.join(", ")}, or upgrade rimz`,
+  );
+}
+
+export async function recordIsolation(
+  adminDir: string,
+  { mode, template, firewall, engine }: IsolationChoice,
+): Promise<void> {
+  await withIsolationLock(adminDir, () => {
+    const recorded = readIsolation(adminDir);
+    if (recorded) requireAgreement({ mode, template: template ?? undefined, firewall }, recorded);
+    else choiceFormat.write(choicePath(adminDir), { mode, template, firewall, engine });
+  });
+}
+
+/** A few words for a list, such as `docker (node), firewall`. */
+export function labelIsolation({ mode, template, firewall }: IsolationChoice): string {
+  return `${mode}${template ? ` (${template})` : ""}${firewall ? ", firewall" : ""}`;
+}
+
+function modeNamed(name: string): IsolationMode {
+  const mode = ISOLATION_MODES.find((known) => known === name);
+  if (mode) return mode;
+  const advice = `--isolation takes ${ISOLATION_MODES.join(", ")}`;
+  throw new RimzError("USAGE", `unknown isolation mode \`${name}\``, suggest(name, ISOLATION_MODES, advice));
+}
+
+function requireAgreement({ mode, template, firewall }: IsolationFlags, recorded: IsolationChoice): IsolationChoice {
+  const conflict = [
+    mode !== undefined && mode !== recorded.mode && `--isolation ${mode}`,
+    template !== undefined && template !== recorded.template && `--template ${template}`,
+    firewall !== undefined && firewall !== recorded.firewall && (firewall ? "--firewall" : "--no-firewall"),
+  ].find(Boolean);
+  if (!conflict) return recorded;
+  throw new RimzError(
+    "ISOLATION_MISMATCH",
+    `${conflict} conflicts with this tree's isolation: ${labelIsolation(recorded)}`,
+    "leave the flag out to keep the tree's choice, or launch into a new tree",
+  );
+}

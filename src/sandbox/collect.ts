@@ -1,0 +1,77 @@
+// Brings a tree up to date with what was done inside, even when the supervisor did not live to do it.
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { messageOf } from "../base/errors.ts";
+import { entryAt } from "../base/files.ts";
+import { endProcessTree } from "../base/processes.ts";
+import { containerName, stopContainer } from "./container.ts";
+import { dropEntry, listEntries, otherLiveEntries } from "./entries.ts";
+import { disarmInnerRepositories } from "./repository/disarm.ts";
+import { syncRepositories } from "./repository/sync.ts";
+import { privateGitDir, type TreeSite, withIsolationLock, workFolder } from "./site.ts";
+import { entryFolder } from "./state.ts";
+
+export interface Collected {
+  /** A confined program is at work, so the tree's inner repositories are not to be trusted. */
+  running: boolean;
+  /** A rebase, merge or the like is under way in the private repository. */
+  operation: boolean;
+  /** Why the tree may lack work that was done inside. Its inner repositories are not to be trusted either. */
+  problem?: string;
+}
+
+const OPERATIONS = [
+  "rebase-merge",
+  "rebase-apply",
+  "MERGE_HEAD",
+  "CHERRY_PICK_HEAD",
+  "REVERT_HEAD",
+  "BISECT_LOG",
+  "sequencer",
+];
+
+/** Call this before judging a tree by its HEAD or status. `stop` first ends the confined programs. */
+export async function collectWork(site: TreeSite, { stop = false } = {}): Promise<Collected> {
+  const { adminDir } = site;
+  const collected: Collected = { running: false, operation: false };
+  if (!entryAt(workFolder(adminDir))) return collected;
+  try {
+    if (stop) await Promise.all(otherLiveEntries(adminDir).map(({ pid }) => endProcessTree(pid)));
+    if (listEntries(adminDir).length > 0) {
+      await withIsolationLock(adminDir, () => {
+        collected.running = otherLiveEntries(adminDir).length > 0;
+        return settleEntries(site);
+      });
+    }
+    return { ...collected, operation: OPERATIONS.some((name) => entryAt(join(privateGitDir(adminDir), name))) };
+  } catch (error) {
+    return { ...collected, problem: `the work done in isolation could not be collected: ${messageOf(error)}` };
+  }
+}
+
+/** Publishes the work of every entry, and closes them all unless another process's is running. Needs the lock. */
+export async function settleEntries(site: TreeSite): Promise<string[]> {
+  const { adminDir } = site;
+  const entries = listEntries(adminDir);
+  if (entries.length === 0) return [];
+  if (otherLiveEntries(adminDir).length > 0) {
+    await syncRepositories(site, { running: true });
+    for (const entry of entries.filter(({ pid }) => pid === process.pid)) dropEntry(adminDir, entry);
+    return [];
+  }
+
+  // Commits go first: they matter most, and need neither the engine nor a walk of the tree.
+  await syncRepositories(site, { running: true }).catch(() => {});
+  const engine = entries.find((entry) => entry.engine)?.engine;
+  if (engine) await stopContainer(engine, containerName(adminDir));
+  const disarmed = await disarmInnerRepositories(site);
+  const saved = await syncRepositories(site, { running: false });
+  for (const entry of entries) {
+    rmSync(entryFolder(adminDir, entry.id), { recursive: true, force: true });
+    dropEntry(adminDir, entry);
+  }
+  return [
+    ...disarmed.map((path) => `git would have trusted ${path}, so it was renamed to end in .disarmed`),
+    ...(saved ? [`commits made beside the tree's branch are kept; see \`git for-each-ref ${saved}\``] : []),
+  ];
+}

@@ -1,0 +1,40 @@
+import { ownProgram } from "../base/paths.ts";
+import type { Confinement, Isolation } from "./preflight.ts";
+import type { LaunchSite } from "./site.ts";
+
+/** What an agent needs in order to log in and think. */
+export interface AgentAccess {
+  kind: string;
+  /** Files below the home folder, written with `~/`. */
+  credentialFiles: readonly string[];
+  /** Names, or prefixes that end in `*`. */
+  variables: readonly string[];
+  apiHosts: readonly string[];
+}
+
+export interface Program {
+  argv: readonly string[];
+  /** Whether it gets a terminal of its own, as in a pane. Otherwise it is cut off from the caller's. */
+  terminal: boolean;
+  agent?: AgentAccess;
+  /** More variables to let in, such as a profile's. */
+  variables?: readonly string[];
+  /** Host files and folders that `argv` or the environment name. The program is pointed at copies. */
+  files?: readonly string[];
+}
+
+export interface Plan extends Program {
+  isolation: Confinement;
+  site: LaunchSite;
+}
+
+/**
+ * The command line that runs `program` confined to its tree. Start it like the original, with the same environment and
+ * folder. It holds no secret, and sets everything up afresh each time it runs.
+ */
+export function confine(isolation: Isolation, tree: LaunchSite, { argv, ...program }: Program): string[] {
+  if (isolation.mode === "host") return [...argv];
+  const { name, path, adminDir, commonDir, root, links } = tree;
+  const site = { name, path, adminDir, commonDir, root, links };
+  return [...ownProgram("confine"), JSON.stringify({ ...program, isolation, site }), ...argv];
+}

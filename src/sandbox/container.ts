@@ -1,0 +1,134 @@
+// One container a tree. It runs while any of the tree's programs does, and each of them is an `exec` in it.
+import { writeFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { basename, dirname, isAbsolute, join } from "node:path";
+import * as v from "valibot";
+import { readText } from "../base/files.ts";
+import { isInside } from "../base/paths.ts";
+import { arrange, blank, type Mount, readable, writable } from "./boundary.ts";
+import type { Plan } from "./confine.ts";
+import type { Enclosure } from "./enclosure.ts";
+import { type Engine, runEngine } from "./engine.ts";
+import { digest, INSIDE, stateFolder } from "./site.ts";
+import type { Template } from "./templates.ts";
+
+const HARDENING = ["--init", "--read-only", "--tmpfs=/tmp:rw,exec,mode=1777", "--cap-drop=ALL", "--pull=never"];
+const SPEC_LABEL = "rimz.spec";
+/** The default, Ctrl-P Ctrl-Q, would hold back every Ctrl-P. */
+const DETACH_KEYS = "ctrl-@,ctrl-@,ctrl-@";
+/** With these and a user namespace, which podman allows and Docker does not, a program could shed the mounts. */
+const MOUNT_CALLS = ["unshare", "mount", "umount", "umount2", "pivot_root", "open_tree", "move_mount", "fsmount"];
+
+const Inspection = v.tuple([
+  v.object({
+    State: v.object({ Running: v.boolean() }),
+    Config: v.object({ Labels: v.nullish(v.record(v.string(), v.string()), {}) }),
+  }),
+]);
+const SeccompProfile = v.looseObject({ syscalls: v.array(v.looseObject({ names: v.array(v.string()) })) });
+
+export const containerName = (adminDir: string) => `rimz-${digest(adminDir)}`;
+
+export async function openContainer(
+  { runtime, recipe }: { runtime: Engine; recipe: Template },
+  plan: Plan,
+  entryId: string,
+  treeMounts: Mount[],
+): Promise<Enclosure> {
+  const { program } = runtime;
+  const name = containerName(plan.site.adminDir);
+  await startContainer(program, name, specOf(runtime, recipe, plan, treeMounts));
+  const signalInside = async (signal: string) => {
+    // With the container gone, so is the program.
+    await runEngine(program, ["exec", name, "sh", `${INSIDE.bin}/signal`, entryId, signal]).catch(() => {});
+  };
+
+  return {
+    env: { SHELL: recipe.shell },
+    programFor(wanted) {
+      if (wanted === process.env.SHELL) return recipe.shell;
+      return isAbsolute(wanted) && !isInside(plan.site.path, wanted) ? basename(wanted) : wanted;
+    },
+    wrap({ argv, env }, { cwd, terminal }) {
+      // Given a name alone, the engine takes the value from its own environment, which keeps secrets out of `ps`.
+      const variables = Object.entries(env).flatMap(([key, value]) => [
+        "--env",
+        process.env[key] === value ? key : `${key}=${value}`,
+      ]);
+      const flags = ["--interactive", ...(terminal ? ["--tty"] : []), "--detach-keys", DETACH_KEYS, "--workdir", cwd];
+      return {
+        argv: [program, "exec", ...flags, ...variables, name, ...argv],
+        env: { ...process.env, DOCKER_CLI_HINTS: "false" },
+      };
+    },
+    signal: (_, signal) => signalInside(signal.slice("SIG".length)),
+    clear: () => signalInside("KILL"),
+  };
+}
+
+export async function stopContainer(program: string, name: string): Promise<void> {
+  if (await containerExists(program, name)) await runEngine(program, ["stop", "-t", "0", name]);
+}
+
+export async function containerExists(program: string, name: string): Promise<boolean> {
+  return (await runEngine(program, ["ps", "--all", "--quiet", "--filter", `name=${name}`])) !== "";
+}
+
+/** A stopped container is replaced when its image or mounts have changed. A running one has programs in it. */
+async function startContainer(program: string, name: string, spec: string[]): Promise<void> {
+  const fingerprint = digest(JSON.stringify(spec));
+  const found = await runEngine(program, ["container", "inspect", name]).then(
+    (answer) => v.parse(Inspection, JSON.parse(answer))[0],
+    () => undefined,
+  );
+  if (found?.State.Running) return;
+  if (found?.Config.Labels[SPEC_LABEL] === fingerprint) {
+    await runEngine(program, ["start", name]);
+    return;
+  }
+  if (found) await runEngine(program, ["rm", "--force", name]);
+  await runEngine(program, ["run", "--detach", "--name", name, "--label", `${SPEC_LABEL}=${fingerprint}`, ...spec]);
+}
+
+function specOf(engine: Engine, template: Template, { site, isolation }: Plan, treeMounts: Mount[]): string[] {
+  const state = stateFolder(site.adminDir);
+  // Anywhere else, the read-only root already refuses a write.
+  const inScratch = [homedir(), site.root, site.commonDir, dirname(site.path)].filter((path) => /^\/tmp\/./.test(path));
+  const mounts = [
+    ...inScratch.map(blank),
+    ...treeMounts,
+    readable(join(state, "entries"), INSIDE.entries),
+    writable(join(state, "homes"), INSIDE.homes),
+  ];
+  return [
+    ...HARDENING,
+    ...["no-new-privileges", "label=disable", ...seccompOption(engine, state)].flatMap((it) => ["--security-opt", it]),
+    ...engine.asUser,
+    ...(isolation.firewall ? ["--network", "none"] : []),
+    ...arrange(mounts, site).flatMap(mountArguments),
+    ...Object.entries(template.env).flatMap(([name, value]) => ["--env", `${name}=${value}`]),
+    ...template.runArgs,
+    `--label=rimz.tree=${site.path}`,
+    "--workdir=/",
+    "--entrypoint=sleep",
+    template.image,
+    "infinity",
+  ];
+}
+
+function mountArguments({ access, source, target }: Mount): string[] {
+  const kind = access === "blank" ? ["type=tmpfs"] : ["type=bind", `source=${source}`];
+  const fields = [...kind, `target=${target}`, ...(access === "write" ? [] : ["readonly"])];
+  return ["--mount", fields.map((field) => (/[",\n]/.test(field) ? `"${field.replaceAll('"', '""')}"` : field)).join()];
+}
+
+function seccompOption({ seccomp }: Engine, state: string): string[] {
+  const original = seccomp && readText(seccomp);
+  if (!original) return [];
+  const profile = v.parse(SeccompProfile, JSON.parse(original));
+  const syscalls = profile.syscalls
+    .map((rule) => ({ ...rule, names: rule.names.filter((call) => !MOUNT_CALLS.includes(call)) }))
+    .filter(({ names }) => names.length > 0);
+  writeFileSync(join(state, "seccomp.json"), JSON.stringify({ ...profile, syscalls }));
+  return [`seccomp=${join(state, "seccomp.json")}`];
+}

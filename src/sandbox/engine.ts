@@ -1,0 +1,90 @@
+// The docker and podman command lines, which agree on all that is used here.
+import * as v from "valibot";
+import { messageOf, RimzError } from "../base/errors.ts";
+import { findProgram } from "../base/files.ts";
+import { ENGINES } from "../config/tables/isolation.ts";
+import type { Template } from "./templates.ts";
+import { runTool } from "./tool.ts";
+
+export type EngineName = (typeof ENGINES)[number];
+
+export interface Engine {
+  name: EngineName;
+  program: string;
+  /** The flags that make files written in a container belong to the user. */
+  asUser: string[];
+  /** The file of podman's system call filter. */
+  seccomp?: string;
+}
+
+const BUILD_TIMEOUT_MS = 3_600_000;
+
+/** `docker` may be podman under that name, so the shape of the answer tells them apart. */
+const Info = v.union([
+  v.object({
+    host: v.object({ security: v.object({ rootless: v.boolean(), seccompProfilePath: v.optional(v.string()) }) }),
+  }),
+  v.object({ ServerVersion: v.pipe(v.string(), v.nonEmpty()), SecurityOptions: v.nullish(v.array(v.string()), []) }),
+]);
+
+/** The wanted engine, or the first that answers. */
+export async function findEngine(wanted: EngineName | undefined): Promise<Engine> {
+  const names = wanted ? [wanted] : ENGINES;
+  const complaints: string[] = [];
+  for (const name of names) {
+    const program = findProgram(name);
+    if (!program) continue;
+    try {
+      return { name, program, ...traitsOf(await runEngine(program, ["info", "--format", "{{json .}}"], 20_000)) };
+    } catch (error) {
+      complaints.push(`${name} is installed but not ready: ${messageOf(error)}`);
+    }
+  }
+  if (complaints.length > 0) {
+    throw new RimzError(
+      "MISSING_DEPENDENCY",
+      complaints.join("\n"),
+      "start it (`systemctl start docker`, Docker Desktop or `podman machine start`), or use --isolation sandbox",
+    );
+  }
+  throw new RimzError(
+    "MISSING_DEPENDENCY",
+    `docker isolation needs ${names.join(" or ")} on PATH`,
+    "install it, such as with `apt install podman`, or use --isolation sandbox",
+  );
+}
+
+export async function hasImage({ program }: Engine, { image }: Template): Promise<boolean> {
+  return (await runEngine(program, ["images", "--quiet", image])) !== "";
+}
+
+export async function buildImage({ program }: Engine, { name, path, image }: Template): Promise<void> {
+  try {
+    await runEngine(program, ["build", "--tag", image, "--file", `${path}/Dockerfile`, path], BUILD_TIMEOUT_MS);
+  } catch (error) {
+    throw new RimzError(
+      "ERROR",
+      `the image of template \`${name}\` did not build:\n${messageOf(error)}`,
+      `check the network and ${path}/Dockerfile`,
+    );
+  }
+}
+
+export async function runEngine(program: string, args: string[], timeoutMs?: number): Promise<string> {
+  // A container outlives the pane that started it, and closing a pane ends every process that carries its variables.
+  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith("RIMZ_")));
+  return (await runTool([program, ...args], { env, timeoutMs })).toString().trim();
+}
+
+function traitsOf(answer: string): Pick<Engine, "asUser" | "seccomp"> {
+  const parsed = v.safeParse(Info, JSON.parse(answer));
+  if (!parsed.success) throw new Error("its daemon does not answer");
+  const info = parsed.output;
+  const user = ["--user", `${process.getuid?.()}:${process.getgid?.()}`];
+  if ("host" in info) {
+    const { rootless, seccompProfilePath } = info.host.security;
+    return { asUser: rootless ? ["--userns", "keep-id", ...user] : user, seccomp: seccompProfilePath };
+  }
+  // Under rootless Docker, the container's root is the user.
+  return { asUser: info.SecurityOptions.includes("name=rootless") ? ["--user", "0:0"] : user };
+}

@@ -1,0 +1,106 @@
+// A confined program commits to a private repository, which borrows the real one's objects and starts with its refs.
+// Git cannot be handed one branch of a shared repository: to move a ref it must write in the folder that holds them all.
+import { randomBytes } from "node:crypto";
+import { cpSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+import { RimzError } from "../../base/errors.ts";
+import { namesIn, readText } from "../../base/files.ts";
+import { expandHome, isInside } from "../../base/paths.ts";
+import { privateGitDir, type TreeSite } from "../site.ts";
+import { agreementFormat, agreementPath } from "./agreement.ts";
+import { formatSettings, type Setting } from "./config-text.ts";
+import { privateStampOf } from "./files.ts";
+import { indexDigest } from "./sides.ts";
+import { type Survey, valueOf } from "./survey.ts";
+import { realPosition } from "./sync.ts";
+
+/** What shapes a commit or a diff. Filters are among them so that a missing one fails instead of committing plain text. */
+const CARRIED_KEYS = [
+  /^(user|author|committer)\.(name|email)$/,
+  /^core\.(autocrlf|eol|safecrlf|filemode|symlinks|ignorecase|precomposeunicode|quotepath|sparsecheckout(cone)?)$/,
+  /^(filter|diff|merge|rebase|pull|status|log|color|advice)\./,
+  /^(remote\..+\.(url|fetch)|branch\..+\.(remote|merge)|submodule\..+\.active|extensions\.objectformat|index\.sparse)$/,
+];
+
+/** `objects/info` is read-only inside, and nothing should repack behind the host's back. */
+const FIXED: Setting[] = [
+  ["core.repositoryformatversion", "1"],
+  ["core.bare", "false"],
+  ["gc.auto", "0"],
+  ["gc.writecommitgraph", "false"],
+  ["maintenance.auto", "false"],
+  ["repack.updateserverinfo", "false"],
+  // Tracking is written to the config, which is read-only too.
+  ["branch.autosetupmerge", "false"],
+];
+
+export function createPrivateRepository(site: TreeSite, { view, stamp }: Survey): void {
+  const { adminDir, commonDir } = site;
+  const folder = privateGitDir(adminDir);
+  const position = realPosition(view, null);
+  if (!position)
+    throw new RimzError("ERROR", `${site.name} has no commit to start from`, "make one, then launch again");
+  if (namesIn(join(folder, "objects")).some((name) => name !== "info")) {
+    throw new RimzError(
+      "ERROR",
+      `${agreementPath(adminDir)} is missing, and ${folder} may hold commits`,
+      "move that folder away, then launch again",
+    );
+  }
+
+  rmSync(folder, { recursive: true, force: true });
+  for (const name of ["refs/heads", "hooks", "modules"]) mkdirSync(join(folder, name), { recursive: true });
+  write(folder, "HEAD", `${position.detached ?? `ref: ${position.branch}`}\n`);
+  write(folder, "packed-refs", [...view.refs].map(([ref, id]) => `${id} ${ref}\n`).join(""));
+  write(folder, "objects/info/alternates", `${join(commonDir, "objects")}\n`);
+  write(folder, "rimz-worktree.json", "");
+  const shallow = readText(join(commonDir, "shallow"));
+  if (shallow) write(folder, "shallow", shallow);
+  // The index's own time tells git which of its cached file times to distrust.
+  for (const name of namesIn(adminDir).filter((name) => /^(index|sharedindex\.\w+)$/.test(name)))
+    cpSync(join(adminDir, name), join(folder, name), { preserveTimestamps: true });
+
+  agreementFormat.write(agreementPath(adminDir), {
+    position,
+    index: indexDigest(view.index),
+    given: Object.fromEntries(view.refs),
+    keptUnder: `refs/rimz/confined/${site.name.replaceAll("/", "-")}-${randomBytes(3).toString("hex")}`,
+    hasKept: false,
+    stamp: `${stamp} ${privateStampOf(site)}`,
+  });
+}
+
+/** These files are read-only inside, so the host may write them, but only while nothing has them mounted. */
+export function writePrivateSettings({ path, adminDir, commonDir }: TreeSite, { settings, hooks }: Survey): void {
+  const folder = privateGitDir(adminDir);
+  const carried = settings
+    .filter(([key]) => CARRIED_KEYS.some((pattern) => pattern.test(key)))
+    .map(([key, value]): Setting => [key, key.endsWith(".url") ? withoutLogin(value) : value]);
+  const hooksPath: Setting[] = isInside(path, hooks) ? [["core.hookspath", hooks]] : [];
+  write(folder, "config", formatSettings([...carried, ...hooksPath, ...FIXED]));
+
+  const userFile = (key: string, name: string) =>
+    resolve(
+      commonDir,
+      expandHome(
+        valueOf(settings, key) || join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "git", name),
+      ),
+    );
+  const sources = {
+    exclude: [userFile("core.excludesfile", "ignore"), join(commonDir, "info/exclude")],
+    attributes: [userFile("core.attributesfile", "attributes"), join(commonDir, "info/attributes")],
+    "sparse-checkout": [join(adminDir, "info/sparse-checkout")],
+  };
+  for (const [name, files] of Object.entries(sources))
+    write(folder, `info/${name}`, files.map((file) => readText(file) ?? "").join("\n"));
+}
+
+function withoutLogin(url: string): string {
+  return url.replace(/^(https?:\/\/)[^/]*@/i, "$1");
+}
+
+function write(folder: string, name: string, text: string): void {
+  mkdirSync(dirname(join(folder, name)), { recursive: true });
+  writeFileSync(join(folder, name), text);
+}

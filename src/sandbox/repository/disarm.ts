@@ -1,0 +1,104 @@
+// An agent can make a repository inside its tree, and git on the host would obey that repository's config and hooks.
+// Once the agent has gone, whatever in it could run a command is renamed. Its commits and files stay as they are.
+import { chmodSync, lstatSync, readdirSync, readFileSync, realpathSync, renameSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { hasCode } from "../../base/errors.ts";
+import { entryAt } from "../../base/files.ts";
+import { isInside } from "../../base/paths.ts";
+import { runGit } from "../../git/run.ts";
+import type { TreeSite } from "../site.ts";
+import { formatSettings, parseSettings, type Setting } from "./config-text.ts";
+
+const INERT_KEYS = [
+  /^core\.(repositoryformatversion|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks)$/,
+  /^(user\.(name|email)|extensions\.(objectformat|refstorage)|remote\..+\.(url|fetch)|branch\..+\.(remote|merge))$/,
+];
+/** Each brings in another config, or holds a list of commands. */
+const ARMED_ENTRIES = ["commondir", "config.worktree", "modules", "worktrees", "rebase-merge"];
+
+// Paths here have a character for each byte, since a name that is not UTF-8 would otherwise hide a folder.
+const bytes = (path: string) => Buffer.from(path, "latin1");
+const spelled = (path: string) => Buffer.from(path).toString("latin1");
+const statOf = (path: string) => lstatSync(bytes(path), { throwIfNoEntry: false });
+
+/** Returns what it renamed, from the top of the tree. */
+export async function disarmInnerRepositories({ path, adminDir }: TreeSite): Promise<string[]> {
+  if (!entryAt(path)) return [];
+  const tree = spelled(path);
+  const renamed: string[] = [];
+  for (const found of gitEntriesIn(tree).filter((found) => found !== join(tree, ".git"))) {
+    if (statOf(found)?.isDirectory()) renamed.push(...(await disarmGitDir(found)));
+    else if (!isHarmlessPointer(found, spelled(adminDir))) renamed.push(setAside(found));
+  }
+  return renamed.map((found) => bytes(found.slice(tree.length + 1)).toString());
+}
+
+function gitEntriesIn(folder: string): string[] {
+  return entriesIn(folder).flatMap((entry) => {
+    if (entry.name.toLowerCase() === ".git") return [`${folder}/${entry.name}`];
+    return entry.isDirectory() ? gitEntriesIn(`${folder}/${entry.name}`) : [];
+  });
+}
+
+function entriesIn(folder: string) {
+  const read = () => readdirSync(bytes(folder), { withFileTypes: true, encoding: "latin1" });
+  try {
+    return read();
+  } catch (error) {
+    const stats = hasCode(error, "EACCES") ? statOf(folder) : undefined;
+    if (!stats) throw error;
+    // Git can enter a folder that cannot be listed. One that is somebody else's is not the agent's work.
+    if (stats.uid !== process.getuid?.()) return [];
+    chmodSync(bytes(folder), stats.mode | 0o700);
+    return read();
+  }
+}
+
+/** A submodule's pointer leads into the admin dir, which the agent cannot write. */
+function isHarmlessPointer(pointer: string, adminDir: string): boolean {
+  if (!statOf(pointer)?.isFile()) return false;
+  const text = readFileSync(bytes(pointer), "latin1");
+  if (!text.startsWith("gitdir: ")) return true;
+  const written = text.slice("gitdir: ".length).replace(/[\r\n]+$/, "");
+  // Those of the agent's own worktrees lead nowhere on the host, and it needs them when it comes back.
+  if (/^[\w.-]*\w$/.test(written.replace(`${adminDir}/worktrees/`, "")) && written.startsWith(adminDir)) return true;
+  try {
+    const target = written.startsWith("/") ? written : `${join(pointer, "..")}/${written}`;
+    return isInside(join(adminDir, "modules"), realpathSync.native(bytes(target), "latin1"));
+  } catch {
+    return false;
+  }
+}
+
+async function disarmGitDir(gitDir: string): Promise<string[]> {
+  const hooks = join(gitDir, "hooks");
+  const hasHooks = statOf(hooks)?.isDirectory()
+    ? entriesIn(hooks).some(({ name }) => !name.endsWith(".sample"))
+    : statOf(hooks) !== undefined;
+  const armed = [...ARMED_ENTRIES.map((name) => join(gitDir, name)).filter(statOf), ...(hasHooks ? [hooks] : [])];
+  return [...armed.map(setAside), ...(await disarmConfig(join(gitDir, "config")))];
+}
+
+async function disarmConfig(config: string): Promise<string[]> {
+  if (!statOf(config)) return [];
+  if (!statOf(config)?.isFile()) return [setAside(config)];
+  const input = readFileSync(bytes(config));
+  const { status, stdout } = await runGit("/", ["config", "--file", "-", "--no-includes", "--list", "-z"], { input });
+  const settings = parseSettings(stdout);
+  if (status === 0 && settings.every(isInert)) return [];
+  setAside(config);
+  writeFileSync(bytes(config), formatSettings(settings.filter(isInert)), { flag: "wx" });
+  return [config];
+}
+
+/** `NAME::ADDRESS` runs a remote helper. */
+function isInert([key, value]: Setting): boolean {
+  return INERT_KEYS.some((pattern) => pattern.test(key)) && !value.includes("::");
+}
+
+function setAside(path: string): string {
+  let free = `${path}.disarmed`;
+  for (let number = 2; statOf(free); number++) free = `${path}.${number}.disarmed`;
+  renameSync(bytes(path), bytes(free));
+  return path;
+}

@@ -1,0 +1,52 @@
+// What the real repository says about a tree, read at every entry.
+import { join, resolve } from "node:path";
+import { entryAt } from "../../base/files.ts";
+import { expandHome, isInside } from "../../base/paths.ts";
+import { gitBytes } from "../../git/run.ts";
+import type { TreeSite } from "../site.ts";
+import { parseSettings, type Setting } from "./config-text.ts";
+import { realStampOf } from "./files.ts";
+import { isSubmodule, look, pathOf, realGit, type View } from "./sides.ts";
+
+export interface Survey {
+  view: View;
+  /** Taken before `view`, so that a change in between is noticed later. */
+  stamp: string;
+  settings: Setting[];
+  /** The folder that git takes hooks from. */
+  hooks: string;
+  submodules: string[];
+  /** The files of the tree that the user's git config runs. */
+  programs: string[];
+}
+
+export const SHARED_REFS = ["refs/heads", "refs/remotes", "refs/tags"];
+
+const COMMAND_KEYS =
+  /^(core\.fsmonitor|diff\.external|(filter|diff|merge)\..+\.(clean|smudge|process|textconv|command|driver))$/;
+
+export async function surveyTree(site: TreeSite): Promise<Survey> {
+  const stamp = realStampOf(site);
+  const [view, listing] = await Promise.all([
+    look(realGit(site), SHARED_REFS),
+    gitBytes(site.adminDir, ["config", "--list", "-z"], { env: { GIT_DIR: site.adminDir } }),
+  ]);
+  const settings = parseSettings(listing);
+  const hooksPath = valueOf(settings, "core.hookspath");
+  return {
+    view,
+    stamp,
+    settings,
+    hooks: hooksPath ? resolve(site.path, expandHome(hooksPath)) : join(site.commonDir, "hooks"),
+    submodules: view.index.filter(isSubmodule).map((entry) => Buffer.from(pathOf(entry), "latin1").toString()),
+    programs: settings
+      .filter(([key]) => COMMAND_KEYS.test(key))
+      .flatMap(([, command]) => command.split(/[\s"';|&()]+/))
+      .map((word) => resolve(site.path, word))
+      .filter((path) => isInside(site.path, path) && entryAt(path)?.isDirectory() === false),
+  };
+}
+
+export function valueOf(settings: Setting[], wanted: string): string | undefined {
+  return settings.findLast(([key]) => key === wanted)?.[1];
+}

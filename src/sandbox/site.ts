@@ -1,0 +1,52 @@
+// Where the files of a confined tree live, on the host and inside.
+import { createHash } from "node:crypto";
+import { join } from "node:path";
+import { entryAt } from "../base/files.ts";
+import { withLock } from "../base/lock.ts";
+import { rimzHome } from "../base/paths.ts";
+
+export interface TreeSite {
+  name: string;
+  path: string;
+  adminDir: string;
+  commonDir: string;
+}
+
+export interface LaunchSite extends TreeSite {
+  /** The main checkout. */
+  root: string;
+  /** The folders of the main checkout that the tree links to. Never read from the tree, where an agent can re-aim a link. */
+  links: string[];
+}
+
+/** rimz's own folders, as a confined program sees them. */
+export const INSIDE = { bin: "/rimz/bin", cache: "/rimz/cache", entries: "/rimz/entries", homes: "/rimz/homes" };
+
+export const digest = (data: string | Buffer) => createHash("sha256").update(data).digest("hex").slice(0, 16);
+
+export const choicePath = (adminDir: string) => join(adminDir, "rimz-isolation.json");
+
+/** The private repository and its bookkeeping. They sit with the repository because they can hold work. */
+export const workFolder = (adminDir: string) => join(adminDir, "rimz-confined");
+
+export const privateGitDir = (adminDir: string) => join(workFolder(adminDir), "git");
+
+export const stateFolders = () => join(rimzHome(), "isolation", "trees");
+
+/** Homes and credentials. They stay out of the repository, which people copy and share. */
+export const stateFolder = (adminDir: string) => join(stateFolders(), digest(adminDir));
+
+/** Shared by the confined trees of one repository, and never used on the host. */
+export const cacheFolder = (commonDir: string) => join(rimzHome(), "isolation", "caches", digest(commonDir));
+
+export const homeName = (kind: string | undefined) => (kind ? `agent-${encodeURIComponent(kind)}` : "shell");
+
+/** Where the host finds a confined agent's home, if it has one. The agent wrote everything in it. */
+export function agentHome(adminDir: string, kind: string): string | undefined {
+  const home = join(stateFolder(adminDir), "homes", homeName(kind));
+  return entryAt(workFolder(adminDir)) && entryAt(home)?.isDirectory() ? home : undefined;
+}
+
+export function withIsolationLock<T>(adminDir: string, work: () => T | Promise<T>): Promise<T> {
+  return withLock(join(adminDir, "rimz-isolation.lock"), { what: "the tree's isolation" }, work);
+}

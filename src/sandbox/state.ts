@@ -1,0 +1,85 @@
+// A tree's folder under the rimz home: its programs' homes, and what each entry is handed on the way in.
+import { cpSync, existsSync, mkdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { basename, dirname, join, relative, resolve } from "node:path";
+import * as v from "valibot";
+import { RimzError } from "../base/errors.ts";
+import { expandHome, isInside, shippedPath } from "../base/paths.ts";
+import { recordFormat } from "../base/records.ts";
+import type { Plan } from "./confine.ts";
+import { cacheFolder, homeName, INSIDE, stateFolder } from "./site.ts";
+import { runTool } from "./tool.ts";
+
+const ownerFormat = recordFormat(
+  "isolation owner",
+  1,
+  v.object({ adminDir: v.string(), engine: v.optional(v.string()) }),
+);
+
+const OWNER_ONLY = { recursive: true, mode: 0o700 };
+
+/** Whose folder this is, and which engine holds its container. It still answers once the tree is gone. */
+export const readOwner = (folder: string) => ownerFormat.read(join(folder, "owner.json"));
+
+export const entryFolder = (adminDir: string, id: string) => join(stateFolder(adminDir), "entries", id);
+
+export function makeStateFolder({ site, agent }: Plan, engine: string | undefined): void {
+  const state = stateFolder(site.adminDir);
+  for (const folder of [join(state, "homes", homeName(agent?.kind)), cacheFolder(site.commonDir)])
+    mkdirSync(folder, OWNER_ONLY);
+  if (readOwner(state)?.engine !== engine || !existsSync(join(state, "owner.json")))
+    ownerFormat.write(join(state, "owner.json"), { adminDir: site.adminDir, engine }, { durable: false });
+}
+
+/** Copied rather than mounted, because an engine in a virtual machine may not see where rimz is installed. */
+export function installHelpers(adminDir: string): void {
+  cpSync(shippedPath("config/sandbox"), join(stateFolder(adminDir), "bin"), { recursive: true });
+}
+
+/**
+ * Copies the agent's credentials as they are now. config/sandbox/enter moves them into its home from the inside, and
+ * deletes those that the host no longer has: the host never writes where an agent could have laid a link.
+ */
+export function stageCredentials({ site, agent }: Plan, id: string): void {
+  const folder = entryFolder(site.adminDir, id);
+  const files = (agent?.credentialFiles ?? []).map(belowHome);
+  writeOwnerOnly(join(folder, "credentials.list"), files.map((file) => `${file}\n`).join(""));
+  for (const file of files.filter((file) => existsSync(join(homedir(), file))))
+    writeOwnerOnly(join(folder, "credentials", file), readFileSync(join(homedir(), file)));
+}
+
+/** Copies the host files and folders that the program is told to read, and returns what renames them in its arguments. */
+export function stageFiles({ site, files = [] }: Plan, id: string): (text: string) => string {
+  const copies = files
+    .filter((file) => !isInside(site.path, file))
+    .map((file, number) => ({ file, copy: join("files", `${number}-${basename(file)}`) }));
+  for (const { file, copy } of copies)
+    cpSync(realpathSync(file), join(entryFolder(site.adminDir, id), copy), { recursive: true });
+  return (text) =>
+    copies.reduce((renamed, { file, copy }) => renamed.replaceAll(file, () => join(INSIDE.entries, id, copy)), text);
+}
+
+/** Deletes a folder that a confined program wrote in, and may have made read-only. */
+export async function erase(folder: string): Promise<void> {
+  try {
+    rmSync(folder, { recursive: true, force: true });
+  } catch {
+    await runTool(["chmod", "-R", "u+rwX", folder]);
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+function belowHome(written: string): string {
+  const path = resolve(homedir(), expandHome(written));
+  if (isInside(resolve(homedir()), dirname(path))) return relative(homedir(), path);
+  throw new RimzError(
+    "INVALID_CONFIG",
+    `the credential file ${written} is not in the home folder`,
+    "write it as ~/PATH in the agent's kind",
+  );
+}
+
+function writeOwnerOnly(path: string, content: string | Buffer): void {
+  mkdirSync(dirname(path), OWNER_ONLY);
+  writeFileSync(path, content, { mode: 0o600 });
+}

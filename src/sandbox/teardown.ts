@@ -1,0 +1,93 @@
+import { mkdirSync, renameSync, rmSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { messageOf } from "../base/errors.ts";
+import { entryAt, namesIn } from "../base/files.ts";
+import { collectWork } from "./collect.ts";
+import { containerExists, containerName } from "./container.ts";
+import { runEngine } from "./engine.ts";
+import { keptRefsOf } from "./repository/agreement.ts";
+import { choicePath, privateGitDir, stateFolder, stateFolders, type TreeSite, workFolder } from "./site.ts";
+import { erase, readOwner } from "./state.ts";
+
+export interface Teardown {
+  /** `skipped` means that the engine did not answer. */
+  container: "none" | "removed" | "skipped" | "failed";
+  credentials: "none" | "deleted" | "failed";
+  notes: string[];
+}
+
+/** Clears a tree's isolation, its recorded choice included, and tells what really happened. It never throws. */
+export async function tearDownIsolation(site: TreeSite): Promise<Teardown> {
+  const { adminDir } = site;
+  if (!entryAt(workFolder(adminDir))) {
+    rmSync(choicePath(adminDir), { force: true });
+    return { container: "none", credentials: "none", notes: [] };
+  }
+  const { problem } = await collectWork(site, { stop: true });
+  const teardown = await clearState(adminDir);
+  try {
+    if (problem) teardown.notes.push(`${problem}; its private repository is kept at ${setAside(site)}`);
+    const kept = problem ? undefined : keptRefsOf(adminDir);
+    if (kept) teardown.notes.push(`commits made beside the tree's branch are kept under ${kept}`);
+    await erase(workFolder(adminDir));
+    rmSync(choicePath(adminDir), { force: true });
+  } catch (error) {
+    teardown.notes.push(`its private repository could not be cleared: ${messageOf(error)}`);
+  }
+  return teardown;
+}
+
+/** Clears the containers and credentials of trees that are gone: removed by hand, or while the engine was down. */
+export async function sweepIsolation({ dryRun = false } = {}): Promise<(Teardown & { adminDir: string })[]> {
+  const orphans = namesIn(stateFolders())
+    .flatMap((name) => ownerOf(join(stateFolders(), name))?.adminDir ?? [])
+    .filter((adminDir) => !entryAt(choicePath(adminDir)));
+  const untouched: Teardown = { container: "none", credentials: "none", notes: [] };
+  return Promise.all(
+    orphans.map(async (adminDir) => ({ adminDir, ...(dryRun ? untouched : await clearState(adminDir)) })),
+  );
+}
+
+async function clearState(adminDir: string): Promise<Teardown> {
+  const state = stateFolder(adminDir);
+  const notes: string[] = [];
+  const engine = ownerOf(state)?.engine;
+  const container = engine ? await removeContainer(engine, containerName(adminDir), notes) : "none";
+  if (!entryAt(state)) return { container, credentials: "none", notes };
+  try {
+    // While a container is left, so is the owner record, by which a later sweep finds it.
+    const isLeft = container === "skipped" || container === "failed";
+    for (const name of isLeft ? ["homes", "entries"] : [""]) await erase(join(state, name));
+    return { container, credentials: "deleted", notes };
+  } catch (error) {
+    return { container, credentials: "failed", notes: [...notes, `delete ${state} yourself: ${messageOf(error)}`] };
+  }
+}
+
+async function removeContainer(engine: string, name: string, notes: string[]): Promise<Teardown["container"]> {
+  let outcome: Teardown["container"] = "skipped";
+  try {
+    if (!(await containerExists(engine, name))) return "none";
+    outcome = "failed";
+    await runEngine(engine, ["rm", "--force", "--volumes", name]);
+    return "removed";
+  } catch (error) {
+    notes.push(`the container ${name} is left for \`rimz gc\`: ${messageOf(error)}`);
+    return outcome;
+  }
+}
+
+function ownerOf(folder: string): ReturnType<typeof readOwner> {
+  try {
+    return readOwner(folder);
+  } catch {
+    return undefined;
+  }
+}
+
+function setAside({ name, adminDir, commonDir }: TreeSite): string {
+  const place = join(commonDir, "rimz", "uncollected", `${name.replaceAll("/", "-")}-${Date.now()}`);
+  mkdirSync(dirname(place), { recursive: true });
+  renameSync(privateGitDir(adminDir), place);
+  return place;
+}

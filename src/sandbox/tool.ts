@@ -1,0 +1,27 @@
+import { execFile } from "node:child_process";
+
+export interface ToolOptions {
+  cwd?: string;
+  env?: NodeJS.ProcessEnv;
+  input?: string | Buffer;
+  timeoutMs?: number;
+}
+
+/** Runs a helper program for its output. It fails with the last of what the program said. */
+export function runTool(
+  [program = "", ...args]: readonly string[],
+  { cwd = "/", env, input, timeoutMs = 60_000 }: ToolOptions = {},
+): Promise<Buffer> {
+  const options = { cwd, env, encoding: "buffer", timeout: timeoutMs, maxBuffer: 1 << 28 } as const;
+  return new Promise((resolve, reject) => {
+    const child = execFile(program, args, { ...options, killSignal: "SIGKILL" }, (error, stdout, stderr) => {
+      if (!error) return resolve(stdout);
+      const said = stderr.toString().trim().split("\n").slice(-12).join("\n");
+      reject(
+        new Error(error.killed ? `${program} did not answer in time` : said || `${program} failed (${error.code})`),
+      );
+    });
+    // A program may exit without reading; its status tells why.
+    child.stdin?.on("error", () => {}).end(input);
+  });
+}
