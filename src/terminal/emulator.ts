@@ -1,10 +1,10 @@
-import manifest from "../../package.json" with { type: "json" };
 import { printable } from "../base/text.ts";
 import { createRow, type Row, textAt } from "./cells.ts";
 import type { Frame, Rect } from "./frame.ts";
 import type { PaneModes } from "./input/events.ts";
 import { KeyboardModes } from "./keyboard-modes.ts";
 import { type DefaultColors, OscCommands, type OscEvent } from "./osc.ts";
+import { answerQueries } from "./queries.ts";
 import { History } from "./scrollback/history.ts";
 import { findText, joinRows, type Position, type Span, textBetween, trimmedText } from "./scrollback/text.ts";
 import { SynchronizedOutput } from "./synchronized.ts";
@@ -52,7 +52,8 @@ export class Emulator {
     });
     this.#keyboard = new KeyboardModes(this.#screen, reply);
     this.#synchronized = new SynchronizedOutput(this.#screen, () => onEvent({ type: "redraw" }));
-    this.#handleSequences(reply);
+    answerQueries(this.#screen, reply);
+    this.#watchSequences();
   }
 
   get cols(): number {
@@ -173,15 +174,8 @@ export class Emulator {
   }
 
   /** A handler that returns false leaves the sequence to xterm as well. */
-  #handleSequences(reply: (text: string) => void): void {
+  #watchSequences(): void {
     const { parser } = this.#screen;
-    const answer = (text: string) => (parameters: unknown[]) => {
-      if (!parameters[0]) reply(text);
-      return true;
-    };
-    // A VT220 with colour (22) and a clipboard (52).
-    parser.registerCsiHandler({ final: "c" }, answer("\x1b[?62;22;52c"));
-    parser.registerCsiHandler({ prefix: ">", final: "q" }, answer(`\x1bP>|rimz ${manifest.version}\x1b\\`));
     parser.registerCsiHandler({ intermediates: " ", final: "q" }, ([shape = 0]) => {
       if (Number(shape) <= 6) this.#cursorShape = Number(shape);
       return false;

@@ -20,6 +20,9 @@ export class KeyboardModes {
         return true;
       });
 
+    // A program that dies on the alternate screen must not leave its flags to the next one there.
+    screen.onSwitch(() => (this.#stacks.alternate = [0]));
+
     on("?", "u", () => reply(`\x1b[?${this.kittyFlags}u`));
     on(">", "u", (flags) => {
       if (this.#stack.push(flags & SUPPORTED_FLAGS) > STACK_LIMIT) this.#stack.shift();

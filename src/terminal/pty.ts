@@ -38,6 +38,9 @@ const LAST_OUTPUT_LIMIT = 1024 * 1024;
 /** Shared by all panes, since every read is parsed before the next. */
 const readBuffer = Buffer.allocUnsafeSlow(64 * 1024);
 
+const openMasters = new Set<number>();
+let devNull: number | undefined;
+
 export interface PtyOptions {
   argv: readonly string[];
   cwd: string;
@@ -82,6 +85,7 @@ export class Pty {
     );
     this.pid = child.pid;
     this.#master = child.fd;
+    openMasters.add(child.fd);
     this.#device = child.pty;
     this.#onData = onData;
     this.#input = new WriteQueue(child.fd);
@@ -131,6 +135,7 @@ export class Pty {
   close(): void {
     if (!this.#isOpen) return;
     this.#isOpen = false;
+    openMasters.delete(this.#master);
     this.#input.discard();
     this.#stream.destroy();
     closeSync(this.#slave);
@@ -144,6 +149,16 @@ export class Pty {
       total += length;
     }
   }
+}
+
+/**
+ * The `stdio` for any other child of a process that has panes. node-pty's masters stay open across exec, and a child
+ * that inherited one would keep that pane from being hung up. Node cannot close them, so they are covered with /dev/null.
+ */
+export function stdioWithoutPanes<T>(stdio: readonly T[]): (T | number | "ignore")[] {
+  return Array.from({ length: Math.max(stdio.length - 1, ...openMasters) + 1 }, (_, fd) => {
+    return stdio[fd] ?? (openMasters.has(fd) ? (devNull ??= openSync("/dev/null", "r")) : "ignore");
+  });
 }
 
 function readAvailable(fd: number): number {

@@ -15,7 +15,7 @@ export let encoded = Buffer.allocUnsafeSlow(1 << 14);
 export function encodeRow(row: Row): number {
   const { cells } = row;
   let end = cells.length;
-  while (end > 0 && cells[end - WORDS] === EMPTY && cells[end - 1] === 0) end -= WORDS;
+  while (end > 0 && cells[end - WORDS] === EMPTY && (cells[end - 2]! | cells[end - 1]!) === 0) end -= WORDS;
 
   const cellBytes = (end / WORDS + 1) * CELL_BYTES;
   let bytes = reserve(cellBytes);

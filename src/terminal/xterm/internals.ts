@@ -55,7 +55,7 @@ export interface ScreenBuffer {
   savedY: number;
   scrollTop: number;
   scrollBottom: number;
-  lines: { length: number; isFull: boolean; get(y: number): Line; set(y: number, line: Line): void; recycle(): Line };
+  lines: { length: number; maxLength: number; get(y: number): Line; set(y: number, line: Line): void; recycle(): Line };
 }
 
 export interface Line {

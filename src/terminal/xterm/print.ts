@@ -1,6 +1,6 @@
 import { CLUSTER, DECORATED, EMPTY, HAS_TEXT, WIDTH_SHIFT, WORDS } from "../cells.ts";
 import type { Core } from "./internals.ts";
-import { CharKind, CLUSTER_LIMIT, joins, kindOf, unicode, withWidth } from "./unicode.ts";
+import { CharKind, CLUSTER_LIMIT, joins, kindOf, unicode, widthOf, withWidth } from "./unicode.ts";
 
 /**
  * Puts a fast path in front of xterm's printing: ordinary characters go straight into the line. The rest (wrapping,
@@ -63,6 +63,9 @@ function prepareToPrint(core: Core, code: number): "print" | "drop" {
   const base = line._data[x * WORDS] ?? EMPTY;
   if (!(base & HAS_TEXT) || x + (base >>> WIDTH_SHIFT) !== buffer.x) return "drop";
   if (base & CLUSTER && line._combined[x]!.length >= CLUSTER_LIMIT) return "drop";
-  parser.precedingJoinState ||= withWidth(0, base >>> WIDTH_SHIFT);
-  return "print";
+  parser.precedingJoinState = withWidth(parser.precedingJoinState, base >>> WIDTH_SHIFT);
+
+  // A cluster that widens in the last column moves to the next row, which xterm garbles if there is none.
+  const overflows = x + widthOf(unicode.charProperties(code, parser.precedingJoinState)) > line.length;
+  return overflows && (buffer.lines.length === 1 || !core.coreService.decPrivateModes.wraparound) ? "drop" : "print";
 }

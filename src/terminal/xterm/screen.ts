@@ -100,6 +100,11 @@ export class Screen {
     resizeBuffers(this.#core, this.#history, width, height, () => this.#terminal.resize(width, height));
   }
 
+  /** Calls back on a switch to or from the alternate screen. */
+  onSwitch(listener: () => void): void {
+    this.#terminal.buffer.onBufferChange(listener);
+  }
+
   endSynchronizedUpdate(): void {
     this.#core.coreService.decPrivateModes.synchronizedOutput = false;
   }

@@ -19,7 +19,7 @@ export function takeOverScrolling(core: Core, history: History): void {
     const { lines, scrollTop, scrollBottom } = buffers.active;
     const line = lines.get(scrollTop);
     if (scrollTop === 0 && buffers.active === buffers.normal) history.push(rowOfLine(line));
-    if (scrollTop === 0 && scrollBottom === lines.length - 1 && lines.isFull) {
+    if (scrollTop === 0 && scrollBottom === lines.length - 1) {
       lines.recycle();
     } else {
       for (let y = scrollTop; y < scrollBottom; y++) lines.set(y, lines.get(y + 1));
@@ -62,7 +62,8 @@ export function resizeBuffers(core: Core, history: History, cols: number, rows: 
   Object.assign(normal, cursor, savedWasCursor && { savedX: cursor.x, savedY: cursor.y });
   core._inputHandler._parser.precedingJoinState = 0;
 
-  // xterm leaves the alternate screen's lines at their widest.
+  // xterm leaves the alternate screen at its widest, and at its tallest while not in use, where ED then throws.
+  alt.lines.maxLength = rows;
   rowsOf(alt).forEach((row, y) => {
     const cut = { ...createRow(cols), wrapped: row.wrapped };
     copyCells(row, 0, cut, 0, cols);
