@@ -47,7 +47,12 @@ test.each([
 });
 
 test("the largest counts finish", () => {
-  const emulator = pane([..."@ABCDILMPSTXZb"].map((final) => `x\x1b[2147483647${final}`).join(""));
+  const emulator = pane(
+    "@ABCDILMPSTXZb"
+      .split("")
+      .map((final) => `x\x1b[2147483647${final}`)
+      .join(""),
+  );
   expect(emulator.screenLine).toBeLessThan(1000);
   expectStillWorking(emulator);
 });

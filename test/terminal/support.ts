@@ -11,7 +11,7 @@ export function pane(output = "", options = {}) {
   return Object.assign(emulator, { events, replies });
 }
 
-export function frameOf(emulator, topLine = undefined) {
+export function frameOf(emulator, topLine) {
   const frame = new Frame(emulator.cols, emulator.rows);
   emulator.draw(frame, { x: 0, y: 0, width: frame.cols, height: frame.rows }, topLine);
   return frame;
@@ -55,7 +55,7 @@ const editing = fc.oneof(
     "\x1b[4l",
     "\x1b[r",
   ),
-  fc.constantFrom(..."ABCDGJKLMPSTX@b").chain((final) => csi(small, final)),
+  fc.constantFrom(..."ABCDGJKLMPSTX@b".split("")).chain((final) => csi(small, final)),
   fc.constantFrom("H", "r").chain((final) => csi(fc.tuple(small, small), final)),
   fc.constantFrom("h", "l").chain((final) => csi(fc.constantFrom("?7", "?25", "?1049"), final)),
   csi(fc.integer({ min: 0, max: 6 }), " q"),

@@ -30,8 +30,8 @@ export const MULTIPLEXERS = {
   },
 
   async zellij(world, tabs) {
-    const pane = (program) => `pane command="${program}"\n`;
-    const tab = ([first, ...rest]) =>
+    const pane = (program: string) => `pane command="${program}"\n`;
+    const tab = ([first, ...rest]: string[]) =>
       `tab {\npane split_direction="vertical" {\n${pane(first)}${rest.length > 0 ? `pane {\n${rest.map(pane).join("")}}\n` : ""}}\n}\n`;
     world.write("layout.kdl", `layout {\n${tabs.map(tab).join("")}}\n`);
     world.write("zellij.kdl", "show_startup_tips false\nshow_release_notes false\nsession_serialization false\n");

@@ -12,8 +12,8 @@ function core(output = "", prepare = (_core) => {}) {
   return made;
 }
 
-const buffer = (output, prepare = undefined) => core(output, prepare)._bufferService.buffers.active;
-const firstRow = (output, prepare = undefined) => rowOfLine(buffer(output, prepare).lines.get(0));
+const buffer = (output, prepare) => core(output, prepare)._bufferService.buffers.active;
+const firstRow = (output, prepare) => rowOfLine(buffer(output, prepare).lines.get(0));
 
 test("parse is synchronous, and a line's _data is three words a cell", () => {
   const wide = 2 << cell.WIDTH_SHIFT;
@@ -61,7 +61,7 @@ test("_ext holds an underline's style and colour, with all ones for the default"
 });
 
 test("_urlId is whatever registerLink returned, and addLineToLink is its only other user", () => {
-  const service = { registerLink: ({ id, uri }) => `${id} ${uri}`, addLineToLink: vi.fn() };
+  const service = { registerLink: ({ id, uri }) => `${id} ${uri}`, addLineToLink: vi.fn<() => void>() };
   const row = firstRow("\x1b]8;id=a;b\x07x", (made) => Object.assign(made._oscLinkService, service));
   expect(row.decorations[0].link).toBe("a b");
   expect(service.addLineToLink).toHaveBeenCalledWith("a b", 0);
@@ -91,7 +91,7 @@ test("buffers.active is normal or alt", () => {
 });
 
 test("line feeds and wraps go through scroll, with _eraseAttrData", () => {
-  const scroll = vi.fn();
+  const scroll = vi.fn<() => void>();
   const made = core(`\x1b[41m\n\n\n${"x".repeat(11)}`, (made) => (made._bufferService.scroll = scroll));
   expect(made._inputHandler._eraseAttrData().bg).toBe(cell.PALETTE_16 | 1);
   expect(scroll.mock.calls).toEqual([
@@ -101,7 +101,7 @@ test("line feeds and wraps go through scroll, with _eraseAttrData", () => {
 });
 
 test("text goes through print", () => {
-  const print = vi.fn();
+  const print = vi.fn<() => void>();
   core("\rab", (made) => (made._inputHandler.print = print));
   expect(print).toHaveBeenCalledWith(expect.any(Uint32Array), 1, 3);
 });
