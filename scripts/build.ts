@@ -19,6 +19,8 @@ await build({
   outdir: "dist/js",
   bundle: true,
   splitting: true,
+  // Inlines constants across modules, which the terminal's parser gains from. Names and lines stay readable.
+  minifySyntax: true,
   format: "esm",
   platform: "node",
   target: "node20",

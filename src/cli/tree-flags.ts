@@ -1,4 +1,5 @@
-import type { Flag } from "./command.ts";
+import type { TreeRequest } from "../worktree/create/plan.ts";
+import type { Flag, FlagValues } from "./command.ts";
 
 /** The flags that shape a new tree, shared by `worktree new` and the launches. */
 export const TREE_FLAGS = {
@@ -10,3 +11,8 @@ export const TREE_FLAGS = {
   "dry-run": { describe: "Print the plan and change nothing" },
   root: { describe: "Use the repository at this path", value: "DIR", complete: "path" },
 } as const satisfies Record<string, Flag>;
+
+export function treeRequest(name: string | undefined, flags: FlagValues<typeof TREE_FLAGS>): TreeRequest {
+  const { base, branch, checkout, "no-fetch": noFetch, "dry-run": dryRun } = flags;
+  return { name, base, branch, checkout, noFetch, dryRun };
+}

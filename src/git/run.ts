@@ -3,7 +3,10 @@ import { spawn } from "node:child_process";
 import { hasCode, RimzError } from "../base/errors.ts";
 
 export interface GitOptions {
-  input?: string | Buffer;
+  /** Bytes, or an open file to read them from. */
+  input?: string | Buffer | number;
+  /** An open file that takes the output, for what may not fit in memory. */
+  output?: number;
   env?: Record<string, string>;
   /** `-c` settings for this call alone. */
   config?: Record<string, string>;
@@ -40,11 +43,15 @@ const REPOSITORY_VARIABLES = new Set(
 
 /** This process's environment, less the variables that would point git at another repository. */
 export function inheritedEnvironment(): Record<string, string> {
-  const kept = Object.entries(process.env).filter(([name]) => !REPOSITORY_VARIABLES.has(name));
+  const kept = Object.entries(process.env).filter(([name]) => !REPOSITORY_VARIABLES.has(name) && name !== "RIMZ_GIT");
   return Object.fromEntries(kept.map(([name, value]) => [name, value ?? ""]));
 }
 
+/** In the environment of every git that rimz starts, so that one rimz does not take another's for a user. */
+export const OWN_GIT_TAG = "RIMZ_GIT=1";
+
 const PREDICTABLE = {
+  RIMZ_GIT: "1",
   LC_ALL: "C",
   GIT_TERMINAL_PROMPT: "0",
   GCM_INTERACTIVE: "never",
@@ -58,13 +65,13 @@ const PREDICTABLE = {
  * here, often hundreds of times, and execa's load and per-call costs would outweigh git's own.
  */
 export function runGit(directory: string, args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
-  const { input, env, config = {}, timeoutMs } = options;
+  const { input, output, env, config = {}, timeoutMs } = options;
   const settings = Object.entries(config).flatMap(([key, value]) => ["-c", `${key}=${value}`]);
   return new Promise((resolve, reject) => {
     // Git changes folder itself so that a missing folder is not mistaken for a missing git.
     const child = spawn("git", ["-C", directory, ...settings, ...args], {
       env: { ...inheritedEnvironment(), ...PREDICTABLE, ...env },
-      stdio: [input === undefined ? "ignore" : "pipe", "pipe", "pipe"],
+      stdio: [typeof input === "number" ? input : input === undefined ? "ignore" : "pipe", output ?? "pipe", "pipe"],
       timeout: timeoutMs,
     });
     const stdout: Buffer[] = [];

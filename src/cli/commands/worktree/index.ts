@@ -1,0 +1,8 @@
+import { command } from "../../command.ts";
+import list from "./list.ts";
+
+export default command({
+  ...list,
+  group: "Create, inspect and reclaim worktrees",
+  summary: "With no command, list them",
+});

@@ -1,0 +1,27 @@
+import { leaseTree } from "../../../worktree/leases.ts";
+import { openContext } from "../../../worktree/open.ts";
+import { findTree } from "../../../worktree/trees.ts";
+import { command } from "../../command.ts";
+import { receipt } from "../../output.ts";
+import { LEASE_FLAGS, leaseTerms } from "../../worktree/lease-flags.ts";
+
+export default command({
+  summary: "Hold a worktree against sweeps, with no process in it",
+  args: { name: { describe: "Its name or its branch", complete: "tree" } },
+  flags: { ...LEASE_FLAGS, "if-lease-id": { describe: "Renew the lease that has this id", value: "ID" } },
+  examples: [["rimz worktree lease auth --ttl 2h --holder ci", "Keep it for two hours"]],
+  async run({ args, flags, reporter }) {
+    const terms = { ...leaseTerms(flags), ifLeaseId: flags["if-lease-id"] };
+    const context = await openContext(".", reporter, { lenient: true });
+    const tree = await findTree(context.repo, args.name);
+    const lease = await leaseTree(context, tree, terms);
+    return {
+      data: { name: tree.name, path: tree.path, lease },
+      text: receipt(`leased ${tree.name}`, [
+        ["id", lease.id],
+        ["holder", lease.holder],
+        ["until", lease.expiresAt ?? `rimz worktree release ${tree.name}`],
+      ]),
+    };
+  },
+});

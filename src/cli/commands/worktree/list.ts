@@ -1,0 +1,54 @@
+import { shortPath } from "../../../base/paths.ts";
+import { plural, printable } from "../../../base/text.ts";
+import { treesFolder } from "../../../worktree/create/place.ts";
+import { assessTrees, type Row } from "../../../worktree/gate/assess.ts";
+import { openContext } from "../../../worktree/open.ts";
+import { listTrees } from "../../../worktree/trees.ts";
+import { command } from "../../command.ts";
+import { paint } from "../../output.ts";
+import { stateColour, stateOf } from "../../worktree/receipts.ts";
+
+export default command({
+  summary: "List the worktrees, with whether their work has landed and who is in them",
+  examples: [["rimz worktree list --json", "Every keep reason and holder, for a script"]],
+  async run({ reporter, format }) {
+    const context = await openContext(".", reporter, { lenient: true });
+    const worktrees = (await assessTrees(context, listTrees(context.repo), { radar: true })).map(({ row }) => row);
+    if (format !== "text") return { data: { worktrees } };
+    return { text: await describe(worktrees, printable(shortPath(treesFolder(context.repo, context.config)))) };
+  },
+});
+
+async function describe(rows: Row[], folder: string): Promise<string> {
+  if (rows.length === 0) return `no worktrees in ${folder}; make one with \`rimz worktree new\``;
+  const { table } = await import("../../table.ts");
+  const removable = rows.filter((row) => row.removable).length;
+  const inUse = rows.filter((row) => row.holders.length > 0).length;
+  const summary = [
+    `${plural(rows.length, "worktree")} in ${folder}`,
+    removable > 0 && `${removable} removable (rimz worktree sweep)`,
+    inUse > 0 && `${inUse} in use`,
+  ];
+  const lines = table(
+    ["WORKTREE", "BRANCH", "STATE", "AGENTS"],
+    rows.map((row) => [row.name, row.branch ?? "(detached)", [stateOf(row), stateColour(row)], holdersOf(row)]),
+  );
+  return [summary.filter(Boolean).join(" · "), lines, rows.flatMap(conflictWarning).join("\n")]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+function holdersOf({ holders }: Row): string {
+  return [...new Set(holders.map(({ label }) => label))].join(", ") || "-";
+}
+
+function conflictWarning({ name, conflicts }: Row): string[] {
+  if (conflicts.length === 0) return [];
+  return [
+    paint.yellow(
+      printable(
+        `${name} would conflict with ${conflicts.map((conflict) => conflict.with).join(", ")} (rimz worktree why ${name})`,
+      ),
+    ),
+  ];
+}

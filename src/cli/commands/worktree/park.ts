@@ -1,0 +1,28 @@
+import { refusal } from "../../../worktree/gate/reasons.ts";
+import { openContext } from "../../../worktree/open.ts";
+import { removeTree } from "../../../worktree/remove.ts";
+import { findTree } from "../../../worktree/trees.ts";
+import { command } from "../../command.ts";
+import { receipt } from "../../output.ts";
+import { fileList } from "../../worktree/receipts.ts";
+
+export default command({
+  summary: "Remove a clean worktree's folder, and keep its branch",
+  args: { name: { describe: "Its name or its branch", complete: "tree" } },
+  examples: [["rimz worktree park auth", "Free the disk while a review is pending"]],
+  async run({ args, reporter }) {
+    const context = await openContext(".", reporter, { lenient: true });
+    const tree = await findTree(context.repo, args.name);
+    const removal = await removeTree(context, tree, { park: true });
+    if (removal.outcome === "kept") throw refusal(tree.name, removal.blockers, "it was not parked");
+    const { row, saved, bytes } = removal;
+    return {
+      data: { name: row.name, path: row.path, branch: row.branch, head: row.head, saved, bytes },
+      text: receipt(`parked ${row.name}`, [
+        ["branch", row.branch && `${row.branch}, kept`],
+        ["saved", fileList(saved)],
+        ["next", `rimz worktree restore ${row.name}`],
+      ]),
+    };
+  },
+});

@@ -1,0 +1,20 @@
+import { releaseTree } from "../../../worktree/leases.ts";
+import { openContext } from "../../../worktree/open.ts";
+import { findTree } from "../../../worktree/trees.ts";
+import { command } from "../../command.ts";
+
+export default command({
+  summary: "End a worktree's lease",
+  args: { name: { describe: "Its name or its branch", complete: "tree" } },
+  flags: { "if-lease-id": { describe: "Only if this is still the lease", value: "ID" } },
+  examples: [["rimz worktree release auth", "Let a sweep take it once it has landed"]],
+  async run({ args, flags, reporter }) {
+    const context = await openContext(".", reporter, { lenient: true });
+    const tree = await findTree(context.repo, args.name);
+    const lease = await releaseTree(context, tree, flags["if-lease-id"]);
+    return {
+      data: { name: tree.name, path: tree.path, released: lease ?? null },
+      text: lease ? `released ${tree.name}` : `${tree.name} was not leased`,
+    };
+  },
+});

@@ -1,0 +1,79 @@
+import { RimzError } from "../../../base/errors.ts";
+import type { Context } from "../../../worktree/context.ts";
+import { assessTrees } from "../../../worktree/gate/assess.ts";
+import { refusal } from "../../../worktree/gate/reasons.ts";
+import { openContext } from "../../../worktree/open.ts";
+import { type Removed, removeTree } from "../../../worktree/remove.ts";
+import { findTree, listTrees, type Tree } from "../../../worktree/trees.ts";
+import { command } from "../../command.ts";
+import type { Voice } from "../../voice.ts";
+import { removalNotes } from "../../worktree/receipts.ts";
+
+export default command({
+  summary: "Remove worktrees whose work has landed; with no name, pick from a list",
+  args: { name: { describe: "Its name or its branch", takes: "many", complete: "tree" } },
+  flags: { force: { describe: "Remove it whatever it holds; `restore` can still undo that", alias: "f" } },
+  examples: [
+    ["rimz worktree remove feat-a", "Refuses if anything would be lost"],
+    ["rimz worktree remove spike --force", "Throw away unlanded work, undoably"],
+  ],
+  async run({ args, flags: { force }, reporter }) {
+    const context = await openContext(".", reporter, { lenient: true });
+    const picked = args.name.length === 0;
+    const trees = await resolve(context, picked ? await pick(context, reporter) : args.name, force);
+    // Names given together stand or fall together. Ticks in the picker each speak for themselves.
+    if (!picked && !force && trees.length > 1) {
+      for (const { row } of await assessTrees(context, trees))
+        if (row.keeps.length > 0) throw refusal(row.name, row.keeps);
+    }
+
+    const removed: Removed[] = [];
+    for (const tree of trees) {
+      const removal = await removeTree(context, tree, { force });
+      if (removal.outcome === "removed") removed.push(removal);
+      else if (!picked && removed.length === 0) throw refusal(tree.name, removal.blockers);
+      else reporter.warn(refusal(tree.name, removal.blockers).message);
+    }
+    const lines = removed.flatMap(({ row, branch, saved }) => [
+      `removed ${row.name}`,
+      ...removalNotes(row.name, branch, saved).map((note) => `  ${note}`),
+    ]);
+    return {
+      data: { removed: removed.map(({ row, branch, saved, bytes }) => ({ ...row, saved, branchFate: branch, bytes })) },
+      text: lines.join("\n") || "nothing removed",
+      exitCode: removed.length < trees.length ? 5 : 0,
+    };
+  },
+});
+
+async function resolve({ repo }: Context, names: string[], force: boolean): Promise<Tree[]> {
+  const trees = new Map<string, Tree>();
+  for (const name of names) {
+    const tree = await findTree(repo, name);
+    if (tree.marker.pool && !force)
+      throw new RimzError(
+        "TREE_KEPT",
+        `worktree \`${tree.name}\` is a slot of the pool`,
+        "remove idle slots with `rimz pool prune`",
+      );
+    trees.set(tree.name, tree);
+  }
+  return [...trees.values()];
+}
+
+async function pick(context: Context, reporter: Voice): Promise<string[]> {
+  if (!reporter.confirm)
+    throw new RimzError(
+      "NEEDS_CONFIRMATION",
+      "there is no terminal to pick worktrees in",
+      "name them: rimz worktree remove NAME...",
+    );
+  const assessments = await assessTrees(
+    context,
+    listTrees(context.repo).filter(({ marker }) => marker && !marker.pool),
+  );
+  if (assessments.length === 0) return [];
+  const { pickTrees } = await import("../../worktree/picker.ts");
+  reporter.settle();
+  return pickTrees(assessments.map(({ row }) => row));
+}

@@ -1,0 +1,51 @@
+import { formatDuration } from "../../../base/duration.ts";
+import { RimzError } from "../../../base/errors.ts";
+import { shortPath } from "../../../base/paths.ts";
+import type { Context } from "../../../worktree/context.ts";
+import { openContext } from "../../../worktree/open.ts";
+import { expiryOf, listSaved } from "../../../worktree/undo/records.ts";
+import { findSaved, restoreTree } from "../../../worktree/undo/restore.ts";
+import { command, type Result } from "../../command.ts";
+import { receipt } from "../../output.ts";
+import { table } from "../../table.ts";
+import { fileList } from "../../worktree/receipts.ts";
+
+export default command({
+  summary: "Undo a removal; with no name, list what can come back",
+  args: {
+    name: { describe: "The tree's name, or the id of one removal", takes: "optional", complete: "removed-tree" },
+  },
+  flags: { as: { describe: "Restore it under another name", value: "NAME" } },
+  examples: [["rimz worktree restore spike", "Its commits, index, edits and saved files"]],
+  async run({ args, flags, reporter }) {
+    const context = await openContext(".", reporter, { lenient: true });
+    if (args.name === undefined && flags.as !== undefined)
+      throw new RimzError("USAGE", "--as needs a tree to restore", "rimz worktree restore NAME --as NEW-NAME");
+    if (args.name === undefined) return listRestorable(context);
+
+    const { tree, branch, head, record } = await restoreTree(context, findSaved(context, args.name), flags.as);
+    return {
+      data: { name: tree.name, path: tree.path, branch, head, restored: record.saved },
+      text: receipt(`restored ${tree.name}`, [
+        ["path", shortPath(tree.path)],
+        ["branch", `${branch ?? "detached"} at ${head.slice(0, 7)}`],
+        ["files", fileList(record.saved)],
+      ]),
+    };
+  },
+});
+
+function listRestorable(context: Context): Result {
+  const restorable = listSaved(context).map(({ id, record }) => {
+    const { name, kind, path, branch, head, saved, removed_at: removedAt } = record;
+    return { id, name, kind, path, branch, head, saved, removedAt, expiresAt: expiryOf(context, record).toISOString() };
+  });
+  const rows = restorable.map(({ id, name, kind, branch, saved, removedAt }) => {
+    const age = formatDuration(Math.max(1000, Date.now() - Date.parse(removedAt)));
+    return [name, branch ?? "(detached)", `${kind} ${age} ago`, saved.length > 0 ? String(saved.length) : "-", id];
+  });
+  return {
+    data: { restorable },
+    text: rows.length > 0 ? table(["WORKTREE", "BRANCH", "WHEN", "FILES", "ID"], rows) : "nothing to restore",
+  };
+}

@@ -1,0 +1,16 @@
+import { treesFolder } from "../../../worktree/create/place.ts";
+import { openContext } from "../../../worktree/open.ts";
+import { sweepTrees } from "../../../worktree/sweep.ts";
+import { command } from "../../command.ts";
+import { sweepReport } from "../../worktree/sweep-report.ts";
+
+export default command({
+  summary: "Remove every worktree that is clean, landed and unoccupied",
+  flags: { "dry-run": { describe: "Report what would go, and change nothing" } },
+  examples: [["rimz worktree sweep --dry-run", "See what would go, and why the rest stays"]],
+  async run({ flags, reporter }) {
+    const context = await openContext(".", reporter, { lenient: true });
+    const sweep = await sweepTrees(context, { dryRun: flags["dry-run"] });
+    return { data: sweep, text: sweepReport(sweep, treesFolder(context.repo, context.config)) };
+  },
+});

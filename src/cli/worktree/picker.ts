@@ -1,0 +1,24 @@
+import { isCancel, multiselect } from "@clack/prompts";
+import { printable } from "../../base/text.ts";
+import type { Row } from "../../worktree/gate/assess.ts";
+import { KEEP_REASONS } from "../../worktree/gate/reasons.ts";
+import { paintStderr } from "../output.ts";
+
+/** The names that the user ticks; none if they back out. */
+export async function pickTrees(rows: Row[]): Promise<string[]> {
+  const width = Math.max(...rows.map(({ name }) => name.length));
+  const picked = await multiselect({
+    message: "Remove which worktrees? Space ticks one, Enter removes.",
+    options: rows.map((row) => ({ value: row.name, label: `${printable(row.name).padEnd(width)}  ${badge(row)}` })),
+    required: false,
+    output: process.stderr,
+  });
+  return isCancel(picked) ? [] : picked;
+}
+
+/** Answers "will I lose work?" */
+function badge({ keepReasons, empty, target }: Row): string {
+  if (keepReasons.length > 0)
+    return paintStderr.yellow(`⚠ ${keepReasons.map((reason) => KEEP_REASONS[reason]).join(" · ")}`);
+  return paintStderr.green(empty ? "✓ safe: empty" : `✓ safe: landed on ${printable(target ?? "")}`);
+}

@@ -1,0 +1,51 @@
+// The lines that commands print about trees.
+import { shortPath } from "../../base/paths.ts";
+import { plural, printable } from "../../base/text.ts";
+import type { Preview } from "../../worktree/create/preview.ts";
+import type { Row } from "../../worktree/gate/assess.ts";
+import type { BranchFate } from "../../worktree/gate/branch.ts";
+import { paint, receipt } from "../output.ts";
+
+const FILES_SHOWN = 8;
+
+export function stateOf(row: Row): string {
+  const notes = row.keepReasons.filter((reason) => !["in-use", "unlanded", "unknown"].includes(reason));
+  return [row.state, ...(row.condition === "intact" ? [] : [row.condition]), ...notes].join(" · ");
+}
+
+export function stateColour({ state, removable }: Row): (text: string) => string {
+  if (removable) return paint.green;
+  return state === "unknown" ? paint.red : paint.yellow;
+}
+
+export function branchLine(branch: string | null, base: { ref: string; commit: string } | null): string {
+  return `${branch ?? "detached"}${base ? `, from ${base.ref} at ${base.commit.slice(0, 7)}` : ""}`;
+}
+
+export function fileList(paths: string[]): string {
+  const more = paths.length > FILES_SHOWN ? ` and ${plural(paths.length - FILES_SHOWN, "more file")}` : "";
+  return paths.slice(0, FILES_SHOWN).join(", ") + more;
+}
+
+/** What the user should know beyond the fact that the tree is gone. */
+export function removalNotes(name: string, branch: BranchFate | null, saved: string[]): string[] {
+  const notes = [
+    branch?.outcome === "kept" && branch.reason && `branch kept: ${branch.reason}`,
+    branch?.outcome === "forced" &&
+      `branch deleted at ${branch.tip}; to get it back: git branch ${branch.name} ${branch.tip}`,
+    saved.length > 0 && `saved: ${fileList(saved)}`,
+    (saved.length > 0 || branch?.outcome === "forced") && `undo: rimz worktree restore ${name}`,
+  ];
+  return notes.flatMap((note) => (note ? printable(note) : []));
+}
+
+export function previewText({ action, name, path, branch, base, steps }: Preview): string {
+  const heading = receipt(`would ${action.replace("-unmarked", "")} ${name} (dry run)`, [
+    ["path", shortPath(path)],
+    ["branch", branchLine(branch, base)],
+  ]);
+  return [
+    heading,
+    ...steps.map((step) => `  ${step.startsWith("#") ? paint.dim(printable(step)) : `$ ${printable(step)}`}`),
+  ].join("\n");
+}

@@ -1,0 +1,111 @@
+// The one way that a tree comes to be: register and mark it, check it out, seed it, then prepare it.
+import { RimzError, toRimzError } from "../../base/errors.ts";
+import { type Context, withTreeLock } from "../context.ts";
+import { describeHookFailure, runHook } from "../hooks.ts";
+import { updateMarker } from "../marker.ts";
+import { dashed } from "../names.ts";
+import { applySeeds } from "../seed/apply.ts";
+import { planSeeds, type SeedPlan } from "../seed/plan.ts";
+import { conditionOf, type Tree } from "../trees.ts";
+import { checkOut, checkOutSubmodules } from "./checkout.ts";
+import { chooseName, draftTree, findOccupant, type Named, nameTaken, type Occupant, type TreeRequest } from "./plan.ts";
+import { installPushGuard } from "./push-guard.ts";
+import { registerTree, settleIntent } from "./register.ts";
+
+export interface Creation {
+  tree: Tree;
+  /** The base as it was asked for, which may be a tag or a commit. */
+  baseLabel: string;
+  seeded: number;
+  linked: number;
+  hookRan: boolean;
+}
+
+type Existing = Extract<Occupant, { kind: "ready" | "unmarked" }>;
+
+/** Makes a tree. Throws NAME_TAKEN if there is one of that name. */
+export function createTree(context: Context, request: TreeRequest): Promise<Creation> {
+  return withTree(context, request, async (found) => {
+    if ("kind" in found) throw nameTaken(found);
+    return found;
+  });
+}
+
+/** Calls `use`, under the tree's lock, with the tree that was there under this name or else with a new one. */
+export async function withTree<T>(
+  context: Context,
+  request: TreeRequest,
+  use: (found: Creation | Existing) => Promise<T>,
+): Promise<T> {
+  const named = await chooseName(context, request);
+  const result = await withTreeLock(context, dashed(named.name), async () => {
+    const found = await findOrCreate(context, named, request);
+    // Two launches can draw the same name at the same moment.
+    return named.generated && "kind" in found ? undefined : { value: await use(found) };
+  });
+  return result ? result.value : withTree(context, request, use);
+}
+
+async function findOrCreate(context: Context, named: Named, request: TreeRequest): Promise<Creation | Existing> {
+  await settleIntent(context, dashed(named.name));
+  const occupant = await findOccupant(context, named.name);
+  if (occupant.kind === "ready" || occupant.kind === "unmarked") return occupant;
+  if (occupant.kind === "nothing") return build(context, named, occupant.path, request);
+
+  const { tree } = occupant;
+  if (tree.marker.phase === "building" || conditionOf(tree) !== "intact") {
+    // Files that were cut short cannot be told from edits, so all of it is set aside and made afresh.
+    await discard(context, tree);
+    return findOrCreate(context, named, request);
+  }
+  context.reporter.warn(`the creation of ${tree.name} was interrupted; finishing it`);
+  const seeds = await applySeeds(context, tree, await planSeeds(context));
+  return finish(context, tree, seeds, tree.marker.base_branch ?? tree.marker.base_ref);
+}
+
+async function build(context: Context, named: Named, path: string, request: TreeRequest): Promise<Creation> {
+  const { marker, start } = await draftTree(context, named, path, request);
+  const tree = await registerTree(context, marker, start);
+  const seeds = await orRollBack(context, tree, async () => {
+    const checkedOut = checkOut(context, tree, start.commit);
+    const [plan] = await Promise.all([planSeeds(context), checkedOut]).finally(() => checkedOut);
+    await checkOutSubmodules(context, tree);
+    return applySeeds(context, tree, plan);
+  });
+  return finish(context, updateMarker(tree, { phase: "preparing" }), seeds, start.base.label);
+}
+
+async function finish(context: Context, tree: Tree, seeds: SeedPlan, baseLabel: string): Promise<Creation> {
+  await orRollBack(context, tree, async () => {
+    await installPushGuard(context, tree.marker);
+    const failure = await runHook(context, "created", tree);
+    if (failure)
+      throw new RimzError("HOOK_FAILED", describeHookFailure("created", failure), "fix agents.worktree.hooks.created");
+  });
+  const hookRan = Boolean(context.config.agents.worktree.hooks.created);
+  return {
+    tree: updateMarker(tree, { phase: "ready" }),
+    baseLabel,
+    seeded: seeds.copies.length,
+    linked: seeds.links.length,
+    hookRan,
+  };
+}
+
+async function orRollBack<T>(context: Context, tree: Tree, step: () => Promise<T>): Promise<T> {
+  try {
+    return await step();
+  } catch (cause) {
+    const { code, message, hint } = toRimzError(cause);
+    const outcome = await discard(context, tree).then(
+      () => "tree removed",
+      (error: unknown) => `rollback failed: ${toRimzError(error).message}`,
+    );
+    throw new RimzError(code, message, `${outcome}; ${hint}`);
+  }
+}
+
+async function discard(context: Context, tree: Tree): Promise<void> {
+  const { discardUnfinished } = await import("../remove.ts");
+  await discardUnfinished(context, tree);
+}

@@ -1,0 +1,98 @@
+import { basename } from "node:path";
+import { RimzError } from "../../base/errors.ts";
+import { shortRef } from "../../git/queries.ts";
+import { askGit } from "../../git/run.ts";
+import type { Context } from "../context.ts";
+import { holdTree } from "../holders.ts";
+import { addExcludePatterns } from "../seed/apply.ts";
+import { inTree, requireIntact, type Tree } from "../trees.ts";
+import { withTree } from "./create.ts";
+import type { TreeRequest } from "./plan.ts";
+
+export interface EntryRequest extends TreeRequest {
+  /** How this process is named while it holds the tree. */
+  holder: string;
+  /** Gitignore patterns for files that must not make the tree dirty. */
+  scratchFiles?: string[];
+}
+
+export interface Entry {
+  outcome: "created" | "reused" | "unmarked";
+  name: string;
+  path: string;
+  /** The branch that is checked out now. */
+  branch: string | null;
+  /** Absent for a worktree that rimz did not make. */
+  tree: Tree | undefined;
+  /** Ends this process's hold. Call it once something else holds the tree, and before any reclaim check. */
+  release: () => void;
+}
+
+/** Creates or reuses a tree to launch into, and holds it from that moment. Undefined if the user declines to enter. */
+export async function enterTree(context: Context, request: EntryRequest): Promise<Entry | undefined> {
+  const entry = await withTree(context, request, async (found): Promise<Entry> => {
+    if (!("tree" in found))
+      return {
+        outcome: "unmarked",
+        name: basename(found.path),
+        path: found.path,
+        branch: found.branch,
+        tree: undefined,
+        release() {},
+      };
+    if ("kind" in found) warnOfIgnoredFlags(context, found.tree, request);
+    return { ...(await holdForLaunch(context, found.tree, request)), outcome: "kind" in found ? "reused" : "created" };
+  });
+  if (entry.outcome !== "unmarked") return entry;
+
+  const { confirm } = context.reporter;
+  if (!confirm) throw needsConfirmation(entry.path);
+  return (await confirm(`${entry.path} is a worktree that rimz did not make, and will not seed or remove. Enter it?`))
+    ? entry
+    : undefined;
+}
+
+/** Enters a tree that exists. The caller holds its lock or its lease. */
+export async function holdForLaunch(
+  context: Context,
+  tree: Tree,
+  { holder, scratchFiles = [] }: Pick<EntryRequest, "holder" | "scratchFiles">,
+): Promise<Entry> {
+  requireIntact(tree);
+  await addExcludePatterns(context.repo, scratchFiles);
+  const branch = await currentBranch(tree);
+  return {
+    outcome: "reused",
+    name: tree.name,
+    path: tree.path,
+    branch,
+    tree,
+    release: holdTree(tree.adminDir, { pid: process.pid, label: holder }),
+  };
+}
+
+export async function currentBranch(tree: Tree): Promise<string | null> {
+  const ref = await askGit(tree.adminDir, ["symbolic-ref", "--quiet", "HEAD"], inTree(tree));
+  return ref === undefined ? null : shortRef(ref);
+}
+
+export function needsConfirmation(path: string): RimzError {
+  return new RimzError(
+    "NEEDS_CONFIRMATION",
+    `${path} is a worktree that rimz did not make`,
+    "launch from a terminal to confirm entering it, or choose another name",
+  );
+}
+
+function warnOfIgnoredFlags(
+  { reporter }: Context,
+  { name, marker }: Tree,
+  { base, branch, checkout }: TreeRequest,
+): void {
+  const differs =
+    (base && base !== marker.base_branch) || [branch, checkout].some((wanted) => wanted && wanted !== marker.branch);
+  if (differs)
+    reporter.warn(
+      `worktree \`${name}\` already exists and is reused as it is; --base, --branch and --checkout only shape a new one`,
+    );
+}

@@ -1,0 +1,87 @@
+// A dry run: the same decisions and refusals as the real thing, from the refs already here, with nothing changed.
+import { join } from "node:path";
+import { shellLine } from "../../base/text.ts";
+import type { Context } from "../context.ts";
+import { type Marker, MARKER_FILE } from "../marker.ts";
+import { planSeeds } from "../seed/plan.ts";
+import { requireIntact, type Tree } from "../trees.ts";
+import { needsConfirmation } from "./enter.ts";
+import { chooseName, draftTree, findOccupant, nameTaken, type TreeRequest } from "./plan.ts";
+import { wantsPushGuard } from "./push-guard.ts";
+import { addArguments } from "./register.ts";
+
+export interface Preview {
+  action: "create" | "finish" | "reuse" | "enter-unmarked";
+  name: string;
+  path: string;
+  branch: string | null;
+  base: { ref: string; commit: string } | null;
+  /** Shell commands, and `#` comments for what rimz does itself. */
+  steps: string[];
+  /** The tree that is already there, if any. */
+  tree?: Tree;
+}
+
+/** `reuse` previews a launch; without it, `worktree new`. */
+export async function previewTree(context: Context, request: TreeRequest, { reuse = false } = {}): Promise<Preview> {
+  const named = await chooseName(context, request);
+  const occupant = await findOccupant(context, named.name);
+  if (!reuse && (occupant.kind === "ready" || occupant.kind === "unmarked")) throw nameTaken(occupant);
+
+  if (occupant.kind === "unmarked") {
+    if (!context.reporter.confirm) throw needsConfirmation(occupant.path);
+    return {
+      action: "enter-unmarked",
+      name: named.name,
+      path: occupant.path,
+      branch: occupant.branch,
+      base: null,
+      steps: [],
+    };
+  }
+  if (occupant.kind !== "nothing") {
+    const { tree, kind } = occupant;
+    const { name, path, marker } = tree;
+    if (kind === "ready") requireIntact(tree);
+    const base = { ref: marker.base_branch ?? marker.base_ref, commit: marker.base_ref };
+    const steps = kind === "ready" ? [] : await setupSteps(context, marker);
+    return { action: kind === "ready" ? "reuse" : "finish", name, path, branch: marker.branch, base, steps, tree };
+  }
+
+  const { path } = occupant;
+  const { marker, start } = await draftTree(context, named, path, { ...request, dryRun: true });
+  const fetches =
+    !request.noFetch && (request.team || (request.base ?? context.config.agents.worktree.base) === "fresh");
+  const steps = [
+    ...(fetches ? ["# fetch the trunk from origin"] : []),
+    shellLine(["git", "-C", context.repo.root, ...addArguments(path, start)]),
+    `# mark it with ${MARKER_FILE}, and give it a block of ports`,
+    ...(await setupSteps(context, marker)),
+  ];
+  return {
+    action: "create",
+    name: marker.name,
+    path,
+    branch: start.branch,
+    base: { ref: start.base.label, commit: start.base.commit },
+    steps,
+  };
+}
+
+async function setupSteps(context: Context, marker: Marker): Promise<string[]> {
+  const { submodules, hooks } = context.config.agents.worktree;
+  const { source, copies, links } = await planSeeds(context);
+  const fromSource =
+    (...command: string[]) =>
+    (path: string) =>
+      shellLine([...command, join(source, path), join(marker.worktree_path, path)]);
+  return [
+    submodules &&
+      !marker.untrusted &&
+      shellLine(["git", "-C", marker.worktree_path, "submodule", "update", "--init", "--recursive"]),
+    ...links.map(fromSource("ln", "-s")),
+    ...copies.map(fromSource("cp", "-p")),
+    wantsPushGuard(context, marker) && "# guard the generated branch name against pushes",
+    hooks.created && shellLine(["sh", "-c", hooks.created]),
+  ].filter((step): step is string => Boolean(step));
+}

@@ -1,0 +1,40 @@
+// The guard is a hooks folder that git uses only while the generated branch is checked out, so renaming lifts it.
+import { mkdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { replaceFile } from "../../base/files.ts";
+import { shippedPath } from "../../base/paths.ts";
+import { git, runGit } from "../../git/run.ts";
+import { type Context, statePath, withRepositoryLock } from "../context.ts";
+import type { Marker } from "../marker.ts";
+
+/** Every hook that git runs in a checkout, each of which must still reach the user's own. */
+const HOOKS =
+  `applypatch-msg pre-applypatch post-applypatch pre-commit pre-merge-commit prepare-commit-msg commit-msg post-commit
+  pre-rebase post-checkout post-merge pre-push post-rewrite pre-auto-gc reference-transaction post-index-change sendemail-validate`.split(
+    /\s+/,
+  );
+
+const sectionOf = (marker: Marker) => `includeIf.onbranch:${marker.branch}`;
+
+export function wantsPushGuard({ config }: Context, marker: Marker): boolean {
+  return config.agents.worktree["push-guard"] && marker.generated_name && marker.branch === marker.name;
+}
+
+export async function installPushGuard(context: Context, marker: Marker): Promise<void> {
+  if (!wantsPushGuard(context, marker)) return;
+  const { repo } = context;
+  const hooks = statePath(repo, "push-guard/hooks");
+  const settings = statePath(repo, "push-guard/config");
+  await withRepositoryLock(repo, async () => {
+    mkdirSync(hooks, { recursive: true });
+    const script = readFileSync(shippedPath("config/push-guard/hook.sh"), "utf8");
+    for (const name of HOOKS) replaceFile(join(hooks, name), script, { mode: 0o755, flush: false });
+    await git(repo.root, ["config", "--file", settings, "core.hooksPath", hooks]);
+    await git(repo.root, ["config", `${sectionOf(marker)}.path`, settings]);
+  });
+}
+
+export async function removePushGuard({ repo }: Context, marker: Marker): Promise<void> {
+  if (marker.generated_name)
+    await withRepositoryLock(repo, () => runGit(repo.root, ["config", "--remove-section", sectionOf(marker)]));
+}

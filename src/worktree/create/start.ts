@@ -1,0 +1,119 @@
+// Which commit and branch a new tree starts on. Every refusal here comes before anything is made.
+import { RimzError, suggest } from "../../base/errors.ts";
+import { branchRef, shortRef } from "../../git/queries.ts";
+import { askGit, runGit } from "../../git/run.ts";
+import type { Context } from "../context.ts";
+import { type Branches, readBranches } from "../landing/refs.ts";
+import { type Base, type BaseRequest, fetchBranch, hasOrigin, resolveBase } from "./base.ts";
+
+export interface Start {
+  commit: string;
+  /** Null for a detached tree. */
+  branch: string | null;
+  /** The local branch is already there, at `commit`. */
+  adopted: boolean;
+  /** Its `commit` is where the tree's own work begins. */
+  base: Base;
+  /** Settings for the branch, such as `{ remote: "origin" }` for branch.NAME.remote. */
+  branchConfig?: Record<string, string>;
+  pullRequest?: { number: number; untrusted: boolean };
+}
+
+export interface StartRequest extends BaseRequest {
+  branch?: string | undefined;
+  checkout?: string | undefined;
+  /** A slot of the pool, which is detached. */
+  pool?: boolean;
+  dryRun?: boolean;
+}
+
+export async function findStart(context: Context, name: string, request: StartRequest): Promise<Start> {
+  const offline = { ...request, noFetch: Boolean(request.noFetch || request.dryRun) };
+  if (request.checkout !== undefined) return existingBranch(context, request.checkout, offline);
+  const branch = request.pool ? null : (request.branch ?? name);
+  if (branch !== null) await requireFreeBranch(context, branch);
+  const base = await resolveBase(context, offline);
+  return { commit: base.commit, branch, adopted: false, base };
+}
+
+/** Throws unless a branch of this name can be made. */
+export async function requireFreeBranch(context: Context, branch: string): Promise<void> {
+  const [branches] = await Promise.all([readBranches(context.repo), checkBranchName(context, branch)]);
+  if (branches.has(branchRef(branch))) {
+    throw new RimzError(
+      "BRANCH_EXISTS",
+      `the branch \`${branch}\` already exists`,
+      `work on it with --checkout ${branch}, or choose another name`,
+    );
+  }
+  const clash = clashingBranch(branches, branch);
+  if (clash)
+    throw new RimzError(
+      "BRANCH_EXISTS",
+      `git cannot have a branch \`${branch}\` beside \`${clash}\``,
+      "choose another name, or pass --branch",
+    );
+  if (branches.has(`refs/remotes/origin/${branch}`)) {
+    context.reporter.warn(
+      `origin already has a branch \`${branch}\`, and this is a new one; --checkout ${branch} would continue that one`,
+    );
+  }
+}
+
+/** Branches are files, so `feat` and `feat/login` exclude each other. */
+export function clashingBranch(branches: Branches, branch: string): string | undefined {
+  const ref = branchRef(branch);
+  const clash = [...branches.keys()].find(
+    (other) => other === ref || other.startsWith(`${ref}/`) || ref.startsWith(`${other}/`),
+  );
+  return clash && shortRef(clash);
+}
+
+export function branchInUse(branch: string, checkout: string): RimzError {
+  return new RimzError(
+    "BRANCH_IN_USE",
+    `the branch \`${branch}\` is checked out at ${checkout}`,
+    `work there, or start a new branch from it with --base ${branch}`,
+  );
+}
+
+async function checkBranchName({ repo }: Context, branch: string): Promise<void> {
+  const { status } = await runGit(repo.root, ["check-ref-format", branchRef(branch)]);
+  if (status === 0 && !/^-|^HEAD$|^@$/.test(branch)) return;
+  throw new RimzError(
+    "INVALID_NAME",
+    `\`${branch}\` is not a valid branch name`,
+    "`git help check-ref-format` gives the rules",
+  );
+}
+
+async function existingBranch(context: Context, written: string, request: StartRequest): Promise<Start> {
+  const { repo } = context;
+  if (request.branch !== undefined)
+    throw new RimzError("USAGE", "--checkout and --branch both name the branch", "pass only one of them");
+  await checkBranchName(context, written);
+  let branches = await readBranches(repo);
+  const branch = branches.has(branchRef(written)) ? written : written.replace(/^origin\//, "");
+  const local = branches.get(branchRef(branch));
+  if (local?.checkout) throw branchInUse(branch, local.checkout);
+  if (!local && !request.noFetch && (await hasOrigin(context)) && (await fetchBranch(context, branch)))
+    branches = await readBranches(repo);
+
+  const source = local ?? branches.get(`refs/remotes/origin/${branch}`);
+  if (!source) {
+    throw new RimzError(
+      "NOT_FOUND",
+      `no branch \`${branch}\` here or on origin`,
+      suggest(branch, [...branches.keys()].map(shortRef), "leave out --checkout to start a new one"),
+    );
+  }
+  const base = await resolveBase(context, request);
+  const fork = await askGit(repo.root, ["merge-base", base.commit, source.commit]);
+  return {
+    commit: source.commit,
+    branch,
+    adopted: local !== undefined,
+    base: { ...base, commit: fork ?? base.commit },
+    ...(!local && { branchConfig: { remote: "origin", merge: branchRef(branch) } }),
+  };
+}

@@ -1,0 +1,82 @@
+// What a removal does with the tree's branch.
+import { branchRef } from "../../git/queries.ts";
+import { git, runGit } from "../../git/run.ts";
+import { type Context, withRepositoryLock } from "../context.ts";
+import { openJudge } from "../landing/judge.ts";
+import { type Branches, readBranches, trunkOf } from "../landing/refs.ts";
+import type { Tree } from "../trees.ts";
+import type { Assessment } from "./assess.ts";
+
+export interface BranchFate {
+  name: string;
+  tip: string;
+  /** `forced` is deleted without proof. */
+  outcome: "deleted" | "forced" | "kept";
+  /** Why it is kept. */
+  reason: string | null;
+}
+
+export async function decideBranch(
+  context: Context,
+  { tree, row, work }: Assessment<Tree>,
+  { force = false, keep = false },
+): Promise<BranchFate | null> {
+  const branches = await readBranches(context.repo);
+  const name = await ownBranch(context, branches, tree.marker.branch, row.branch);
+  const branch = name === null ? undefined : branches.get(branchRef(name));
+  if (name === null || !branch) return null;
+  const fate = (outcome: BranchFate["outcome"], reason: string | null = null) => ({
+    name,
+    tip: branch.commit,
+    outcome,
+    reason,
+  });
+
+  if (keep) return fate("kept");
+  if (name === trunkOf(branches)?.name || branch.ref === tree.marker.base_full_ref)
+    return fate("kept", "other work lands on it");
+  if (branch.checkout && branch.checkout !== tree.path) return fate("kept", `it is checked out at ${branch.checkout}`);
+
+  let { state, target } = row;
+  if (work && branch.commit !== work.head) {
+    const judge = await openJudge(context.repo);
+    ({ state, target } = await judge.landing({ ...work, head: branch.commit }).finally(() => judge.close()));
+  }
+  if (state === "landed") return fate("deleted");
+  // Force speaks for what the user sees in the tree, not for a branch that it has left or that came before it.
+  if (force && name === row.branch && !tree.marker.adopted_branch) return fate("forced");
+  return fate("kept", `its work is not proven landed on ${target ?? "any branch"}`);
+}
+
+/** Deletes the branch if it is still where it was judged, and returns its real fate. */
+export async function settleBranch({ repo }: Context, fate: BranchFate | null): Promise<BranchFate | null> {
+  if (!fate || fate.outcome === "kept") return fate;
+  return withRepositoryLock(repo, async () => {
+    const tip = await runGit(repo.root, ["rev-parse", "--quiet", "--verify", branchRef(fate.name)]);
+    if (tip.status !== 0) return fate;
+    if (tip.stdout.toString().trim() !== fate.tip)
+      return { ...fate, outcome: "kept", reason: "it has moved since it was checked" };
+    const { status, stderr } = await runGit(repo.root, ["branch", "--delete", "--force", "--", fate.name]);
+    return status === 0 ? fate : { ...fate, outcome: "kept", reason: stderr };
+  });
+}
+
+/** The recorded branch, or the one that it was renamed to. */
+async function ownBranch(
+  { repo }: Context,
+  branches: Branches,
+  recorded: string | null,
+  current: string | null,
+): Promise<string | null> {
+  if (recorded === null || branches.has(branchRef(recorded))) return recorded;
+  if (current === null || !branches.has(branchRef(current))) return null;
+  const history = await git(repo.root, [
+    "log",
+    "--walk-reflogs",
+    "--no-show-signature",
+    "--format=%gs",
+    branchRef(current),
+    "--",
+  ]);
+  return history.includes(`renamed ${branchRef(recorded)} to `) ? current : null;
+}

@@ -1,0 +1,162 @@
+// Why a tree is kept. Each reason says what was found and which command clears it.
+import { dirname, join } from "node:path";
+import { RimzError, toRimzError } from "../../base/errors.ts";
+import { entryAt, namesIn } from "../../base/files.ts";
+import { plural, shellLine } from "../../base/text.ts";
+import type { Holder } from "../holders.ts";
+import type { Landing } from "../landing/judge.ts";
+import { describeLease, hasExpired, type Lease, readLease } from "../leases.ts";
+import { type Condition, gitDirOf, type ListedTree } from "../trees.ts";
+
+/** In the order in which they are listed, each with its heading in a sweep's report. */
+export const KEEP_REASONS = {
+  "in-use": "in use",
+  leased: "leased",
+  locked: "locked",
+  operation: "a git operation is under way",
+  dirty: "uncommitted changes",
+  "nested-repo": "work in a nested repository",
+  unlanded: "work not landed",
+  unknown: "state unknown",
+  incomplete: "incomplete",
+} as const;
+
+export type KeepReason = keyof typeof KEEP_REASONS;
+
+export interface Keep {
+  reason: KeepReason;
+  /** Completes "worktree NAME ...". */
+  detail: string;
+  fix: string;
+}
+
+const OPERATIONS: [file: string, name: string, abort: string][] = [
+  ["rebase-merge", "a rebase", "rebase --abort"],
+  ["rebase-apply/applying", "a patch series", "am --abort"],
+  ["rebase-apply", "a rebase", "rebase --abort"],
+  ["MERGE_HEAD", "a merge", "merge --abort"],
+  ["CHERRY_PICK_HEAD", "a cherry-pick", "cherry-pick --abort"],
+  ["REVERT_HEAD", "a revert", "revert --abort"],
+  ["sequencer", "a cherry-pick or revert", "cherry-pick --quit"],
+  ["BISECT_LOG", "a bisect", "bisect reset"],
+];
+
+const gitIn = ({ path }: ListedTree, command: string) => `\`${shellLine(["git", "-C", path])} ${command}\``;
+
+export function inUse(holders: Holder[]): Keep[] {
+  if (holders.length === 0) return [];
+  const names = holders.map(({ pid, label }) => (label.startsWith("@") ? label : `${label} (pid ${pid})`));
+  const agent = holders.find(({ label }) => label.startsWith("@"));
+  const fix = agent
+    ? `close it with \`${shellLine(["rimz", "pane", "close", agent.label])}\``
+    : "close it, or leave the folder";
+  return [{ reason: "in-use", detail: `is in use by ${names.join(", ")}`, fix }];
+}
+
+export function leased(tree: ListedTree): { lease: Lease | null; keeps: Keep[] } {
+  try {
+    const lease = readLease(tree) ?? null;
+    const fix = `end the lease with \`rimz ${tree.marker?.pool ? "pool return" : "worktree release"} ${tree.name}\``;
+    return {
+      lease,
+      keeps: lease && !hasExpired(lease) ? [{ reason: "leased", detail: `is ${describeLease(lease)}`, fix }] : [],
+    };
+  } catch (error) {
+    const { message, hint } = toRimzError(error);
+    return { lease: null, keeps: [{ reason: "leased", detail: `may be leased: ${message}`, fix: hint }] };
+  }
+}
+
+export function locked(tree: ListedTree, reason: string | undefined): Keep[] {
+  if (reason === undefined) return [];
+  return [
+    {
+      reason: "locked",
+      detail: `is locked${reason && `: ${reason}`}`,
+      fix: `unlock it with \`${shellLine(["git", "worktree", "unlock", tree.path])}\``,
+    },
+  ];
+}
+
+export function operation(tree: ListedTree): Keep[] {
+  const [, name, abort] = OPERATIONS.find(([file]) => entryAt(join(tree.adminDir, file))) ?? [];
+  return abort
+    ? [{ reason: "operation", detail: `is in the middle of ${name}`, fix: `finish it, or run ${gitIn(tree, abort)}` }]
+    : [];
+}
+
+export function dirty(tree: ListedTree, paths: string[]): Keep[] {
+  if (paths.length === 0) return [];
+  const detail = `has uncommitted changes in ${plural(paths.length, "file")} (${paths.slice(0, 3).join(", ")}${paths.length > 3 ? ", …" : ""})`;
+  return [{ reason: "dirty", detail, fix: `commit them, or stash them with ${gitIn(tree, "stash -u")}` }];
+}
+
+export function nested(findings: string[]): Keep[] {
+  if (findings.length === 0) return [];
+  return [
+    {
+      reason: "nested-repo",
+      detail: `holds a repository with work of its own: ${findings.join("; ")}`,
+      fix: "commit and `git push` that work, or move the repository out",
+    },
+  ];
+}
+
+export function notLanded({ name }: ListedTree, { state, ahead, target, doubt }: Landing): Keep[] {
+  if (state === "landed") return [];
+  if (state === "unknown")
+    return unknown(
+      `cannot be proven landed: ${doubt}`,
+      `land the work yourself, or keep just its branch with \`rimz worktree park ${name}\``,
+    );
+  return [
+    {
+      reason: "unlanded",
+      detail: `has ${plural(ahead, "commit")} not landed on ${target}`,
+      fix: `land the work with \`rimz worktree merge ${name}\``,
+    },
+  ];
+}
+
+export function unknown(detail: string, fix: string): Keep[] {
+  return [{ reason: "unknown", detail, fix }];
+}
+
+/** A folder that is simply gone keeps nothing: there is only a registration left to clear. */
+export function broken(tree: ListedTree, condition: Condition): Keep[] {
+  const repair = (path: string) => `reconnect it with \`${shellLine(["git", "worktree", "repair", path])}\``;
+  if (condition === "unlinked") return unknown("has lost its .git file", repair(tree.path));
+  const moved = condition === "missing" ? findMoved(tree) : undefined;
+  return moved ? unknown(`was moved to ${moved}`, repair(moved)) : [];
+}
+
+export function incomplete(tree: ListedTree): Keep[] {
+  if (!tree.marker)
+    return [{ reason: "incomplete", detail: `is left alone: ${tree.fault.message}`, fix: tree.fault.hint }];
+  if (tree.marker.phase === "ready") return [];
+  return [
+    {
+      reason: "incomplete",
+      detail: "is still being created",
+      fix: `if that was interrupted, finish it with \`rimz worktree new ${tree.name}\``,
+    },
+  ];
+}
+
+/** The refusal for a tree that the gate keeps. */
+export function refusal(name: string, keeps: Keep[], override = "use --force to remove it"): RimzError {
+  const details = keeps.map(({ detail }) => detail).join(", and ");
+  return new RimzError(
+    "TREE_KEPT",
+    `worktree \`${name}\` ${details}${override && `; ${override}`}`,
+    keeps.map(({ fix }) => fix).join("; "),
+  );
+}
+
+/** Looks for the folder beside its old place and one level up, where a move by hand usually puts it. */
+function findMoved({ path, adminDir }: ListedTree): string | undefined {
+  const nearby = [dirname(path), dirname(dirname(path))].flatMap((folder) =>
+    namesIn(folder).map((name) => join(folder, name)),
+  );
+  return nearby.find((folder) => gitDirOf(folder) === adminDir);
+}

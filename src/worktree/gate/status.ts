@@ -1,0 +1,134 @@
+// What differs between a checkout and its HEAD, whatever the user's git config would rather not show.
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { gitBytes } from "../../git/run.ts";
+import { inTree } from "../trees.ts";
+import { fromBytes, rawEntryAt, type RawPath, toBytes } from "./raw-paths.ts";
+
+export interface Site {
+  path: string;
+  adminDir: string;
+}
+
+export interface Status {
+  /** Paths whose index entry differs from HEAD. */
+  staged: RawPath[];
+  /** Tracked paths whose file differs from the index, and those whose file is gone. */
+  edited: RawPath[];
+  deleted: RawPath[];
+  /** In these two, a whole folder has a trailing slash. */
+  untracked: RawPath[];
+  ignored: RawPath[];
+  submodules: RawPath[];
+  trackedFolders: Set<RawPath>;
+}
+
+const NOTHING_HIDDEN = {
+  "core.untrackedCache": "false",
+  "core.trustctime": "true",
+  "core.checkStat": "default",
+  "core.ignoreStat": "false",
+};
+
+// Git does not look inside submodules here: the gate visits each one itself, with the same care.
+const STATUS = [
+  "status",
+  "--porcelain=v1",
+  "-z",
+  "--no-renames",
+  "--untracked-files=all",
+  "--ignored=matching",
+  "--ignore-submodules=dirty",
+];
+
+export async function readStatus(site: Site): Promise<Status> {
+  const { env, config } = inTree(site);
+  const [lines, index] = await Promise.all([
+    gitBytes(site.path, STATUS, { env, config: { ...config, ...NOTHING_HIDDEN } }),
+    readIndex(site),
+  ]);
+  const status: Status = {
+    staged: [],
+    edited: [],
+    deleted: [],
+    untracked: [],
+    ignored: [],
+    submodules: index.submodules,
+    trackedFolders: index.folders,
+  };
+  const noteEdit = (path: RawPath, gone: boolean) => (gone ? status.deleted : status.edited).push(path);
+
+  for (const line of fromBytes(lines)) {
+    const [code, path] = [line.slice(0, 2), line.slice(3)];
+    if (code === "??") status.untracked.push(path);
+    else if (code === "!!") status.ignored.push(path);
+    else {
+      if (code[0] !== " ") status.staged.push(path);
+      // In a conflict the letters speak of the two sides, not of the file.
+      const unmerged = /U|AA|DD/.test(code);
+      if (code[1] !== " ") noteEdit(path, unmerged ? !rawEntryAt(site.path, path) : code[1] === "D");
+    }
+  }
+  for (const path of await hiddenEdits(site, index.flagged)) noteEdit(path, !rawEntryAt(site.path, path));
+  return status;
+}
+
+/** For a tree whose folder is gone, only the index is left to differ. */
+export async function readStagedOnly(site: Site): Promise<Status> {
+  const changes = await gitBytes(
+    site.adminDir,
+    ["diff-index", "--cached", "--name-only", "-z", "HEAD", "--"],
+    inTree({ ...site, path: site.adminDir }),
+  );
+  return {
+    staged: fromBytes(changes),
+    edited: [],
+    deleted: [],
+    untracked: [],
+    ignored: [],
+    submodules: [],
+    trackedFolders: new Set(),
+  };
+}
+
+export function uncommittedPaths({ staged, edited, deleted, untracked }: Status): RawPath[] {
+  return [...new Set([...staged, ...edited, ...deleted, ...untracked])];
+}
+
+async function readIndex(site: Site) {
+  const index = { flagged: [] as string[], submodules: [] as RawPath[], folders: new Set<RawPath>() };
+  // Each entry reads "TAG MODE ID STAGE\tPATH". The tag is lower case for assume-unchanged, and S for skip-worktree.
+  let lastFolder = "";
+  for (const entry of fromBytes(await gitBytes(site.path, ["ls-files", "-v", "--stage", "-z"], inTree(site)))) {
+    const path = entry.slice(entry.indexOf("\t") + 1);
+    const tag = entry.charAt(0);
+    if (entry.startsWith("160000", 2)) index.submodules.push(path);
+    else if (tag === "h" || ((tag === "S" || tag === "s") && rawEntryAt(site.path, path)))
+      index.flagged.push(entry.slice(2));
+
+    const folder = path.slice(0, Math.max(0, path.lastIndexOf("/")));
+    if (folder === lastFolder) continue;
+    lastFolder = folder;
+    for (let end = folder.length; end > 0; end = folder.lastIndexOf("/", end - 1))
+      index.folders.add(folder.slice(0, end));
+  }
+  return index;
+}
+
+/** Compares flagged entries through a scratch index that holds them without their flags. */
+async function hiddenEdits(site: Site, entries: string[]): Promise<RawPath[]> {
+  if (entries.length === 0) return [];
+  const scratch = mkdtempSync(join(tmpdir(), "rimz-index-"));
+  const { env, config } = inTree(site);
+  const options = {
+    env: { ...env, GIT_INDEX_FILE: join(scratch, "index") },
+    config: { ...config, ...NOTHING_HIDDEN, "core.splitIndex": "false", "core.sparseCheckout": "false" },
+  };
+  try {
+    await gitBytes(site.path, ["update-index", "-z", "--index-info"], { ...options, input: toBytes(entries) });
+    return fromBytes(await gitBytes(site.path, ["ls-files", "--modified", "-z"], options));
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+  }
+}

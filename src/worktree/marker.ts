@@ -1,0 +1,48 @@
+// The marker is the whole of rimz's claim on a tree: nothing is ever deleted without one.
+import { join } from "node:path";
+import * as v from "valibot";
+import { recordFormat } from "../base/records.ts";
+
+export const MARKER_FILE = "rimz-worktree.json";
+
+export const CommitId = v.pipe(v.string(), v.regex(/^[0-9a-f]{40}([0-9a-f]{24})?$/));
+const Name = v.pipe(v.string(), v.regex(/^[^./\0][^/\0]*$/));
+
+export const MarkerSchema = v.object({
+  name: Name,
+  /** Null for a pool slot, which is detached. */
+  branch: v.nullable(v.string()),
+  /** The base as people write it. Null when the tree was cut from a tag or a commit. */
+  base_branch: v.nullable(v.string()),
+  /** The same as a full ref, which no tag can shadow. */
+  base_full_ref: v.optional(v.nullable(v.string()), null),
+  base_ref: CommitId,
+  from_pr: v.nullable(v.number()),
+  repo_root: v.string(),
+  worktree_path: v.string(),
+  created_at: v.string(),
+  /** `building` until the files are in place, then `preparing` until the hook has run. */
+  phase: v.optional(v.picklist(["building", "preparing", "ready"]), "ready"),
+  /** The branch is older than the tree, so only proof that it landed may delete it. */
+  adopted_branch: v.optional(v.boolean(), false),
+  /** The tree began as someone else's pull request, so nothing in it may be run unasked. */
+  untrusted: v.optional(v.boolean(), false),
+  generated_name: v.optional(v.boolean(), false),
+  pool: v.optional(v.boolean(), false),
+  port: v.optional(v.nullable(v.number()), null),
+});
+
+export type Marker = v.InferOutput<typeof MarkerSchema>;
+
+export const markerFormat = recordFormat("marker", 1, MarkerSchema);
+
+export function readMarker(adminDir: string): Marker | undefined {
+  return markerFormat.read(join(adminDir, MARKER_FILE));
+}
+
+/** Stores a change to a tree's marker. The caller holds the tree's lock. */
+export function updateMarker<T extends { adminDir: string; marker: Marker }>(tree: T, change: Partial<Marker>): T {
+  const marker = { ...tree.marker, ...change };
+  markerFormat.write(join(tree.adminDir, MARKER_FILE), marker);
+  return { ...tree, marker };
+}

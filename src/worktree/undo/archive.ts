@@ -1,0 +1,40 @@
+// Saved files are tar archives: one owner-only file that keeps modes, links, times and names of any bytes.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { closeSync, fsyncSync, openSync } from "node:fs";
+import { text } from "node:stream/consumers";
+import { hasCode, RimzError } from "../../base/errors.ts";
+import { type RawPath, toBytes } from "../gate/raw-paths.ts";
+
+/** Archives these paths below `root`, folders with all that they hold, and flushes the result to disk. */
+export async function pack(archive: string, root: string, paths: RawPath[]): Promise<void> {
+  if (paths.length === 0) return;
+  const file = openSync(archive, "wx", 0o600);
+  try {
+    // The ./ keeps a name that starts with - or @ from being read as an instruction.
+    await tar(["-c", "-f", archive, "-C", root, "--null", "-T", "-"], toBytes(paths.map((path) => `./${path}`)));
+    fsyncSync(file);
+  } finally {
+    closeSync(file);
+  }
+}
+
+export function unpack(archive: string, root: string): Promise<void> {
+  return tar(["-x", "-p", "-f", archive, "-C", root]);
+}
+
+async function tar(args: string[], input?: Buffer): Promise<void> {
+  const child = spawn("tar", args, { env: { PATH: process.env.PATH, LC_ALL: "C" }, stdio: ["pipe", "ignore", "pipe"] });
+  child.stdin.on("error", () => {}).end(input);
+  const [[status, signal], complaint] = await Promise.all([once(child, "close"), text(child.stderr)]).catch(
+    (error: unknown) => {
+      throw hasCode(error, "ENOENT") ? new RimzError("MISSING_DEPENDENCY", "tar is not on PATH", "install tar") : error;
+    },
+  );
+  if (status !== 0)
+    throw new RimzError(
+      "ERROR",
+      complaint.trim() || `tar ended with ${signal ?? status}`,
+      "check the free disk space and the files' permissions",
+    );
+}

@@ -1,0 +1,251 @@
+// Saves what `restore` needs. Nothing goes into the object store or a branch, where a push or a clone could find it.
+import {
+  closeSync,
+  fsyncSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
+import { join, relative } from "node:path";
+import { entryAt, namesIn } from "../../base/files.ts";
+import { isInside } from "../../base/paths.ts";
+import { commitOf } from "../../git/queries.ts";
+import { git, gitBytes, runGit } from "../../git/run.ts";
+import { type Context, statePath } from "../context.ts";
+import type { Assessment } from "../gate/assess.ts";
+import type { BranchFate } from "../gate/branch.ts";
+import { ancestorsOf, type Inventory, survey } from "../gate/inventory.ts";
+import { rawEntriesIn, type RawPath, toBytes, toRaw, toText } from "../gate/raw-paths.ts";
+import { operation } from "../gate/reasons.ts";
+import { uncommittedPaths } from "../gate/status.ts";
+import { HOLDERS_FOLDER } from "../holders.ts";
+import { LEASE_FILE } from "../leases.ts";
+import { MARKER_FILE } from "../marker.ts";
+import { readSeeds } from "../seed/apply.ts";
+import { gitDirOf, inTree, type Tree } from "../trees.ts";
+import { pack } from "./archive.ts";
+import { anchorRef, PARTS, type RestoreRecord, type Saved, writeRecord } from "./records.ts";
+
+/** What belongs to the registration or the moment, and not to the work. */
+const NOT_SAVED = new Set([
+  "gitdir",
+  "commondir",
+  "locked",
+  "index.lock",
+  "HEAD.lock",
+  MARKER_FILE,
+  LEASE_FILE,
+  HOLDERS_FOLDER,
+  "rimz-confined",
+]);
+
+/** A seed copy bigger than this is saved without being compared. */
+const LARGEST_COMPARISON = 256 * 2 ** 20;
+
+/** Opens a record in rimz/removing/, so that the next command knows what was under way if this one is killed. */
+export function beginRecord(
+  { repo }: Context,
+  { tree, row }: Assessment<Tree>,
+  kind: RestoreRecord["kind"],
+  ownBranch: BranchFate | null,
+): Saved {
+  const removedAt = new Date().toISOString();
+  const id = `${removedAt.replace(/\D/g, "")}-${tree.name}`;
+  const record: RestoreRecord = {
+    name: tree.name,
+    kind,
+    removed_at: removedAt,
+    complete: false,
+    path: tree.path,
+    admin_dir: tree.adminDir,
+    marker: tree.marker,
+    head: row.head,
+    branch: row.branch,
+    own_branch: ownBranch,
+    branch_config: {},
+    uncommitted: false,
+    saved: [],
+    unchanged_seeds: [],
+    submodules: {},
+  };
+  const saved = { id, folder: statePath(repo, "removing", id), record };
+  try {
+    writeRecord(saved);
+  } catch (error) {
+    rmSync(saved.folder, { recursive: true, force: true });
+    throw error;
+  }
+  return saved;
+}
+
+/** Fills the record from `tree`. With no inventory, because git could not take one, every file is saved. */
+export async function saveTree(
+  context: Context,
+  begun: Saved,
+  tree: Tree,
+  inventory: Inventory | undefined,
+): Promise<Saved> {
+  context.reporter.step(`saving ${tree.name}`);
+  const { folder } = begun;
+  const files = inventory ? chooseFiles(tree, inventory) : everyFile(tree);
+  await pack(join(folder, PARTS.files), tree.path, files.paths);
+  await pack(
+    join(folder, PARTS.admin),
+    tree.adminDir,
+    namesIn(tree.adminDir)
+      .filter((name) => !NOT_SAVED.has(name))
+      .map(toRaw),
+  );
+  writeFileSync(join(folder, PARTS.changed), toBytes(inventory ? [...inventory.edited, ...inventory.deleted] : []), {
+    mode: 0o600,
+    flush: true,
+  });
+  await saveObjects(context, begun, tree, { withIndex: inventory !== undefined });
+
+  const record = {
+    ...begun.record,
+    complete: true,
+    branch_config: await readBranchConfig(context, begun.record.own_branch),
+    uncommitted: !inventory || uncommittedPaths(inventory).length > 0 || operation(tree).length > 0,
+    saved: files.named.map(toText),
+    unchanged_seeds: files.unchangedSeeds.map(toText),
+    submodules: findSubmodules(tree, inventory?.repositories.map(toText) ?? []),
+  };
+  writeRecord({ ...begun, record });
+  return { ...begun, record };
+}
+
+/** Moves a record to where `restore` finds it. */
+export function fileRecord({ repo }: Context, saved: Saved): Saved {
+  const folder = statePath(repo, "removed", saved.id);
+  mkdirSync(statePath(repo, "removed"), { recursive: true, mode: 0o700 });
+  renameSync(saved.folder, folder);
+  return { ...saved, folder };
+}
+
+function chooseFiles(tree: Tree, { edited, untracked, precious, repositories, submodules }: Inventory) {
+  const seeds = readSeeds(tree);
+  const copies = new Set(seeds.copies.map(toRaw));
+  const unchanged = new Set(
+    precious.filter(
+      (path) => copies.has(path) && sameFile(join(tree.path, toText(path)), join(seeds.source, toText(path))),
+    ),
+  );
+  const all = new Set([
+    ...edited,
+    ...untracked.map((path) => path.replace(/\/$/, "")),
+    ...precious.filter((path) => !unchanged.has(path)),
+    ...repositories,
+  ]);
+  const paths = [...all].filter((path) => !ancestorsOf(path).some((folder) => all.has(folder)));
+  // Links and submodules are saved so that they come back, but they are nothing that a receipt need mention.
+  const routine = new Set([...seeds.links.map(toRaw), ...submodules.filter((path) => !edited.includes(path))]);
+  return { paths, named: paths.filter((path) => !routine.has(path)), unchangedSeeds: [...unchanged] };
+}
+
+function everyFile({ path }: Tree) {
+  const paths: RawPath[] = entryAt(path)
+    ? rawEntriesIn(path, "")
+        .map(({ name }) => name)
+        .filter((name) => name !== ".git")
+    : [];
+  return { paths, named: paths, unchangedSeeds: [] };
+}
+
+function sameFile(copy: string, original: string): boolean {
+  const [a, b] = [entryAt(copy), entryAt(original)];
+  if (!a?.isFile() || !b?.isFile() || a.size !== b.size || a.mode !== b.mode || a.size > LARGEST_COMPARISON)
+    return false;
+  return readFileSync(copy).equals(readFileSync(original));
+}
+
+/** Packs the commits, the reflog and the index's blobs, less what the anchor holds. A pack of our own is safe from `git gc`. */
+async function saveObjects(
+  { repo }: Context,
+  { id, folder, record }: Saved,
+  tree: Tree,
+  { withIndex }: { withIndex: boolean },
+): Promise<void> {
+  const options = inTree({ adminDir: tree.adminDir, path: folder });
+  const anchor = await findAnchor({ repo }, record);
+  if (anchor) await git(repo.root, ["update-ref", anchorRef(id), anchor]);
+
+  const tips = [record.head ?? [], record.own_branch?.tip ?? [], idsMentionedIn(tree.adminDir)].flat();
+  const revisions = [...new Set(tips), ...(anchor ? [`^${anchor}`, `^${anchor}^{tree}`] : [])];
+  const walk = [
+    "rev-list",
+    "--objects",
+    "--no-object-names",
+    "--ignore-missing",
+    "--missing=allow-promisor",
+    "--single-worktree",
+    ...(withIndex ? ["--indexed-objects"] : []),
+    "--stdin",
+  ];
+  const objects = await gitBytes(folder, walk, { ...options, input: `${revisions.join("\n")}\n` });
+  if (objects.length === 0) return;
+
+  const archive = join(folder, PARTS.objects);
+  const file = openSync(archive, "wx", 0o600);
+  try {
+    await git(folder, ["pack-objects", "--quiet", "--stdout"], { ...options, input: objects, output: file });
+    fsyncSync(file);
+  } finally {
+    closeSync(file);
+  }
+}
+
+/** The newest commit that the tree shares with its base. */
+async function findAnchor(
+  { repo }: Pick<Context, "repo">,
+  { head, marker }: RestoreRecord,
+): Promise<string | undefined> {
+  const bases = await Promise.all(
+    [marker.base_ref, marker.base_full_ref ?? "HEAD"].map((revision) => commitOf(repo, revision)),
+  );
+  const { status, stdout } = await runGit(repo.root, [
+    "merge-base",
+    head ?? marker.base_ref,
+    ...bases.flatMap((base) => base ?? []),
+  ]);
+  return status === 0 ? stdout.toString().trim() : undefined;
+}
+
+/** The object ids in the tree's reflog, its private refs and the state of any operation, an autostash included. */
+function idsMentionedIn(adminDir: string): string[] {
+  const stateFiles = namesIn(adminDir).flatMap((name) => {
+    const path = join(adminDir, name);
+    if (/^[A-Z_]+$/.test(name) && name !== "FETCH_HEAD") return [path];
+    if (!["logs", "refs", "rebase-merge", "rebase-apply", "sequencer"].includes(name)) return [];
+    return readdirSync(path, { recursive: true, encoding: "utf8" }).map((inner) => join(path, inner));
+  });
+  return stateFiles
+    .filter((path) => entryAt(path)?.isFile())
+    .flatMap((path) => readFileSync(path, "latin1").match(/\b[0-9a-f]{40}(?:[0-9a-f]{24})?\b/g) ?? []);
+}
+
+async function readBranchConfig({ repo }: Context, branch: BranchFate | null): Promise<Record<string, string>> {
+  const prefix = `branch.${branch?.name}.`;
+  const { stdout } = await runGit(repo.root, ["config", "--local", "-z", "--get-regexp", "^branch\\."]);
+  const settings = stdout
+    .toString()
+    .split("\0")
+    .filter((entry) => branch && entry.startsWith(prefix));
+  return Object.fromEntries(
+    settings.map((entry) => entry.slice(prefix.length).split(/\n(.*)/s, 2)).filter(([key]) => !key?.includes(".")),
+  );
+}
+
+function findSubmodules(tree: Tree, folders: string[]): Record<string, string> {
+  const pairs = folders.flatMap((folder) => {
+    const gitDir = gitDirOf(join(tree.path, folder));
+    if (!gitDir || !isInside(tree.adminDir, gitDir)) return [];
+    const inner = survey(join(tree.path, folder)).repositories.map((path) => join(folder, toText(path)));
+    return [[folder, relative(tree.adminDir, gitDir)], ...Object.entries(findSubmodules(tree, inner))];
+  });
+  return Object.fromEntries(pairs);
+}
