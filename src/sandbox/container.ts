@@ -117,8 +117,8 @@ function specOf(engine: Engine, template: Template, { site, isolation }: Plan, t
 }
 
 function mountArguments({ access, source, target }: Mount): string[] {
-  const kind = access === "blank" ? ["type=tmpfs"] : ["type=bind", `source=${source}`];
-  const fields = [...kind, `target=${target}`, ...(access === "write" ? [] : ["readonly"])];
+  if (access === "blank") return ["--tmpfs", `${target}:ro`];
+  const fields = ["type=bind", `source=${source}`, `target=${target}`, ...(access === "write" ? [] : ["readonly"])];
   return ["--mount", fields.map((field) => (/[",\n]/.test(field) ? `"${field.replaceAll('"', '""')}"` : field)).join()];
 }
 

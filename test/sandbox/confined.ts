@@ -1,0 +1,103 @@
+// A tree whose programs are confined by the sandbox layer alone, with no launcher or room around it.
+import { join } from "node:path";
+import * as v from "valibot";
+import { vi } from "vitest";
+import { silent } from "../../src/base/reporter.ts";
+import { isolationTable } from "../../src/config/tables/isolation.ts";
+import { chooseIsolation, recordIsolation } from "../../src/sandbox/choice.ts";
+import { confine } from "../../src/sandbox/confine.ts";
+import { prepareIsolation } from "../../src/sandbox/preflight.ts";
+import { test as worldTest } from "../support/test.ts";
+import { obstacleTo, removeContainers, usePodman } from "./engines.ts";
+
+export const MODES = ["sandbox", "docker"];
+
+export const AGENT = {
+  kind: "claude",
+  credentialFiles: ["~/.claude/login.json"],
+  variables: ["CLAUDE_*"],
+  apiHosts: [],
+};
+
+/** Prints each command that should have failed and did not. */
+const HELPERS = `
+denied() { if (eval "$1") > /dev/null 2>&1; then echo "allowed: $1"; fi; }
+save() { echo "$1" > "$1"; git add -- "$1"; git commit -qm "$1"; }
+await() { until eval "$1" > /dev/null 2>&1; do sleep 0.05; done; }
+`;
+
+class ConfinedTree {
+  constructor(world, mode) {
+    const commonDir = join(world.repo, ".git");
+    this.world = world;
+    this.mode = mode;
+    this.site = {
+      name: "t",
+      path: world.tree("t"),
+      adminDir: join(commonDir, "worktrees/t"),
+      commonDir,
+      root: world.repo,
+      links: [],
+    };
+    this.settings = { engine: "podman", "pass-env": ["ROOT", "REPO", "TREES"] };
+  }
+
+  /** The command line that runs a bash script confined. */
+  async argv(script, program = {}) {
+    const settings = v.parse(isolationTable, this.settings);
+    const choice = chooseIsolation({ mode: this.mode }, settings);
+    const isolation = await prepareIsolation(choice, { settings, reporter: silent, inTree: true });
+    await recordIsolation(this.site.adminDir, isolation);
+    const argv = ["bash", "--norc", "-euc", HELPERS + script];
+    return confine(isolation, this.site, { argv, terminal: false, agent: AGENT, ...program });
+  }
+
+  /** Wrapped, so that awaiting the start does not await the end. */
+  async start(script, program = {}, options = {}) {
+    const [node, ...args] = await this.argv(script, program);
+    return { ended: this.world.run(node, args, { cwd: this.site.path, ...options }) };
+  }
+
+  async run(...args) {
+    return (await this.start(...args)).ended;
+  }
+
+  /** The output of a confined script that must succeed. */
+  async sh(...args) {
+    const { exitCode, stdout, stderr } = await this.run(...args);
+    if (exitCode !== 0) throw new Error(`exit ${exitCode} from:\n${args[0]}\n${stdout}\n${stderr}`);
+    return stdout;
+  }
+
+  /** Runs a script in the tree, on the host. */
+  outside(script) {
+    return this.world.sh(script, { cwd: this.site.path });
+  }
+}
+
+const obstacles = new Map();
+
+/** A `test` whose world can run `mode`, and that may ask for `{ tree }`. It skips, with the reason, where it cannot. */
+export function testIn(mode) {
+  return worldTest.extend({
+    engine: [
+      async ({ world, skip, task }, use) => {
+        if (!obstacles.has(mode)) obstacles.set(mode, await obstacleTo(mode));
+        if (obstacles.get(mode)) {
+          process.stderr.write(`skipped "${task.fullName}": ${obstacles.get(mode)}\n`);
+          skip(obstacles.get(mode));
+        }
+        if (mode === "docker") await usePodman(world);
+        for (const [name, value] of Object.entries({ ...world.env, RIMZ_HOME: undefined })) vi.stubEnv(name, value);
+        await use(mode);
+        vi.unstubAllEnvs();
+        await removeContainers(world);
+      },
+      { auto: true },
+    ],
+    tree: async ({ world, engine }, use) => {
+      await world.sh(`git worktree add -q -b t "$TREES/t"; echo '{}' > .git/worktrees/t/rimz-worktree.json`);
+      await use(new ConfinedTree(world, engine));
+    },
+  });
+}
