@@ -7,14 +7,14 @@ import { table } from "./setting.ts";
 import { agentTables } from "./tables/agents.ts";
 import { isolationTable } from "./tables/isolation.ts";
 import { poolTable } from "./tables/pool.ts";
-import { RoomTable } from "./tables/room.ts";
+import { roomTable } from "./tables/room.ts";
 import { swarmTable } from "./tables/swarm.ts";
 import { worktreeTable } from "./tables/worktree.ts";
 import { readToml } from "./toml.ts";
 
 export const ConfigSchema = v.object({
   agents: table({ worktree: worktreeTable, ...agentTables }, "What rimz launches, and where."),
-  room: v.optional(RoomTable, {}),
+  room: roomTable,
   pool: poolTable,
   swarm: swarmTable,
   isolation: isolationTable,

@@ -7,10 +7,13 @@ import { dirname } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { hasCode, RimzError } from "../base/errors.ts";
 import { withLock } from "../base/lock.ts";
-import { ownProgram, rimzHome } from "../base/paths.ts";
+import { ownProgram } from "../base/paths.ts";
+import { processTable } from "../base/process-table.ts";
+import { findRepository } from "../git/repository.ts";
 import { RoomClient } from "./connection.ts";
+import { outsideAnyPane } from "./environment.ts";
 import { makePrivateFolders, requireOwn, roomPlace, type RoomPlace } from "./place.ts";
-import { PROTOCOL_VERSION } from "./protocol.ts";
+import { PROTOCOL_VERSION } from "./wire.ts";
 
 export type { RoomClient };
 
@@ -21,9 +24,7 @@ export function enclosingRoom(): string | undefined {
 
 /** The room that a command means: the one it runs in, else the repository's, else the directory's. */
 export async function findRoomRoot(cwd = process.cwd()): Promise<string> {
-  const enclosing = enclosingRoom();
-  if (enclosing) return enclosing;
-  return realpathSync(cwd);
+  return enclosingRoom() ?? (await findRepository(cwd))?.root ?? realpathSync(cwd);
 }
 
 /** The room of `root`, or undefined if none is running. The caller closes it. */
@@ -68,25 +69,37 @@ export async function ensure(root: string): Promise<RoomClient> {
   );
 }
 
+/** Stops the room, of whatever version, and returns when it and its panes are gone. Undefined if none was running. */
+export async function stopRoom(root: string): Promise<{ panes: number } | undefined> {
+  const room = await connect(root, { anyVersion: true });
+  if (!room) return undefined;
+  const { pid } = await room.request("server.status", {});
+  const stopped = await room.request("server.stop", {});
+  await room.closed;
+  for (const deadline = Date.now() + 5000; processTable.one(pid) && Date.now() < deadline;) await delay(5);
+  return stopped;
+}
+
 async function start(place: RoomPlace): Promise<RoomClient> {
-  // A server started from a pane must not carry the tags by which that pane's processes are ended.
-  const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith("RIMZ_"));
   const log = openSync(place.log, "a", 0o600);
   const [node, script] = ownProgram("room-server");
   const server = spawn(node, [script, place.root], {
     cwd: "/",
-    env: { ...Object.fromEntries(inherited), RIMZ_HOME: rimzHome() },
+    env: outsideAnyPane(process.env),
     detached: true,
-    stdio: ["ignore", log, log],
+    stdio: ["pipe", log, log],
   });
   closeSync(log);
   await once(server, "spawn");
   server.unref();
-  for (const deadline = Date.now() + 60_000; Date.now() < deadline; await delay(5)) {
-    const room = await connect(place.root);
-    if (room) return room;
-    if (server.exitCode !== null || server.signalCode !== null) break;
+  try {
+    for (const deadline = Date.now() + 60_000; Date.now() < deadline; await delay(5)) {
+      const room = await connect(place.root);
+      if (room) return room;
+      if (server.exitCode !== null || server.signalCode !== null) break;
+    }
+  } finally {
+    server.stdin?.destroy();
   }
-  server.kill();
   throw new RimzError("ERROR", "the room's server did not start", `its log is ${place.log}`);
 }

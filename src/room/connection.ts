@@ -2,9 +2,9 @@ import type { Socket } from "node:net";
 import { type ErrorCode, RimzError } from "../base/errors.ts";
 import { formatBytes } from "../base/text.ts";
 import { MAX_REQUEST_LENGTH } from "./limits.ts";
-import { readLines } from "./lines.ts";
 import type { RoomPlace } from "./place.ts";
 import type { Method, Notifications, Params, Results } from "./protocol.ts";
+import { readLines } from "./wire.ts";
 
 /** What the server sends. The method or the id decides the type of the payload. */
 interface Incoming {

@@ -10,6 +10,8 @@ export interface RoomPlace {
   folder: string;
   socket: string;
   log: string;
+  /** Held by the server for as long as it lives. */
+  lock: string;
 }
 
 /** macOS allows a socket's path 103 bytes, and Node cuts a longer one short without a word. */
@@ -21,12 +23,15 @@ export function roomPlace(root: string): RoomPlace {
   const label = basename(root)
     .replace(/[^\w.-]/g, "_")
     .slice(0, 20);
-  const folder = join(rimzHome(), "rooms", `${label}-${digest(root)}`);
+  return { root, ...filesOfRoom(join(rimzHome(), "rooms", `${label}-${digest(root)}`)) };
+}
+
+export function filesOfRoom(folder: string): Omit<RoomPlace, "root"> {
   const beside = join(folder, "socket");
   // Not $TMPDIR: every client must arrive at the same path, whatever its environment.
   const socket =
     Buffer.byteLength(beside) <= LONGEST_SOCKET_PATH ? beside : `/tmp/rimz-${process.getuid?.()}/${digest(folder)}`;
-  return { root, folder, socket, log: join(folder, "server.log") };
+  return { folder, socket, log: join(folder, "server.log"), lock: join(folder, "server.lock") };
 }
 
 export function makePrivateFolders(place: RoomPlace): void {

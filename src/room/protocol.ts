@@ -1,24 +1,21 @@
 // The room's JSON-RPC interface, typed once for both sides. docs/protocol.md describes it for other clients.
 import * as v from "valibot";
-import { RoomTable } from "../config/tables/room.ts";
+import { roomTable } from "../config/tables/room.ts";
 import type { Layout } from "../layout/layout.ts";
 import type { Rect } from "../layout/tile.ts";
+import { type Status, STATUSES } from "./statuses.ts";
 
-/** Raised by any change that an older client or server would misread. */
-export const PROTOCOL_VERSION = 1;
-
-export const STATUSES = ["working", "blocked", "idle", "done", "exited", "running"] as const;
-
-/** `running` is a program that is not an agent; `exited` is an agent that left a shell behind. */
-export type Status = (typeof STATUSES)[number];
+export type { Status };
 
 const Word = v.pipe(v.string(), v.nonEmpty(), v.excludes("\0"));
 const Text = v.pipe(v.string(), v.excludes("\0"));
 const Argv = v.pipe(v.array(Text), v.nonEmpty());
 const Side = v.pipe(v.number(), v.integer(), v.minValue(1));
 const Size = v.object({ columns: Side, rows: Side });
+export type Size = v.InferOutput<typeof Size>;
 const Milliseconds = v.pipe(v.number(), v.minValue(0));
 const Addressed = v.object({ address: Word });
+const Settings = v.optional(roomTable.wrapped);
 const Nothing = v.object({});
 
 const PaneSpec = v.object({
@@ -77,7 +74,7 @@ export const PARAMS = {
     focus: v.boolean(),
     /** The terminal that is about to attach, so that programs start at their real size. */
     size: v.optional(Size),
-    settings: v.optional(RoomTable),
+    settings: Settings,
   }),
 
   "pane.list": Nothing,
@@ -106,10 +103,10 @@ export const PARAMS = {
 
   attach: v.object({
     size: Size,
-    /** The variables that describe the client's terminal, such as TERM and COLORTERM. */
+    /** The variables that describe the client's terminal: TERM, COLORTERM and NO_COLOR. */
     env: v.optional(v.record(v.string(), v.string()), {}),
     pane: v.optional(Word),
-    settings: v.optional(RoomTable),
+    settings: Settings,
   }),
   /** Bytes from the attached terminal, one per character. */
   input: v.object({ bytes: v.string() }),
@@ -198,7 +195,8 @@ export type RoomEvent =
   | ({ type: "pane.notification"; text: string } & PaneEvent)
   | { type: `message.${Message["state"]}`; id: string; from: string | null; handle: string; channel: string }
   | { type: "tree.removed" | "tree.kept"; name: string; path: string; reasons: string[] }
-  | { type: "client.attached" | "client.detached"; clients: number };
+  | { type: "client.attached" | "client.detached"; clients: number }
+  | { type: "server.stopping" };
 
 /** What the server sends unasked. */
 export interface Notifications {

@@ -1,19 +1,101 @@
+// A real terminal as the room's client: keys go up the socket and frames come down it.
+import { writeSync } from "node:fs";
 import { RimzError } from "../../base/errors.ts";
+import { exitCodeOf } from "../../base/processes.ts";
+import { printable } from "../../base/text.ts";
 import type { RoomClient } from "../../room/client.ts";
-import type { Params } from "../../room/protocol.ts";
+import type { Notifications, Params, Size } from "../../room/protocol.ts";
+import { enterSequence, LEAVE_SEQUENCE } from "../../terminal/outer.ts";
+import { copyToSystemClipboard } from "./clipboard.ts";
 
 type AttachOptions = Pick<Params<"attach">, "pane" | "settings">;
+type Ending = Notifications["detached"] | { reason: "lost" } | { reason: "signal"; signal: NodeJS.Signals };
+
+const ENDING_SIGNALS = ["SIGHUP", "SIGINT", "SIGQUIT", "SIGTERM"] as const;
+
+const FAREWELLS = {
+  detached: "rimz: detached; the panes run on, and `rimz attach` returns to them",
+  stopped: "rimz: the room was stopped",
+  empty: undefined,
+};
 
 /** The size of the terminal that could attach, or undefined if this process is not on one. */
-export function terminalSize(): { columns: number; rows: number } | undefined {
+export function terminalSize(): Size | undefined {
   if (!process.stdin.isTTY || !process.stdout.isTTY) return undefined;
   return { columns: process.stdout.columns || 80, rows: process.stdout.rows || 24 };
 }
 
+export function requireTerminal(): Size {
+  const size = terminalSize();
+  if (size) return size;
+  throw new RimzError("USAGE", "attaching needs a terminal", "run it in one; `rimz pane capture` shows a pane without");
+}
+
 /** Shows the room in this terminal until the user leaves, then restores the terminal and closes `room`. */
 export async function attach(room: RoomClient, options: AttachOptions = {}): Promise<void> {
-  const size = terminalSize();
-  if (!size) throw new RimzError("USAGE", "attaching needs a terminal", "run it in one, or launch with --detach");
-  await room.request("attach", { ...options, size });
-  await room.closed;
+  let ending: Ending;
+  try {
+    ending = await relay(room, options, requireTerminal());
+  } finally {
+    room.close();
+  }
+  if (ending.reason === "lost") throw room.lost();
+  if (ending.reason === "signal") return void (process.exitCode = exitCodeOf(null, ending.signal));
+  for (const line of [...ending.notices, FAREWELLS[ending.reason]])
+    if (line) process.stderr.write(`${printable(line)}\n`);
+}
+
+async function relay(room: RoomClient, options: AttachOptions, size: Size): Promise<Ending> {
+  const { stdin, stdout } = process;
+  const undo: (() => void)[] = [];
+  const listen = <A extends unknown[]>(source: NodeJS.EventEmitter, event: string, listener: (...args: A) => void) => {
+    source.on(event, listener as () => void);
+    undo.push(() => source.off(event, listener as () => void));
+  };
+  const enter = () => {
+    stdin.setRawMode(true);
+    stdout.write(enterSequence({ mouse: options.settings?.mouse ?? true }));
+  };
+  const sendSize = () => room.notify("resize", terminalSize() ?? size);
+
+  try {
+    return await new Promise<Ending>((resolve, reject) => {
+      const hungUp = () => resolve({ reason: "signal", signal: "SIGHUP" });
+      listen(process, "exit", restoreTerminal);
+      for (const signal of ENDING_SIGNALS) listen(process, signal, () => resolve({ reason: "signal", signal }));
+      listen(process, "SIGTSTP", () => {
+        restoreTerminal();
+        process.kill(process.pid, "SIGSTOP");
+        enter();
+        sendSize();
+      });
+      listen(stdout, "resize", sendSize);
+      listen(stdin, "end", hungUp);
+      stdin.on("error", hungUp);
+      room.on("output", ({ text }) => stdout.write(text));
+      room.on("copied", ({ text }) => copyToSystemClipboard(text));
+      room.on("detached", resolve);
+      void room.closed.then(() => resolve({ reason: "lost" }));
+
+      enter();
+      const { TERM = "", COLORTERM = "", NO_COLOR = "" } = process.env;
+      room.request("attach", { ...options, size, env: { TERM, COLORTERM, NO_COLOR } }).catch(reject);
+      listen(stdin, "data", (bytes: Buffer) => room.notify("input", { bytes: bytes.toString("latin1") }));
+      stdin.resume();
+    });
+  } finally {
+    for (const step of undo) step();
+    room.on("output", () => {});
+    restoreTerminal();
+    stdin.pause();
+  }
+}
+
+function restoreTerminal(): void {
+  try {
+    writeSync(process.stdout.fd, LEAVE_SEQUENCE);
+    process.stdin.setRawMode(false);
+  } catch {
+    // The terminal has closed, and there is nothing left to restore.
+  }
 }

@@ -9,10 +9,10 @@ export const ROOM_COMMANDS = {
   "focus-up": { keys: ["Up", "k"], does: "focus up" },
   "focus-right": { keys: ["Right", "l"], does: "focus right" },
   "focus-next": { keys: ["o"], does: "focus the next pane" },
-  "resize-left": { keys: ["H", "C-Left"], does: "move the border left" },
-  "resize-down": { keys: ["J", "C-Down"], does: "move the border down" },
-  "resize-up": { keys: ["K", "C-Up"], does: "move the border up" },
-  "resize-right": { keys: ["L", "C-Right"], does: "move the border right" },
+  "resize-left": { keys: ["H", "Ctrl-Left"], does: "move the border left" },
+  "resize-down": { keys: ["J", "Ctrl-Down"], does: "move the border down" },
+  "resize-up": { keys: ["K", "Ctrl-Up"], does: "move the border up" },
+  "resize-right": { keys: ["L", "Ctrl-Right"], does: "move the border right" },
   "split-right": { keys: ["|", "%"], does: "open a shell on the right" },
   "split-down": { keys: ["-", '"'], does: "open a shell below" },
   "split-stack": { keys: ["s"], does: "stack a shell on this pane" },
@@ -30,3 +30,10 @@ export const ROOM_COMMANDS = {
 } as const;
 
 export type RoomCommand = keyof typeof ROOM_COMMANDS;
+
+export const ROOM_COMMAND_NAMES = Object.keys(ROOM_COMMANDS) as RoomCommand[];
+
+/** A key's canonical name as people write it: `ctrl+pageup` is `Ctrl-PageUp`. */
+export function keyLabel(name: string): string {
+  return name.replace(/(?<=\w)\+/g, "-").replace(/\b[a-z](?=\w)|(?<=page)[ud]/g, (letter) => letter.toUpperCase());
+}

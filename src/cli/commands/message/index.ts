@@ -1,0 +1,58 @@
+import { createReadStream } from "node:fs";
+import type { Readable } from "node:stream";
+import { hasCode, messageOf, RimzError } from "../../../base/errors.ts";
+import { printable } from "../../../base/text.ts";
+import { MAX_MESSAGE_BYTES } from "../../../room/limits.ts";
+import { messageText } from "../../../room/messages/text.ts";
+import type { Message } from "../../../room/protocol.ts";
+import { command } from "../../command.ts";
+import { ADDRESS_ARG, askAbout, TIMEOUT_FLAG, timeoutOf } from "../../room/ask.ts";
+
+export default command({
+  summary: "Send an agent a message, which waits until the agent is free",
+  args: { address: ADDRESS_ARG, text: { describe: "The message; without it, --file or stdin", takes: "optional" } },
+  flags: {
+    steer: { describe: "Deliver it while the agent works, though never into an open dialog" },
+    wait: { describe: "Return when the turn that it starts has ended" },
+    file: {
+      describe: "Send this file's text, after TEXT if both are given; - is stdin",
+      value: "FILE",
+      complete: "path",
+    },
+    timeout: { ...TIMEOUT_FLAG, describe: "Give up on --wait after this long, such as 10m" },
+  },
+  examples: [
+    ["rimz message '@coder#feat-a' 'the review is in notes.md'", "Queue a message for one agent"],
+    ["rimz message @all --steer 'stop: main is broken'", "Reach every agent in the channel now"],
+  ],
+  async run({ args: { address, text }, flags: { steer, wait, file, timeout } }) {
+    const timeoutMs = timeoutOf(timeout);
+    const source = file ?? (text === undefined && !process.stdin.isTTY ? "-" : undefined);
+    const parts = [text, source && (await readSource(source))];
+    const whole = messageText(parts.filter(Boolean).join("\n\n"));
+    const data = await askAbout("message.send", { address, text: whole, steer, wait, timeoutMs });
+    return { data, text: data.messages.map(describe).join("\n") };
+  },
+});
+
+/** Stops reading once the text is too long to send, since the source may have no end. */
+async function readSource(path: string): Promise<string> {
+  const stream: Readable = path === "-" ? process.stdin : createReadStream(path);
+  const chunks: Buffer[] = [];
+  let length = 0;
+  try {
+    for await (const chunk of stream) {
+      chunks.push(chunk);
+      if ((length += chunk.length) > 2 * MAX_MESSAGE_BYTES) break;
+    }
+  } catch (error) {
+    const code = hasCode(error, "ENOENT") ? "NOT_FOUND" : "USAGE";
+    throw new RimzError(code, `cannot read ${path}: ${messageOf(error)}`, "give --file a text file");
+  }
+  // Enter is sent separately, so a last newline would only add an empty line.
+  return new TextDecoder().decode(Buffer.concat(chunks)).replace(/\r?\n$/, "");
+}
+
+function describe({ id, state, handle, channel }: Message): string {
+  return printable(`${id} ${state} ${state === "delivered" ? "to" : "for"} @${handle}#${channel}`);
+}

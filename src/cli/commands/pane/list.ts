@@ -1,0 +1,21 @@
+import { shortPath } from "../../../base/paths.ts";
+import { command } from "../../command.ts";
+import { askIfRunning } from "../../room/ask.ts";
+
+export default command({
+  summary: "List the room's panes",
+  async run({ format }) {
+    const { panes } = (await askIfRunning("pane.list", {})) ?? { panes: [] };
+    if (panes.length === 0 || format !== "text") return { data: { panes }, text: "no panes are open" };
+    const { table } = await import("../../table.ts");
+    const rows = panes.map(({ id, handle, channel, status, reason, tab, pid, cwd }) => [
+      id,
+      `@${handle}#${channel}`,
+      reason ? `${status}: ${reason}` : status,
+      String(tab),
+      String(pid),
+      shortPath(cwd),
+    ]);
+    return { text: table(["ID", "ADDRESS", "STATUS", "TAB", "PID", "DIRECTORY"], rows) };
+  },
+});

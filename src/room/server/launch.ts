@@ -1,0 +1,91 @@
+// Opening panes: a launched layout, a split and a new tab.
+import { RimzError } from "../../base/errors.ts";
+import { cellsOf, type Direction, type Layout, mapCells } from "../../layout/layout.ts";
+import { splitAt } from "../../layout/rearrange.ts";
+import { MAX_PANES } from "../limits.ts";
+import type { Caller, CheckedParams, PaneSpec, Results } from "../protocol.ts";
+import { Pane, type PaneOrigin } from "./pane.ts";
+import type { Room } from "./room.ts";
+import { Tab } from "./tab.ts";
+
+type Launch = CheckedParams<"launch">;
+
+/** Nothing here waits, so two launches of one layout can never both find a member missing. */
+export function launch(room: Room, request: Launch, caller: Caller): Results["launch"] {
+  const { channel, key, tree } = request;
+  if (request.settings) room.settings = request.settings;
+  const existing = room.tabs.find((tab) => key !== undefined && tab.key === key && tab.channel === channel);
+  const running = existing?.panes ?? [];
+
+  const members = nameMembers(request.layout);
+  const runningAs = (member: string) => running.find((pane) => pane.member === member);
+  requireSpace(room, cellsOf(members).filter(({ member }) => !runningAs(member)).length);
+  const opened: Pane[] = [];
+  const layout = mapCells(
+    members,
+    ({ spec, member }) => runningAs(member) ?? addPane(room, opened, { spec, channel, tree, member }),
+  );
+  const panes = cellsOf(layout);
+
+  const tab = existing ?? new Tab(channel, key, layout, request.size ?? room.size);
+  if (!existing) room.tabs.push(tab);
+  else if (opened.length > 0) tab.rearrange(besideOthers(layout, running));
+  room.start(opened);
+  if (request.focus) room.show(tab.focused, room.viewerFor(caller));
+  return { panes: panes.map((pane) => ({ ...room.describe(pane), opened: opened.includes(pane) })) };
+}
+
+/** Opens a shell where `pane` works, beside it or in a tab of its own. */
+export function openShell(room: Room, pane: Pane, where: Direction | "tab"): Pane {
+  requireSpace(room, 1);
+  const { channel, tree } = pane;
+  const spec = { handle: "term", argv: pane.shell, shell: pane.shell, cwd: pane.spec.cwd, env: pane.spec.env };
+  const shell = addPane(room, [], { spec, channel, tree, member: undefined });
+  const tab = room.tabOf(pane);
+  if (where === "tab") room.tabs.push(new Tab(channel, undefined, { type: "cell", cell: shell }, tab.size));
+  else tab.rearrange(splitAt(tab.layout, pane, shell, where), shell);
+  room.start([shell]);
+  return shell;
+}
+
+/** A member is known by its wished handle and by how many before it wished the same. */
+function nameMembers(layout: Layout<PaneSpec>) {
+  const counts = new Map<string, number>();
+  return mapCells(layout, (spec) => {
+    counts.set(spec.handle, (counts.get(spec.handle) ?? 0) + 1);
+    return { spec, member: `${spec.handle} ${counts.get(spec.handle)}` };
+  });
+}
+
+function addPane(room: Room, opened: Pane[], origin: PaneOrigin): Pane {
+  const neighbours = [...room.panes, ...opened].filter(({ channel }) => channel === origin.channel);
+  const taken = new Set(["all", ...neighbours.map(({ handle }) => handle)]);
+  const wished = origin.spec.handle.replace(/[@#\s\p{Cc}]/gu, "-");
+  let handle = wished;
+  for (let count = 2; taken.has(handle); count++) handle = `${wished}-${count}`;
+  const pane = new Pane(handle, origin, room);
+  opened.push(pane);
+  return pane;
+}
+
+/** The launched layout, with the panes that the user split off since then in a column beside it. */
+function besideOthers(layout: Layout<Pane>, running: Pane[]): Layout<Pane> {
+  const members = cellsOf(layout);
+  const others = running
+    .filter((pane) => !members.includes(pane))
+    .map((cell): Layout<Pane> => ({ type: "cell", cell }));
+  if (others.length === 0) return layout;
+  return {
+    type: "columns",
+    parts: [
+      { ...layout, percent: 70 },
+      { type: "rows", parts: others },
+    ],
+  };
+}
+
+function requireSpace(room: Room, count: number): void {
+  if (room.stopping) throw new RimzError("ERROR", "the room is stopping", "launch again in a moment");
+  if (room.panes.length + count <= MAX_PANES) return;
+  throw new RimzError("USAGE", `a room holds at most ${MAX_PANES} panes`, "close some with `rimz pane close`");
+}

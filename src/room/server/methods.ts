@@ -1,0 +1,102 @@
+import { RimzError } from "../../base/errors.ts";
+import { sendMessage } from "../messages/send.ts";
+import { Viewer } from "../view/viewer.ts";
+import { PROTOCOL_VERSION } from "../wire.ts";
+import { findAgents, findPane, findPanes } from "./address.ts";
+import { launch } from "./launch.ts";
+import type { Pane } from "./pane.ts";
+import type { Methods } from "./peer.ts";
+import type { Room } from "./room.ts";
+import { waitForPane } from "./wait.ts";
+
+export const METHODS: Methods = {
+  hello({ caller }, _, peer) {
+    peer.caller = caller;
+    return { protocol: PROTOCOL_VERSION, pid: process.pid };
+  },
+  "server.status": (_, room) => ({
+    pid: process.pid,
+    protocol: PROTOCOL_VERSION,
+    panes: room.panes.length,
+    clients: room.viewers.size,
+  }),
+  async "server.stop"(_, room) {
+    const panes = room.panes.length;
+    await room.stop();
+    return { panes };
+  },
+
+  launch: (request, room, { caller }) => launch(room, request, caller),
+
+  "pane.list": (_, room) => ({ panes: describe(room, room.panes) }),
+  "pane.resolve": ({ address }, room, { caller }) => ({
+    panes: describe(room, findPanes(room.panes, address, caller)),
+  }),
+  "pane.focus"({ address }, room, { caller }) {
+    const pane = findPane(room.panes, address, caller);
+    room.show(pane, room.viewerFor(caller));
+    return { pane: room.describe(pane) };
+  },
+  "pane.close": ({ address }, room, { caller }) => closeAll(room, findPanes(room.panes, address, caller)),
+  "pane.send"({ address, text, enter }, room, { caller }) {
+    const panes = findPanes(room.panes, address, caller);
+    const full = panes.filter((pane) => pane.write(enter ? `${text}\r` : text) === "refused")[0];
+    if (full)
+      throw new RimzError("ERROR", `${full.address} is not reading its input`, "look at it with `rimz pane capture`");
+    return { panes: describe(room, panes) };
+  },
+  "pane.capture"({ address, scrollback }, room, { caller }) {
+    const pane = findPane(room.panes, address, caller);
+    return { pane: room.describe(pane), text: pane.emulator.capture({ scrollback }) };
+  },
+  async "pane.wait"({ address, ...wanted }, room, peer) {
+    const pane = findPane(room.panes, address, peer.caller);
+    const before = room.describe(pane);
+    const status = await waitForPane(pane, wanted, peer);
+    return { pane: { ...(pane.closed ? before : room.describe(pane)), status } };
+  },
+  "agent.stop": ({ address }, room, { caller }) => closeAll(room, findAgents(room.panes, address, caller)),
+  async "agent.restart"({ address, argv }, room, { caller }) {
+    const panes = findAgents(room.panes, address, caller);
+    await Promise.all(panes.map((pane) => pane.restart(argv)));
+    return {
+      panes: describe(
+        room,
+        panes.filter((pane) => !pane.closed),
+      ),
+    };
+  },
+
+  "message.send": async (request, room, peer) => ({ messages: await sendMessage(room, request, peer) }),
+  "events.subscribe"(_, __, peer) {
+    peer.subscribed = true;
+    return null;
+  },
+
+  attach({ pane, ...terminal }, room, peer) {
+    if (peer.viewer) throw new RimzError("USAGE", "this connection is attached already", "open another");
+    room.attach(
+      (peer.viewer = new Viewer(room, peer, terminal)),
+      room.panes.find(({ id }) => id === pane),
+    );
+    return null;
+  },
+  input({ bytes }, _, { viewer }) {
+    viewer?.receive(Buffer.from(bytes, "latin1"));
+    return null;
+  },
+  resize(size, _, { viewer }) {
+    viewer?.resize(size);
+    return null;
+  },
+};
+
+function describe(room: Room, panes: Pane[]) {
+  return panes.map((pane) => room.describe(pane));
+}
+
+async function closeAll(room: Room, panes: Pane[]) {
+  const described = describe(room, panes);
+  const notices = await Promise.all(panes.map((pane) => room.close(pane)));
+  return { panes: described, notices: notices.flat() };
+}

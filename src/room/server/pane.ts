@@ -1,0 +1,243 @@
+import { EventEmitter } from "node:events";
+import { endProcessTree } from "../../base/processes.ts";
+import { printable } from "../../base/text.ts";
+import type { Rect } from "../../layout/tile.ts";
+import { Emulator, type EmulatorEvent } from "../../terminal/emulator.ts";
+import { encodeInput } from "../../terminal/input/encoder.ts";
+import type { InputEvent } from "../../terminal/input/events.ts";
+import { Pty } from "../../terminal/pty.ts";
+import { PANE_TAG, ROOM_TAG } from "../environment.ts";
+import type { PaneSpec, Status, TreeSpec } from "../protocol.ts";
+import { addressOf } from "./address.ts";
+import { showsDialog } from "./dialog.ts";
+import type { Room } from "./room.ts";
+import { reportedStatus, StatusTracker } from "./status.ts";
+
+export interface PaneOrigin {
+  spec: PaneSpec;
+  channel: string;
+  tree: TreeSpec | undefined;
+  /** Which member of its launch this is; undefined for a pane that the user split off. */
+  member: string | undefined;
+}
+
+interface PaneEvents {
+  /** A program has started in the pane. */
+  spawn: [];
+  /** The program is being replaced; `spawn` follows unless the pane closes first. */
+  restart: [];
+  output: [];
+  /** Anything that a waiter or a queued message may be waiting for. */
+  change: [];
+  signal: [EmulatorEvent];
+  /** The program ended without being asked to. */
+  exit: [exitCode: number];
+}
+
+/** A half-typed line stays the user's for this long after their last key. */
+const TYPING_PAUSE_MS = 3000;
+
+let panesMade = 0;
+
+/** A place in a tab with a terminal in it, and the program that runs there now. */
+export class Pane extends EventEmitter<PaneEvents> {
+  readonly id = `p${++panesMade}`;
+  readonly handle: string;
+  readonly channel: string;
+  readonly spec: PaneSpec;
+  readonly tree: TreeSpec | undefined;
+  readonly member: string | undefined;
+  readonly emulator: Emulator;
+  rect: Rect = { x: 0, y: 0, width: 0, height: 0 };
+  /** The highest in a tab has the focus. */
+  focusRank = 0;
+  /** Counts the reads of output, to tell cheaply whether there was any. */
+  reads = 0;
+  startedAt = 0;
+  closed = false;
+  pty: Pty | undefined;
+  /** Present exactly while an agent is running here. */
+  agent: StatusTracker | undefined;
+  #reported: Status | undefined;
+  #typedAt = -Infinity;
+  #restarting: Promise<void> | undefined;
+  readonly #roomEnv: Record<string, string>;
+
+  constructor(
+    handle: string,
+    { spec, channel, tree, member }: PaneOrigin,
+    room: Pick<Room, "place" | "tag" | "settings" | "colors">,
+  ) {
+    super();
+    this.setMaxListeners(0);
+    this.handle = handle;
+    this.channel = channel;
+    this.spec = spec;
+    this.tree = tree;
+    this.member = member;
+    this.emulator = new Emulator({
+      cols: 80,
+      rows: 24,
+      scrollback: room.settings.scrollback,
+      onEvent: (event) => this.#onSignal(event),
+    });
+    this.emulator.setColors(room.colors);
+    this.#roomEnv = {
+      RIMZ_ROOM: room.place.root,
+      RIMZ_CHANNEL: channel,
+      RIMZ_HANDLE: handle,
+      RIMZ_PANE: this.id,
+      [ROOM_TAG]: room.tag,
+      [PANE_TAG]: `${room.tag}-${this.id}`,
+    };
+  }
+
+  get address(): string {
+    return addressOf(this);
+  }
+
+  get shell(): string[] {
+    return this.spec.shell ?? [this.spec.env.SHELL || "/bin/sh"];
+  }
+
+  get status(): Status {
+    if (this.closed) return "exited";
+    if (this.#restarting) return "working";
+    return this.agent?.status ?? (this.spec.agent ? "exited" : (this.#reported ?? "running"));
+  }
+
+  get reason(): string | null {
+    return this.agent?.reason ?? null;
+  }
+
+  get isBeingTypedIn(): boolean {
+    return performance.now() - this.#typedAt < TYPING_PAUSE_MS;
+  }
+
+  start(argv = this.spec.argv): void {
+    this.#spawn(argv, this.spec.agent !== undefined);
+  }
+
+  /** Shows `line`, then runs a shell where the agent was. */
+  leaveShell(line: string | undefined): void {
+    this.emulator.resetModes();
+    if (this.emulator.cursor.x > 0) this.emulator.write("\r\n");
+    if (line) this.emulator.write(`${printable(line)}\r\n`);
+    this.#spawn(this.shell, false);
+    this.#noteOutput();
+  }
+
+  restart(argv = this.spec.restartArgv ?? this.spec.argv): Promise<void> {
+    if (this.#restarting) return this.#restarting;
+    this.emit("restart");
+    this.#restarting = this.#endProgram("everything").then(() => {
+      this.#restarting = undefined;
+      if (this.closed) return;
+      this.emulator.resetModes();
+      this.emulator.write("\r\n");
+      this.start(argv);
+    });
+    this.emit("change");
+    return this.#restarting;
+  }
+
+  /** Returns once its processes are gone. `session` spares daemons, which left on purpose. */
+  async close(reach: "everything" | "session"): Promise<void> {
+    this.closed = true;
+    const ended = this.#endProgram(reach);
+    this.emit("change");
+    await Promise.all([ended, this.#restarting]);
+    this.emulator.dispose();
+  }
+
+  place(rect: Rect): void {
+    this.rect = rect;
+    const [cols, rows] = [Math.max(2, rect.width), Math.max(1, rect.height)];
+    if (cols === this.emulator.cols && rows === this.emulator.rows) return;
+    this.emulator.resize(cols, rows);
+    this.agent?.noteInput();
+    this.pty?.resize(cols, rows);
+  }
+
+  /** Passes on what the user did, in the encoding that the program asked for. */
+  input(event: InputEvent): "accepted" | "refused" {
+    const encoded = encodeInput(event, this.emulator.modes);
+    if (encoded.length === 0) return "accepted";
+    if (event.type === "key" && event.name === "enter") this.#typedAt = -Infinity;
+    else if (event.type === "paste" || (event.type === "key" && event.text)) this.#typedAt = performance.now();
+    return this.write(encoded);
+  }
+
+  write(data: string | Uint8Array): "accepted" | "refused" {
+    this.agent?.noteInput();
+    return this.pty?.write(data) ?? "refused";
+  }
+
+  showsDialog(): boolean {
+    const { emulator } = this;
+    const lines = Array.from({ length: emulator.rows }, (_, row) => emulator.line(emulator.screenLine + row).text);
+    return showsDialog({ lines, cursorRow: emulator.cursor.y });
+  }
+
+  #spawn(argv: string[], isAgent: boolean): void {
+    const pty: Pty = new Pty({
+      argv,
+      cwd: this.spec.cwd,
+      env: { ...this.spec.env, ...this.#roomEnv },
+      cols: this.emulator.cols,
+      rows: this.emulator.rows,
+      onData: (bytes) => {
+        if (this.pty !== pty) return;
+        this.emulator.write(bytes);
+        this.#noteOutput();
+      },
+      onExit: (exitCode) => {
+        if (this.pty !== pty) return;
+        this.emit("exit", exitCode);
+      },
+    });
+    this.pty = pty;
+    this.startedAt = performance.now();
+    this.agent?.dispose();
+    this.agent = isAgent
+      ? new StatusTracker(
+          () => this.showsDialog(),
+          () => this.emit("change"),
+        )
+      : undefined;
+    this.emit("spawn");
+    this.emit("change");
+  }
+
+  async #endProgram(reach: "everything" | "session"): Promise<void> {
+    const { pty } = this;
+    this.pty = undefined;
+    this.agent?.dispose();
+    this.agent = undefined;
+    if (!pty) return;
+    // The family is listed before the hang-up, while children can still be found through their parents.
+    const ended = endProcessTree(
+      pty.pid,
+      reach === "everything" ? { tag: `${PANE_TAG}=${this.#roomEnv[PANE_TAG]}` } : {},
+    );
+    pty.close();
+    await ended;
+  }
+
+  #noteOutput(): void {
+    this.reads++;
+    this.agent?.noteOutput();
+    this.emit("output");
+  }
+
+  #onSignal(event: EmulatorEvent): void {
+    if (event.type === "reply") this.pty?.reply(event.text);
+    else if (event.type === "redraw") this.emit("output");
+    else if (event.type !== "status") this.emit("signal", event);
+    else if (this.agent) this.agent.report(event.status);
+    else {
+      this.#reported = event.status && reportedStatus(event.status);
+      this.emit("change");
+    }
+  }
+}

@@ -1,0 +1,64 @@
+// The room's server: `room-server ROOT`. It lives while it has a pane or a client.
+import { once } from "node:events";
+import { rmSync } from "node:fs";
+import { createServer, type Server } from "node:net";
+import { basename, dirname } from "node:path";
+import { entryAt } from "../../base/files.ts";
+import { withLock } from "../../base/lock.ts";
+import { makePrivateFolders, roomPlace, type RoomPlace } from "../place.ts";
+import { log, logError, openLog } from "./log.ts";
+import { METHODS } from "./methods.ts";
+import { Peer } from "./peer.ts";
+import { Room } from "./room.ts";
+import { postSweeper } from "./sweeper.ts";
+import { watchQuietly } from "./watch.ts";
+
+const place = roomPlace(process.argv[2] ?? "/");
+makePrivateFolders(place);
+openLog(place.log);
+// A fault in one request or pane must not end everybody's agents.
+process.on("uncaughtException", logError).on("unhandledRejection", logError);
+try {
+  await withLock(place.lock, { what: "the room", waitMs: 15_000 }, serve);
+  process.exit(0);
+} catch (error) {
+  logError(error);
+  process.exit(1);
+}
+
+async function serve(): Promise<void> {
+  const room = new Room(place);
+  const dismissSweeper = postSweeper(room.tag);
+  const stopListening = listen(place, () => createServer((socket) => room.admit(new Peer(socket, room, METHODS))));
+  for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, () => void room.stop());
+  // Whoever started the server closes this once connected. Until then the room must not end for want of a client.
+  void room.track(() => once(process.stdin.resume(), "end"));
+  log(`started for ${place.root}`);
+
+  await once(room.events, "stopping");
+  stopListening();
+  await room.stop();
+  await Promise.all([dismissSweeper(), ...[...room.peers].map((peer) => peer.hangUp())]);
+  log("stopped");
+}
+
+/** Listens on the room's socket, and again whenever something such as a cleaner of /tmp deletes it. */
+function listen(place: RoomPlace, newServer: () => Server): () => void {
+  let server: Server | undefined;
+  const open = () => {
+    server?.close();
+    // The lock is held, so a socket here was left by a server that died.
+    rmSync(place.socket, { force: true });
+    const mask = process.umask(0o177);
+    server = newServer().on("error", logError).listen(place.socket);
+    process.umask(mask);
+  };
+  open();
+  const watcher = watchQuietly(dirname(place.socket), (name) => {
+    if (name === basename(place.socket) && !entryAt(place.socket)) open();
+  });
+  return () => {
+    watcher?.close();
+    server?.close();
+  };
+}

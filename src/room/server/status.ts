@@ -1,0 +1,92 @@
+// What an agent is doing: what it reports through OSC 7501, or else what its output suggests.
+import type { ProgramStatus } from "../../terminal/emulator.ts";
+import type { Status } from "../protocol.ts";
+
+/** Silence this long means rest. An agent's spinner turns much faster. */
+const QUIET_MS = 1000;
+/** Output must go on this long to count as work, so that one line or one repaint does not. */
+const SUSTAINED_MS = 400;
+/** Output this soon after a key or a resize only answers it. */
+const ECHO_MS = 150;
+/** An agent has started once it reports or rests, and at the latest after this long. */
+const STARTUP_MS = 4000;
+
+export class StatusTracker {
+  reported: ProgramStatus | undefined;
+  /** Until this ends, the agent may still be about to open a dialog, or to discard its input. */
+  starting = true;
+  lastOutputAt = 0;
+  lastDoneAt = 0;
+  #busy = false;
+  #dialog = false;
+  #burstAt = 0;
+  #lastInputAt = 0;
+  #quiet: NodeJS.Timeout | undefined;
+  readonly #startup: NodeJS.Timeout;
+  readonly #showsDialog: () => boolean;
+  readonly #onChange: () => void;
+
+  constructor(showsDialog: () => boolean, onChange: () => void) {
+    this.#showsDialog = showsDialog;
+    this.#onChange = onChange;
+    this.#startup = setTimeout(() => this.#finishStarting(), STARTUP_MS);
+  }
+
+  get status(): Status {
+    const state = this.reported && reportedStatus(this.reported);
+    if (state === "working" || state === "blocked") return state;
+    if (this.#dialog) return "blocked";
+    return state ?? (this.#busy || this.starting ? "working" : "idle");
+  }
+
+  get reason(): string | null {
+    if (this.reported?.state === "blocked") return this.reported.message ?? this.reported.kind ?? null;
+    if (this.status === "blocked") return "a question is open";
+    return this.reported?.state === "error" ? (this.reported.message ?? "error") : null;
+  }
+
+  report(status: ProgramStatus | undefined): void {
+    this.reported = status;
+    this.#dialog = false;
+    if (status && reportedStatus(status) === "done") this.lastDoneAt = performance.now();
+    this.#finishStarting();
+  }
+
+  noteInput(): void {
+    this.#lastInputAt = performance.now();
+  }
+
+  noteOutput(): void {
+    const now = performance.now();
+    if (now - this.lastOutputAt >= QUIET_MS || now - this.#lastInputAt < ECHO_MS) this.#burstAt = now;
+    if (this.lastOutputAt === 0 && this.starting) this.#startup.refresh();
+    this.lastOutputAt = now;
+    this.#quiet = this.#quiet?.refresh() ?? setTimeout(() => this.#rest(), QUIET_MS);
+    if (this.#busy || now - this.#burstAt < SUSTAINED_MS) return;
+    this.#busy = true;
+    this.#dialog &&= this.#showsDialog();
+    this.#onChange();
+  }
+
+  dispose(): void {
+    clearTimeout(this.#quiet);
+    clearTimeout(this.#startup);
+  }
+
+  #rest(): void {
+    this.#busy = false;
+    this.#dialog = this.#showsDialog();
+    this.#finishStarting();
+  }
+
+  #finishStarting(): void {
+    clearTimeout(this.#startup);
+    this.starting = false;
+    this.#onChange();
+  }
+}
+
+/** A turn that failed is over all the same. */
+export function reportedStatus({ state }: ProgramStatus): Status {
+  return state === "error" ? "done" : state;
+}

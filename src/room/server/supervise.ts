@@ -1,0 +1,79 @@
+// What follows from the things that a pane's program does.
+import { constants } from "node:os";
+import { shortPath } from "../../base/paths.ts";
+import type { EmulatorEvent } from "../../terminal/emulator.ts";
+import { log, logError } from "./log.ts";
+import type { Pane } from "./pane.ts";
+import type { Room } from "./room.ts";
+
+const { SIGHUP, SIGKILL, SIGTERM } = constants.signals;
+/** Ctrl-C and a crash are not among these: after either, the user wants the agent's last words and a shell. */
+const KILLED = [SIGHUP, SIGKILL, SIGTERM].map((signal) => 128 + signal);
+
+/** A program that fails this soon never really started, and its pane closes before anyone can read why. */
+const FALSE_START_MS = 2000;
+
+export function supervise(room: Room, pane: Pane): void {
+  const who = { pane: pane.id, handle: pane.handle, channel: pane.channel };
+  let last = { status: pane.status, reason: pane.reason };
+  room.announce({ type: "pane.opened", ...who, pid: pane.pty?.pid ?? 0 });
+
+  pane.on("output", () => {
+    for (const viewer of room.viewers) viewer.screen.paneChanged(pane);
+    room.facts.noteActivity();
+  });
+  pane.on("signal", (event) => forward(room, pane, event));
+  pane.on("change", () => {
+    if (pane.closed) return;
+    room.post.deliverTo(pane);
+    const now = { status: pane.status, reason: pane.reason };
+    if (now.status === last.status && now.reason === last.reason) return;
+    const needsUser = now.status === "blocked" || (now.status === "done" && last.status === "working");
+    last = now;
+    room.announce({ type: "pane.status", ...who, ...now });
+    room.redraw();
+    if (needsUser) alert(room, pane, [now.status, now.reason].filter(Boolean).join(": "));
+  });
+  pane.on("exit", (exitCode) => {
+    if (room.stopping) return;
+    log(`${pane.address} exited with ${exitCode}`);
+    room.announce({ type: "pane.exited", ...who, exitCode });
+    followExit(room, pane, exitCode);
+  });
+}
+
+function followExit(room: Room, pane: Pane, exitCode: number): void {
+  if (pane.agent && !KILLED.includes(exitCode)) {
+    const kept = pane.tree?.reclaim
+      ? `rimz: worktree ${shortPath(pane.tree.path)} kept; \`rimz worktree sweep\` reclaims it once its work lands`
+      : undefined;
+    try {
+      return pane.leaveShell(kept);
+    } catch (error) {
+      logError(error);
+    }
+  }
+  if (exitCode !== 0 && performance.now() - pane.startedAt < FALSE_START_MS && !KILLED.includes(exitCode)) {
+    const lastWords = pane.emulator.capture({ scrollback: false }).trim().split("\n").at(-1);
+    room.tell([
+      `rimz: ${pane.address} exited with ${exitCode}`,
+      ...(lastWords ? [`  ${lastWords.slice(0, 500)}`] : []),
+    ]);
+  }
+  void room.close(pane, pane.agent ? "everything" : "session");
+}
+
+function forward(room: Room, pane: Pane, event: EmulatorEvent): void {
+  if (event.type === "title") room.redraw();
+  if (event.type === "bell") for (const viewer of room.viewers) viewer.screen.ring();
+  if (event.type === "clipboard") room.viewerFor({ pane: pane.id })?.screen.setClipboard(event.text);
+  if (event.type === "notification") {
+    const text = [event.title, event.body].filter(Boolean).join(": ");
+    room.announce({ type: "pane.notification", pane: pane.id, handle: pane.handle, channel: pane.channel, text });
+    alert(room, pane, text);
+  }
+}
+
+function alert(room: Room, pane: Pane, text: string): void {
+  for (const viewer of room.viewers) viewer.alert(pane, text);
+}

@@ -1,0 +1,61 @@
+// Git never runs in the server. These errands run in room-trees, a program that lives for one of them.
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { once } from "node:events";
+import { text } from "node:stream/consumers";
+import { ownProgram } from "../../base/paths.ts";
+import { stdioWithoutPanes } from "../../terminal/pty.ts";
+import type { Keep } from "../../worktree/gate/reasons.ts";
+import { outsideAnyPane } from "../environment.ts";
+import type { TreeSpec } from "../protocol.ts";
+
+export interface Checkout {
+  channel: string;
+  folder: string;
+}
+
+export interface CheckoutFacts {
+  channel: string;
+  branch: string | null;
+  /** Null for a checkout that is not a tree of rimz's. */
+  state: "landed" | "unlanded" | "unknown" | "empty" | null;
+  dirty: boolean;
+  /** The folders in which a commit, merge or fetch that changes these facts leaves a trace. */
+  gitFolders: string[];
+}
+
+/** `remarks` are warnings, and what was saved. `isOpen` says that it is for the room's user to decide otherwise. */
+export type Verdict =
+  | { outcome: "gone" }
+  | { outcome: "removed"; remarks: string[] }
+  | { outcome: "kept"; keeps: Keep[]; isOpen: boolean; remarks: string[] };
+
+export interface Errands {
+  describe: { ask: { root: string; checkouts: Checkout[] }; answer: CheckoutFacts[] };
+  reclaim: { ask: TreeSpec; answer: Verdict };
+  discard: { ask: TreeSpec; answer: Verdict };
+}
+
+export async function runErrand<E extends keyof Errands>(
+  errand: E,
+  ask: Errands[E]["ask"],
+  launchEnv: Record<string, string> = {},
+): Promise<Errands[E]["answer"]> {
+  const [node, script] = ownProgram("room-trees");
+  // In a session of its own, so that stopping the server does not cut a removal short.
+  const child = spawn(node, [script, errand], {
+    cwd: "/",
+    detached: true,
+    env: outsideAnyPane({ ...process.env, ...launchEnv }),
+    stdio: stdioWithoutPanes(["pipe", "pipe", "pipe"] as const),
+  }) as ChildProcessWithoutNullStreams;
+  // Out of descriptors, a child has no streams, and says why in an event.
+  await once(child, "spawn");
+  child.stdin.on("error", () => {}).end(JSON.stringify(ask));
+  const [answer, complaint, [exitCode]] = await Promise.all([
+    text(child.stdout),
+    text(child.stderr),
+    once(child, "close"),
+  ]);
+  if (exitCode !== 0) throw new Error(complaint.trim() || `room-trees ended with ${exitCode}`);
+  return JSON.parse(answer);
+}

@@ -1,0 +1,128 @@
+// Clicks focus, borders drag, the wheel scrolls and a drag selects, unless the program under them wants the mouse.
+import { contains } from "../../layout/tile.ts";
+import type { Position } from "../../terminal/emulator.ts";
+import type { MouseEvent } from "../../terminal/input/events.ts";
+import type { Pane } from "../server/pane.ts";
+import type { Tab } from "../server/tab.ts";
+import { scrollOf } from "./scroll.ts";
+import type { Viewer } from "./viewer.ts";
+
+const WHEEL_LINES = 3;
+const DOUBLE_CLICK_MS = 400;
+/** How often a selection that is held at a pane's edge scrolls by a line. */
+const EDGE_SCROLL_MS = 40;
+
+/** What the button that is down is doing. It goes on doing that wherever the pointer strays. */
+type Drag = { pane: Pane } & (
+  | { kind: "program" }
+  | { kind: "select"; anchor: Position }
+  | { kind: "border"; side: "right" | "up" }
+);
+
+export class Mouse {
+  sidebarTopShown = 0;
+  readonly #viewer: Viewer;
+  #drag: Drag | undefined;
+  #lastClick = { x: -1, y: -1, at: -Infinity, count: 0 };
+  #edgeScroll: NodeJS.Timeout | undefined;
+
+  constructor(viewer: Viewer) {
+    this.#viewer = viewer;
+  }
+
+  handle(event: MouseEvent): void {
+    const { tab, overlay } = this.#viewer;
+    if (!tab || overlay) return;
+    if (this.#drag?.pane.closed) this.#drag = undefined;
+    const under = tab.tiles.find(({ cell, unfolded }) => !unfolded && contains(cell.rect, event))?.cell;
+    if (event.action === "press") this.#press(tab, event, under);
+    else if (event.action === "wheel") this.#wheel(tab, event, under);
+    else if (event.action === "move") {
+      if (under && !this.#viewer.scrolls.has(under)) this.#pass(under, event);
+    } else if (this.#drag) this.#continueDrag(tab, this.#drag, event);
+    if (event.action === "release") this.#drag = undefined;
+  }
+
+  dispose(): void {
+    clearTimeout(this.#edgeScroll);
+  }
+
+  #press(tab: Tab, event: MouseEvent, under: Pane | undefined): void {
+    const viewer = this.#viewer;
+    const tile = tab.tiles.find(({ rect }) => contains(rect, event));
+    const isUpright = tile && tab.hasRightBorder(tile.rect) && event.x === tile.rect.x + tile.rect.width - 1;
+    const target = tile?.cell ?? viewer.screen.hotspots.find(({ rect }) => contains(rect, event))?.pane;
+    if (target && !target.closed && !isUpright && target !== viewer.focused) viewer.room.show(target, viewer);
+
+    if (!under) this.#drag = tile && { kind: "border", pane: tile.cell, side: isUpright ? "right" : "up" };
+    else if (this.#wantsMouse(under, event)) {
+      this.#drag = { kind: "program", pane: under };
+      this.#pass(under, event);
+    } else if (event.button === "left") this.#startSelecting(under, event);
+  }
+
+  #startSelecting(pane: Pane, event: MouseEvent): void {
+    const { x, y } = event;
+    const last = this.#lastClick;
+    const count = last.x === x && last.y === y && performance.now() - last.at < DOUBLE_CLICK_MS ? last.count + 1 : 1;
+    this.#lastClick = { x, y, at: performance.now(), count };
+    const scroll = scrollOf(this.#viewer, pane);
+    scroll.moveTo({ line: scroll.top + y - pane.rect.y, x: x - pane.rect.x });
+    scroll.selection = count > 1 ? { anchor: scroll.cursor, unit: count === 2 ? "word" : "line" } : undefined;
+    this.#drag = { kind: "select", pane, anchor: scroll.cursor };
+    this.#viewer.screen.invalidate();
+  }
+
+  #continueDrag(tab: Tab, drag: Drag, event: MouseEvent): void {
+    const { pane } = drag;
+    if (drag.kind === "program") return this.#pass(pane, event);
+    if (drag.kind === "select") return this.#select(pane, drag.anchor, event);
+    const distance = drag.side === "right" ? event.x - (pane.rect.x + pane.rect.width) : event.y - (pane.rect.y - 1);
+    if (event.action === "drag" && tab.moveBorder(pane, drag.side, distance) === "moved") this.#viewer.room.arrange();
+  }
+
+  #select(pane: Pane, anchor: Position, event: MouseEvent): void {
+    const viewer = this.#viewer;
+    const scroll = viewer.scrolls.get(pane);
+    clearTimeout(this.#edgeScroll);
+    if (!scroll) return;
+    viewer.screen.invalidate();
+    if (event.action === "release") {
+      viewer.copy(scroll.selectedText());
+      scroll.selection = undefined;
+      if (scroll.isAtBottom && !scroll.takesKeys) viewer.scrolls.delete(pane);
+      return;
+    }
+    const row = Math.max(-1, Math.min(event.y - pane.rect.y, pane.rect.height));
+    scroll.selection ??= { anchor, unit: "character" };
+    scroll.moveTo({ line: scroll.top + row, x: event.x - pane.rect.x });
+    if (row < 0 || row === pane.rect.height)
+      this.#edgeScroll = setTimeout(() => this.#select(pane, anchor, event), EDGE_SCROLL_MS);
+  }
+
+  #wheel(tab: Tab, event: MouseEvent, pane: Pane | undefined): void {
+    const viewer = this.#viewer;
+    const lines = event.button === "up" ? -WHEEL_LINES : event.button === "down" ? WHEEL_LINES : 0;
+    if (pane && !viewer.scrolls.has(pane) && (pane.emulator.modes.alternateScreen || this.#wantsMouse(pane, event))) {
+      return this.#pass(pane, event);
+    }
+    if (event.x < tab.area.x) viewer.sidebarTop = (viewer.sidebarTop ?? this.sidebarTopShown) + lines;
+    if (pane) {
+      const scroll = scrollOf(viewer, pane);
+      scroll.scrollBy(lines);
+      if (scroll.isAtBottom && !scroll.takesKeys && !scroll.selection) viewer.scrolls.delete(pane);
+    }
+    viewer.screen.invalidate();
+  }
+
+  /** Shift or Alt takes the mouse back from the program, to select. */
+  #wantsMouse(pane: Pane, { shift, alt }: MouseEvent): boolean {
+    return pane.emulator.modes.mouse !== "none" && !shift && !alt && !this.#viewer.scrolls.has(pane);
+  }
+
+  #pass(pane: Pane, event: MouseEvent): void {
+    const { x, y, width, height } = pane.rect;
+    const within = (value: number, length: number) => Math.max(0, Math.min(value, length - 1));
+    this.#viewer.pass(pane, { ...event, x: within(event.x - x, width), y: within(event.y - y, height) });
+  }
+}

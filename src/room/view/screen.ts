@@ -1,0 +1,158 @@
+// When a client's screen is drawn: at once for the echo of a key, at most sixty times a second otherwise, and not at
+// all while the client has not read the last frame.
+import { Frame } from "../../terminal/frame.ts";
+import {
+  BELL,
+  clipboardSequence,
+  type ColorDepth,
+  mouseMotionSequence,
+  notificationSequence,
+  titleSequence,
+} from "../../terminal/outer.ts";
+import { Painter } from "../../terminal/painter.ts";
+import { MAX_COLUMNS, MAX_ROWS } from "../limits.ts";
+import type { Pane } from "../server/pane.ts";
+import type { Peer } from "../server/peer.ts";
+import { drawCursor, drawPane, drawRoom, type Hotspot } from "./draw.ts";
+import type { Viewer } from "./viewer.ts";
+
+const FRAME_MS = 16;
+
+export class Screen {
+  /** What a click does, outside the panes. */
+  hotspots: Hotspot[] = [];
+  readonly #viewer: Viewer;
+  readonly #peer: Peer;
+  readonly #painter: Painter;
+  #frame = new Frame(1, 1);
+  #stale = true;
+  readonly #stalePanes = new Set<Pane>();
+  /** Sequences to send with the next frame. Only the latest of a kind waits, so a flood of them costs nothing. */
+  readonly #asides = new Map<string, string>();
+  readonly #lastSent = new Map<string, string>();
+  #echoFrom: Pane | undefined;
+  #timer: NodeJS.Timeout | undefined;
+  #drawnAt = -Infinity;
+  #disposed = false;
+
+  constructor(viewer: Viewer, peer: Peer, colors: ColorDepth) {
+    this.#viewer = viewer;
+    this.#peer = peer;
+    this.#painter = new Painter(colors);
+  }
+
+  invalidate(): void {
+    this.#stale = true;
+    this.#schedule();
+  }
+
+  /** For when the terminal may no longer show what was sent to it. */
+  repaint(): void {
+    this.#painter.invalidate();
+    this.#lastSent.clear();
+    this.invalidate();
+  }
+
+  expectEcho(pane: Pane): void {
+    this.#echoFrom = pane;
+  }
+
+  paneChanged(pane: Pane): void {
+    if (pane.emulator.synchronizing) return;
+    if (pane === this.#echoFrom && this.#canDrawAlone(pane)) {
+      this.#echoFrom = undefined;
+      // Only this pane: its neighbours' floods can wait for their frame.
+      drawPane(this.#frame, this.#viewer, pane);
+      this.#send();
+    } else if (!this.#stalePanes.has(pane) && this.#isOnShow(pane)) {
+      this.#stalePanes.add(pane);
+      this.#schedule();
+    }
+  }
+
+  ring(): void {
+    this.#addAside("bell", BELL);
+  }
+
+  setClipboard(text: string): void {
+    this.#addAside("clipboard", clipboardSequence(text));
+  }
+
+  notify(title: string, body: string): void {
+    this.#addAside(`notification ${title}`, notificationSequence(title, body));
+  }
+
+  dispose(): void {
+    this.#disposed = true;
+    clearTimeout(this.#timer);
+  }
+
+  #isOnShow(pane: Pane): boolean {
+    return this.#viewer.tab?.tiles.some(({ cell, unfolded }) => cell === pane && !unfolded) ?? false;
+  }
+
+  #canDrawAlone(pane: Pane): boolean {
+    const { overlay, scrolls } = this.#viewer;
+    return (
+      !this.#stale && !overlay && !scrolls.has(pane) && this.#peer.socket.writableLength === 0 && this.#isOnShow(pane)
+    );
+  }
+
+  #addAside(kind: string, sequence: string): void {
+    this.#asides.set(kind, sequence);
+    this.#schedule();
+  }
+
+  #schedule(): void {
+    if (this.#disposed) return;
+    this.#timer ??= setTimeout(() => this.#draw(), Math.max(0, this.#drawnAt + FRAME_MS - performance.now()));
+  }
+
+  #draw(): void {
+    const { socket } = this.#peer;
+    if (this.#disposed || !socket.writable) return;
+    // The spent timer stays set, so that nothing is scheduled until the client has caught up.
+    if (socket.writableLength > 0) return void socket.write("", () => this.#draw());
+    this.#timer = undefined;
+    this.#drawnAt = performance.now();
+
+    const viewer = this.#viewer;
+    if (this.#stale || viewer.overlay || viewer.scrolls.size > 0) this.#drawEverything();
+    else for (const pane of this.#stalePanes) drawPane(this.#frame, viewer, pane);
+    this.#stale = false;
+    this.#stalePanes.clear();
+    this.#send();
+  }
+
+  #drawEverything(): void {
+    const { size, focused } = this.#viewer;
+    const [cols, rows] = [Math.min(size.columns, MAX_COLUMNS), Math.min(size.rows, MAX_ROWS)];
+    if (cols !== this.#frame.cols || rows !== this.#frame.rows) this.#frame = new Frame(cols, rows);
+    this.hotspots = drawRoom(this.#frame, this.#viewer);
+    this.#keepSet(
+      "title",
+      titleSequence([focused?.address, focused?.emulator.title, "rimz"].filter(Boolean).join(" · ")),
+    );
+  }
+
+  #send(): void {
+    const { tab, settings } = this.#viewer;
+    drawCursor(this.#frame, this.#viewer);
+    if (settings.mouse) {
+      this.#keepSet(
+        "motion",
+        mouseMotionSequence(tab?.tiles.some(({ cell }) => cell.emulator.modes.mouse === "motion") ?? false),
+      );
+    }
+    const text = this.#painter.paint(this.#frame) + [...this.#asides.values()].join("");
+    this.#asides.clear();
+    if (text !== "") this.#peer.notify("output", { text });
+  }
+
+  /** Sends a sequence that sets some state of the terminal, unless the terminal is in that state. */
+  #keepSet(kind: string, sequence: string): void {
+    if (this.#lastSent.get(kind) === sequence) return;
+    this.#lastSent.set(kind, sequence);
+    this.#asides.set(kind, sequence);
+  }
+}

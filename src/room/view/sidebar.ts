@@ -1,0 +1,85 @@
+import { basename } from "node:path";
+import type { Rect } from "../../layout/tile.ts";
+import type { Frame } from "../../terminal/frame.ts";
+import type { Pane } from "../server/pane.ts";
+import type { Room } from "../server/room.ts";
+import type { Hotspot } from "./draw.ts";
+import { drawEnds, type Span } from "./spans.ts";
+import { LANDING_STYLES, STATUS_LOOKS, THEME } from "./theme.ts";
+import type { Viewer } from "./viewer.ts";
+
+interface Row {
+  left: Span[];
+  right?: Span[];
+  /** Where a click goes. */
+  pane?: Pane;
+  isCurrent?: boolean;
+}
+
+const HEADING_ROWS = 2;
+
+export function drawSidebar(frame: Frame, viewer: Viewer, { width, height }: Rect): Hotspot[] {
+  const { room } = viewer;
+  const blocked = room.panes.filter(({ status }) => status === "blocked").length;
+  const { mark, style } = STATUS_LOOKS.blocked;
+  drawEnds(
+    frame,
+    1,
+    0,
+    [[basename(room.place.root), THEME.strong]],
+    blocked > 0 ? [[`${mark} ${blocked}`, style]] : [],
+    width - 2,
+  );
+
+  const rows = [...byChannel(room)].flatMap(([channel, panes]) => block(viewer, channel, panes));
+  const space = Math.max(0, height - HEADING_ROWS);
+  const wished = viewer.sidebarTop ?? rows.findIndex(({ isCurrent }) => isCurrent) - Math.floor(space / 2);
+  const top = Math.max(0, Math.min(wished, rows.length - space));
+  if (viewer.sidebarTop !== undefined) viewer.sidebarTop = top;
+  viewer.mouse.sidebarTopShown = top;
+
+  return rows.slice(top, top + space).flatMap(({ left, right = [], pane, isCurrent }, index) => {
+    const y = HEADING_ROWS + index;
+    if (isCurrent) frame.text(0, y, "▌", THEME.accent);
+    drawEnds(frame, 1, y, left, right, width - 2);
+    return pane ? [{ rect: { x: 0, y, width, height: 1 }, pane }] : [];
+  });
+}
+
+export function byChannel(room: Room): Map<string, Pane[]> {
+  const channels = new Map<string, Pane[]>();
+  for (const pane of room.panes) channels.set(pane.channel, [...(channels.get(pane.channel) ?? []), pane]);
+  return channels;
+}
+
+function block(viewer: Viewer, channel: string, panes: Pane[]): Row[] {
+  const [first] = panes;
+  const { focused } = viewer;
+  const facts = viewer.room.facts.of(channel);
+  const branch = facts ? facts.branch : first?.tree?.branch;
+  const branchRow: Row = {
+    left: [
+      [` ${branch ?? "detached"}`, THEME.branch],
+      [facts?.dirty ? "*" : "", THEME.notice],
+    ],
+    right: facts?.state ? [[facts.state, LANDING_STYLES[facts.state]]] : [],
+    pane: first,
+  };
+  const paneRows = panes.map((pane): Row => {
+    const { mark, style } = STATUS_LOOKS[pane.status];
+    return {
+      left: [
+        [` ${mark} `, style],
+        [pane.handle, pane === focused ? THEME.focus : THEME.plain],
+      ],
+      right: pane.status === "running" ? [] : [[pane.status, style]],
+      pane,
+      isCurrent: pane === focused,
+    };
+  });
+  const heading: Row = {
+    left: [[`#${channel}`, channel === focused?.channel ? THEME.focus : THEME.strong]],
+    pane: first,
+  };
+  return [heading, ...(facts || first?.tree ? [branchRow] : []), ...paneRows, { left: [] }];
+}

@@ -1,0 +1,184 @@
+import { toRimzError } from "../../base/errors.ts";
+import { InputDecoder } from "../../terminal/input/decoder.ts";
+import type { InputEvent } from "../../terminal/input/events.ts";
+import { colorDepthOf } from "../../terminal/outer.ts";
+import type { CheckedParams, Notifications, Size } from "../protocol.ts";
+import { logError } from "../server/log.ts";
+import type { Pane } from "../server/pane.ts";
+import type { Peer } from "../server/peer.ts";
+import type { Room } from "../server/room.ts";
+import type { Tab } from "../server/tab.ts";
+import type { Question } from "../trees/keeper.ts";
+import { Keyboard } from "./keyboard.ts";
+import { Mouse } from "./mouse.ts";
+import { askAboutTree, type Overlay } from "./overlays.ts";
+import { Screen } from "./screen.ts";
+import type { Scroll } from "./scroll.ts";
+
+const FLASH_MS = 5000;
+const NOTICES_KEPT = 20;
+
+/** An attached client: what it looks at, and what its keys and mouse do. */
+export class Viewer {
+  readonly room: Room;
+  readonly settings: Room["settings"];
+  readonly screen: Screen;
+  readonly keyboard: Keyboard;
+  readonly mouse = new Mouse(this);
+  size: Size;
+  tab: Tab | undefined;
+  /** The panes that this client has scrolled back, or is selecting in. */
+  readonly scrolls = new Map<Pane, Scroll>();
+  overlay: Overlay | undefined;
+  /** A passing line in the bar. */
+  flash: string | undefined;
+  /** The sidebar's first line while the user has scrolled it. Otherwise it keeps the focused pane in view. */
+  sidebarTop: number | undefined;
+  lastCopied = "";
+  readonly #peer: Peer;
+  readonly #decoder = new InputDecoder((event) => this.#handle(event));
+  readonly #colors: { foreground?: string; background?: string } = {};
+  #notices: string[] = [];
+  #flashTimer: NodeJS.Timeout | undefined;
+  #question: Question | undefined;
+  #watched: Pane | undefined;
+  #pasteTarget: Pane | undefined;
+  /** Undefined until the terminal has said. */
+  #hasFocus: boolean | undefined;
+
+  constructor(room: Room, peer: Peer, { size, env, settings }: Omit<CheckedParams<"attach">, "pane">) {
+    this.room = room;
+    this.#peer = peer;
+    this.size = size;
+    this.settings = room.settings = settings ?? room.settings;
+    this.keyboard = new Keyboard(this);
+    this.screen = new Screen(this, peer, colorDepthOf(env));
+  }
+
+  get focused(): Pane | undefined {
+    return this.tab?.focused;
+  }
+
+  receive(bytes: Uint8Array): void {
+    if (this.room.viewers.has(this)) this.#decoder.write(bytes);
+  }
+
+  resize(size: Size): void {
+    this.size = this.room.size = size;
+    this.screen.repaint();
+    this.room.arrange();
+  }
+
+  /** Catches up with a change in the room's shape. */
+  follow(): void {
+    this.tab ??= this.room.tabs[0];
+    for (const [pane, scroll] of this.scrolls) if (pane.closed || scroll.isStale) this.scrolls.delete(pane);
+    if (this.#question !== this.room.trees.question) {
+      this.#question = this.room.trees.question;
+      this.overlay = undefined;
+    }
+    if (this.#question) this.overlay ??= askAboutTree(this, this.#question);
+    if (this.#watched !== this.focused) this.sidebarTop = undefined;
+    this.#watch(this.focused);
+    this.screen.invalidate();
+  }
+
+  closeOverlay(): void {
+    this.overlay = undefined;
+    this.follow();
+  }
+
+  /** Sends something to a pane's program, and has its answer drawn without delay. */
+  pass(pane: Pane, event: InputEvent): void {
+    this.screen.expectEcho(pane);
+    if (pane.input(event) === "refused" && !pane.closed) this.say(`${pane.address} is not reading its input`);
+  }
+
+  copy(text: string): void {
+    if (text === "") return;
+    this.lastCopied = text;
+    this.screen.setClipboard(text);
+    this.#peer.notify("copied", { text });
+    this.say("copied to the clipboard");
+  }
+
+  say(text: string): void {
+    this.flash = text;
+    this.#flashTimer = this.#flashTimer?.refresh() ?? setTimeout(() => this.#endFlash(), FLASH_MS);
+    this.screen.invalidate();
+  }
+
+  tell(lines: string[]): void {
+    this.#notices = [...this.#notices, ...lines].slice(-NOTICES_KEPT);
+    this.say(lines.join(" "));
+  }
+
+  /** Raises a desktop notification, unless the user is known to be looking at the pane. */
+  alert(pane: Pane, text: string): void {
+    if (this.settings.notifications && !(this.#hasFocus && this.focused === pane))
+      this.screen.notify(pane.address, text);
+  }
+
+  detach(reason: Notifications["detached"]["reason"]): void {
+    if (!this.room.viewers.has(this)) return;
+    // A program must not be left waiting for the end of a paste.
+    this.#pasteTarget?.input({ type: "paste", phase: "end", bytes: new Uint8Array() });
+    this.#watch(undefined);
+    clearTimeout(this.#flashTimer);
+    this.#decoder.dispose();
+    this.mouse.dispose();
+    this.screen.dispose();
+    this.#peer.notify("detached", { reason, notices: this.#notices });
+    this.room.forget(this);
+  }
+
+  #handle(event: InputEvent): void {
+    if (!this.room.viewers.has(this)) return;
+    if (event.type === "color") return this.#learnColor(event.slot, event.value);
+    if (event.type === "focus") return this.#noteFocus(event.focused);
+    // Put last in the room's order of use.
+    this.room.viewers.delete(this);
+    this.room.viewers.add(this);
+    try {
+      if (event.type === "key") this.keyboard.press(event);
+      else if (event.type === "mouse") this.mouse.handle(event);
+      else this.#paste(event);
+    } catch (error) {
+      logError(error);
+      this.say(toRimzError(error).message);
+    }
+  }
+
+  #paste(event: Extract<InputEvent, { type: "paste" }>): void {
+    if (event.phase === "start") {
+      this.#pasteTarget = this.focused;
+      this.keyboard.cancelPrefix();
+      if (this.focused) this.scrolls.delete(this.focused);
+      this.screen.invalidate();
+    }
+    if (this.#pasteTarget) this.pass(this.#pasteTarget, event);
+    if (event.phase === "end") this.#pasteTarget = undefined;
+  }
+
+  #learnColor(slot: "foreground" | "background", value: string): void {
+    this.#colors[slot] = value;
+    this.room.setColors(this.#colors);
+  }
+
+  #noteFocus(focused: boolean): void {
+    this.#hasFocus = focused;
+    this.focused?.input({ type: "focus", focused });
+  }
+
+  #watch(pane: Pane | undefined): void {
+    if (pane === this.#watched) return;
+    if (!this.#watched?.closed) this.#watched?.input({ type: "focus", focused: false });
+    if (this.#hasFocus !== false) pane?.input({ type: "focus", focused: true });
+    this.#watched = pane;
+  }
+
+  #endFlash(): void {
+    this.flash = undefined;
+    this.screen.invalidate();
+  }
+}
