@@ -5,7 +5,7 @@ import { messageOf } from "../base/errors.ts";
 import { entryAt } from "../base/files.ts";
 import { endProcessTree } from "../base/processes.ts";
 import { containerName, stopContainer } from "./container.ts";
-import { dropEntry, listEntries, otherLiveEntries } from "./entries.ts";
+import { dropEntry, listEntries, otherLiveEntries, sealedInAll } from "./entries.ts";
 import { disarmInnerRepositories } from "./repository/disarm.ts";
 import { syncRepositories } from "./repository/sync.ts";
 import { privateGitDir, type TreeSite, withIsolationLock, workFolder } from "./site.ts";
@@ -64,7 +64,7 @@ export async function settleEntries(site: TreeSite): Promise<string[]> {
   await syncRepositories(site, { running: true }).catch(() => {});
   const engine = entries.find((entry) => entry.engine)?.engine;
   if (engine) await stopContainer(engine, containerName(adminDir));
-  const disarmed = await disarmInnerRepositories(site);
+  const disarmed = await disarmInnerRepositories(site, sealedInAll(entries));
   const saved = await syncRepositories(site, { running: false });
   for (const entry of entries) {
     rmSync(entryFolder(adminDir, entry.id), { recursive: true, force: true });

@@ -12,6 +12,8 @@ const EntrySchema = v.object({
   started: v.string(),
   /** The container engine's program, in docker mode. */
   engine: v.optional(v.string()),
+  /** The submodules that have been read-only for as long as anything has been running in the tree. */
+  sealed: v.array(v.string()),
   /** Set for an agent in a pane, which may be sent messages. */
   address: v.optional(v.object({ pane: v.string(), handle: v.string(), channel: v.string() })),
 });
@@ -21,8 +23,8 @@ export type Entry = v.InferOutput<typeof EntrySchema> & { id: string };
 const entryFormat = recordFormat("confinement entry", 1, EntrySchema);
 const entriesFolder = (adminDir: string) => join(workFolder(adminDir), "entries");
 
-export function addEntry(adminDir: string, details: Pick<Entry, "engine" | "address">): Entry {
-  const record = { ...thisProcess(), ...details };
+export function addEntry(adminDir: string, details: Pick<Entry, "engine" | "sealed" | "address">): Entry {
+  const record = { ...thisProcess(), ...details, sealed: sealedInAll([details, ...listEntries(adminDir)]) };
   const id = `${record.pid}-${record.started}`;
   entryFormat.write(join(entriesFolder(adminDir), `${id}.json`), record);
   return { ...record, id };
@@ -40,6 +42,10 @@ export function listEntries(adminDir: string): Entry[] {
 /** The entries that are running, less the caller's own. */
 export function otherLiveEntries(adminDir: string): Entry[] {
   return listEntries(adminDir).filter((entry) => entry.pid !== process.pid && isRunning(entry));
+}
+
+export function sealedInAll(entries: Pick<Entry, "sealed">[]): string[] {
+  return (entries[0]?.sealed ?? []).filter((path) => entries.every(({ sealed }) => sealed.includes(path)));
 }
 
 export function dropEntry(adminDir: string, { id }: Entry): void {

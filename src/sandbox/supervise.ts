@@ -88,7 +88,7 @@ async function enter(plan: Plan, warn: (error: unknown) => void): Promise<{ entr
   const engine = isolation.mode === "docker" ? isolation.runtime.program : undefined;
   const mounts = treeMounts(site, survey);
   makeStateFolder(plan, engine);
-  const entry = addEntry(site.adminDir, { engine, address: addressOf(plan) });
+  const entry = addEntry(site.adminDir, { engine, sealed: survey.submodules, address: addressOf(plan) });
   stageCredentials(plan, entry.id);
   const enclosure =
     isolation.mode === "sandbox"

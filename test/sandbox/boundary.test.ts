@@ -94,6 +94,7 @@ END
   test("hooks, scripts and submodules that the host's git trusts are read-only", async ({ world, tree }) => {
     await tree.outside(`git init -q "$ROOT/library"; commit "$ROOT/library" code one
       git submodule --quiet add "$ROOT/library" vendor/library; commit . tools/clean 'cat'
+      git clone -q "$ROOT/library" own; git -C own config alias.mine status; git add own 2> /dev/null
       put tools/hooks/pre-commit 'echo ran > hook-ran'; chmod +x tools/hooks/pre-commit
       git config core.hooksPath tools/hooks; git config filter.tidy.clean 'sh tools/clean'`);
 
@@ -106,6 +107,7 @@ END
 
     expect(allowed).toBe("ran\none");
     expect(await world.sh("git log -1 --format=%s t")).toBe("tools/other");
+    expect(await tree.outside("git -C own config alias.mine")).toBe("status");
   });
 
   test("an inner repository cannot make the host's git run a command, then or later", async ({ world, tree }) => {

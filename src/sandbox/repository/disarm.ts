@@ -21,12 +21,13 @@ const bytes = (path: string) => Buffer.from(path, "latin1");
 const spelled = (path: string) => Buffer.from(path).toString("latin1");
 const statOf = (path: string) => lstatSync(bytes(path), { throwIfNoEntry: false });
 
-/** Returns what it renamed, from the top of the tree. */
-export async function disarmInnerRepositories({ path, adminDir }: TreeSite): Promise<string[]> {
+/** Returns what it renamed, from the top of the tree. The agent could not write in the `sealed` folders. */
+export async function disarmInnerRepositories({ path, adminDir }: TreeSite, sealed: string[]): Promise<string[]> {
   if (!entryAt(path)) return [];
   const tree = spelled(path);
   const renamed: string[] = [];
-  for (const found of gitEntriesIn(tree).filter((found) => found !== join(tree, ".git"))) {
+  const trusted = [".git", ...sealed].map((folder) => join(tree, spelled(folder)));
+  for (const found of gitEntriesIn(tree).filter((found) => !trusted.some((folder) => isInside(folder, found)))) {
     if (statOf(found)?.isDirectory()) renamed.push(...(await disarmGitDir(found)));
     else if (!isHarmlessPointer(found, spelled(adminDir))) renamed.push(setAside(found));
   }
