@@ -18,6 +18,6 @@ test.for([
     ["refs/rimz/confined/t-3fa9c1"],
   ],
 ])("version 1 of the %s record opens", ([name, path, read, expected], { world }) => {
-  world.write(path, readFileSync(join(PROJECT, `test/fixtures/records/${name}.json`)));
+  world.write(path, readFileSync(join(PROJECT, `test/fixtures/records/${String(name)}.json`)));
   expect(read(world.root)).toMatchObject(expected);
 });
