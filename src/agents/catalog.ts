@@ -1,7 +1,7 @@
 // Every name that a layout can use: what ships with rimz, overlaid with the user's own.
 import { join } from "node:path";
 import type * as v from "valibot";
-import { type RimzError, toRimzError } from "../base/errors.ts";
+import { RimzError, suggest, toRimzError } from "../base/errors.ts";
 import { namesIn } from "../base/files.ts";
 import { rimzHome, shippedPath } from "../base/paths.ts";
 import type { Reporter } from "../base/reporter.ts";
@@ -65,6 +65,17 @@ export async function loadCatalog({ agents }: Config, reporter: Reporter): Promi
     commands: new Map(Object.entries(agents.commands)),
     saved,
   };
+}
+
+export function requireSaved({ saved }: Catalog, name: string): Saved {
+  const found = saved.get(name);
+  if (found instanceof RimzError) throw found;
+  if (found) return found;
+  throw new RimzError(
+    "NOT_FOUND",
+    `no team \`${name}\``,
+    suggest(name, saved.keys(), "`rimz teams list` shows the teams"),
+  );
 }
 
 async function readSaved(name: string, source: string, reporter: Reporter): Promise<Saved> {

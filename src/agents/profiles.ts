@@ -75,6 +75,11 @@ export function applyProfile(agent: Agent, profile: Profile, folder: string): Ag
   };
 }
 
+/** What the command line says outranks any profile. */
+export function withChoices(agent: Agent, { model, args }: { model?: string | undefined; args: string[] }): Agent {
+  return { ...agent, model: model ?? agent.model, args: [...agent.args, ...args] };
+}
+
 export function wordsOf(written: string | string[] = []): string[] {
   try {
     return typeof written === "string" ? split(written) : written;

@@ -1,0 +1,29 @@
+import { printable } from "../../../base/text.ts";
+import { loadConfig } from "../../../config/load.ts";
+import { restartArgv } from "../../../launch/resume.ts";
+import { findRoomRoot } from "../../../room/client.ts";
+import { command } from "../../command.ts";
+import { ADDRESS_ARG, askAbout } from "../../room/ask.ts";
+
+export default command({
+  summary: "Start an agent again in the same pane and conversation",
+  args: { address: ADDRESS_ARG },
+  examples: [["rimz agents restart @coder", "After an upgrade of its CLI, or a change to its profile"]],
+  async run({ args: { address }, reporter }) {
+    const addressed = (await askAbout("pane.resolve", { address })).panes;
+    const agents = addressed.filter(({ agent }) => agent);
+    // With no agent there, the room's own refusal is the one to give.
+    if (agents.length === 0) await askAbout("agent.restart", { address });
+
+    const [room, config] = await Promise.all([findRoomRoot(), loadConfig(reporter)]);
+    const restarts = [];
+    for (const pane of agents)
+      restarts.push({ address: pane.id, argv: await restartArgv(room, pane, config, reporter) });
+    const results = await Promise.all(restarts.map((restart) => askAbout("agent.restart", restart)));
+    const panes = results.flatMap((result) => result.panes);
+    return {
+      data: { panes },
+      text: panes.map(({ handle, channel }) => printable(`restarted @${handle}#${channel}`)).join("\n"),
+    };
+  },
+});

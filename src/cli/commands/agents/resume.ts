@@ -1,0 +1,35 @@
+import { RimzError } from "../../../base/errors.ts";
+import { checkChannel } from "../../../launch/request.ts";
+import { findResumable } from "../../../launch/resume.ts";
+import { findSite } from "../../../launch/site.ts";
+import { command } from "../../command.ts";
+import { DETACH_FLAG } from "../../launch/flags.ts";
+import { resumeLaunches } from "../../launch/resume.ts";
+
+export default command({
+  summary: "Reopen layouts after a stop, a crash or a reboot, each agent in its conversation",
+  args: {
+    channel: {
+      describe: "By default the tree that you stand in, else every channel",
+      takes: "optional",
+      complete: "tree",
+    },
+  },
+  flags: { "from-pr": { describe: "The tree of this pull request", value: "N|URL" }, detach: DETACH_FLAG },
+  examples: [
+    ["rimz agents resume", "Everything that this room had open"],
+    ["rimz agents resume '#feat-a'", "One channel"],
+    ["rimz agents resume --from-pr 42", "The tree of a pull request"],
+  ],
+  async run({ args, flags, format, reporter }) {
+    if (args.channel !== undefined && flags["from-pr"])
+      throw new RimzError("USAGE", "a channel and --from-pr do not go together", "leave one out");
+    const { room, tree } = await findSite({});
+    const scope = args.channel === undefined ? { tree: tree?.name } : { channel: checkChannel(args.channel) };
+    return resumeLaunches(room, await findResumable({ room, ...scope }, reporter), {
+      detach: flags.detach,
+      format,
+      reporter,
+    });
+  },
+});

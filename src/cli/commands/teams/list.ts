@@ -1,0 +1,39 @@
+import { loadCatalog } from "../../../agents/catalog.ts";
+import { RimzError } from "../../../base/errors.ts";
+import { loadConfig } from "../../../config/load.ts";
+import { command } from "../../command.ts";
+import { askIfRunning } from "../../room/ask.ts";
+import { table } from "../../table.ts";
+
+export default command({
+  summary: "List the teams and saved layouts, and where each team is running",
+  async run({ reporter }) {
+    const { saved } = await loadCatalog(await loadConfig(reporter), reporter);
+    const panes = (await askIfRunning("pane.list", {}))?.panes ?? [];
+    for (const entry of saved.values()) if (entry instanceof RimzError) reporter.warn(entry.message);
+    const rows = [...saved.values()]
+      .flatMap((entry) => (entry instanceof RimzError ? [] : entry))
+      .sort((a, b) => a.name.localeCompare(b.name))
+      .map(({ name, type, description = null, layout, roles, source }) => ({
+        name,
+        type,
+        description,
+        layout: layout ?? roles.map(({ role }) => role).join(","),
+        source,
+        running: [...new Set(panes.filter(({ agent }) => agent?.team === name).map(({ channel }) => channel))],
+      }));
+    const teams = rows.filter(({ type }) => type === "team");
+    const layouts = rows.filter(({ type }) => type === "layout");
+    const text = table(
+      ["NAME", "TYPE", "LAYOUT", "RUNNING", "ABOUT"],
+      [...teams, ...layouts].map(({ name, type, layout, running, description }) => [
+        name,
+        type,
+        layout,
+        running.map((channel) => `#${channel}`).join(" ") || "-",
+        description ?? "",
+      ]),
+    );
+    return { data: { teams, layouts }, text };
+  },
+});

@@ -1,0 +1,101 @@
+import { fstatSync } from "node:fs";
+import { RimzError } from "../../base/errors.ts";
+import { ISOLATION_MODES } from "../../config/tables/isolation.ts";
+import type { LaunchRequest } from "../../launch/request.ts";
+import { enclosingRoom } from "../../room/client.ts";
+import type { Flag, FlagValues } from "../command.ts";
+import type { Format } from "../output.ts";
+import { terminalSize } from "../room/attach.ts";
+import { TREE_FLAGS, treeRequest } from "../tree-flags.ts";
+import type { Voice } from "../voice.ts";
+
+export const PROMPT_ARG = { describe: "For the team's leader, else the first agent", takes: "optional" } as const;
+
+export const DETACH_FLAG = { describe: "Open the panes without attaching" } as const;
+
+export const LAUNCH_FLAGS = {
+  worktree: {
+    describe: "Create or reuse this tree; with no name, generate one",
+    value: "NAME",
+    bare: true,
+    alias: "w",
+    complete: "tree",
+  },
+  ...TREE_FLAGS,
+  channel: { describe: "Use this channel instead of the tree's name", value: "CHANNEL" },
+  detach: DETACH_FLAG,
+  print: { describe: "Run one agent headless, and print only its output", alias: "p" },
+  resume: { describe: "Put each agent back into its last conversation" },
+  model: { describe: "The model for every agent in the layout", value: "MODEL" },
+  isolation: {
+    describe: "Confine the panes to the tree: host, sandbox or docker",
+    value: "MODE",
+    complete: ISOLATION_MODES,
+  },
+  template: { describe: "The container template, for docker isolation", value: "NAME", complete: "template" },
+  firewall: { describe: "Let confined panes reach only the allowed hosts" },
+  "no-firewall": { describe: "Let confined panes reach any host" },
+} as const satisfies Record<string, Flag>;
+
+export type LaunchFlags = FlagValues<typeof LAUNCH_FLAGS>;
+
+export interface LaunchWords {
+  spec: string;
+  prompt: string | undefined;
+  flags: LaunchFlags;
+  passthrough: string[];
+  format: Format;
+}
+
+const EXCLUSIVE: [keyof LaunchFlags, keyof LaunchFlags][] = [
+  ["print", "detach"],
+  ["firewall", "no-firewall"],
+];
+
+export function toRequest({ spec, prompt, flags, passthrough, format }: LaunchWords, reporter: Voice): LaunchRequest {
+  for (const [one, other] of EXCLUSIVE)
+    if (flags[one] && flags[other])
+      throw new RimzError("USAGE", `--${one} and --${other} do not go together`, "leave one out");
+  return {
+    spec,
+    prompt: prompt?.trim() ? prompt : undefined,
+    model: flags.model,
+    args: passthrough,
+    tree: wishedTree(flags),
+    root: flags.root,
+    channel: flags.channel,
+    isolation: {
+      mode: flags.isolation,
+      template: flags.template,
+      firewall: flags.firewall || (flags["no-firewall"] ? false : undefined),
+    },
+    // A progress line must not be drawn over the agent's output.
+    headless: flags.print
+      ? { capture: format !== "text", hasInput: isPiped(), onStart: () => reporter.settle() }
+      : undefined,
+    resume: flags.resume,
+    dryRun: flags["dry-run"],
+    size: flags.print ? undefined : attachingSize(flags.detach, format),
+  };
+}
+
+/** The terminal's size, if this command should end by attaching to it. From inside a pane the room shows the new tab. */
+export function attachingSize(detach: boolean, format: Format) {
+  return detach || format !== "text" || enclosingRoom() ? undefined : terminalSize();
+}
+
+function wishedTree(flags: LaunchFlags): LaunchRequest["tree"] {
+  const { worktree, base, branch, checkout, "from-pr": fromPr } = flags;
+  if (worktree ?? checkout ?? fromPr) return treeRequest(worktree === true ? undefined : worktree, flags);
+  if (base ?? branch)
+    throw new RimzError(
+      "USAGE",
+      `--${base ? "base" : "branch"} shapes a new tree, and this launch makes none`,
+      "add -w",
+    );
+  return undefined;
+}
+
+function isPiped(): boolean {
+  return !fstatSync(0).isCharacterDevice();
+}

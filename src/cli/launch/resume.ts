@@ -1,0 +1,46 @@
+import { toRimzError } from "../../base/errors.ts";
+import { loadConfig } from "../../config/load.ts";
+import { launch } from "../../launch/launch.ts";
+import type { LaunchRecord } from "../../launch/record.ts";
+import { reopening } from "../../launch/resume.ts";
+import type { Result } from "../command.ts";
+import type { Format } from "../output.ts";
+import type { Voice } from "../voice.ts";
+import { attachingSize } from "./flags.ts";
+import { openedData, type OpenedLaunch, openedReceipt, showRoom } from "./run.ts";
+
+interface Manner {
+  detach: boolean;
+  format: Format;
+  reporter: Voice;
+}
+
+/** Reopens each launch. One that fails does not hold up the others, but the command then exits 1. */
+export async function resumeLaunches(
+  room: string,
+  launches: LaunchRecord[],
+  { detach, format, reporter }: Manner,
+): Promise<Result> {
+  const config = await loadConfig(reporter);
+  const size = attachingSize(detach, format);
+  const reopened: OpenedLaunch[] = [];
+  for (const past of launches) {
+    try {
+      const outcome = await launch({ ...reopening(room, past), size }, config, reporter);
+      if (outcome.type === "opened") reopened.push({ ...outcome, spec: past.spec });
+    } catch (error) {
+      if (reopened.length === 0 && past === launches.at(-1)) throw error;
+      const { message, hint } = toRimzError(error);
+      reporter.warn(`${past.spec} on #${past.channel} was not resumed: ${message}; ${hint}`);
+    }
+  }
+  reporter.settle();
+
+  const exitCode = reopened.length === launches.length ? 0 : 1;
+  const shown = size && reopened.at(-1);
+  for (const opened of reopened) if (opened !== shown) opened.room.close();
+  if (!shown)
+    return { data: { launches: reopened.map(openedData) }, text: reopened.map(openedReceipt).join("\n"), exitCode };
+  await showRoom(shown, config, reporter);
+  return { exitCode };
+}

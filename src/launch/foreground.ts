@@ -1,0 +1,60 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { text } from "node:stream/consumers";
+import { setTimeout as delay } from "node:timers/promises";
+import { messageOf, RimzError } from "../base/errors.ts";
+import { endProcessTree, exitCodeOf } from "../base/processes.ts";
+
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const;
+/** Time for an interrupted agent to save its conversation before it is killed. */
+const GRACE_MS = 5000;
+/** A daemon that escaped may hold the pipes open for ever. */
+const DRAIN_MS = 2000;
+
+export interface Finished {
+  exitCode: number;
+  /** Empty unless it was captured. */
+  output: string;
+}
+
+/** Runs a program on pipes, never on the terminal, and returns once it and its descendants have ended. */
+export async function runOnPipes(
+  [program = "", ...args]: string[],
+  { cwd, env, capture }: { cwd: string; env: Record<string, string>; capture: boolean },
+): Promise<Finished> {
+  const { stdin, stdout, stderr } = process;
+  const child = spawn(program, args, {
+    cwd,
+    env,
+    // In a session of its own it gets each signal once, from here, and its descendants can be found.
+    detached: true,
+    stdio: [stdin.isTTY ? "ignore" : 0, capture || stdout.isTTY ? "pipe" : 1, stderr.isTTY ? "pipe" : 2],
+  });
+  const { pid } = child;
+  if (pid === undefined) {
+    const [error] = await once(child, "error");
+    throw new RimzError(
+      "ERROR",
+      `\`${program}\` could not be started: ${messageOf(error)}`,
+      "check that it runs by itself",
+    );
+  }
+
+  const closed = once(child, "close");
+  const output = capture && child.stdout ? text(child.stdout).catch(() => "") : "";
+  if (!capture) child.stdout?.pipe(stdout, { end: false });
+  child.stderr?.pipe(stderr, { end: false });
+
+  const forward = (firstSignal: NodeJS.Signals) => void endProcessTree(pid, { firstSignal, graceMs: GRACE_MS });
+  for (const signal of SIGNALS) process.on(signal, forward);
+  try {
+    await once(child, "exit");
+    await endProcessTree(pid);
+    await Promise.race([closed, delay(DRAIN_MS, undefined, { ref: false })]);
+    for (const pipe of [child.stdout, child.stderr]) pipe?.push(null);
+    return { exitCode: exitCodeOf(child.exitCode, child.signalCode), output: await output };
+  } finally {
+    for (const signal of SIGNALS) process.off(signal, forward);
+    for (const pipe of [child.stdout, child.stderr]) pipe?.destroy();
+  }
+}

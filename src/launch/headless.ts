@@ -1,0 +1,40 @@
+import { hasCode, messageOf, RimzError } from "../base/errors.ts";
+import type { Removal } from "../worktree/remove.ts";
+import { type Finished, runOnPipes } from "./foreground.ts";
+import type { Job } from "./job.ts";
+import type { Place } from "./place.ts";
+import { drawUpRoster, remember } from "./roster.ts";
+import { prepareSeat } from "./start.ts";
+
+export type Headless = Finished & { handle: string };
+
+/** Runs the launch's one member in the foreground. It needs no room, and starts none. */
+export async function runHeadless(job: Job, place: Place): Promise<Headless> {
+  const roster = drawUpRoster(job, place, []);
+  const [seat] = roster.seats;
+  if (!seat) throw new RimzError("USAGE", "-p needs an agent", "name one, such as claude");
+  const { argv, cwd, env, handle } = prepareSeat(job, place, seat);
+  remember(job, roster);
+  job.request.headless?.onStart();
+  const finished = await runOnPipes(argv, {
+    cwd,
+    env: { ...env, RIMZ_CHANNEL: place.channel, RIMZ_HANDLE: handle },
+    capture: Boolean(job.request.headless?.capture),
+  });
+  return { ...finished, handle };
+}
+
+/** Never throws: the run's exit code is what its caller is waiting for, and a tree that stays costs nothing. */
+export async function reclaimAfterRun(
+  { site: { repo }, config, reporter }: Job,
+  { tree }: Place,
+): Promise<Removal | undefined> {
+  if (!repo || !tree) return undefined;
+  try {
+    const { reclaimTree } = await import("../worktree/sweep.ts");
+    return await reclaimTree({ repo, config, reporter }, tree);
+  } catch (error) {
+    if (!hasCode(error, "NOT_FOUND")) reporter.warn(`worktree ${tree.path} kept: ${messageOf(error)}`);
+    return undefined;
+  }
+}

@@ -1,0 +1,39 @@
+// A dry run: the same decisions and refusals as a launch, with nothing made and no room started.
+import { connect } from "../room/client.ts";
+import { describeIsolation } from "../sandbox/preflight.ts";
+import { type Preview, previewTree } from "../worktree/create/preview.ts";
+import type { Job } from "./job.ts";
+import { entryRequest, requireConfinable } from "./place.ts";
+import { drawUpRoster } from "./roster.ts";
+
+export interface Plan {
+  channel: string;
+  cwd: string;
+  worktree: Preview | undefined;
+  isolation: string[];
+  panes: { handle: string; argv: string[]; running: boolean }[];
+}
+
+export async function planLaunch(job: Job): Promise<Plan> {
+  const { request, site, config, reporter } = job;
+  const context = request.tree && site.repo && { repo: site.repo, config, reporter };
+  const worktree = context && (await previewTree(context, entryRequest(job), { reuse: true }));
+  if (worktree?.action === "enter-unmarked") requireConfinable(job, worktree.path);
+
+  const room = request.headless ? undefined : await connect(site.room);
+  const open = (await room?.request("pane.list", {}).finally(() => room.close()))?.panes ?? [];
+  const place = {
+    channel: site.channel ?? worktree?.name ?? "",
+    cwd: worktree?.path ?? site.directory,
+    tree: worktree ? worktree.tree : site.tree,
+  };
+  const { seats, record } = drawUpRoster(job, place, open);
+  const own = open.filter(({ key, channel }) => key === record.key && channel === place.channel);
+  return {
+    channel: place.channel,
+    cwd: place.cwd,
+    worktree,
+    isolation: describeIsolation(job.isolation),
+    panes: seats.map(({ handle, argv }) => ({ handle, argv, running: own.some((pane) => pane.handle === handle) })),
+  };
+}

@@ -1,0 +1,101 @@
+// What `resume` needs after the room has gone. It lives under $RIMZ_HOME, out of any confined agent's reach, and
+// holds neither the prompt nor the environment.
+import { createHash } from "node:crypto";
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import * as v from "valibot";
+import { toRimzError } from "../base/errors.ts";
+import { entryAt, namesIn } from "../base/files.ts";
+import { recordFormat } from "../base/records.ts";
+import type { Reporter } from "../base/reporter.ts";
+import { roomPlace } from "../room/place.ts";
+import type { Tree } from "../worktree/trees.ts";
+
+const SavedMember = v.object({
+  /** Its name within the layout, which is its handle unless the channel already had that one. */
+  name: v.string(),
+  handle: v.string(),
+  kind: v.nullable(v.string()),
+  team: v.nullable(v.string()),
+  conversation: v.object({ id: v.pipe(v.string(), v.uuid()), startedAt: v.string() }),
+});
+export type SavedMember = v.InferOutput<typeof SavedMember>;
+
+const LaunchRecord = v.object({
+  key: v.string(),
+  channel: v.string(),
+  spec: v.string(),
+  model: v.nullable(v.string()),
+  args: v.array(v.string()),
+  headless: v.boolean(),
+  cwd: v.string(),
+  tree: v.nullable(v.object({ name: v.string(), repoRoot: v.string(), createdAt: v.string() })),
+  members: v.array(SavedMember),
+  launchedAt: v.string(),
+});
+export type LaunchRecord = v.InferOutput<typeof LaunchRecord>;
+
+export const launchFormat = recordFormat("launch record", 1, LaunchRecord);
+
+/** A launch whose folder has gone is remembered for longer than its tree can be restored. */
+const ORPHAN_LIFE_MS = 60 * 86_400_000;
+
+export const digest = (text: string) => createHash("sha256").update(text).digest("hex").slice(0, 12);
+
+const folderOf = (room: string) => join(roomPlace(room).folder, "launches");
+const pathOf = (room: string, { channel, key }: LaunchRecord) =>
+  join(folderOf(room), `${digest(channel)}-${digest(key)}.json`);
+
+/** The room's launches, or one channel's, oldest first. */
+export function readLaunches(room: string, reporter: Reporter, channel?: string): LaunchRecord[] {
+  const prefix = channel === undefined ? "" : digest(channel);
+  return namesIn(folderOf(room))
+    .filter((file) => file.startsWith(prefix) && file.endsWith(".json"))
+    .flatMap((file) => readOrWarn(join(folderOf(room), file), reporter) ?? [])
+    .sort((a, b) => a.launchedAt.localeCompare(b.launchedAt));
+}
+
+export function saveLaunch(room: string, record: LaunchRecord): void {
+  const path = pathOf(room, record);
+  // One that cannot be read may be a newer rimz's, and has been warned of already.
+  if (!entryAt(path) || readOrWarn(path)) launchFormat.write(path, record);
+  expireOrphans(room);
+}
+
+export function forgetLaunch(room: string, record: LaunchRecord): void {
+  rmSync(pathOf(room, record), { force: true });
+}
+
+/** The members of a team, or of a saved layout that was launched by itself. */
+export function membersOf({ spec, members }: LaunchRecord, team: string): SavedMember[] {
+  return members.filter((member) => member.team === team || spec === team);
+}
+
+/** A later tree of the same name is other work, and inherits no conversations. */
+export function belongsTo(record: LaunchRecord, tree: Tree | undefined): boolean {
+  return record.tree?.createdAt === tree?.marker.created_at;
+}
+
+/** Whether resuming `older` too would bring back nobody whom `newer` has not replaced. */
+export function supersedes(newer: LaunchRecord, older: LaunchRecord): boolean {
+  const agents = older.members.filter(({ kind }) => kind !== null);
+  const replaced = ({ handle }: SavedMember) => newer.members.some((member) => member.handle === handle);
+  return older.key !== newer.key && (agents.length > 0 ? agents : older.members).every(replaced);
+}
+
+function expireOrphans(room: string): void {
+  for (const path of namesIn(folderOf(room)).map((file) => join(folderOf(room), file))) {
+    const record = (entryAt(path)?.mtimeMs ?? 0) < Date.now() - ORPHAN_LIFE_MS && readOrWarn(path);
+    if (record && !entryAt(record.cwd)) rmSync(path, { force: true });
+  }
+}
+
+function readOrWarn(path: string, reporter?: Reporter): LaunchRecord | undefined {
+  try {
+    return launchFormat.read(path);
+  } catch (cause) {
+    const { message, hint } = toRimzError(cause);
+    reporter?.warn(`${message}; ${hint}`);
+    return undefined;
+  }
+}

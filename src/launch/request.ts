@@ -1,0 +1,81 @@
+// What a launch is asked for, and everything about it that can be refused without looking at a repository.
+import { commandLine } from "../agents/argv.ts";
+import { type Cast, isAgent, type Member, resolveCast, wishedHandle } from "../agents/cast.ts";
+import type { Catalog } from "../agents/catalog.ts";
+import { newConversation } from "../agents/conversation.ts";
+import { withChoices } from "../agents/profiles.ts";
+import { RimzError } from "../base/errors.ts";
+import type { IsolationFlags } from "../sandbox/choice.ts";
+import type { TreeRequest } from "../worktree/create/plan.ts";
+
+export interface LaunchRequest {
+  spec: string;
+  prompt?: string | undefined;
+  /** For every agent in the layout. */
+  model?: string | undefined;
+  args: string[];
+  /** The tree to create or enter. Without one the launch stays in its directory. */
+  tree?: TreeRequest | undefined;
+  /** The directory to launch from, when it is not the caller's own. */
+  root?: string | undefined;
+  /** The root of the room to launch into. By default the one around the caller, else the repository's. */
+  room?: string;
+  channel?: string | undefined;
+  isolation: IsolationFlags;
+  /** Run the one agent in the foreground. With `hasInput` its prompt may come on stdin. */
+  headless?: { capture: boolean; hasInput: boolean; onStart: () => void } | undefined;
+  /** Put each agent back into its last conversation. */
+  resume?: boolean;
+  /** The recorded launch to reopen. By default the layout decides. */
+  key?: string;
+  dryRun?: boolean;
+  /** The terminal that will attach, if one will. */
+  size?: { columns: number; rows: number } | undefined;
+}
+
+/** The layout's members, each known to be able to do what is asked of it. */
+export function castFor(catalog: Catalog, request: LaunchRequest): Cast {
+  const cast = resolveCast(catalog, request.spec);
+  checkShape(cast, request);
+  for (const member of cast.members) checkMember(member, member === cast.lead ? request.prompt : undefined, request);
+  return cast;
+}
+
+export function checkChannel(written: string): string {
+  const channel = written.replace(/^#/, "");
+  if (/^[\p{L}\p{M}\p{N}._/-]{1,180}$/u.test(channel)) return channel.replaceAll("/", "-");
+  throw new RimzError("INVALID_NAME", `\`${written}\` is not a valid channel`, "use letters, digits and ._-");
+}
+
+function checkShape({ members }: Cast, { spec, prompt, model, args, headless }: LaunchRequest): void {
+  const only = members.length === 1 ? members[0]?.program.type : undefined;
+  if (headless && only !== "agent" && only !== "command")
+    throw new RimzError(
+      "USAGE",
+      `-p runs one agent, and \`${spec}\` is ${only ? "no agent" : `${members.length} panes`}`,
+      'name one agent, as in `rimz agents claude -p "PROMPT"`; `rimz swarm` runs several',
+    );
+  if (headless && only === "agent" && !prompt && !headless.hasInput && args.length === 0)
+    throw new RimzError(
+      "USAGE",
+      "-p needs a prompt",
+      `give one, as in \`rimz agents ${spec} "PROMPT" -p\`, or pipe it in`,
+    );
+  if (members.some(isAgent)) return;
+  const unused =
+    (prompt && !headless && "a prompt") || (model && "--model") || (args.length > 0 && !only && "arguments");
+  if (unused)
+    throw new RimzError(
+      "USAGE",
+      `\`${spec}\` has no agent to take ${unused}`,
+      "add one, such as claude; to make another program an agent, describe it under [agents.kinds]",
+    );
+}
+
+function checkMember(member: Member, prompt: string | undefined, { model, args, headless }: LaunchRequest): void {
+  if (wishedHandle(member) === "all")
+    throw new RimzError("INVALID_LAYOUT", "no pane can be called `all`: @all means everyone", "give it another role");
+  if (member.program.type !== "agent") return;
+  const agent = withChoices(member.program.agent, { model, args });
+  commandLine(agent, { conversation: newConversation(), entrance: { type: "start" }, headless: !!headless, prompt });
+}

@@ -1,0 +1,73 @@
+import type { PaneInfo } from "../room/protocol.ts";
+// Ties a launch to the ones before it: which tab it is, who comes back, and what is remembered afterwards.
+import { agentHome } from "../sandbox/site.ts";
+import type { Job } from "./job.ts";
+import type { Place } from "./place.ts";
+import { belongsTo, digest, forgetLaunch, type LaunchRecord, readLaunches, saveLaunch, supersedes } from "./record.ts";
+import { savedMember, type Seat, seatCast } from "./seats.ts";
+
+export interface Roster {
+  seats: Seat[];
+  record: LaunchRecord;
+  /** The earlier launches that this one replaces. */
+  replaced: LaunchRecord[];
+}
+
+type Whereabouts = Pick<Place, "channel" | "cwd" | "tree">;
+
+/** `open` are the room's panes at this moment. */
+export function drawUpRoster(job: Job, place: Whereabouts, open: PaneInfo[]): Roster {
+  const { request, cast, site, reporter } = job;
+  const { channel, cwd, tree } = place;
+  const neighbours = open.filter((pane) => pane.channel === channel);
+  const isOpen = (key: string) => neighbours.some((pane) => pane.key === key);
+  const key = request.key ?? keyOf(job, place, isOpen);
+
+  const earlier = readLaunches(site.room, reporter, channel).filter((past) => belongsTo(past, tree));
+  const own = earlier.find((past) => past.key === key && (request.resume || isOpen(key)));
+  const closed = earlier.filter((past) => !isOpen(past.key)).reverse();
+  const borrowed = request.resume ? closed.filter((past) => past.cwd === cwd) : [];
+
+  const model = request.model ?? own?.model ?? undefined;
+  const args = request.args.length > 0 ? request.args : (own?.args ?? []);
+  const seats = seatCast(cast, {
+    ...request,
+    model,
+    args,
+    channel,
+    taken: neighbours.filter((pane) => pane.key !== key).map(({ handle }) => handle),
+    returning: [...(own ? [own] : []), ...borrowed].flatMap(({ members }) => members),
+    homeOf: (kind) => tree && agentHome(tree.adminDir, kind),
+  });
+
+  const record = {
+    key,
+    channel,
+    spec: request.spec,
+    model: model ?? null,
+    args,
+    headless: Boolean(request.headless),
+    cwd,
+    tree: tree ? { name: tree.name, repoRoot: site.repo?.root ?? cwd, createdAt: tree.marker.created_at } : null,
+    members: seats.map(savedMember),
+    launchedAt: own?.launchedAt ?? new Date().toISOString(),
+  };
+  // Reopening a recorded launch, or a passing headless run, must not cost another its place.
+  const replaces = request.key === undefined && !request.headless;
+  return { seats, record, replaced: replaces ? closed.filter((past) => supersedes(record, past)) : [] };
+}
+
+export function remember({ site }: Job, { record, replaced }: Roster): void {
+  saveLaunch(site.room, record);
+  for (const past of replaced) forgetLaunch(site.room, past);
+}
+
+/** A team, or a layout in a tree, has one tab however often it is launched. Anything else gets another each time. */
+function keyOf({ request, cast, site }: Job, { tree }: Whereabouts, isOpen: (key: string) => boolean): string {
+  const key = `${request.spec.replace(/\s/g, "")}@${digest(tree?.path ?? site.repo?.checkout ?? site.directory)}`;
+  if (request.headless) return `${key}~headless`;
+  if (request.tree || cast.teams.length > 0) return key;
+  let another = key;
+  for (let count = 2; isOpen(another); count++) another = `${key}~${count}`;
+  return another;
+}

@@ -1,0 +1,89 @@
+// Where a launch is aimed, found without changing anything.
+import { realpathSync } from "node:fs";
+import { basename, resolve } from "node:path";
+import { type Cast, wishedHandle } from "../agents/cast.ts";
+import { RimzError } from "../base/errors.ts";
+import { entryAt } from "../base/files.ts";
+import { expandHome } from "../base/paths.ts";
+import type { Reporter } from "../base/reporter.ts";
+import { shellLine } from "../base/text.ts";
+import { findRepository, openRepository, type Repository } from "../git/repository.ts";
+import { enclosingRoom } from "../room/client.ts";
+import type { TreeRequest } from "../worktree/create/plan.ts";
+import { checkName, dashed, nameForBranch } from "../worktree/names.ts";
+import { currentTree, readable, type Tree, treeNamed } from "../worktree/trees.ts";
+import { belongsTo, readLaunches } from "./record.ts";
+import { checkChannel, type LaunchRequest } from "./request.ts";
+
+export interface Site {
+  /** The root of the room that gets the panes. */
+  room: string;
+  directory: string;
+  repo: Repository | undefined;
+  /** The marked tree that is named, or stood in, if it exists already. */
+  tree: Tree | undefined;
+  /** Unknown until a tree that is still to be named has been made. */
+  channel: string | undefined;
+}
+
+export async function findSite(request: Pick<LaunchRequest, "root" | "tree" | "channel" | "room">): Promise<Site> {
+  const directory = directoryOf(request.root);
+  const repo = await (request.tree ? openRepository(directory) : findRepository(directory));
+  const room = request.room ?? enclosingRoom() ?? repo?.root ?? directory;
+  const asked = request.channel === undefined ? undefined : checkChannel(request.channel);
+
+  if (!request.tree || !repo) {
+    const tree = repo && currentTree(repo);
+    const linked = repo?.checkout !== undefined && repo.checkout !== repo.root ? basename(repo.checkout) : undefined;
+    const own = tree?.name ?? (linked ?? repo?.name ?? basename(directory)).replace(/[@#\s\p{Cc}]/gu, "-");
+    return { room, directory, repo, tree, channel: asked ?? (own || "root") };
+  }
+
+  const name = givenName(request.tree);
+  const listed = name === undefined ? undefined : treeNamed(repo, name);
+  return { room, directory, repo, tree: listed && readable(listed), channel: asked ?? (name && dashed(name)) };
+}
+
+/** Asks before making a tree that the room around the caller would never list. False if the user says no. */
+export async function confirmRepository({ room, repo }: Site, request: LaunchRequest, reporter: Reporter) {
+  if (!request.tree || !repo || repo.root === room) return true;
+  const both = `this room belongs to ${room}, but the tree would belong to ${repo.root}`;
+  const consequence = "this room will not list, remove or garbage-collect it";
+  if (request.root !== undefined) {
+    if (!request.resume) reporter.warn(`${both}; ${consequence}`);
+    return true;
+  }
+  if (reporter.confirm) return reporter.confirm(`${both};\n${consequence}. Go on?`);
+  throw new RimzError(
+    "NEEDS_CONFIRMATION",
+    `${both}; ${consequence}`,
+    `state your choice with ${shellLine(["--root", repo.root])} or ${shellLine(["--root", room])}`,
+  );
+}
+
+export function requireResumable(site: Site, { spec }: LaunchRequest, cast: Cast, reporter: Reporter): void {
+  const { room, channel } = site;
+  const names = cast.members.map(wishedHandle);
+  const earlier = channel === undefined ? [] : readLaunches(room, reporter, channel);
+  const isKnown = earlier.some(
+    (past) => belongsTo(past, site.tree) && past.members.some(({ name }) => names.includes(name)),
+  );
+  if (isKnown) return;
+  throw new RimzError(
+    "NOT_FOUND",
+    `\`${spec}\` has not been launched ${channel ? `in #${channel}` : "in a new tree"}, so there is nothing to resume`,
+    "name its tree with -w NAME, or leave out --resume to start afresh",
+  );
+}
+
+function givenName({ name, checkout }: TreeRequest): string | undefined {
+  const given = name ?? (checkout && nameForBranch(checkout.replace(/^origin\//, "")));
+  if (given !== undefined) checkName(given);
+  return given;
+}
+
+function directoryOf(root: string | undefined): string {
+  const path = resolve(expandHome(root ?? "."));
+  if (entryAt(`${path}/`)?.isDirectory()) return realpathSync(path);
+  throw new RimzError("NOT_A_REPO", `${path} is not a folder`, "give --root the path of a repository");
+}
