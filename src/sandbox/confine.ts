@@ -7,6 +7,9 @@ export interface AgentAccess {
   kind: string;
   /** Files below the home folder, written with `~/`. */
   credentialFiles: readonly string[];
+  /** The agent's own folder, and the variable that moves it. Its credentials are then taken from there. */
+  home?: string;
+  homeVariable?: string;
   /** Names, or prefixes that end in `*`. */
   variables: readonly string[];
   apiHosts: readonly string[];

@@ -27,6 +27,7 @@ export function confinedEnvironment(plan: Plan, entryId: string): Environment {
     ...Object.fromEntries(caches),
     ...variablesNamed([...HARMLESS, ...isolation.settings["pass-env"], ...(agent?.variables ?? []), ...variables]),
     ...(isolation.firewall ? firewallVariables(plan) : variablesNamed(PROXY)),
+    ...(agent?.homeVariable && { [agent.homeVariable]: undefined }),
     HOME: join(INSIDE.homes, homeName(agent?.kind)),
     RIMZ_ENTRY: join(INSIDE.entries, entryId),
     RIMZ_ISOLATION: isolation.mode,

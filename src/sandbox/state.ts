@@ -6,7 +6,7 @@ import * as v from "valibot";
 import { RimzError } from "../base/errors.ts";
 import { expandHome, isInside, shippedPath } from "../base/paths.ts";
 import { recordFormat } from "../base/records.ts";
-import type { Plan } from "./confine.ts";
+import type { AgentAccess, Plan } from "./confine.ts";
 import { cacheFolder, homeName, INSIDE, stateFolder } from "./site.ts";
 import { runTool } from "./tool.ts";
 
@@ -44,8 +44,10 @@ export function stageCredentials({ site, agent }: Plan, id: string): void {
   const folder = entryFolder(site.adminDir, id);
   const files = (agent?.credentialFiles ?? []).map(belowHome);
   writeOwnerOnly(join(folder, "credentials.list"), files.map((file) => `${file}\n`).join(""));
-  for (const file of files.filter((file) => existsSync(join(homedir(), file))))
-    writeOwnerOnly(join(folder, "credentials", file), readFileSync(join(homedir(), file)));
+  for (const file of files) {
+    const source = credentialSource(file, agent);
+    if (existsSync(source)) writeOwnerOnly(join(folder, "credentials", file), readFileSync(source));
+  }
 }
 
 /** Copies the host files and folders that the program is told to read, and returns what renames them in its arguments. */
@@ -67,6 +69,14 @@ export async function erase(folder: string): Promise<void> {
     await runTool(["chmod", "-R", "u+rwX", folder]);
     rmSync(folder, { recursive: true, force: true });
   }
+}
+
+/** Inside, the agent's folder is always in its usual place. A file that usually lies beside the folder moves into it. */
+function credentialSource(file: string, agent: AgentAccess | undefined): string {
+  const moved = agent?.homeVariable && process.env[agent.homeVariable];
+  if (!moved || !agent.home?.startsWith("~/")) return join(homedir(), file);
+  const usual = belowHome(agent.home);
+  return resolve(moved, isInside(usual, file) ? relative(usual, file) : basename(file));
 }
 
 function belowHome(written: string): string {

@@ -20,7 +20,7 @@ import { confinedEnvironment, reachableHosts } from "./environment.ts";
 import { createProxy } from "./firewall.ts";
 import { createMessageRelay } from "./messages.ts";
 import { agreementPath } from "./repository/agreement.ts";
-import { createPrivateRepository, writePrivateSettings } from "./repository/create.ts";
+import { createPrivateRepository, writePrivateConfig, writePrivateRules } from "./repository/create.ts";
 import { stampOf } from "./repository/files.ts";
 import type { Git } from "./repository/sides.ts";
 import { surveyTree } from "./repository/survey.ts";
@@ -80,8 +80,9 @@ async function enter(plan: Plan, warn: (error: unknown) => void): Promise<{ entr
   if (isFirst) await erase(stateFolder(site.adminDir));
   const survey = await surveyTree(site);
   if (isFirst) createPrivateRepository(site, survey);
+  writePrivateRules(site, survey);
   if (alone) {
-    writePrivateSettings(site, survey);
+    writePrivateConfig(site, survey);
     installHelpers(site.adminDir);
   }
 
@@ -118,7 +119,7 @@ function invocationOf(plan: Plan, entry: Entry, enclosure: Enclosure): Invocatio
   const variables = Object.entries({ ...confinedEnvironment(plan, entry.id), ...enclosure.env });
   return {
     argv: ["/bin/sh", join(INSIDE.bin, "enter"), enclosure.programFor(program), ...args.map(rename)],
-    env: Object.fromEntries(variables.map(([name, value = ""]) => [name, rename(value)])),
+    env: Object.fromEntries(variables.flatMap(([name, value]) => (value === undefined ? [] : [[name, rename(value)]]))),
   };
 }
 

@@ -23,6 +23,10 @@ tmp_dir = "${folder}/tmp"
     "podman/storage.conf",
     `[storage]\ndriver = "vfs"\ngraphroot = "${folder}/graph"\nrunroot = "${folder}/run"\n`,
   );
+  // Without root, podman takes its folders from these instead.
+  world.env.XDG_CONFIG_HOME = join(folder, "config");
+  world.env.XDG_DATA_HOME = join(folder, "data");
+  world.env.XDG_RUNTIME_DIR = join(folder, "run");
   world.env.CONTAINERS_CONF = join(folder, "containers.conf");
   world.env.CONTAINERS_STORAGE_CONF = join(folder, "storage.conf");
 
@@ -34,13 +38,17 @@ tmp_dir = "${folder}/tmp"
   };
   world.write("home/.rimz/templates/default/container.json", JSON.stringify(settings));
   world.write("home/.rimz/templates/default/Dockerfile", "FROM scratch\nADD root.tar /\n");
-  await world.sh(`cd "$ROOT/podman"; mkdir -p root/{usr,etc,tmp}
+  await world.sh(`cd "$ROOT/podman"; mkdir -p root/{usr,etc,tmp}; chmod 1777 root/tmp; mkdir -m 700 run
     for name in bin sbin lib lib64; do ln -s usr/$name root/$name; done
-    tar -C root -cf ~/.rimz/templates/default/root.tar .`);
+    tar --owner=0 --group=0 -C root -cf ~/.rimz/templates/default/root.tar .`);
 }
 
 export async function removeContainers(world) {
-  if (world.env.CONTAINERS_CONF) await world.run("podman", ["rm", "--all", "--force", "--time", "0"]);
+  if (!world.env.CONTAINERS_CONF) return;
+  await world.run("podman", ["rm", "--all", "--force", "--time", "0"]);
+  await world.run("podman", ["rmi", "--all", "--force"]);
+  // What a container made there belongs to other user ids.
+  if (process.getuid() !== 0) await world.run("podman", ["unshare", "rm", "-rf", join(world.root, "podman/root")]);
 }
 
 /** Why a mode cannot be tested on this machine, or undefined if it can. */
@@ -54,7 +62,9 @@ export async function obstacleTo(mode) {
   const world = await World.create();
   await usePodman(world);
   const flags = ["--rm", "--init", "--volume=/usr:/usr:ro", "--rootfs", join(world.root, "podman/root")];
-  const { failed, stderr } = await world.run("podman", ["run", ...flags, "/bin/true"]);
+  const asUser = process.getuid() === 0 ? [] : ["--userns=keep-id"];
+  const { failed, stderr } = await world.run("podman", ["run", ...asUser, ...flags, "/bin/true"]);
+  await removeContainers(world);
   await world.dispose();
   return failed ? `podman cannot run a container: ${stderr}` : undefined;
 }

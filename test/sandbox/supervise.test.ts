@@ -42,6 +42,15 @@ describe.each(MODES)("a program in %s", (mode) => {
     expect(await world.sh(COPIES)).toBe("");
   });
 
+  test("gets the credentials of the account that its home variable picks", async ({ world, tree }) => {
+    world.write("home/.claude/login.json", "usual");
+    world.write("work-account/login.json", "picked");
+    const agent = { ...AGENT, home: "~/.claude", homeVariable: "CLAUDE_HOME" };
+    const env = { CLAUDE_HOME: join(world.root, "work-account") };
+
+    expect(await tree.sh("printenv CLAUDE_HOME || cat ~/.claude/login.json", { agent }, { env })).toBe("picked");
+  });
+
   test("can finish its work when told to stop, and leaves nothing running", async ({ world, tree }) => {
     const { ended } = await tree.start(`trap 'save last; exit 3' TERM
       setsid sh -c 'trap "" TERM; exec sleep 987${process.pid}' > /dev/null 2>&1 &

@@ -71,15 +71,18 @@ export function createPrivateRepository(site: TreeSite, { view, stamp }: Survey)
   });
 }
 
-/** These files are read-only inside, so the host may write them, but only while nothing has them mounted. */
-export function writePrivateSettings({ path, adminDir, commonDir }: TreeSite, { settings, hooks }: Survey): void {
+/** The config is read-only inside, so the host may write it, but only while no git there could be reading it. */
+export function writePrivateConfig({ path, adminDir }: TreeSite, { settings, hooks }: Survey): void {
   const folder = privateGitDir(adminDir);
   const carried = settings
     .filter(([key]) => CARRIED_KEYS.some((pattern) => pattern.test(key)))
     .map(([key, value]): Setting => [key, key.endsWith(".url") ? withoutLogin(value) : value]);
   const hooksPath: Setting[] = isInside(path, hooks) ? [["core.hookspath", hooks]] : [];
   write(folder, "config", formatSettings([...carried, ...hooksPath, ...FIXED]));
+}
 
+/** The user's own ignore and attribute rules are added to the repository's, since their home is not there. */
+export function writePrivateRules({ adminDir, commonDir }: TreeSite, { settings }: Survey): void {
   const userFile = (key: string, name: string) =>
     resolve(
       commonDir,
@@ -93,7 +96,7 @@ export function writePrivateSettings({ path, adminDir, commonDir }: TreeSite, { 
     "sparse-checkout": [join(adminDir, "info/sparse-checkout")],
   };
   for (const [name, files] of Object.entries(sources))
-    write(folder, `info/${name}`, files.map((file) => readText(file) ?? "").join("\n"));
+    write(privateGitDir(adminDir), `info/${name}`, files.map((file) => readText(file) ?? "").join("\n"));
 }
 
 function withoutLogin(url: string): string {
