@@ -9,7 +9,7 @@ import { isolationTable } from "./tables/isolation.ts";
 import { poolTable } from "./tables/pool.ts";
 import { roomTable } from "./tables/room.ts";
 import { swarmTable } from "./tables/swarm.ts";
-import { worktreeTable } from "./tables/worktree.ts";
+import { LONGEST_RESTORE_DAYS, worktreeTable } from "./tables/worktree.ts";
 import { readToml } from "./toml.ts";
 
 export const ConfigSchema = v.object({
@@ -41,6 +41,7 @@ export async function loadConfigOrDefaults(reporter: Reporter): Promise<Config> 
     return await loadConfig(reporter);
   } catch (error) {
     reporter.warn(`${toRimzError(error).message}; going on with the default settings`);
-    return defaultConfig();
+    // The user may have asked to keep removals for longer than the default, so none expires on a guess.
+    return v.parse(ConfigSchema, { agents: { worktree: { "restore-days": LONGEST_RESTORE_DAYS } } });
   }
 }

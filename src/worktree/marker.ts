@@ -1,4 +1,5 @@
 // The marker is the whole of rimz's claim on a tree: nothing is ever deleted without one.
+import { isDeepStrictEqual } from "node:util";
 import { join } from "node:path";
 import * as v from "valibot";
 import { recordFormat } from "../base/records.ts";
@@ -43,6 +44,6 @@ export function readMarker(adminDir: string): Marker | undefined {
 /** Stores a change to a tree's marker. The caller holds the tree's lock. */
 export function updateMarker<T extends { adminDir: string; marker: Marker }>(tree: T, change: Partial<Marker>): T {
   const marker = { ...tree.marker, ...change };
-  markerFormat.write(join(tree.adminDir, MARKER_FILE), marker);
+  if (!isDeepStrictEqual(marker, tree.marker)) markerFormat.write(join(tree.adminDir, MARKER_FILE), marker);
   return { ...tree, marker };
 }

@@ -1,60 +1,109 @@
 import { hasCode, toRimzError } from "../base/errors.ts";
 import type { Context } from "./context.ts";
-import { assessTrees, type Row, withKeeps } from "./gate/assess.ts";
+import { type AssessOptions, assessTrees } from "./gate/assess.ts";
 import { survey } from "./gate/inventory.ts";
-import { unknown } from "./gate/reasons.ts";
-import { type Removal, type Removed, removeTree } from "./remove.ts";
-import { listTrees, readTree, type Tree } from "./trees.ts";
+import { leased, unknown } from "./gate/reasons.ts";
+import { type Row, withKeeps } from "./gate/row.ts";
+import { hasExpired } from "./leases.ts";
+import { type Returned, returnSlot } from "./pool/return.ts";
+import { listSlots } from "./pool/slots.ts";
+import { blockersOf, type Kept, type Removal, type Removed, removeTree } from "./remove.ts";
+import { type ListedTree, listTrees, readTree, type Tree } from "./trees.ts";
+import { expireSaved } from "./undo/records.ts";
+
+/** A removed tree's row. A dry run has only the row. */
+export type SweptRow = Row & Partial<Pick<Removed, "saved" | "teardown" | "bytes">> & { branchFate?: Removed["branch"] };
 
 export interface Sweep {
   dryRun: boolean;
-  removed: (Row & Partial<Pick<Removed, "saved">> & { branchFate?: Removed["branch"] })[];
-  kept: (Row & { spared?: string })[];
+  removed: SweptRow[];
+  /** `spared` marks an empty tree that the gate would have let go. */
+  kept: (Row & { spared?: true })[];
+  /** Slots of the pool whose lease had expired. */
+  freed: Row[];
+  /** The ids of the restore records that had outlived `restore-days`. */
+  expired: string[];
   bytes: number;
 }
 
 export interface SweepOptions {
   dryRun?: boolean;
-  /** Keeps a tree that the gate would let go, for this reason. */
-  spare?: (row: Row) => string | undefined;
+  /** Keeps empty trees younger than this, whose user may be about to start. */
+  spareEmptyMs?: number;
+  /** Also clears a registration whose folder is gone while its work has not landed. The branch stays. */
+  clearMissing?: boolean;
+  assess?: AssessOptions;
 }
 
 /** Removes every tree that the gate lets go. It never forces, and trouble with one tree does not stop the rest. */
-export async function sweepTrees(context: Context, { dryRun = false, spare }: SweepOptions = {}): Promise<Sweep> {
-  const sweep: Sweep = { dryRun, removed: [], kept: [], bytes: 0 };
-  const trees = listTrees(context.repo).filter((tree) => !tree.marker?.pool);
-  for (const { tree, row } of await assessTrees(context, trees)) {
-    const spared = row.removable ? spare?.(row) : undefined;
-    if (!tree.marker || !row.removable || spared) {
-      if (readTree(tree.adminDir)) sweep.kept.push(spared ? { ...row, spared } : row);
-    } else if (dryRun) {
-      sweep.removed.push(row);
-      sweep.bytes += row.condition === "missing" ? 0 : survey(tree.path).bytes;
-    } else {
-      const removal = await tryToRemove(context, tree, row);
-      if (removal?.outcome === "kept") sweep.kept.push(removal.row);
-      if (removal?.outcome !== "removed") continue;
-      sweep.removed.push({ ...removal.row, saved: removal.saved, branchFate: removal.branch });
-      sweep.bytes += removal.bytes;
-    }
-  }
-  return sweep;
+export async function sweepTrees(context: Context, options: SweepOptions = {}): Promise<Sweep> {
+  const slots = listSlots(context.repo);
+  const trees = listTrees(context.repo).filter((tree) => !slots.some((slot) => slot.name === tree.name));
+  const sweep = await removeAmong(context, trees, options);
+  const freed = await freeAbandoned(context, slots, sweep.dryRun);
+  const { ids: expired, bytes } = await expireSaved(context, options);
+  return { ...sweep, freed, expired, bytes: sweep.bytes + bytes };
 }
 
-/** The check that follows a tree's last pane or an unattended run. A pool slot is not removed this way. */
-export function reclaimTree(context: Context, tree: Tree): Promise<Removal> {
+/** Removes the slots that nobody holds and that hold no work. */
+export function prunePool(context: Context, { dryRun = false } = {}): Promise<Sweep> {
+  return removeAmong(context, listSlots(context.repo), { dryRun });
+}
+
+/** The check that follows a tree's last pane or an unattended run. A slot goes back to the pool. */
+export async function reclaimTree(context: Context, tree: Tree): Promise<Removal | Returned> {
+  if (tree.marker.pool) return returnSlot(context, tree, { automatic: true });
+  await expireSaved(context);
   return removeTree(context, tree);
 }
 
-/** Undefined if someone else has removed the tree meanwhile. */
-async function tryToRemove(context: Context, tree: Tree, row: Row): Promise<Removal | undefined> {
+export function sweptRow({ row, saved, branch, teardown, bytes }: Removed): SweptRow {
+  return { ...row, saved, branchFate: branch, teardown, bytes };
+}
+
+async function removeAmong(context: Context, trees: ListedTree[], { dryRun = false, spareEmptyMs = 0, clearMissing, assess }: SweepOptions): Promise<Sweep> {
+  const sweep: Sweep = { dryRun, removed: [], kept: [], freed: [], expired: [], bytes: 0 };
+  for (const assessment of await assessTrees(context, trees, assess)) {
+    const { tree, row } = assessment;
+    const options = { park: clearMissing && row.condition === "missing" && row.state !== "landed", waitMs: 2000, assess };
+    if (!tree.marker || blockersOf(assessment, options).length > 0) {
+      if (readTree(tree.adminDir)) sweep.kept.push(row);
+    } else if (row.empty && spareEmptyMs > 0 && Date.now() - Date.parse(tree.marker.created_at) < spareEmptyMs) {
+      sweep.kept.push({ ...row, spared: true });
+    } else if (dryRun) {
+      sweep.removed.push({ ...row, bytes: row.condition === "missing" ? 0 : survey(tree.path).bytes });
+    } else {
+      const removal = await attempt(context, row, () => removeTree(context, tree, options));
+      if (removal?.outcome === "kept") sweep.kept.push(removal.row);
+      if (removal?.outcome === "removed") sweep.removed.push(sweptRow(removal));
+    }
+  }
+  return { ...sweep, bytes: sweep.removed.reduce((sum, { bytes = 0 }) => sum + bytes, 0) };
+}
+
+async function freeAbandoned(context: Context, slots: ListedTree[], dryRun: boolean): Promise<Row[]> {
+  const abandoned = slots.filter((slot) => {
+    const { lease } = leased(slot);
+    return lease && hasExpired(lease);
+  });
+  const freed: Row[] = [];
+  for (const { tree, row } of await assessTrees(context, abandoned)) {
+    if (!tree.marker || row.keeps.length > 0) continue;
+    const free = () => returnSlot(context, tree, { automatic: true, ifLeaseId: row.lease?.id });
+    if (dryRun || (await attempt(context, row, free))?.outcome === "returned") freed.push(row);
+  }
+  return freed;
+}
+
+/** Undefined if someone else has removed or taken the tree meanwhile. */
+async function attempt<T>(context: Context, row: Row, work: () => Promise<T>): Promise<T | Kept | undefined> {
   try {
-    return await removeTree(context, tree, { waitMs: 2000 });
+    return await work();
   } catch (error) {
-    if (hasCode(error, "NOT_FOUND")) return undefined;
+    if (hasCode(error, "NOT_FOUND", "LEASE_MISMATCH")) return undefined;
     const { message, hint } = toRimzError(error);
     context.reporter.warn(message);
-    const blockers = unknown(`could not be removed: ${message}`, hint);
+    const blockers = unknown(`could not be reclaimed: ${message}`, hint);
     return { outcome: "kept", row: withKeeps(row, blockers), blockers };
   }
 }

@@ -1,9 +1,9 @@
 // The lines that commands print about trees.
 import { shortPath } from "../../base/paths.ts";
-import { plural, printable } from "../../base/text.ts";
+import { plural, printable, shellLine } from "../../base/text.ts";
 import type { Preview } from "../../worktree/create/preview.ts";
 import type { Row } from "../../worktree/gate/assess.ts";
-import type { BranchFate } from "../../worktree/gate/branch.ts";
+import type { SweptRow } from "../../worktree/sweep.ts";
 import { paint, receipt } from "../output.ts";
 
 const FILES_SHOWN = 8;
@@ -27,14 +27,18 @@ export function fileList(paths: string[]): string {
   return paths.slice(0, FILES_SHOWN).join(", ") + more;
 }
 
-/** What the user should know beyond the fact that the tree is gone. */
-export function removalNotes(name: string, branch: BranchFate | null, saved: string[]): string[] {
+type Aftermath = Pick<SweptRow, "name" | "branchFate" | "saved" | "teardown"> & { restorable?: boolean };
+
+/** What the user should know beyond the fact that the tree is gone or reset. */
+export function removalNotes({ name, branchFate: branch, saved = [], teardown, restorable }: Aftermath): string[] {
   const notes = [
     branch?.outcome === "kept" && branch.reason && `branch kept: ${branch.reason}`,
-    branch?.outcome === "forced" &&
-      `branch deleted at ${branch.tip}; to get it back: git branch ${branch.name} ${branch.tip}`,
+    branch?.outcome === "forced" && `branch deleted at ${branch.tip}; to get it back: ${shellLine(["git", "branch", branch.name, branch.tip])}`,
+    teardown && teardown.container !== "none" && `container: ${teardown.container}`,
+    teardown && teardown.credentials !== "none" && `credentials: ${teardown.credentials}`,
+    ...(teardown?.notes ?? []),
     saved.length > 0 && `saved: ${fileList(saved)}`,
-    (saved.length > 0 || branch?.outcome === "forced") && `undo: rimz worktree restore ${name}`,
+    (restorable || saved.length > 0 || branch?.outcome === "forced") && `undo: rimz worktree restore ${name}`,
   ];
   return notes.flatMap((note) => (note ? printable(note) : []));
 }

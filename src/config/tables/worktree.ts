@@ -25,6 +25,8 @@ const REGENERABLE = [
   ".zig-cache",
 ];
 
+export const LONGEST_RESTORE_DAYS = 3650;
+
 export const worktreeTable = table(
   {
     dir: setting(
@@ -47,7 +49,7 @@ export const worktreeTable = table(
       REGENERABLE,
       "Ignored folders that a removal deletes without saving: names at any depth, or globs from the root.",
     ),
-    "restore-days": setting(wholeNumber(1, 3650), 30, "How long a removal can be undone."),
+    "restore-days": setting(wholeNumber(0, LONGEST_RESTORE_DAYS), 30, "How long a removal can be undone."),
     sync: setting(v.boolean(), false, "Install a tree's dependencies from its lockfile."),
     submodules: setting(v.boolean(), false, "Check out submodules in new trees."),
     "push-guard": setting(v.boolean(), false, "Refuse to push a generated branch name until it is renamed."),

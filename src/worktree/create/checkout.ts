@@ -37,8 +37,9 @@ export async function checkOut(context: Context, tree: Tree, commit: string): Pr
     );
 }
 
-export async function checkOutSubmodules({ config, reporter }: Context, tree: Tree): Promise<void> {
-  if (!config.agents.worktree.submodules || !entryAt(join(tree.path, ".gitmodules"))) return;
+/** `present` says that the tree has submodules checked out, which must follow it whatever the config says. */
+export async function checkOutSubmodules({ config, reporter }: Context, tree: Tree, { present = false } = {}): Promise<void> {
+  if (!(present || config.agents.worktree.submodules) || !entryAt(join(tree.path, ".gitmodules"))) return;
   if (tree.marker.untrusted)
     return reporter.warn(
       "a pull request's submodules are not fetched unasked; run `git submodule update --init --recursive` there",

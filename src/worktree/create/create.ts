@@ -19,6 +19,8 @@ export interface Creation {
   seeded: number;
   linked: number;
   hookRan: boolean;
+  /** An earlier creation had been interrupted, and this one only finished it. */
+  resumed?: true;
 }
 
 type Existing = Extract<Occupant, { kind: "ready" | "unmarked" }>;
@@ -42,7 +44,7 @@ export async function withTree<T>(
     const found = await findOrCreate(context, named, request);
     // Two launches can draw the same name at the same moment.
     return named.generated && "kind" in found ? undefined : { value: await use(found) };
-  });
+  }, request.waitMs);
   return result ? result.value : withTree(context, request, use);
 }
 
@@ -60,7 +62,7 @@ async function findOrCreate(context: Context, named: Named, request: TreeRequest
   }
   context.reporter.warn(`the creation of ${tree.name} was interrupted; finishing it`);
   const seeds = await applySeeds(context, tree, await planSeeds(context));
-  return finish(context, tree, seeds, tree.marker.base_branch ?? tree.marker.base_ref);
+  return { ...(await finish(context, tree, seeds, tree.marker.base_branch ?? tree.marker.base_ref)), resumed: true };
 }
 
 async function build(context: Context, named: Named, path: string, request: TreeRequest): Promise<Creation> {

@@ -14,6 +14,8 @@ import { clashingBranch, findStart, type Start, type StartRequest } from "./star
 export interface TreeRequest extends StartRequest {
   /** Left out, it comes from `checkout` or is generated. */
   name?: string | undefined;
+  /** How long to wait for another rimz that is working on this name. */
+  waitMs?: number;
   /** Replaces `base`, `branch` and `checkout`. It is called only when a new tree is really needed. */
   findStart?: (name: string) => Promise<Start>;
 }

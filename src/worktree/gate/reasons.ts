@@ -41,10 +41,13 @@ const OPERATIONS: [file: string, name: string, abort: string][] = [
   ["BISECT_LOG", "a bisect", "bisect reset"],
 ];
 
+/** What git keeps in the admin folder while an operation is under way. */
+export const OPERATION_STATE = [...OPERATIONS.map(([file]) => file), "BISECT_START", "refs/bisect"];
+
 const gitIn = ({ path }: ListedTree, command: string) => `\`${shellLine(["git", "-C", path])} ${command}\``;
 
-export function inUse(holders: Holder[]): Keep[] {
-  if (holders.length === 0) return [];
+export function inUse(holders: Holder[], confinedProgram = false): Keep[] {
+  if (holders.length === 0) return confinedProgram ? [{ reason: "in-use", detail: "is in use by a confined program", fix: "end it" }] : [];
   const names = holders.map(({ pid, label }) => (label.startsWith("@") ? label : `${label} (pid ${pid})`));
   const agent = holders.find(({ label }) => label.startsWith("@"));
   const fix = agent

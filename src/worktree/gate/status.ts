@@ -9,6 +9,8 @@ import { fromBytes, rawEntryAt, type RawPath, toBytes } from "./raw-paths.ts";
 export interface Site {
   path: string;
   adminDir: string;
+  /** Nobody is in the checkout, so git may refresh its index. */
+  idle?: boolean;
 }
 
 export interface Status {
@@ -45,7 +47,7 @@ const STATUS = [
 export async function readStatus(site: Site): Promise<Status> {
   const { env, config } = inTree(site);
   const [lines, index] = await Promise.all([
-    gitBytes(site.path, STATUS, { env, config: { ...config, ...NOTHING_HIDDEN } }),
+    gitBytes(site.path, STATUS, { env: { ...env, GIT_OPTIONAL_LOCKS: site.idle ? "1" : "0" }, config: { ...config, ...NOTHING_HIDDEN } }),
     readIndex(site),
   ]);
   const status: Status = {

@@ -1,4 +1,5 @@
 // Saved files are tar archives: one owner-only file that keeps modes, links, times and names of any bytes.
+import { entryAt } from "../../base/files.ts";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { closeSync, fsyncSync, openSync } from "node:fs";
@@ -19,8 +20,9 @@ export async function pack(archive: string, root: string, paths: RawPath[]): Pro
   }
 }
 
-export function unpack(archive: string, root: string): Promise<void> {
-  return tar(["-x", "-p", "-f", archive, "-C", root]);
+/** There is no archive where there was nothing to save. */
+export async function unpack(archive: string, root: string): Promise<void> {
+  if (entryAt(archive)) await tar(["-x", "-p", "-f", archive, "-C", root]);
 }
 
 async function tar(args: string[], input?: Buffer): Promise<void> {

@@ -17,7 +17,7 @@ import { describeHookFailure, runHook } from "../hooks.ts";
 import { readBranches } from "../landing/refs.ts";
 import { updateMarker } from "../marker.ts";
 import { checkName, dashed } from "../names.ts";
-import { discardUnfinished, removeLocked } from "../remove.ts";
+import { discardUnfinished } from "../remove.ts";
 import { applySeeds, readSeeds } from "../seed/apply.ts";
 import { inTree, type Tree, treeNamed } from "../trees.ts";
 import { unpack } from "./archive.ts";
@@ -97,7 +97,7 @@ async function clearPlace(context: Context, record: RestoreRecord, name: string)
   const occupant = treeNamed(repo, name);
   if (occupant?.marker && occupant.marker.phase === "building") await discardUnfinished(context, occupant);
   // Work taken from a pool slot gets the slot's place back, if nobody is using it. The pool makes another.
-  else if (occupant?.marker?.pool && record.marker.pool) await removeLocked(context, occupant, "unfinished", {});
+  else if (occupant?.marker && occupant.marker.pool && record.marker.pool) await discardUnfinished(context, occupant, { force: false });
 
   const path = name === record.name ? record.path : treePath(repo, config, name);
   const isFree =
@@ -152,8 +152,7 @@ async function refill(
   if (branch !== null) await git(tree.path, ["symbolic-ref", "HEAD", branchRef(branch)], inTree(tree));
   await checkOutIndex(context, tree, folder, commit === record.head ? undefined : commit);
 
-  const unpackFiles = async () =>
-    void (entryAt(join(folder, PARTS.files)) && (await unpack(join(folder, PARTS.files), tree.path)));
+  const unpackFiles = () => unpack(join(folder, PARTS.files), tree.path);
   await unpackFiles();
   await applySeeds(context, tree, { source: readSeeds(tree).source, copies: record.unchanged_seeds, links: [] });
   for (const [path, gitDir] of Object.entries(record.submodules))

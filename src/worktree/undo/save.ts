@@ -25,7 +25,7 @@ import { uncommittedPaths } from "../gate/status.ts";
 import { HOLDERS_FOLDER } from "../holders.ts";
 import { LEASE_FILE } from "../leases.ts";
 import { MARKER_FILE } from "../marker.ts";
-import { readSeeds } from "../seed/apply.ts";
+import { readSeeds, sameAsSource } from "../seed/apply.ts";
 import { gitDirOf, inTree, type Tree } from "../trees.ts";
 import { pack } from "./archive.ts";
 import { anchorRef, PARTS, type RestoreRecord, type Saved, writeRecord } from "./records.ts";
@@ -42,9 +42,6 @@ const NOT_SAVED = new Set([
   HOLDERS_FOLDER,
   "rimz-confined",
 ]);
-
-/** A seed copy bigger than this is saved without being compared. */
-const LARGEST_COMPARISON = 256 * 2 ** 20;
 
 /** Opens a record in rimz/removing/, so that the next command knows what was under way if this one is killed. */
 export function beginRecord(
@@ -132,7 +129,7 @@ function chooseFiles(tree: Tree, { edited, untracked, precious, repositories, su
   const copies = new Set(seeds.copies.map(toRaw));
   const unchanged = new Set(
     precious.filter(
-      (path) => copies.has(path) && sameFile(join(tree.path, toText(path)), join(seeds.source, toText(path))),
+      (path) => copies.has(path) && sameAsSource(seeds, tree, toText(path)),
     ),
   );
   const all = new Set([
@@ -154,13 +151,6 @@ function everyFile({ path }: Tree) {
         .filter((name) => name !== ".git")
     : [];
   return { paths, named: paths, unchangedSeeds: [] };
-}
-
-function sameFile(copy: string, original: string): boolean {
-  const [a, b] = [entryAt(copy), entryAt(original)];
-  if (!a?.isFile() || !b?.isFile() || a.size !== b.size || a.mode !== b.mode || a.size > LARGEST_COMPARISON)
-    return false;
-  return readFileSync(copy).equals(readFileSync(original));
 }
 
 /** Packs the commits, the reflog and the index's blobs, less what the anchor holds. A pack of our own is safe from `git gc`. */

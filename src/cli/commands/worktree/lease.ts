@@ -3,7 +3,7 @@ import { openContext } from "../../../worktree/open.ts";
 import { findTree } from "../../../worktree/trees.ts";
 import { command } from "../../command.ts";
 import { receipt } from "../../output.ts";
-import { LEASE_FLAGS, leaseTerms } from "../../worktree/lease-flags.ts";
+import { LEASE_FLAGS, leaseTerms } from "../../worktree/pool-flags.ts";
 
 export default command({
   summary: "Hold a worktree against sweeps, with no process in it",

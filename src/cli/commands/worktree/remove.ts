@@ -1,9 +1,11 @@
-import { RimzError } from "../../../base/errors.ts";
+import { EXIT_CODES, RimzError } from "../../../base/errors.ts";
 import type { Context } from "../../../worktree/context.ts";
 import { assessTrees } from "../../../worktree/gate/assess.ts";
 import { refusal } from "../../../worktree/gate/reasons.ts";
 import { openContext } from "../../../worktree/open.ts";
-import { type Removed, removeTree } from "../../../worktree/remove.ts";
+import { removeTree } from "../../../worktree/remove.ts";
+import { type SweptRow, sweptRow } from "../../../worktree/sweep.ts";
+import { expireSaved } from "../../../worktree/undo/records.ts";
 import { findTree, listTrees, type Tree } from "../../../worktree/trees.ts";
 import { command } from "../../command.ts";
 import type { Voice } from "../../voice.ts";
@@ -27,21 +29,19 @@ export default command({
         if (row.keeps.length > 0) throw refusal(row.name, row.keeps);
     }
 
-    const removed: Removed[] = [];
+    await expireSaved(context);
+const removed: SweptRow[] = [];
     for (const tree of trees) {
       const removal = await removeTree(context, tree, { force });
-      if (removal.outcome === "removed") removed.push(removal);
+      if (removal.outcome === "removed") removed.push(sweptRow(removal));
       else if (!picked && removed.length === 0) throw refusal(tree.name, removal.blockers);
       else reporter.warn(refusal(tree.name, removal.blockers).message);
     }
-    const lines = removed.flatMap(({ row, branch, saved }) => [
-      `removed ${row.name}`,
-      ...removalNotes(row.name, branch, saved).map((note) => `  ${note}`),
-    ]);
+    const lines = removed.flatMap((row) => [`removed ${row.name}`, ...removalNotes(row).map((note) => `  ${note}`)]);
     return {
-      data: { removed: removed.map(({ row, branch, saved, bytes }) => ({ ...row, saved, branchFate: branch, bytes })) },
+      data: { removed },
       text: lines.join("\n") || "nothing removed",
-      exitCode: removed.length < trees.length ? 5 : 0,
+      exitCode: removed.length < trees.length ? EXIT_CODES.TREE_KEPT : 0,
     };
   },
 });

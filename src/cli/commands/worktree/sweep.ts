@@ -11,6 +11,6 @@ export default command({
   async run({ flags, reporter }) {
     const context = await openContext(".", reporter, { lenient: true });
     const sweep = await sweepTrees(context, { dryRun: flags["dry-run"] });
-    return { data: sweep, text: sweepReport(sweep, treesFolder(context.repo, context.config)) };
+    return { data: sweep, text: sweepReport("sweep", sweep, treesFolder(context.repo, context.config)) };
   },
 });

@@ -1,3 +1,4 @@
+import type { SlotRequest } from "../../worktree/pool/get.ts";
 import { parseDuration } from "../../base/duration.ts";
 import type { LeaseTerms } from "../../worktree/leases.ts";
 import type { Flag, FlagValues } from "../command.ts";
@@ -9,4 +10,14 @@ export const LEASE_FLAGS = {
 
 export function leaseTerms({ ttl, holder }: FlagValues<typeof LEASE_FLAGS>): LeaseTerms {
   return { holder, ttlMs: ttl === undefined ? undefined : parseDuration(ttl, "--ttl") };
+}
+
+export const SLOT_FLAGS = {
+  base: { describe: "Reset the slot to this: head, fresh or any ref", value: "REF", complete: "branch" },
+  branch: { describe: "Start this new branch in the slot", value: "BRANCH" },
+  "no-fetch": { describe: "Use the refs already here" },
+} as const satisfies Record<string, Flag>;
+
+export function slotRequest({ base, branch, "no-fetch": noFetch }: FlagValues<typeof SLOT_FLAGS>): SlotRequest {
+  return { base, branch, noFetch };
 }

@@ -1,0 +1,17 @@
+import { treesFolder } from "../../../worktree/create/place.ts";
+import { openContext } from "../../../worktree/open.ts";
+import { prunePool } from "../../../worktree/sweep.ts";
+import { command } from "../../command.ts";
+import { sweepReport } from "../../worktree/sweep-report.ts";
+
+export default command({
+  summary: "Remove the slots that nobody holds, with their build output",
+  flags: { "dry-run": { describe: "Report what would go, and change nothing" } },
+  examples: [["rimz pool prune --dry-run", "See how much disk the idle slots take"]],
+  async run({ flags, reporter }) {
+    const context = await openContext(".", reporter, { lenient: true });
+    const sweep = await prunePool(context, { dryRun: flags["dry-run"] });
+    const { dryRun, removed, kept, bytes } = sweep;
+    return { data: { dryRun, removed, kept, bytes }, text: sweepReport("prune", sweep, treesFolder(context.repo, context.config)) };
+  },
+});

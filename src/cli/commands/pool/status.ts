@@ -1,0 +1,30 @@
+import { shortPath } from "../../../base/paths.ts";
+import { plural } from "../../../base/text.ts";
+import { assessTrees } from "../../../worktree/gate/assess.ts";
+import { describeLease, hasExpired } from "../../../worktree/leases.ts";
+import { openContext } from "../../../worktree/open.ts";
+import { listSlots, statusOf } from "../../../worktree/pool/slots.ts";
+import { command } from "../../command.ts";
+import { paint } from "../../output.ts";
+import { table } from "../../table.ts";
+import { stateOf } from "../../worktree/receipts.ts";
+
+export default command({
+  summary: "Show each slot, and what holds it",
+  examples: [["rimz pool status --json", "Leases and holders, for an orchestrator"]],
+  async run({ reporter }) {
+    const context = await openContext(".", reporter, { lenient: true });
+    const slots = (await assessTrees(context, listSlots(context.repo))).map(({ row }) => ({ ...row, status: statusOf(row) }));
+    const maxTrees = context.config.pool["max-trees"];
+    const available = slots.filter(({ status }) => status === "available").length;
+    const lines = table(
+      ["SLOT", "STATUS", "STATE", "HELD BY", "PATH"],
+      slots.map((slot) => {
+        const holders = [...(slot.lease && !hasExpired(slot.lease) ? [describeLease(slot.lease)] : []), ...slot.holders.map(({ label }) => label)];
+        return [slot.name, [slot.status, slot.status === "available" ? paint.green : paint.yellow], stateOf(slot), holders.join(", ") || "-", shortPath(slot.path)];
+      }),
+    );
+    const summary = `${plural(slots.length, "slot")} of at most ${maxTrees} · ${available} available`;
+    return { data: { maxTrees, slots }, text: slots.length > 0 ? `${summary}\n\n${lines}` : summary };
+  },
+});

@@ -1,0 +1,59 @@
+import type { Checkout } from "../../git/queries.ts";
+import type { IsolationChoice } from "../../sandbox/choice.ts";
+import type { Holder } from "../holders.ts";
+import type { Conflict, Landing } from "../landing/judge.ts";
+import type { Lease } from "../leases.ts";
+import type { Condition, ListedTree } from "../trees.ts";
+import { type Keep, KEEP_REASONS, type KeepReason } from "./reasons.ts";
+
+/** A tree as `worktree list --json` shows it. */
+export interface Row extends Omit<Landing, "doubt">, Findings {
+  name: string;
+  path: string;
+  branch: string | null;
+  head: string | null;
+  dirty: boolean;
+  removable: boolean;
+  keepReasons: KeepReason[];
+  keeps: Keep[];
+  conflicts: Conflict[];
+  pool: boolean;
+  port: number | null;
+  fromPr: number | null;
+  createdAt: string | null;
+}
+
+interface Findings {
+  condition: Condition;
+  holders: Holder[];
+  lease: Lease | null;
+  isolation: IsolationChoice | null;
+}
+
+/** A row with no reason to keep its tree yet. */
+export function rowOf({ name, path, marker }: ListedTree, checkout: Checkout | undefined, { doubt: _doubt, ...landing }: Landing, findings: Findings): Row {
+  return {
+    name,
+    path,
+    branch: checkout?.branch ?? null,
+    head: checkout?.head ?? null,
+    ...landing,
+    dirty: false,
+    removable: false,
+    keepReasons: [],
+    keeps: [],
+    ...findings,
+    conflicts: [],
+    pool: marker?.pool ?? false,
+    port: marker?.port ?? null,
+    fromPr: marker?.from_pr ?? null,
+    createdAt: marker?.created_at ?? null,
+  };
+}
+
+export function withKeeps(row: Row, added: Keep[]): Row {
+  const order = Object.keys(KEEP_REASONS);
+  const keeps = [...row.keeps, ...added].sort((a, b) => order.indexOf(a.reason) - order.indexOf(b.reason));
+  const keepReasons = [...new Set(keeps.map(({ reason }) => reason))];
+  return { ...row, dirty: keepReasons.includes("dirty"), removable: keeps.length === 0 && !row.pool, keepReasons, keeps };
+}

@@ -1,0 +1,100 @@
+import { hasIntent } from "../create/register.ts";
+import { setTimeout as delay } from "node:timers/promises";
+import { hasCode, RimzError } from "../../base/errors.ts";
+import { entryAt } from "../../base/files.ts";
+import { git } from "../../git/run.ts";
+import type { Context } from "../context.ts";
+import { type Base, type BaseRequest, resolveBase } from "../create/base.ts";
+import { withTree } from "../create/create.ts";
+import { type Entry, type EntryRequest, holdForLaunch } from "../create/enter.ts";
+import { treePath } from "../create/place.ts";
+import { requireFreeBranch } from "../create/start.ts";
+import { assessTree } from "../gate/assess.ts";
+import { leased } from "../gate/reasons.ts";
+import { dropLease, type Lease, type LeaseTerms, writeLease } from "../leases.ts";
+import { updateMarker } from "../marker.ts";
+import { discardUnfinished } from "../remove.ts";
+import { conditionOf, inTree, type Tree, treeNamed } from "../trees.ts";
+import { resetSlot } from "./reset.ts";
+import { listSlots, slotName } from "./slots.ts";
+
+export interface SlotRequest extends BaseRequest {
+  /** A new branch to check out in the slot. */
+  branch?: string | undefined;
+}
+
+/** How long to go on waiting for slots that another rimz is returning or sweeping. */
+const BUSY_PATIENCE_MS = 10 * 60_000;
+
+/** Leases a slot until it is returned or the lease expires. */
+export function getSlot(context: Context, request: SlotRequest & LeaseTerms): Promise<{ tree: Tree; lease: Lease }> {
+  return claimSlot(context, request, (tree) => ({ tree, lease: writeLease(tree, request) }));
+}
+
+/** Takes a slot for as long as processes hold it. There is no lease, so a crash leaves nothing to wait out. */
+export function enterSlot(context: Context, request: SlotRequest & Pick<EntryRequest, "holder" | "scratchFiles">): Promise<Entry & { tree: Tree }> {
+  return claimSlot(context, request, async (tree) => ({ ...(await holdForLaunch(context, tree, request)), tree }));
+}
+
+/** Finds or makes a slot that is ready at the base, and calls `claim` before anyone else can have it. */
+async function claimSlot<T>(context: Context, request: SlotRequest, claim: (tree: Tree) => T | Promise<T>): Promise<T> {
+  if (request.branch !== undefined) await requireFreeBranch(context, request.branch);
+  const base = await resolveBase(context, request);
+  const findStart = async () => ({ commit: base.commit, branch: null, adopted: false, base });
+
+  for (const deadline = Date.now() + BUSY_PATIENCE_MS; Date.now() < deadline; await delay(50 + Math.random() * 100)) {
+    let busy = false;
+    for (const name of candidates(context)) {
+      const claimed = await withTree(context, { name, pool: true, findStart, waitMs: 0 }, async (found) => {
+        if (!("tree" in found) || !found.tree.marker.pool) return undefined;
+        if (conditionOf(found.tree) === "missing") {
+ if (await clearMissing(context, found.tree)) busy = true;
+ return undefined;
+ }
+        const ready = "kind" in found || found.resumed ? await reuse(context, found.tree, base) : found.tree;
+        return ready && { value: await claim(await onBranch(ready, request.branch)) };
+      }).catch((error: unknown) => {
+        if (!hasCode(error, "LOCK_HELD")) throw error;
+        busy = true;
+      });
+      if (claimed) return claimed.value;
+    }
+    if (!busy) break;
+  }
+  const hint = "`rimz pool status` shows what holds them; return one, or raise pool.max-trees";
+  throw new RimzError("POOL_FULL", `all ${listSlots(context.repo).length} slots of the pool are taken`, hint);
+}
+
+/** The slots without a live lease, then the names of those that the budget still allows. */
+function candidates({ repo, config }: Context): string[] {
+  const slots = listSlots(repo);
+  const names = slots.filter((slot) => slot.marker && leased(slot).keeps.length === 0).map(({ name }) => name);
+  for (let number = 1, room = config.pool["max-trees"] - slots.length; room > 0; number++) {
+    const name = slotName(number);
+    if (slots.some((slot) => slot.name === name)) continue;
+    // A slot that another caller is making at this moment counts towards the budget; a stranger's folder does not.
+    if (entryAt(treePath(repo, config, name)) && !hasIntent(repo, name) && !treeNamed(repo, name)?.marker?.pool) continue;
+    names.push(name);
+    room--;
+  }
+  return names;
+}
+
+async function reuse(context: Context, tree: Tree, base: Base): Promise<Tree | undefined> {
+  const { inventory, ...assessment } = await assessTree(context, tree);
+  if (!inventory || assessment.row.keeps.length > 0) return undefined;
+  dropLease(tree);
+  return (await resetSlot(context, { ...assessment, inventory }, base)).tree;
+}
+
+/** Clears a slot whose folder was deleted, if the gate allows. True if its name is free again. */
+async function clearMissing(context: Context, tree: Tree): Promise<boolean> {
+  await discardUnfinished(context, tree, { force: false });
+  return !treeNamed(context.repo, tree.name);
+}
+
+async function onBranch(tree: Tree, branch: string | undefined): Promise<Tree> {
+  if (branch === undefined) return tree;
+  await git(tree.path, ["switch", "--quiet", "--no-track", "--create", branch], inTree(tree));
+  return updateMarker(tree, { branch });
+}

@@ -1,0 +1,47 @@
+import { type Context, withTreeLock } from "../context.ts";
+import { resolveBase } from "../create/base.ts";
+import { assessTree } from "../gate/assess.ts";
+import type { BranchFate } from "../gate/branch.ts";
+import { inUse, unknown } from "../gate/reasons.ts";
+import type { Row } from "../gate/row.ts";
+import { checkLeaseId, dropLease } from "../leases.ts";
+import { blockersOf, type Kept } from "../remove.ts";
+import { reread, type Tree } from "../trees.ts";
+import { resetSlot } from "./reset.ts";
+
+export interface ReturnOptions {
+  /** Resets the slot whatever it holds. Its work is saved for `restore`. */
+  force?: boolean;
+  ifLeaseId?: string | undefined;
+  /** Nobody asked for this return, so a live lease and every process in the slot keep it. */
+  automatic?: boolean;
+}
+
+export interface Returned {
+  outcome: "returned";
+  row: Row;
+  branch: BranchFate | null;
+  saved: string[];
+  /** Whether `restore` has something to bring back. */
+  restorable: boolean;
+}
+
+export function returnSlot(context: Context, slot: Tree, { force, ifLeaseId, automatic }: ReturnOptions = {}): Promise<Returned | Kept> {
+  return withTreeLock(context, slot.name, async () => {
+    const tree = reread(slot);
+    checkLeaseId(tree, ifLeaseId);
+    const assessment = await assessTree(context, tree, { ignoreCaller: !automatic, stopConfined: force });
+    const { row, inventory } = assessment;
+    const blockers = blockersOf(assessment, { force, leaseId: automatic ? undefined : row.lease?.id });
+    if (blockers.length > 0) return { outcome: "kept", row, blockers };
+    if (!inventory || row.condition !== "intact") {
+      return { outcome: "kept", row, blockers: unknown("is too damaged to be reset", `clear it with \`rimz worktree remove ${tree.name} --force\``) };
+    }
+
+    for (const { detail } of inUse(row.holders)) context.reporter.warn(`worktree \`${tree.name}\` ${detail}; resetting it anyway`);
+    const base = await resolveBase(context, { noFetch: true });
+    const { branch, saved } = await resetSlot(context, { ...assessment, inventory }, base, { force });
+    dropLease(tree);
+    return { outcome: "returned", row, branch, saved: saved ?? [], restorable: saved !== null };
+  });
+}

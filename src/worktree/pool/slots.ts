@@ -1,0 +1,34 @@
+// A slot is a marked, detached tree that is reset between uses instead of removed, so its build output stays warm.
+import { realpathSync } from "node:fs";
+import { RimzError, suggest } from "../../base/errors.ts";
+import { entryAt } from "../../base/files.ts";
+import type { Repository } from "../../git/repository.ts";
+import type { Row } from "../gate/row.ts";
+import { type ListedTree, listTrees, readable, type Tree } from "../trees.ts";
+
+export type SlotStatus = "available" | "leased" | "in-use" | "kept";
+
+const SLOT_NAME = /^pool-\d+$/;
+
+export const slotName = (number: number) => `pool-${number}`;
+
+/** In the order of their numbers. A slot whose marker cannot be read is known by its name. */
+export function listSlots(repo: Repository): ListedTree[] {
+  const slots = listTrees(repo).filter(({ name, marker }) => marker?.pool ?? SLOT_NAME.test(name));
+  return slots.sort((a, b) => a.name.length - b.name.length);
+}
+
+/** Finds a slot by its path, its name or its number. */
+export function findSlot(repo: Repository, ref: string): Tree {
+  const slots = listSlots(repo);
+  const path = entryAt(ref) && realpathSync(ref);
+  const slot = slots.find((slot) => [ref, `pool-${ref}`].includes(slot.name) || slot.path === (path ?? ref));
+  if (slot) return readable(slot);
+  throw new RimzError("NOT_FOUND", `\`${ref}\` is not a slot of this repository's pool`, suggest(ref, slots.map(({ name }) => name), "`rimz pool status` lists the slots"));
+}
+
+export function statusOf({ keepReasons }: Row): SlotStatus {
+  if (keepReasons.includes("leased")) return "leased";
+  if (keepReasons.includes("in-use")) return "in-use";
+  return keepReasons.length > 0 ? "kept" : "available";
+}
