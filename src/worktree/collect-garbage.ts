@@ -23,9 +23,10 @@ export async function collectGarbage(context: Context, { dryRun = false, schedul
   // A slot's expired lease stays, because it is what tells a later sweep to free the slot.
   const lapsed = listTrees(repo).filter((tree) => sweep.kept.some(({ name }) => name === tree.name) && hasLapsed(tree));
   if (!dryRun) {
-    for (const tree of lapsed) await unlessBusy(context, tree.name, async () => {
-if (hasLapsed(tree)) dropLease(tree);
-});
+    for (const tree of lapsed)
+      await unlessBusy(context, tree.name, async () => {
+        if (hasLapsed(tree)) dropLease(tree);
+      });
     const intents = namesIn(statePath(repo, "creating")).flatMap((file) => /^(.*)\.json$/.exec(file)?.[1] ?? []);
     for (const name of intents) await unlessBusy(context, name, () => settleIntent(context, name));
   }

@@ -1,6 +1,6 @@
+import { join } from "node:path";
 // The marker is the whole of rimz's claim on a tree: nothing is ever deleted without one.
 import { isDeepStrictEqual } from "node:util";
-import { join } from "node:path";
 import * as v from "valibot";
 import { recordFormat } from "../base/records.ts";
 

@@ -11,6 +11,7 @@ export async function openContext(directory: string, reporter: Reporter, { lenie
     (lenient ? loadConfigOrDefaults : loadConfig)(reporter),
   ]);
   const context = { repo, config, reporter };
-  if (namesIn(statePath(repo, "removing")).length > 0) await (await import("./removal-steps.ts")).recoverRemovals(context);
+  if (namesIn(statePath(repo, "removing")).length > 0)
+    await (await import("./removal-steps.ts")).recoverRemovals(context);
   return context;
 }

@@ -30,7 +30,8 @@ export async function recoverRemovals(context: Context): Promise<void> {
       await finishRemoval(context, saved);
     };
     await withTreeLock(context, id.replace(/^\d+-/, ""), recover, 0).catch((error: unknown) => {
-      if (!hasCode(error, "LOCK_HELD")) context.reporter.warn(`an interrupted removal could not be recovered: ${messageOf(error)}`);
+      if (!hasCode(error, "LOCK_HELD"))
+        context.reporter.warn(`an interrupted removal could not be recovered: ${messageOf(error)}`);
     });
   }
 }
@@ -52,7 +53,9 @@ export async function putBack(context: Context, saved: Saved): Promise<void> {
     // A writer that makes its own folders may have started a new one at the old path. Neither may be lost.
     if (namesIn(path).length > 0) {
       renameSync(path, join(aside, `written-during-removal-${saved.id}`));
-      context.reporter.warn(`files that were written to ${path} meanwhile are now in its folder written-during-removal-${saved.id}`);
+      context.reporter.warn(
+        `files that were written to ${path} meanwhile are now in its folder written-during-removal-${saved.id}`,
+      );
     }
     renameSync(aside, path);
   }
@@ -60,7 +63,11 @@ export async function putBack(context: Context, saved: Saved): Promise<void> {
 }
 
 /** Git may refuse, for one thing because the tree has just been locked, and then nothing is deleted. */
-export async function unregister(context: Context, { record }: Saved, { force }: { force: boolean }): Promise<Teardown | null> {
+export async function unregister(
+  context: Context,
+  { record }: Saved,
+  { force }: { force: boolean },
+): Promise<Teardown | null> {
   const { repo } = context;
   const { name, path, admin_dir: adminDir } = record;
   const now = readTree(adminDir);
@@ -70,7 +77,8 @@ export async function unregister(context: Context, { record }: Saved, { force }:
   const teardown = await tearDown(siteOf(context, { name, path, adminDir }));
   try {
     await withRepositoryLock(repo, async () => {
-      if (now && registeredPath(adminDir) === path && !entryAt(path)) await git(repo.root, ["worktree", "remove", ...(force ? ["--force", "--force"] : []), path]);
+      if (now && registeredPath(adminDir) === path && !entryAt(path))
+        await git(repo.root, ["worktree", "remove", ...(force ? ["--force", "--force"] : []), path]);
       // Git would take a stranger's folder at that path with it, and cannot see a registration that it left half-deleted.
       else rmSync(adminDir, { recursive: true, force: true });
     });
@@ -93,7 +101,9 @@ export async function finishRemoval(context: Context, saved: Saved): Promise<Bra
   const { reporter } = context;
   const { name, path, admin_dir: adminDir, marker, branch, own_branch: ownBranch } = saved.record;
   reporter.step(`deleting ${name}`);
-  await deleteFolder(asidePath(saved)).catch((error: unknown) => reporter.warn(`${name} is saved, but some of it could not be deleted: ${messageOf(error)}`));
+  await deleteFolder(asidePath(saved)).catch((error: unknown) =>
+    reporter.warn(`${name} is saved, but some of it could not be deleted: ${messageOf(error)}`),
+  );
   const failure = await runHook(context, "removed", { name, path, adminDir, marker }, branch ?? marker.branch);
   if (failure) reporter.warn(describeHookFailure("removed", failure));
   await removePushGuard(context, marker);

@@ -70,13 +70,19 @@ export function blockersOf({ row, landingKeeps }: Assessment, { force, park, lea
   return force ? [] : row.keeps.filter((keep) => !isOwnLease(keep) && !staysOnBranch(keep));
 }
 
-async function removeLocked(context: Context, tree: Tree, kind: RestoreRecord["kind"], options: RemoveOptions): Promise<Removal> {
+async function removeLocked(
+  context: Context,
+  tree: Tree,
+  kind: RestoreRecord["kind"],
+  options: RemoveOptions,
+): Promise<Removal> {
   const { force = false, park } = options;
   const assessment = await assessTree(context, tree, { ...options.assess, stopConfined: force });
   const { row } = assessment;
   const blockers = blockersOf(assessment, options);
   if (blockers.length > 0) return { outcome: "kept", row, blockers };
-  for (const { detail } of inUse(row.holders)) context.reporter.warn(`worktree \`${tree.name}\` ${detail}; removing it anyway`);
+  for (const { detail } of inUse(row.holders))
+    context.reporter.warn(`worktree \`${tree.name}\` ${detail}; removing it anyway`);
 
   let saved = beginRecord(context, assessment, kind, await decideBranch(context, assessment, { force, keep: park }));
   let cleared: Pick<Removed, "bytes" | "teardown">;
@@ -104,7 +110,11 @@ async function checkAgain(context: Context, { tree, row, distrustNested }: Asses
   const { bytes, repositories } = condition === "missing" ? { bytes: 0, repositories: [] } : survey(aside.path);
   const holders = holdersOf(aside, scanOccupancy());
   const { inventory, keeps } = await examineContents(context, aside, { condition, distrustNested, repositories });
-  const { stdout } = await runGit(tree.adminDir, ["rev-parse", "--quiet", "--verify", "HEAD"], inTree({ ...tree, path: tree.adminDir }));
+  const { stdout } = await runGit(
+    tree.adminDir,
+    ["rev-parse", "--quiet", "--verify", "HEAD"],
+    inTree({ ...tree, path: tree.adminDir }),
+  );
   const head = stdout.toString().trim() || null;
   return {
     head,

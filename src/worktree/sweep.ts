@@ -5,14 +5,15 @@ import { survey } from "./gate/inventory.ts";
 import { leased, unknown } from "./gate/reasons.ts";
 import { type Row, withKeeps } from "./gate/row.ts";
 import { hasExpired } from "./leases.ts";
-import { type Returned, returnSlot } from "./pool/return.ts";
+import { returnSlot } from "./pool/return.ts";
 import { listSlots } from "./pool/slots.ts";
 import { blockersOf, type Kept, type Removal, type Removed, removeTree } from "./remove.ts";
 import { type ListedTree, listTrees, readTree, type Tree } from "./trees.ts";
 import { expireSaved } from "./undo/records.ts";
 
 /** A removed tree's row. A dry run has only the row. */
-export type SweptRow = Row & Partial<Pick<Removed, "saved" | "teardown" | "bytes">> & { branchFate?: Removed["branch"] };
+export type SweptRow = Row &
+  Partial<Pick<Removed, "saved" | "teardown" | "bytes">> & { branchFate?: Removed["branch"] };
 
 export interface Sweep {
   dryRun: boolean;
@@ -50,10 +51,7 @@ export function prunePool(context: Context, { dryRun = false } = {}): Promise<Sw
   return removeAmong(context, listSlots(context.repo), { dryRun });
 }
 
-/** The check that follows a tree's last pane or an unattended run. A slot goes back to the pool. */
-export async function reclaimTree(context: Context, tree: Tree): Promise<Removal | Returned> {
-  if (tree.marker.pool) return returnSlot(context, tree, { automatic: true });
-  await expireSaved(context);
+export function reclaimTree(context: Context, tree: Tree): Promise<Removal> {
   return removeTree(context, tree);
 }
 
@@ -61,11 +59,19 @@ export function sweptRow({ row, saved, branch, teardown, bytes }: Removed): Swep
   return { ...row, saved, branchFate: branch, teardown, bytes };
 }
 
-async function removeAmong(context: Context, trees: ListedTree[], { dryRun = false, spareEmptyMs = 0, clearMissing, assess }: SweepOptions): Promise<Sweep> {
+async function removeAmong(
+  context: Context,
+  trees: ListedTree[],
+  { dryRun = false, spareEmptyMs = 0, clearMissing, assess }: SweepOptions,
+): Promise<Sweep> {
   const sweep: Sweep = { dryRun, removed: [], kept: [], freed: [], expired: [], bytes: 0 };
   for (const assessment of await assessTrees(context, trees, assess)) {
     const { tree, row } = assessment;
-    const options = { park: clearMissing && row.condition === "missing" && row.state !== "landed", waitMs: 2000, assess };
+    const options = {
+      park: clearMissing && row.condition === "missing" && row.state !== "landed",
+      waitMs: 2000,
+      assess,
+    };
     if (!tree.marker || blockersOf(assessment, options).length > 0) {
       if (readTree(tree.adminDir)) sweep.kept.push(row);
     } else if (row.empty && spareEmptyMs > 0 && Date.now() - Date.parse(tree.marker.created_at) < spareEmptyMs) {

@@ -1,8 +1,9 @@
-// The lines that commands print about trees.
 import { shortPath } from "../../base/paths.ts";
 import { plural, printable, shellLine } from "../../base/text.ts";
 import type { Preview } from "../../worktree/create/preview.ts";
 import type { Row } from "../../worktree/gate/assess.ts";
+// The lines that commands print about trees.
+import type { Reclaimed } from "../../worktree/reclaim.ts";
 import type { SweptRow } from "../../worktree/sweep.ts";
 import { paint, receipt } from "../output.ts";
 
@@ -30,17 +31,35 @@ export function fileList(paths: string[]): string {
 type Aftermath = Pick<SweptRow, "name" | "branchFate" | "saved" | "teardown"> & { restorable?: boolean };
 
 /** What the user should know beyond the fact that the tree is gone or reset. */
-export function removalNotes({ name, branchFate: branch, saved = [], teardown, restorable }: Aftermath): string[] {
+export function aftermath({ name, branchFate: branch, saved = [], teardown, restorable }: Aftermath): string[] {
   const notes = [
     branch?.outcome === "kept" && branch.reason && `branch kept: ${branch.reason}`,
-    branch?.outcome === "forced" && `branch deleted at ${branch.tip}; to get it back: ${shellLine(["git", "branch", branch.name, branch.tip])}`,
+    branch?.outcome === "forced" &&
+      `branch deleted at ${branch.tip}; to get it back: ${shellLine(["git", "branch", branch.name, branch.tip])}`,
     teardown && teardown.container !== "none" && `container: ${teardown.container}`,
     teardown && teardown.credentials !== "none" && `credentials: ${teardown.credentials}`,
     ...(teardown?.notes ?? []),
     saved.length > 0 && `saved: ${fileList(saved)}`,
     (restorable || saved.length > 0 || branch?.outcome === "forced") && `undo: rimz worktree restore ${name}`,
   ];
-  return notes.flatMap((note) => (note ? printable(note) : []));
+  return notes.flatMap((note) => (note ? `  ${printable(note)}` : []));
+}
+
+/** What the check after a tree's last pane or run has done. */
+export function reclaimLines(reclaimed: Reclaimed): string[] {
+  const { name, path } = reclaimed.row;
+  if (reclaimed.outcome === "kept") {
+    return [
+      printable(`rimz: worktree ${path} kept: it ${reclaimed.blockers.map(({ detail }) => detail).join(", and ")}`),
+    ];
+  }
+  const heading =
+    reclaimed.outcome === "removed" ? `rimz: removed clean worktree ${path}` : `rimz: returned ${name} to the pool`;
+  return [printable(heading), ...aftermath({ ...reclaimed, name, branchFate: reclaimed.branch })];
+}
+
+export function removalNotes(name: string, branchFate: SweptRow["branchFate"], saved: string[]): string[] {
+  return aftermath({ name, branchFate, saved }).map((note) => note.trimStart());
 }
 
 export function previewText({ action, name, path, branch, base, steps }: Preview): string {

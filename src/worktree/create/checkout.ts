@@ -38,7 +38,11 @@ export async function checkOut(context: Context, tree: Tree, commit: string): Pr
 }
 
 /** `present` says that the tree has submodules checked out, which must follow it whatever the config says. */
-export async function checkOutSubmodules({ config, reporter }: Context, tree: Tree, { present = false } = {}): Promise<void> {
+export async function checkOutSubmodules(
+  { config, reporter }: Context,
+  tree: Tree,
+  { present = false } = {},
+): Promise<void> {
   if (!(present || config.agents.worktree.submodules) || !entryAt(join(tree.path, ".gitmodules"))) return;
   if (tree.marker.untrusted)
     return reporter.warn(

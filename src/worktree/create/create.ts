@@ -40,11 +40,16 @@ export async function withTree<T>(
   use: (found: Creation | Existing) => Promise<T>,
 ): Promise<T> {
   const named = await chooseName(context, request);
-  const result = await withTreeLock(context, dashed(named.name), async () => {
-    const found = await findOrCreate(context, named, request);
-    // Two launches can draw the same name at the same moment.
-    return named.generated && "kind" in found ? undefined : { value: await use(found) };
-  }, request.waitMs);
+  const result = await withTreeLock(
+    context,
+    dashed(named.name),
+    async () => {
+      const found = await findOrCreate(context, named, request);
+      // Two launches can draw the same name at the same moment.
+      return named.generated && "kind" in found ? undefined : { value: await use(found) };
+    },
+    request.waitMs,
+  );
   return result ? result.value : withTree(context, request, use);
 }
 

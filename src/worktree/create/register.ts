@@ -45,7 +45,10 @@ export async function registerTree(context: Context, marker: Marker, position: P
     });
     const adminDir = gitDirOf(path);
     if (!adminDir) throw new Error(`git made no worktree at ${path}`);
-    return updateMarker({ name, path, adminDir, marker: { ...marker, port: null } }, { port: await claimPorts(adminDir, marker.port) });
+    return updateMarker(
+      { name, path, adminDir, marker: { ...marker, port: null } },
+      { port: await claimPorts(adminDir, marker.port) },
+    );
   } finally {
     await settleIntent(context, name);
   }

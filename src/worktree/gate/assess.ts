@@ -36,14 +36,25 @@ export interface AssessOptions {
   stopConfined?: boolean;
 }
 
-export async function assessTrees<T extends ListedTree>(context: Context, trees: T[], options: AssessOptions = {}): Promise<Assessment<T>[]> {
+export async function assessTrees<T extends ListedTree>(
+  context: Context,
+  trees: T[],
+  options: AssessOptions = {},
+): Promise<Assessment<T>[]> {
   if (trees.length === 0) return [];
   const { repo, reporter } = context;
-  const confined = await Promise.all(trees.map(async (tree) => ({ tree, confinement: await collectConfinedWork(context, tree, { stop: options.stopConfined }) })));
+  const confined = await Promise.all(
+    trees.map(async (tree) => ({
+      tree,
+      confinement: await collectConfinedWork(context, tree, { stop: options.stopConfined }),
+    })),
+  );
   const callers = options.ignoreCaller ? ownLineage() : undefined;
   const occupancy = scanOccupancy(callers);
   const judging = openJudge(repo);
-  const listing = listCheckouts(repo).then((checkouts) => new Map(checkouts.map((checkout) => [checkout.path, checkout])));
+  const listing = listCheckouts(repo).then(
+    (checkouts) => new Map(checkouts.map((checkout) => [checkout.path, checkout])),
+  );
   const limit = pLimit(availableParallelism() * 2);
   let examined = 0;
 
@@ -86,7 +97,11 @@ export async function assessTrees<T extends ListedTree>(context: Context, trees:
   }
 }
 
-export async function assessTree<T extends ListedTree>(context: Context, tree: T, options?: AssessOptions): Promise<Assessment<T>> {
+export async function assessTree<T extends ListedTree>(
+  context: Context,
+  tree: T,
+  options?: AssessOptions,
+): Promise<Assessment<T>> {
   const [assessment] = await assessTrees(context, [tree], options);
   return assessment!;
 }
@@ -97,6 +112,8 @@ function unjudged({ marker }: ListedTree): Landing {
 }
 
 async function addConflicts(judge: Judge, assessments: Assessment[]): Promise<void> {
-  const conflicts = await judge.conflicts(assessments.flatMap(({ tree, work }) => (work ? { name: tree.name, work } : [])));
+  const conflicts = await judge.conflicts(
+    assessments.flatMap(({ tree, work }) => (work ? { name: tree.name, work } : [])),
+  );
   for (const { row } of assessments) row.conflicts = conflicts.get(row.name) ?? [];
 }

@@ -20,7 +20,11 @@ export function siteOf({ repo }: Context, { name, path, adminDir }: Omit<TreeSit
 }
 
 /** `stop` first ends the programs that are confined in the tree. */
-export async function collectConfinedWork(context: Context, tree: ListedTree, { stop = false } = {}): Promise<Confinement> {
+export async function collectConfinedWork(
+  context: Context,
+  tree: ListedTree,
+  { stop = false } = {},
+): Promise<Confinement> {
   const confinement: Confinement = { isolation: null, running: false, distrustNested: false, keeps: [] };
   try {
     confinement.isolation = readIsolation(tree.adminDir) ?? null;

@@ -25,14 +25,33 @@ interface Examination {
 }
 
 /** What the tree's files hold, and the reasons that they give to keep it. */
-export async function examineContents({ repo, config }: Context, tree: ListedTree, { condition, idle, distrustNested, repositories = [] }: Examination): Promise<Contents> {
+export async function examineContents(
+  { repo, config }: Context,
+  tree: ListedTree,
+  { condition, idle, distrustNested, repositories = [] }: Examination,
+): Promise<Contents> {
   const isRegenerable = regenerableFolders(config);
   try {
-    const inventory = condition === "missing" ? { ...(await readStagedOnly(tree)), precious: [], repositories: [] } : await takeInventory({ ...tree, idle }, isRegenerable);
+    const inventory =
+      condition === "missing"
+        ? { ...(await readStagedOnly(tree)), precious: [], repositories: [] }
+        : await takeInventory({ ...tree, idle }, isRegenerable);
     inventory.repositories = [...new Set([...inventory.repositories, ...repositories])];
     const findings = distrustNested ? [] : await findNestedWork(repo, tree, inventory.repositories, isRegenerable);
-    return { inventory, keeps: [...reasons.operation(tree), ...reasons.dirty(tree, uncommittedPaths(inventory).map(toText)), ...reasons.nested(findings)] };
+    return {
+      inventory,
+      keeps: [
+        ...reasons.operation(tree),
+        ...reasons.dirty(tree, uncommittedPaths(inventory).map(toText)),
+        ...reasons.nested(findings),
+      ],
+    };
   } catch (error) {
-    return { keeps: [...reasons.operation(tree), ...reasons.unknown(`cannot be examined: ${messageOf(error)}`, "fix that, and try again")] };
+    return {
+      keeps: [
+        ...reasons.operation(tree),
+        ...reasons.unknown(`cannot be examined: ${messageOf(error)}`, "fix that, and try again"),
+      ],
+    };
   }
 }

@@ -47,7 +47,8 @@ export const OPERATION_STATE = [...OPERATIONS.map(([file]) => file), "BISECT_STA
 const gitIn = ({ path }: ListedTree, command: string) => `\`${shellLine(["git", "-C", path])} ${command}\``;
 
 export function inUse(holders: Holder[], confinedProgram = false): Keep[] {
-  if (holders.length === 0) return confinedProgram ? [{ reason: "in-use", detail: "is in use by a confined program", fix: "end it" }] : [];
+  if (holders.length === 0)
+    return confinedProgram ? [{ reason: "in-use", detail: "is in use by a confined program", fix: "end it" }] : [];
   const names = holders.map(({ pid, label }) => (label.startsWith("@") ? label : `${label} (pid ${pid})`));
   const agent = holders.find(({ label }) => label.startsWith("@"));
   const fix = agent

@@ -31,7 +31,12 @@ interface Findings {
 }
 
 /** A row with no reason to keep its tree yet. */
-export function rowOf({ name, path, marker }: ListedTree, checkout: Checkout | undefined, { doubt: _doubt, ...landing }: Landing, findings: Findings): Row {
+export function rowOf(
+  { name, path, marker }: ListedTree,
+  checkout: Checkout | undefined,
+  { doubt: _doubt, ...landing }: Landing,
+  findings: Findings,
+): Row {
   return {
     name,
     path,
@@ -55,5 +60,11 @@ export function withKeeps(row: Row, added: Keep[]): Row {
   const order = Object.keys(KEEP_REASONS);
   const keeps = [...row.keeps, ...added].sort((a, b) => order.indexOf(a.reason) - order.indexOf(b.reason));
   const keepReasons = [...new Set(keeps.map(({ reason }) => reason))];
-  return { ...row, dirty: keepReasons.includes("dirty"), removable: keeps.length === 0 && !row.pool, keepReasons, keeps };
+  return {
+    ...row,
+    dirty: keepReasons.includes("dirty"),
+    removable: keeps.length === 0 && !row.pool,
+    keepReasons,
+    keeps,
+  };
 }

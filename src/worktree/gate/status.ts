@@ -47,7 +47,10 @@ const STATUS = [
 export async function readStatus(site: Site): Promise<Status> {
   const { env, config } = inTree(site);
   const [lines, index] = await Promise.all([
-    gitBytes(site.path, STATUS, { env: { ...env, GIT_OPTIONAL_LOCKS: site.idle ? "1" : "0" }, config: { ...config, ...NOTHING_HIDDEN } }),
+    gitBytes(site.path, STATUS, {
+      env: { ...env, GIT_OPTIONAL_LOCKS: site.idle ? "1" : "0" },
+      config: { ...config, ...NOTHING_HIDDEN },
+    }),
     readIndex(site),
   ]);
   const status: Status = {

@@ -1,4 +1,3 @@
-import { hasIntent } from "../create/register.ts";
 import { setTimeout as delay } from "node:timers/promises";
 import { hasCode, RimzError } from "../../base/errors.ts";
 import { entryAt } from "../../base/files.ts";
@@ -8,6 +7,7 @@ import { type Base, type BaseRequest, resolveBase } from "../create/base.ts";
 import { withTree } from "../create/create.ts";
 import { type Entry, type EntryRequest, holdForLaunch } from "../create/enter.ts";
 import { treePath } from "../create/place.ts";
+import { hasIntent } from "../create/register.ts";
 import { requireFreeBranch } from "../create/start.ts";
 import { assessTree } from "../gate/assess.ts";
 import { leased } from "../gate/reasons.ts";
@@ -32,7 +32,10 @@ export function getSlot(context: Context, request: SlotRequest & LeaseTerms): Pr
 }
 
 /** Takes a slot for as long as processes hold it. There is no lease, so a crash leaves nothing to wait out. */
-export function enterSlot(context: Context, request: SlotRequest & Pick<EntryRequest, "holder" | "scratchFiles">): Promise<Entry & { tree: Tree }> {
+export function enterSlot(
+  context: Context,
+  request: SlotRequest & Pick<EntryRequest, "holder" | "scratchFiles">,
+): Promise<Entry & { tree: Tree }> {
   return claimSlot(context, request, async (tree) => ({ ...(await holdForLaunch(context, tree, request)), tree }));
 }
 
@@ -48,9 +51,9 @@ async function claimSlot<T>(context: Context, request: SlotRequest, claim: (tree
       const claimed = await withTree(context, { name, pool: true, findStart, waitMs: 0 }, async (found) => {
         if (!("tree" in found) || !found.tree.marker.pool) return undefined;
         if (conditionOf(found.tree) === "missing") {
- if (await clearMissing(context, found.tree)) busy = true;
- return undefined;
- }
+          if (await clearMissing(context, found.tree)) busy = true;
+          return undefined;
+        }
         const ready = "kind" in found || found.resumed ? await reuse(context, found.tree, base) : found.tree;
         return ready && { value: await claim(await onBranch(ready, request.branch)) };
       }).catch((error: unknown) => {
@@ -73,7 +76,8 @@ function candidates({ repo, config }: Context): string[] {
     const name = slotName(number);
     if (slots.some((slot) => slot.name === name)) continue;
     // A slot that another caller is making at this moment counts towards the budget; a stranger's folder does not.
-    if (entryAt(treePath(repo, config, name)) && !hasIntent(repo, name) && !treeNamed(repo, name)?.marker?.pool) continue;
+    if (entryAt(treePath(repo, config, name)) && !hasIntent(repo, name) && !treeNamed(repo, name)?.marker?.pool)
+      continue;
     names.push(name);
     room--;
   }

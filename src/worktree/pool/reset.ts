@@ -26,7 +26,12 @@ export interface Reset {
 }
 
 /** The caller holds the slot's lock, and either the gate has passed it or `force` is set. */
-export async function resetSlot(context: Context, assessment: Assessment<Tree> & { inventory: Inventory }, base: Base, { force = false } = {}): Promise<Reset> {
+export async function resetSlot(
+  context: Context,
+  assessment: Assessment<Tree> & { inventory: Inventory },
+  base: Base,
+  { force = false } = {},
+): Promise<Reset> {
   const { tree, row, inventory } = assessment;
   const holdsWork = row.keeps.some(({ reason }) => !["in-use", "leased", "locked"].includes(reason));
   const seeds = readSeeds(tree);
@@ -44,9 +49,15 @@ export async function resetSlot(context: Context, assessment: Assessment<Tree> &
     // A slot that is left half-way is then rebuilt, like any tree whose creation was killed.
     slot = updateMarker(slot, { phase: "building" });
     if (holdsWork) await clearWork(tree, inventory);
-    await git(tree.path, ["checkout", "--quiet", "--force", "--detach", "--no-recurse-submodules", base.commit, "--"], await checkoutOptions(context, tree));
+    await git(
+      tree.path,
+      ["checkout", "--quiet", "--force", "--detach", "--no-recurse-submodules", base.commit, "--"],
+      await checkoutOptions(context, tree),
+    );
     if (holdsWork || disturbsIgnored) await git(tree.path, ["clean", "--quiet", "-ffd"], inTree(tree));
-    await checkOutSubmodules(context, tree, { present: !holdsWork && inventory.submodules.some((path) => inventory.repositories.includes(path)) });
+    await checkOutSubmodules(context, tree, {
+      present: !holdsWork && inventory.submodules.some((path) => inventory.repositories.includes(path)),
+    });
   }
   for (const path of staleSeeds) rmSync(join(tree.path, path), { force: true });
   await applySeeds(context, slot, plan);
@@ -67,17 +78,28 @@ async function save(context: Context, assessment: Assessment<Tree>, fate: Branch
 }
 
 /** Git overwrites an ignored file without a word when the new commit tracks its path, and new rules can expose one. */
-async function wouldDisturbIgnored({ tree, row, inventory }: Assessment<Tree> & { inventory: Inventory }, base: Base): Promise<boolean> {
+async function wouldDisturbIgnored(
+  { tree, row, inventory }: Assessment<Tree> & { inventory: Inventory },
+  base: Base,
+): Promise<boolean> {
   if (row.head === null || row.head === base.commit || inventory.ignored.length === 0) return false;
-  const changed = fromBytes(await gitBytes(tree.path, ["diff-tree", "-r", "--name-only", "-z", row.head, base.commit], inTree(tree)));
+  const changed = fromBytes(
+    await gitBytes(tree.path, ["diff-tree", "-r", "--name-only", "-z", row.head, base.commit], inTree(tree)),
+  );
   const files = new Set(inventory.precious);
   const folders = new Set(inventory.precious.flatMap(ancestorsOf));
-  return changed.some((path) => /(^|\/)\.gitignore$/.test(path) || folders.has(path) || [path, ...ancestorsOf(path)].some((part) => files.has(part)));
+  return changed.some(
+    (path) =>
+      /(^|\/)\.gitignore$/.test(path) ||
+      folders.has(path) ||
+      [path, ...ancestorsOf(path)].some((part) => files.has(part)),
+  );
 }
 
 /** Takes away what a forced checkout would leave: nested repositories, a paused operation, and flags in the index. */
 async function clearWork(tree: Tree, { repositories }: Inventory): Promise<void> {
   for (const path of repositories) rmSync(onDisk(tree.path, path), { recursive: true, force: true });
-  for (const name of [...OPERATION_STATE, "modules", "index"]) rmSync(join(tree.adminDir, name), { recursive: true, force: true });
+  for (const name of [...OPERATION_STATE, "modules", "index"])
+    rmSync(join(tree.adminDir, name), { recursive: true, force: true });
   await git(tree.path, ["reset", "--quiet"], inTree(tree));
 }

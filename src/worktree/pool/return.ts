@@ -26,7 +26,11 @@ export interface Returned {
   restorable: boolean;
 }
 
-export function returnSlot(context: Context, slot: Tree, { force, ifLeaseId, automatic }: ReturnOptions = {}): Promise<Returned | Kept> {
+export function returnSlot(
+  context: Context,
+  slot: Tree,
+  { force, ifLeaseId, automatic }: ReturnOptions = {},
+): Promise<Returned | Kept> {
   return withTreeLock(context, slot.name, async () => {
     const tree = reread(slot);
     checkLeaseId(tree, ifLeaseId);
@@ -35,10 +39,15 @@ export function returnSlot(context: Context, slot: Tree, { force, ifLeaseId, aut
     const blockers = blockersOf(assessment, { force, leaseId: automatic ? undefined : row.lease?.id });
     if (blockers.length > 0) return { outcome: "kept", row, blockers };
     if (!inventory || row.condition !== "intact") {
-      return { outcome: "kept", row, blockers: unknown("is too damaged to be reset", `clear it with \`rimz worktree remove ${tree.name} --force\``) };
+      return {
+        outcome: "kept",
+        row,
+        blockers: unknown("is too damaged to be reset", `clear it with \`rimz worktree remove ${tree.name} --force\``),
+      };
     }
 
-    for (const { detail } of inUse(row.holders)) context.reporter.warn(`worktree \`${tree.name}\` ${detail}; resetting it anyway`);
+    for (const { detail } of inUse(row.holders))
+      context.reporter.warn(`worktree \`${tree.name}\` ${detail}; resetting it anyway`);
     const base = await resolveBase(context, { noFetch: true });
     const { branch, saved } = await resetSlot(context, { ...assessment, inventory }, base, { force });
     dropLease(tree);

@@ -24,7 +24,15 @@ export function findSlot(repo: Repository, ref: string): Tree {
   const path = entryAt(ref) && realpathSync(ref);
   const slot = slots.find((slot) => [ref, `pool-${ref}`].includes(slot.name) || slot.path === (path ?? ref));
   if (slot) return readable(slot);
-  throw new RimzError("NOT_FOUND", `\`${ref}\` is not a slot of this repository's pool`, suggest(ref, slots.map(({ name }) => name), "`rimz pool status` lists the slots"));
+  throw new RimzError(
+    "NOT_FOUND",
+    `\`${ref}\` is not a slot of this repository's pool`,
+    suggest(
+      ref,
+      slots.map(({ name }) => name),
+      "`rimz pool status` lists the slots",
+    ),
+  );
 }
 
 export function statusOf({ keepReasons }: Row): SlotStatus {

@@ -1,5 +1,14 @@
 // Puts a seed plan into a tree. It never replaces anything, and never writes through a link that the tree holds.
-import { appendFileSync, constants, copyFileSync, mkdirSync, readFileSync, readlinkSync, statSync, symlinkSync } from "node:fs";
+import {
+  appendFileSync,
+  constants,
+  copyFileSync,
+  mkdirSync,
+  readFileSync,
+  readlinkSync,
+  statSync,
+  symlinkSync,
+} from "node:fs";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import * as v from "valibot";
 import { hasCode, messageOf } from "../../base/errors.ts";
@@ -37,7 +46,15 @@ const LARGEST_COMPARISON = 256 * 2 ** 20;
 export function sameAsSource({ source }: SeedPlan, tree: Tree, path: string): boolean {
   const [copy, original] = [join(tree.path, path), confinedPath(source, path)];
   const [a, b] = [entryAt(copy), original ? entryAt(original) : undefined];
-  if (!original || !a?.isFile() || !b?.isFile() || a.size !== b.size || a.mode !== b.mode || a.size > LARGEST_COMPARISON) return false;
+  if (
+    !original ||
+    !a?.isFile() ||
+    !b?.isFile() ||
+    a.size !== b.size ||
+    a.mode !== b.mode ||
+    a.size > LARGEST_COMPARISON
+  )
+    return false;
   return readFileSync(copy).equals(readFileSync(original));
 }
 

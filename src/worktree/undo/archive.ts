@@ -1,10 +1,10 @@
-// Saved files are tar archives: one owner-only file that keeps modes, links, times and names of any bytes.
-import { entryAt } from "../../base/files.ts";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { closeSync, fsyncSync, openSync } from "node:fs";
 import { text } from "node:stream/consumers";
 import { hasCode, RimzError } from "../../base/errors.ts";
+// Saved files are tar archives: one owner-only file that keeps modes, links, times and names of any bytes.
+import { entryAt } from "../../base/files.ts";
 import { type RawPath, toBytes } from "../gate/raw-paths.ts";
 
 /** Archives these paths below `root`, folders with all that they hold, and flushes the result to disk. */

@@ -97,7 +97,8 @@ async function clearPlace(context: Context, record: RestoreRecord, name: string)
   const occupant = treeNamed(repo, name);
   if (occupant?.marker && occupant.marker.phase === "building") await discardUnfinished(context, occupant);
   // Work taken from a pool slot gets the slot's place back, if nobody is using it. The pool makes another.
-  else if (occupant?.marker && occupant.marker.pool && record.marker.pool) await discardUnfinished(context, occupant, { force: false });
+  else if (occupant?.marker && occupant.marker.pool && record.marker.pool)
+    await discardUnfinished(context, occupant, { force: false });
 
   const path = name === record.name ? record.path : treePath(repo, config, name);
   const isFree =

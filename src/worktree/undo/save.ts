@@ -127,11 +127,7 @@ export function fileRecord({ repo }: Context, saved: Saved): Saved {
 function chooseFiles(tree: Tree, { edited, untracked, precious, repositories, submodules }: Inventory) {
   const seeds = readSeeds(tree);
   const copies = new Set(seeds.copies.map(toRaw));
-  const unchanged = new Set(
-    precious.filter(
-      (path) => copies.has(path) && sameAsSource(seeds, tree, toText(path)),
-    ),
-  );
+  const unchanged = new Set(precious.filter((path) => copies.has(path) && sameAsSource(seeds, tree, toText(path))));
   const all = new Set([
     ...edited,
     ...untracked.map((path) => path.replace(/\/$/, "")),

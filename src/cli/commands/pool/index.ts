@@ -1,4 +1,8 @@
 import { command } from "../../command.ts";
 import status from "./status.ts";
 
-export default command({ ...status, group: "Borrow warm, reusable worktrees", summary: "With no command, show the pool's status" });
+export default command({
+  ...status,
+  group: "Borrow warm, reusable worktrees",
+  summary: "With no command, show the pool's status",
+});

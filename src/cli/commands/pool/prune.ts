@@ -12,6 +12,9 @@ export default command({
     const context = await openContext(".", reporter, { lenient: true });
     const sweep = await prunePool(context, { dryRun: flags["dry-run"] });
     const { dryRun, removed, kept, bytes } = sweep;
-    return { data: { dryRun, removed, kept, bytes }, text: sweepReport("prune", sweep, treesFolder(context.repo, context.config)) };
+    return {
+      data: { dryRun, removed, kept, bytes },
+      text: sweepReport("prune", sweep, treesFolder(context.repo, context.config)),
+    };
   },
 });

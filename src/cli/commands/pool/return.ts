@@ -9,11 +9,13 @@ import { returnSlot } from "../../../worktree/pool/return.ts";
 import { findSlot, listSlots } from "../../../worktree/pool/slots.ts";
 import { currentTree, type Tree } from "../../../worktree/trees.ts";
 import { command } from "../../command.ts";
-import { removalNotes } from "../../worktree/receipts.ts";
+import { aftermath } from "../../worktree/receipts.ts";
 
 export default command({
   summary: "Reset a slot and end its lease, keeping its build output",
-  args: { slot: { describe: "Its path or name; by default the one you stand in", takes: "optional", complete: "slot" } },
+  args: {
+    slot: { describe: "Its path or name; by default the one you stand in", takes: "optional", complete: "slot" },
+  },
   flags: {
     all: { describe: "Return every slot that is out" },
     force: { describe: "Reset it whatever it holds; `worktree restore` can bring that back", alias: "f" },
@@ -21,16 +23,27 @@ export default command({
   },
   examples: [['rimz pool return "$slot" --if-lease-id "$id"', "Never return a slot that is now someone else's"]],
   async run({ args, flags: { all, force, "if-lease-id": ifLeaseId }, reporter }) {
-    if (all && (args.slot !== undefined || ifLeaseId !== undefined)) throw new RimzError("USAGE", "--all takes no slot and no lease id", "name one slot, or pass --all alone");
+    if (all && (args.slot !== undefined || ifLeaseId !== undefined))
+      throw new RimzError("USAGE", "--all takes no slot and no lease id", "name one slot, or pass --all alone");
     // A slot's path says which repository it is from, so a script can return it from anywhere.
-    const context = await openContext(args.slot?.includes("/") && entryAt(`${args.slot}/.git`) ? args.slot : ".", reporter, { lenient: true });
+    const context = await openContext(
+      args.slot?.includes("/") && entryAt(`${args.slot}/.git`) ? args.slot : ".",
+      reporter,
+      { lenient: true },
+    );
 
     const returned = [];
     const kept: Row[] = [];
     for (const slot of all ? await slotsThatAreOut(context) : [namedSlot(context, args.slot)]) {
       const result = await returnSlot(context, slot, { force, ifLeaseId });
       if (result.outcome === "returned") {
-        returned.push({ name: slot.name, path: slot.path, saved: result.saved, branchFate: result.branch, restorable: result.restorable });
+        returned.push({
+          name: slot.name,
+          path: slot.path,
+          saved: result.saved,
+          branchFate: result.branch,
+          restorable: result.restorable,
+        });
         continue;
       }
       const error = refusal(slot.name, result.blockers, force ? "" : "use --force to reset it");
@@ -38,8 +51,12 @@ export default command({
       reporter.warn(error.message);
       kept.push(result.row);
     }
-    const lines = returned.flatMap((slot) => [`returned ${slot.name}`, ...removalNotes(slot).map((note) => `  ${note}`)]);
-    return { data: { returned, kept }, text: lines.join("\n") || "nothing returned", exitCode: kept.length > 0 ? EXIT_CODES.TREE_KEPT : 0 };
+    const lines = returned.flatMap((slot) => [`returned ${slot.name}`, ...aftermath(slot)]);
+    return {
+      data: { returned, kept },
+      text: lines.join("\n") || "nothing returned",
+      exitCode: kept.length > 0 ? EXIT_CODES.TREE_KEPT : 0,
+    };
   },
 });
 

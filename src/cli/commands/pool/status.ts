@@ -14,14 +14,26 @@ export default command({
   examples: [["rimz pool status --json", "Leases and holders, for an orchestrator"]],
   async run({ reporter }) {
     const context = await openContext(".", reporter, { lenient: true });
-    const slots = (await assessTrees(context, listSlots(context.repo))).map(({ row }) => ({ ...row, status: statusOf(row) }));
+    const slots = (await assessTrees(context, listSlots(context.repo))).map(({ row }) => ({
+      ...row,
+      status: statusOf(row),
+    }));
     const maxTrees = context.config.pool["max-trees"];
     const available = slots.filter(({ status }) => status === "available").length;
     const lines = table(
       ["SLOT", "STATUS", "STATE", "HELD BY", "PATH"],
       slots.map((slot) => {
-        const holders = [...(slot.lease && !hasExpired(slot.lease) ? [describeLease(slot.lease)] : []), ...slot.holders.map(({ label }) => label)];
-        return [slot.name, [slot.status, slot.status === "available" ? paint.green : paint.yellow], stateOf(slot), holders.join(", ") || "-", shortPath(slot.path)];
+        const holders = [
+          ...(slot.lease && !hasExpired(slot.lease) ? [describeLease(slot.lease)] : []),
+          ...slot.holders.map(({ label }) => label),
+        ];
+        return [
+          slot.name,
+          [slot.status, slot.status === "available" ? paint.green : paint.yellow],
+          stateOf(slot),
+          holders.join(", ") || "-",
+          shortPath(slot.path),
+        ];
       }),
     );
     const summary = `${plural(slots.length, "slot")} of at most ${maxTrees} · ${available} available`;

@@ -5,11 +5,11 @@ import { refusal } from "../../../worktree/gate/reasons.ts";
 import { openContext } from "../../../worktree/open.ts";
 import { removeTree } from "../../../worktree/remove.ts";
 import { type SweptRow, sweptRow } from "../../../worktree/sweep.ts";
-import { expireSaved } from "../../../worktree/undo/records.ts";
 import { findTree, listTrees, type Tree } from "../../../worktree/trees.ts";
+import { expireSaved } from "../../../worktree/undo/records.ts";
 import { command } from "../../command.ts";
 import type { Voice } from "../../voice.ts";
-import { removalNotes } from "../../worktree/receipts.ts";
+import { aftermath } from "../../worktree/receipts.ts";
 
 export default command({
   summary: "Remove worktrees whose work has landed; with no name, pick from a list",
@@ -30,14 +30,14 @@ export default command({
     }
 
     await expireSaved(context);
-const removed: SweptRow[] = [];
+    const removed: SweptRow[] = [];
     for (const tree of trees) {
       const removal = await removeTree(context, tree, { force });
       if (removal.outcome === "removed") removed.push(sweptRow(removal));
       else if (!picked && removed.length === 0) throw refusal(tree.name, removal.blockers);
       else reporter.warn(refusal(tree.name, removal.blockers).message);
     }
-    const lines = removed.flatMap((row) => [`removed ${row.name}`, ...removalNotes(row).map((note) => `  ${note}`)]);
+    const lines = removed.flatMap((row) => [`removed ${row.name}`, ...aftermath(row)]);
     return {
       data: { removed },
       text: lines.join("\n") || "nothing removed",
