@@ -1,5 +1,6 @@
 // Whether a tree's work has landed. A judge sees the branches as they stood when it was opened.
-import { missingPaths } from "./missing.ts";
+import { findLandedPart, missingPaths } from "./missing.ts";
+import type { Footing } from "./proof.ts";
 import { type Conflict, scanForConflicts } from "./radar.ts";
 import { type Branch, branchName, type Place, readBranches, shortRef } from "./refs.ts";
 import { findKeeper, targetChooser, type Work } from "./targets.ts";
@@ -31,6 +32,8 @@ export interface Judge {
   targets(work: Work): Promise<Branch[]>;
   /** The paths in which the target still lacks some of the work. */
   missing(work: Work): Promise<string[]>;
+  /** The newest commit up to which unlanded work has already landed on `target`. */
+  landedPart(work: Work, target: Branch): Promise<Footing | undefined>;
   /** By tree name; a tree with no conflict has no entry. */
   conflicts(trees: { name: string; work: Work }[]): Promise<Map<string, Conflict[]>>;
   /** Saves the cache and removes scratch files. */
@@ -72,15 +75,22 @@ export async function openJudge(repo: Place): Promise<Judge> {
     return upstream && !(await verdicts.isAncestor(upstream.commit, target.commit)) ? upstream : target;
   }
 
+  async function landedPart(work: Work, target: Branch): Promise<Footing | undefined> {
+    const { objects, divergence } = await verdicts.compare(work.head, target.commit);
+    const found = await findLandedPart(objects, divergence).catch(() => undefined);
+    return found ?? footingOn(verdicts, work, target, (await targetsOf(work)).landedBase);
+  }
+
   return {
     landing,
+    landedPart,
     targets: async (work) => (await targetsOf(work)).branches,
     async missing(work) {
       const target = await freshestTarget(work);
       if (!target) return [];
       const { objects, divergence } = await verdicts.compare(work.head, target.commit);
       // Naming the paths takes a merge, for which a partial clone may lack the files.
-      return missingPaths(objects, divergence).catch(() => []);
+      return missingPaths(objects, divergence, await landedPart(work, target)).catch(() => []);
     },
     async conflicts(trees) {
       const unlanded = await Promise.all(
@@ -97,15 +107,26 @@ export async function openJudge(repo: Place): Promise<Judge> {
 
 /** A stacked branch has also landed when its base did and its own commits followed, whatever came between. */
 async function judgeOn(verdicts: Verdicts, work: Work, target: Branch, landedBase?: Branch): Promise<Verdict> {
-  const { head, baseCommit } = work;
-  const whole = await verdicts.on(head, target);
-  if (whole.proof || whole.doubt || whole.ahead < 2 || head === baseCommit) return whole;
+  const whole = await verdicts.on(work.head, target);
+  if (whole.proof || whole.doubt || whole.ahead < 2) return whole;
+  const footing = await footingOn(verdicts, work, target, landedBase);
+  return footing ? verdicts.on(work.head, target, footing) : whole;
+}
+
+/** Where the tree was cut, if the target took the commits before that under other ids. */
+async function footingOn(
+  verdicts: Verdicts,
+  { head, baseCommit }: Work,
+  target: Branch,
+  landedBase?: Branch,
+): Promise<Footing | undefined> {
+  if (head === baseCommit) return undefined;
   let { proof } = await verdicts.on(baseCommit, target);
   if (!proof && landedBase && (await verdicts.isAncestor(baseCommit, landedBase.commit))) {
     ({ proof } = await verdicts.on(landedBase.commit, target));
   }
-  if (proof?.method !== "content" || !(await verdicts.isAncestor(baseCommit, head))) return whole;
-  return verdicts.on(head, target, { commit: baseCommit, landedAt: proof.commit });
+  const isFooting = proof?.method === "content" && (await verdicts.isAncestor(baseCommit, head));
+  return proof && isFooting ? { commit: baseCommit, landedAt: proof.commit } : undefined;
 }
 
 function proveByPullRequest({ head, mergedPullRequest: merged }: Work, targets: Branch[]): Proof | undefined {

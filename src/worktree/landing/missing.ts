@@ -1,18 +1,18 @@
-import type { Claim } from "./candidates.ts";
-import type { Divergence } from "./divergence.ts";
+// What is left of work that has not wholly landed.
+import { diverge, type Divergence } from "./divergence.ts";
 import { displayPath, type Objects } from "./objects.ts";
-import { claimUpTo, proveContent } from "./proof.ts";
+import { claimUpTo, type Footing, proveContent } from "./proof.ts";
 import { findWitness, mergeClaim } from "./witness.ts";
 
 /** The paths in which the target lacks some of the work. What landed earlier is left out, even if edited since. */
-export async function missingPaths(objects: Objects, divergence: Divergence): Promise<string[]> {
+export async function missingPaths(objects: Objects, divergence: Divergence, landedPart?: Footing): Promise<string[]> {
   const { head, tip } = divergence;
   const finding = await proveContent(objects, divergence);
   if (finding.outcome === "witnessed") return [];
   if (finding.outcome === "unrelated") {
     return (await objects.changes(tip, head)).filter(({ after }) => after).map(({ path }) => displayPath(path));
   }
-  const rest = await claimAfterLanded(objects, divergence);
+  const rest = landedPart && (await claimUpTo(objects, divergence, head, landedPart));
   for (const claim of rest ? [rest, finding.claim] : [finding.claim]) {
     const { tree, conflicts } = await mergeClaim(objects, divergence, claim, tip);
     const changes = await objects.changes(tip, await objects.graft(tree));
@@ -22,12 +22,14 @@ export async function missingPaths(objects: Objects, divergence: Divergence): Pr
   return [];
 }
 
-/** The work since the newest commit of the branch that has landed. */
-async function claimAfterLanded(objects: Objects, divergence: Divergence): Promise<Claim | undefined> {
+/** The newest commit before HEAD up to which the branch has landed. */
+export async function findLandedPart(objects: Objects, divergence: Divergence): Promise<Footing | undefined> {
   for (const { id } of divergence.own.slice(0, -1).reverse()) {
     const claim = await claimUpTo(objects, divergence, id);
-    const landedAt = claim && (await findWitness(objects, divergence, claim));
-    if (landedAt) return claimUpTo(objects, divergence, divergence.head, { commit: id, landedAt });
+    const witness = claim && (await findWitness(objects, divergence, claim));
+    if (!witness || witness === claim.notBefore[0]) continue;
+    const finding = await proveContent(objects, await diverge(objects, id, divergence.tip));
+    if (finding.outcome === "witnessed") return { commit: id, landedAt: finding.commit };
   }
   return undefined;
 }
