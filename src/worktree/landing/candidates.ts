@@ -13,6 +13,8 @@ export interface Claim {
 
 export interface Candidate {
   commit: string;
+  /** Undefined for the fork, where the replay starts. */
+  parent: string | undefined;
   /** The target's version of each claimed path that it has touched. */
   versions: ReadonlyMap<string, Version>;
 }
@@ -51,7 +53,7 @@ export async function* candidatesFor(
       if (offered.has(versions) || !lineages.every((lineage) => lineage.has(id))) continue;
       offered.add(versions);
       if (changes.every(({ path, before }) => (versions.get(path) ?? before) !== before))
-        yield { commit: id, versions };
+        yield { commit: id, parent: id === fork ? undefined : parent, versions };
     }
   }
 }

@@ -17,7 +17,7 @@ export async function findWitness(objects: Objects, divergence: Divergence, clai
   for await (const group of inGrowingGroups(candidatesFor(objects, divergence, claim, changes))) {
     for (const candidate of await sieve(objects, changes, group)) {
       try {
-        if (isIdentical(candidate) || (await holds(objects, divergence, claim, candidate.commit))) {
+        if (isIdentical(candidate) || (await holds(objects, divergence, claim, candidate))) {
           return candidate.commit;
         }
       } catch (error) {
@@ -40,11 +40,19 @@ export async function mergeClaim(
   return isMergeBase ? merge(commit, to) : merge(await graft(commit, from), await graft(to, from));
 }
 
-async function holds(objects: Objects, divergence: Divergence, claim: Claim, commit: string): Promise<boolean> {
-  const { tree, isClean } = await mergeClaim(objects, divergence, claim, commit);
-  if (!isClean) return false;
+/**
+ * Where a neighbouring edit blurs the diff, even the very commit that took the work fails the first test. It passes the
+ * second: it is what merging the work into its parent gives.
+ */
+async function holds(objects: Objects, divergence: Divergence, claim: Claim, candidate: Candidate): Promise<boolean> {
+  const { commit, parent } = candidate;
   const listed = divergence.theirs.find(({ id }) => id === commit)?.tree;
-  return tree === (listed ?? (await objects.scratch.read(["rev-parse", `${commit}^{tree}`])).trimEnd());
+  const wanted = listed ?? (await objects.scratch.read(["rev-parse", `${commit}^{tree}`])).trimEnd();
+  for (const into of parent ? [commit, parent] : [commit]) {
+    const { tree, isClean } = await mergeClaim(objects, divergence, claim, into);
+    if (isClean && tree === wanted) return true;
+  }
+  return false;
 }
 
 /** The first candidate goes alone, since it is the witness nine times in ten. */
