@@ -1,9 +1,11 @@
 // Whether a tree's work has landed. A judge sees the branches as they stood when it was opened.
+import { shortRef } from "../../git/queries.ts";
+import { findKeeper, followerCheck } from "./empty.ts";
 import { findLandedPart, missingPaths } from "./missing.ts";
 import type { Footing } from "./proof.ts";
 import { type Conflict, scanForConflicts } from "./radar.ts";
-import { type Branch, branchName, type Place, readBranches, shortRef } from "./refs.ts";
-import { findKeeper, targetChooser, type Work } from "./targets.ts";
+import { type Branch, branchName, type Place, readBranches } from "./refs.ts";
+import { targetChooser, type Work } from "./targets.ts";
 import { openVerdicts, type Verdict, type Verdicts } from "./verdicts.ts";
 
 export type { Conflict, Work };
@@ -28,14 +30,16 @@ export interface Landing {
 
 export interface Judge {
   landing(work: Work): Promise<Landing>;
+  /** The same question about one branch, whether or not it is a target. */
+  landingOn(work: Work, branch: Branch): Promise<Proof | undefined>;
   /** The branches on which the work may land, the named target first. */
   targets(work: Work): Promise<Branch[]>;
   /** The paths in which the target still lacks some of the work. */
   missing(work: Work): Promise<string[]>;
   /** The newest commit up to which unlanded work has already landed on `target`. */
   landedPart(work: Work, target: Branch): Promise<Footing | undefined>;
-  /** By tree name; a tree with no conflict has no entry. */
-  conflicts(trees: { name: string; work: Work }[]): Promise<Map<string, Conflict[]>>;
+  /** By tree name; a tree with no conflict has no entry. `only` spares comparing the others with each other. */
+  conflicts(trees: { name: string; work: Work }[], only?: string): Promise<Map<string, Conflict[]>>;
   /** Saves the cache and removes scratch files. */
   close(): void;
 }
@@ -45,15 +49,18 @@ export async function openJudge(repo: Place): Promise<Judge> {
   const verdicts = openVerdicts(repo);
   const targetsOf = targetChooser(repo, branches, verdicts);
 
+  const hasOnlyFollowed = followerCheck(repo, branches);
+
   async function landing(work: Work): Promise<Landing> {
     const { branches: targets, landedBase } = await targetsOf(work);
-    const empty = work.head === work.baseCommit;
+    let empty = work.head === work.baseCommit;
     const target = targets[0] ? shortRef(targets[0].ref) : null;
     const landed = (proof: Proof, ahead: number): Landing => ({ state: "landed", empty, target, ahead, proof });
 
     const unproven: Verdict[] = [];
     for (const branch of targets) {
       const verdict = await judgeOn(verdicts, work, branch, landedBase);
+      if (verdict.proof?.method === "ancestor") empty ||= await hasOnlyFollowed(work);
       if (verdict.proof) return landed({ ...verdict.proof, target: shortRef(branch.ref) }, verdict.ahead);
       unproven.push(verdict);
     }
@@ -83,6 +90,10 @@ export async function openJudge(repo: Place): Promise<Judge> {
 
   return {
     landing,
+    async landingOn(work, branch) {
+      const { proof } = await judgeOn(verdicts, work, branch, (await targetsOf(work)).landedBase);
+      return proof ? { ...proof, target: shortRef(branch.ref) } : undefined;
+    },
     landedPart,
     targets: async (work) => (await targetsOf(work)).branches,
     async missing(work) {
@@ -92,14 +103,14 @@ export async function openJudge(repo: Place): Promise<Judge> {
       // Naming the paths takes a merge, for which a partial clone may lack the files.
       return missingPaths(objects, divergence, await landedPart(work, target)).catch(() => []);
     },
-    async conflicts(trees) {
+    async conflicts(trees, only) {
       const unlanded = await Promise.all(
         trees.map(async ({ name, work }) => {
           const target = await freshestTarget(work);
           return target ? [{ name, head: work.head, target }] : [];
         }),
       );
-      return scanForConflicts(repo, verdicts, unlanded.flat());
+      return scanForConflicts(repo, verdicts, unlanded.flat(), only);
     },
     close: () => verdicts.close(),
   };

@@ -1,6 +1,7 @@
 // What is left of work that has not wholly landed.
+import { toText } from "../gate/raw-paths.ts";
 import { diverge, type Divergence } from "./divergence.ts";
-import { displayPath, type Objects } from "./objects.ts";
+import type { Objects } from "./objects.ts";
 import { claimUpTo, type Footing, proveContent } from "./proof.ts";
 import { findWitness, mergeClaim } from "./witness.ts";
 
@@ -10,14 +11,14 @@ export async function missingPaths(objects: Objects, divergence: Divergence, lan
   const finding = await proveContent(objects, divergence);
   if (finding.outcome === "witnessed") return [];
   if (finding.outcome === "unrelated") {
-    return (await objects.changes(tip, head)).filter(({ after }) => after).map(({ path }) => displayPath(path));
+    return (await objects.changes(tip, head)).filter(({ after }) => after).map(({ path }) => toText(path));
   }
   const rest = landedPart && (await claimUpTo(objects, divergence, head, landedPart));
   for (const claim of rest ? [rest, finding.claim] : [finding.claim]) {
     const { tree, conflicts } = await mergeClaim(objects, divergence, claim, tip);
     const changes = await objects.changes(tip, await objects.graft(tree));
     const paths = new Set([...conflicts, ...changes.map(({ path }) => path)]);
-    if (paths.size > 0) return [...paths].sort().map(displayPath);
+    if (paths.size > 0) return [...paths].sort().map(toText);
   }
   return [];
 }

@@ -1,5 +1,6 @@
 // The questions that a proof asks about commits. Every answer depends on ids alone, so each is asked once.
 import { gitFailure } from "../../git/run.ts";
+import type { RawPath } from "../gate/raw-paths.ts";
 import { batched, memoize } from "./memo.ts";
 import type { Scratch } from "./scratch.ts";
 
@@ -8,10 +9,15 @@ export type Version = string;
 export const ABSENT: Version = "";
 
 export interface Change {
-  /** One character per byte; `displayPath` makes it readable. */
-  path: string;
+  path: RawPath;
   before: Version;
   after: Version;
+}
+
+export interface Commit {
+  id: string;
+  tree: string;
+  parents: string[];
 }
 
 export interface Merge {
@@ -22,6 +28,8 @@ export interface Merge {
 
 export interface Objects {
   scratch: Scratch;
+  /** The commits listed so far. Trees share most of the target's, and one copy of each serves them all. */
+  commits: Map<string, Commit>;
   changes: (from: string, to: string) => Promise<Change[]>;
   merge: (ours: string, theirs: string) => Promise<Merge>;
   /** A scratch commit with the files of `source` and these parents, which is how git 2.38 is told a merge base. */
@@ -40,6 +48,7 @@ export function readObjects(scratch: Scratch): Objects {
   const lines = async (args: string[]) => (await scratch.read(args)).trimEnd().split("\n");
   return {
     scratch,
+    commits: new Map(),
     changes: memoize(async (from, to) => (from === to ? [] : diff(`${to} ${from}`))),
     merge: memoize((ours, theirs) => merge(scratch, ours, theirs)),
     graft: memoize(async (source, ...parents) => {
@@ -53,15 +62,11 @@ export function readObjects(scratch: Scratch): Objects {
   };
 }
 
-export function displayPath(path: string): string {
-  return Buffer.from(path, "latin1").toString();
-}
-
 export function isFile(version: Version): boolean {
   return version.startsWith("100");
 }
 
-export function idOf(version: Version): string {
+function idOf(version: Version): string {
   return version.slice("100644 ".length);
 }
 

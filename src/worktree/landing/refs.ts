@@ -66,11 +66,6 @@ export function trunkOf(branches: Branches): Trunk | undefined {
   return { name, local: existing(`refs/heads/${name}`), remote: existing(`refs/remotes/origin/${name}`) };
 }
 
-/** `main` or `origin/main`, for people. */
-export function shortRef(ref: string): string {
-  return ref.replace(/^refs\/(heads|remotes|tags)\//, "");
-}
-
 /** `main`, for the local branch and for `origin/main` alike. */
 export function branchName(ref: string): string {
   return ref.replace(/^refs\/(heads|remotes\/[^/]+)\//, "");

@@ -1,8 +1,9 @@
 // A bare repository that borrows the real one's objects and nothing else. No merge driver, attribute, graft or setting
 // can sway a proof that runs here, a partial clone cannot reach for the network, and trial merges leave no litter.
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";
+import pLimit from "p-limit";
 import { readText } from "../../base/files.ts";
 import { git, gitFailure, type GitResult, runGit } from "../../git/run.ts";
 import type { Place } from "./refs.ts";
@@ -35,7 +36,8 @@ export async function openScratch({ commonDir }: Pick<Place, "commonDir">, anyCo
   const gitDir = mkdtempSync(join(tmpdir(), "rimz-proof-"));
   const env = { ...SEALED, GIT_DIR: gitDir };
   const remove = () => rmSync(gitDir, { recursive: true, force: true });
-  const run = (args: string[], input?: string) => runGit(gitDir, args, { env, input });
+  const limit = pLimit(availableParallelism() * 2);
+  const run = (args: string[], input?: string) => limit(() => runGit(gitDir, args, { env, input }));
   const read = async (args: string[], input?: string) => {
     const result = await run(args, input);
     if (result.status !== 0) throw gitFailure(args, result);

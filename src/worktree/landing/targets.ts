@@ -1,5 +1,5 @@
 // Which branches a tree's work is measured against.
-import { git, runGit } from "../../git/run.ts";
+import { runGit } from "../../git/run.ts";
 import { memoize } from "./memo.ts";
 import { type Branch, type Branches, isLocal, type Place, trunkOf } from "./refs.ts";
 import type { Verdicts } from "./verdicts.ts";
@@ -57,18 +57,4 @@ async function isStillInUse({ root }: Place, base: Branch): Promise<boolean> {
   if (!isLocal(base.ref) || base.upstream) return false;
   const { stdout } = await runGit(root, ["rev-list", "--walk-reflogs", "--max-count=2", base.ref, "--"]);
   return stdout.toString() === `${base.commit}\n`;
-}
-
-/**
- * A branch or tag that keeps the HEAD of a tree with no commits of its own. The branch of another tree at that very
- * commit does not count, or two empty trees would vouch for each other and go in one sweep.
- */
-export async function findKeeper(repo: Place, branches: Branches, work: Work): Promise<string | undefined> {
-  const args = ["for-each-ref", "--format=%(refname)", "--contains", work.head];
-  const refs = await git(repo.root, [...args, "refs/heads", "refs/remotes", "refs/tags"]);
-  return refs.split("\n").find((ref) => {
-    const branch = branches.get(ref);
-    const isPeer = branch?.checkout && !branch.isMainCheckout && branch.commit === work.head;
-    return ref && !work.ownRefs.includes(ref) && !branch?.aliasOf && !isPeer;
-  });
 }

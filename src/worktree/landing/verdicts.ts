@@ -1,4 +1,5 @@
 // The verdict on one HEAD against one branch, remembered from command to command.
+import pLimit from "p-limit";
 import * as v from "valibot";
 import { messageOf } from "../../base/errors.ts";
 import { runGit } from "../../git/run.ts";
@@ -23,10 +24,15 @@ export type Verdict = v.InferOutput<typeof StoredVerdict> & { doubt?: string };
 export interface Verdicts {
   /** With a footing, only the commits after it need proof. */
   on(head: string, target: Branch, footing?: Footing): Promise<Verdict>;
+  /** Opens the scratch repository on first use. */
+  objects(anyCommit: string): Promise<Objects>;
   compare: (head: string, tip: string) => Promise<{ objects: Objects; divergence: Divergence }>;
   isAncestor: (ancestor: string, commit: string) => Promise<boolean>;
   close(): void;
 }
+
+/** Enough to share git calls between searches, and few enough that a long history is not in memory once per tree. */
+const SEARCHES_AT_ONCE = 16;
 
 const SHALLOW = "this shallow clone lacks the history that would tell; `git fetch --unshallow` brings it";
 
@@ -35,13 +41,16 @@ export function openVerdicts(repo: Place): Verdicts {
   const pending = new Map<string, Promise<Verdict>>();
   const cleanups: (() => void)[] = [];
   let opening: Promise<Objects> | undefined;
+  const limit = pLimit(SEARCHES_AT_ONCE);
 
-  const compare = memoize(async (head: string, tip: string) => {
-    opening ??= openScratch(repo, tip).then((scratch) => {
+  const open = (anyCommit: string) =>
+    (opening ??= openScratch(repo, anyCommit).then((scratch) => {
       cleanups.push(() => scratch.remove());
       return readObjects(scratch);
-    });
-    const objects = await opening;
+    }));
+
+  const compare = memoize(async (head: string, tip: string) => {
+    const objects = await open(tip);
     return { objects, divergence: await diverge(objects, head, tip) };
   });
 
@@ -59,7 +68,7 @@ export function openVerdicts(repo: Place): Verdicts {
     try {
       const { objects, divergence } = await compare(head, tip);
       ahead = divergence.own.length;
-      const verdict = await decide(objects, divergence, footing);
+      const verdict = await limit(decide, objects, divergence, footing);
       return verdict.doubt ? verdict : cache.set(key, verdict);
     } catch (error) {
       return { tip, ahead, proof: null, final: false, doubt: messageOf(error) };
@@ -73,6 +82,7 @@ export function openVerdicts(repo: Place): Verdicts {
       pending.set(key, verdict);
       return verdict;
     },
+    objects: open,
     compare,
     isAncestor,
     close() {

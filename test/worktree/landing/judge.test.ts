@@ -49,7 +49,7 @@ describe("the target", () => {
   });
 
   test("is never the tree's own branch", async ({ world }) => {
-    const landing = await landingAfter(world, 'two; git switch -q --detach; git branch -qD main', {
+    const landing = await landingAfter(world, "two; git switch -q --detach; git branch -qD main", {
       baseRefName: "refs/heads/t",
     });
     expect(landing).toMatchObject({ state: "unknown", target: null });

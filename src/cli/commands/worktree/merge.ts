@@ -1,0 +1,41 @@
+import { shortPath } from "../../../base/paths.ts";
+import { printable } from "../../../base/text.ts";
+import { mergeTree } from "../../../worktree/merge.ts";
+import { openContext } from "../../../worktree/open.ts";
+import { findTree } from "../../../worktree/trees.ts";
+import { command } from "../../command.ts";
+import { receipt } from "../../output.ts";
+
+export default command({
+  summary: "Rebase a worktree's work onto its base, and fast-forward that branch",
+  args: { name: { describe: "Its name or its branch", complete: "tree" } },
+  flags: { yes: { describe: "Do not ask first", alias: "y" } },
+  examples: [["rimz worktree merge auth --yes", "Land local work from a script"]],
+  async run({ args, flags, reporter }) {
+    const context = await openContext(".", reporter, { lenient: true });
+    const tree = await findTree(context.repo, args.name);
+    const merge = await mergeTree(context, tree, flags);
+    if (merge.outcome === "declined") return { text: "Merge aborted; nothing changed." };
+
+    const { name, path } = tree;
+    const { outcome, destination, branch, head } = merge;
+    const headings = {
+      landed: `landed ${name} on ${destination}`,
+      "already-landed": `${name} has already landed on ${destination}`,
+      empty: `${name} has no commits to land on ${destination}`,
+    };
+    const unpushed = outcome === "landed" && merge.unpushed;
+    const notes = [
+      `the worktree stays at ${shortPath(path)}; \`rimz worktree remove ${name}\` reclaims it`,
+      ...(unpushed ? [`it is measured against ${unpushed}, so it reads unlanded until you push ${destination}`] : []),
+    ];
+    const summary = receipt(headings[outcome], [
+      ["branch", branch],
+      ["head", head],
+    ]);
+    return {
+      data: { name, path, outcome, branch, destination, head },
+      text: [summary, ...notes.map((note) => `  ${printable(note)}`)].join("\n"),
+    };
+  },
+});

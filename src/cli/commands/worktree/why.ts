@@ -1,0 +1,62 @@
+import { plural } from "../../../base/text.ts";
+import { type Explanation, explainTree } from "../../../worktree/landing/explain.ts";
+import { openContext } from "../../../worktree/open.ts";
+import { findListedTree } from "../../../worktree/trees.ts";
+import { command } from "../../command.ts";
+import { receipt } from "../../output.ts";
+import { stateOf } from "../../worktree/receipts.ts";
+
+const PATHS_SHOWN = 20;
+
+type Line = [label: string, value: string];
+
+export default command({
+  summary: "Explain whether a worktree's work has landed, what keeps it, and how to clear that",
+  args: { name: { describe: "Its name, its branch, or a unique part of either", complete: "tree" } },
+  examples: [["rimz worktree why auth", "The commit that holds its work, or the paths still missing"]],
+  async run({ args, reporter }) {
+    const context = await openContext(".", reporter, { lenient: true });
+    const why = await explainTree(context, await findListedTree(context.repo, args.name, { loosely: true }));
+    return { data: why, text: receipt(`${why.name}: ${stateOf(why)}`, [...evidence(why), ...nextSteps(why)]) };
+  },
+});
+
+function evidence(why: Explanation): Line[] {
+  const { proof, witness, missing, conflicts } = why;
+  const commit = `${proof?.commit.slice(0, 10)}${witness ? ` "${witness.subject}" (${witness.date})` : ""}`;
+  return [
+    ["target", why.target ?? ""],
+    ["proof", proof ? `${claimOf(why)} ${commit}` : ""],
+    ...list(
+      "missing",
+      missing.map(({ path }) => path),
+    ),
+    ...list(
+      "conflict",
+      conflicts.flatMap((conflict) => conflict.paths.map((path) => `${path}, with ${conflict.with}`)),
+    ),
+  ];
+}
+
+function claimOf({ proof, empty }: Explanation): string {
+  if (empty) return `it has no commits of its own, and ${proof?.target} holds`;
+  if (proof?.method === "ancestor") return `${proof.target} contains its HEAD,`;
+  if (proof?.method === "merged-pr") return `its pull request was merged into ${proof.target} as`;
+  return `${proof?.target} held all of its changes at`;
+}
+
+function nextSteps({ name, keeps, removable, pool }: Explanation): Line[] {
+  if (removable) return [["next", `nothing keeps it: \`rimz worktree remove ${name}\` reclaims it`]];
+  if (pool && keeps.length === 0) return [["next", "it is a free pool slot: `rimz pool prune` removes it"]];
+  return keeps.flatMap(({ detail, fix }): Line[] => [
+    ["kept", `it ${detail}`],
+    ["  fix", fix],
+  ]);
+}
+
+function list(label: string, items: string[]): Line[] {
+  const hidden = items.length - PATHS_SHOWN;
+  const shown =
+    hidden > 1 ? [...items.slice(0, PATHS_SHOWN), `and ${plural(hidden, "more path")} (--json has all)`] : items;
+  return shown.map((item) => [label, item]);
+}

@@ -1,0 +1,71 @@
+import { RimzError } from "../../base/errors.ts";
+import { plural, shellLine } from "../../base/text.ts";
+import { shortRef } from "../../git/queries.ts";
+import type { Repository } from "../../git/repository.ts";
+import type { Row } from "../gate/assess.ts";
+import { readStatus, uncommittedPaths } from "../gate/status.ts";
+import { type Branch, type Branches, branchName, isLocal, readBranches, trunkOf } from "../landing/refs.ts";
+import { gitDirOf } from "../trees.ts";
+
+export interface Destination extends Branch {
+  name: string;
+  checkout: string;
+}
+
+/** The local branch that a merge advances: the target itself, or the one that stands for a remote-tracking target. */
+export async function findDestination(repo: Repository, row: Row, target: Branch | undefined): Promise<Destination> {
+  const branches = await readBranches(repo);
+  const trunk = trunkOf(branches);
+  if (row.branch === trunk?.name) {
+    const hint = "switch the tree to a branch of its own first";
+    throw new RimzError(
+      "BRANCH_IN_USE",
+      `worktree \`${row.name}\` is on ${row.branch}, which rimz will not rebase`,
+      hint,
+    );
+  }
+  const local = target && (isLocal(target.ref) ? target : trackerOf(branches, target));
+  const branch = branches.get(local?.ref ?? trunk?.local ?? "");
+  if (!branch) {
+    const wanted = target ? shortRef(target.ref) : "its base";
+    throw new RimzError(
+      "TREE_KEPT",
+      `worktree \`${row.name}\` has no branch to land on: no local branch tracks ${wanted}`,
+      `make one with \`${shellLine(["git", "switch", "--track", wanted])}\`, or push the work instead`,
+    );
+  }
+
+  const name = shortRef(branch.ref);
+  // Git reports the git directory as the checkout of a submodule's branch.
+  const checkout = branch.isMainCheckout && !repo.bare ? repo.root : branch.checkout;
+  if (checkout && gitDirOf(checkout) && !(repo.bare && checkout === repo.root)) return { ...branch, name, checkout };
+  const checkOut = repo.bare ? ["worktree", "add", name, name] : ["switch", name];
+  throw new RimzError(
+    "TREE_KEPT",
+    `worktree \`${row.name}\` lands on ${name}, which is not checked out`,
+    `run \`${shellLine(["git", "-C", repo.root, ...checkOut])}\`, then merge again`,
+  );
+}
+
+export async function uncommittedIn(checkout: string): Promise<string[]> {
+  return uncommittedPaths(await readStatus({ path: checkout, adminDir: gitDirOf(checkout) ?? checkout }));
+}
+
+export async function requireClean({ name, checkout }: Destination): Promise<void> {
+  const { length } = await uncommittedIn(checkout);
+  if (length === 0) return;
+  throw new RimzError(
+    "DIRTY",
+    `${name}, at ${checkout}, has uncommitted changes in ${plural(length, "file")}`,
+    `commit them, or stash them with \`${shellLine(["git", "-C", checkout, "stash", "-u"])}\``,
+  );
+}
+
+/** Feature branches often track the trunk too, so the branch of the same name comes first, and a guess is no answer. */
+function trackerOf(branches: Branches, remote: Branch): Branch | undefined {
+  const trackers = [...branches.values()].filter(({ upstream }) => upstream === remote.ref);
+  const namesake = trackers.find(({ ref }) => branchName(ref) === branchName(remote.ref));
+  const trunk = trunkOf(branches);
+  if (namesake || (remote.ref === trunk?.remote && trunk.local)) return namesake;
+  return trackers.length === 1 ? trackers[0] : trackers.find(({ isMainCheckout }) => isMainCheckout);
+}
