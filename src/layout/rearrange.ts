@@ -4,26 +4,33 @@ import { type Axis, type Rect, sharesOf, smallest, type Tile } from "./tile.ts";
 
 export type Side = "left" | "right" | "up" | "down";
 
-/** The layout without `cell`, whose share goes to its siblings. Undefined if nothing is left. */
+/** The layout without `cell`, or undefined if nothing is left. Even parts stay even; otherwise a neighbour gets its share. */
 export function without<T>(layout: Layout<T>, cell: T): Layout<T> | undefined {
   if (layout.type === "cell") return layout.cell === cell ? undefined : layout;
+  const rests = layout.parts.map((part) => without(part, cell));
+  const gone = rests.indexOf(undefined);
+  const isEven = gone < 0 || layout.parts.every(({ percent }) => percent === undefined);
   const shares = sharesOf(layout.parts);
-  const parts = layout.parts.flatMap((part, index) => {
-    const rest = without(part, cell);
-    return rest ? [{ ...rest, percent: shares[index] || 1 }] : [];
+  const heir = gone === 0 ? 1 : gone - 1;
+  const parts = rests.flatMap((rest, index) => {
+    if (!rest || isEven) return rest ?? [];
+    return { ...rest, percent: (shares[index] ?? 0) + (index === heir ? (shares[gone] ?? 0) : 0) || 1 };
   });
-  return parts.length > 1 ? { ...layout, parts } : parts[0];
+  return parts.length > 1 ? { ...layout, parts } : parts[0] && { ...parts[0], percent: layout.percent };
 }
 
 /** Puts `added` after `cell`, with half of its place. */
 export function splitAt<T>(layout: Layout<T>, cell: T, added: T, direction: Direction): Layout<T> {
-  const pair = (percent: number) => [cell, added].map((cell): Layout<T> => ({ type: "cell", cell, percent }));
-  if (layout.type === "cell") return layout.cell === cell ? { type: direction, parts: pair(50) } : layout;
+  const pair = (percent?: number) => [cell, added].map((cell): Layout<T> => ({ type: "cell", cell, percent }));
+  if (layout.type === "cell")
+    return layout.cell === cell ? { type: direction, parts: pair(), percent: layout.percent } : layout;
   const shares = sharesOf(layout.parts);
+  const at =
+    layout.type === direction ? layout.parts.findIndex((part) => part.type === "cell" && part.cell === cell) : -1;
   const parts = layout.parts.flatMap((part, index) => {
+    if (at < 0) return splitAt(part, cell, added, direction);
     const percent = shares[index] || 1;
-    if (layout.type === direction && part.type === "cell" && part.cell === cell) return pair(percent / 2);
-    return [{ ...splitAt(part, cell, added, direction), percent }];
+    return index === at ? pair(percent / 2) : { ...part, percent };
   });
   return { ...layout, parts };
 }

@@ -6,16 +6,19 @@ import { createConnection } from "node:net";
 import { dirname } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { hasCode, RimzError } from "../base/errors.ts";
-import { withLock } from "../base/lock.ts";
+import { lockOwner, withLock } from "../base/lock.ts";
 import { ownProgram } from "../base/paths.ts";
 import { processTable } from "../base/process-table.ts";
 import { findRepository } from "../git/repository.ts";
 import { RoomClient } from "./connection.ts";
 import { outsideAnyPane } from "./environment.ts";
 import { makePrivateFolders, requireOwn, roomPlace, type RoomPlace } from "./place.ts";
+import type { Caller, Results } from "./protocol.ts";
 import { PROTOCOL_VERSION } from "./wire.ts";
 
 export type { RoomClient };
+
+const GREETING_PATIENCE_MS = 30_000;
 
 /** The root of the room whose pane this process runs in, if it runs in one. */
 export function enclosingRoom(): string | undefined {
@@ -40,7 +43,7 @@ export async function connect(root: string, { anyVersion = false } = {}): Promis
   }
   const room = new RoomClient(socket, place);
   const caller = { pane: enclosingRoom() === root ? process.env.RIMZ_PANE : undefined, cwd: process.cwd() };
-  const server = await room.request("hello", { protocol: PROTOCOL_VERSION, caller }).catch((error: unknown) => {
+  const server = await greet(room, caller).catch((error: unknown) => {
     // A room that has just emptied hangs up on whoever arrives as it leaves.
     if (socket.destroyed) return undefined;
     room.close();
@@ -78,6 +81,20 @@ export async function stopRoom(root: string): Promise<{ panes: number } | undefi
   await room.closed;
   for (const deadline = Date.now() + 5000; processTable.one(pid) && Date.now() < deadline;) await delay(5);
   return stopped;
+}
+
+function greet(room: RoomClient, caller: Caller): Promise<Results["hello"]> {
+  return new Promise((resolve, reject) => {
+    const hint = `it may be suspended: \`kill -CONT ${lockOwner(room.place.lock) ?? "PID"}\` wakes it; its log is ${room.place.log}`;
+    const timer = setTimeout(
+      () => reject(new RimzError("TIMEOUT", "the room's server does not answer", hint)),
+      GREETING_PATIENCE_MS,
+    );
+    void room
+      .request("hello", { protocol: PROTOCOL_VERSION, caller })
+      .then(resolve, reject)
+      .finally(() => clearTimeout(timer));
+  });
 }
 
 async function start(place: RoomPlace): Promise<RoomClient> {

@@ -188,8 +188,8 @@ interface PaneEvent {
 }
 
 export type RoomEvent =
-  | ({ type: "pane.opened"; pid: number } & PaneEvent)
-  | ({ type: "pane.status"; status: Status; reason: string | null } & PaneEvent)
+  | ({ type: "pane.opened"; pid: number; status: Status } & PaneEvent)
+  | ({ type: "pane.status"; status: Status; reason: string | null; reported: boolean } & PaneEvent)
   | ({ type: "pane.exited"; exitCode: number } & PaneEvent)
   | ({ type: "pane.closed" } & PaneEvent)
   | ({ type: "pane.notification"; text: string } & PaneEvent)

@@ -122,3 +122,12 @@ test("neighbours are the cells that share a side", () => {
   expect(neighbours(tiles, "c", "up")).toEqual(["b"]);
   expect(neighbours(tiles, "d", "right")).toEqual([]);
 });
+
+test("closing a split gives its place back, and even parts stay even", () => {
+  const widths = (layout) => tile(layout, area(120, 20)).map(({ rect }) => rect.width);
+  const split = splitAt(parse("a,b,c"), "b", "new", "columns");
+  expect(widths(split)).toEqual([40, 20, 20, 40]);
+  expect(widths(without(split, "new"))).toEqual([40, 40, 40]);
+  expect(widths(without(parse("a,b,c"), "b"))).toEqual([60, 60]);
+  expect(widths(without(parse("(a=90+b)=25,c"), "b"))).toEqual([30, 90]);
+});

@@ -10,8 +10,6 @@ import type { Pane } from "../server/pane.ts";
 import type { Room } from "../server/room.ts";
 import { deleteMessage, messageNumbers, readMessages, saveMessage } from "./store.ts";
 
-/** An Enter that follows a paste sooner than this is taken, by Codex for one, as part of the paste. */
-const ENTER_PAUSE_MS = 200;
 /** Time for an agent to say that it is working on one message before it is offered the next. */
 const UPTAKE_MS = 500;
 const HISTORY_LENGTH = 200;
@@ -92,8 +90,7 @@ export class Post {
   async #deliver(pane: Pane, message: Message): Promise<void> {
     const { pty } = pane;
     if (pane.write(encodePaste(message.text, pane.emulator.modes)) === "refused") return;
-    await pty?.drained();
-    await delay(ENTER_PAUSE_MS);
+    await pane.pauseForEnter();
     while (pane.pty === pty && pane.status === "blocked") await once(pane, "change");
     if (pane.pty !== pty || this.#room.stopping || pane.write("\r") === "refused") return;
     this.#settle(message, "delivered");

@@ -38,12 +38,11 @@ export const METHODS: Methods = {
     return { pane: room.describe(pane) };
   },
   "pane.close": ({ address }, room, { caller }) => closeAll(room, findPanes(room.panes, address, caller)),
-  "pane.send"({ address, text, enter }, room, { caller }) {
+  async "pane.send"({ address, text, enter }, room, { caller }) {
     const panes = findPanes(room.panes, address, caller);
-    const full = panes.filter((pane) => pane.write(enter ? `${text}\r` : text) === "refused")[0];
-    if (full)
-      throw new RimzError("ERROR", `${full.address} is not reading its input`, "look at it with `rimz pane capture`");
-    return { panes: describe(room, panes) };
+    const described = describe(room, panes);
+    await Promise.all(panes.map((pane) => type(pane, text, enter)));
+    return { panes: described };
   },
   "pane.capture"({ address, scrollback }, room, { caller }) {
     const pane = findPane(room.panes, address, caller);
@@ -99,4 +98,16 @@ async function closeAll(room: Room, panes: Pane[]) {
   const described = describe(room, panes);
   const notices = await Promise.all(panes.map((pane) => room.close(pane)));
   return { panes: described, notices: notices.flat() };
+}
+
+async function type(pane: Pane, text: string, enter: boolean): Promise<void> {
+  // An agent that understands pastes guesses at them too, and would take the Enter for a newline in one.
+  const needsPause = enter && text !== "" && pane.agent && pane.emulator.modes.bracketedPaste;
+  const { pty } = pane;
+  if (pane.write(enter && !needsPause ? `${text}\r` : text) === "refused") {
+    throw new RimzError("ERROR", `${pane.address} is not reading its input`, "look at it with `rimz pane capture`");
+  }
+  if (!needsPause) return;
+  await pane.pauseForEnter();
+  pty?.write("\r");
 }

@@ -1,5 +1,6 @@
 import { EventEmitter } from "node:events";
-import { endProcessTree } from "../../base/processes.ts";
+import { setTimeout as delay } from "node:timers/promises";
+import { endProcessTree, sendSignal } from "../../base/processes.ts";
 import { printable } from "../../base/text.ts";
 import type { Rect } from "../../layout/tile.ts";
 import { Emulator, type EmulatorEvent } from "../../terminal/emulator.ts";
@@ -36,6 +37,11 @@ interface PaneEvents {
 
 /** A half-typed line stays the user's for this long after their last key. */
 const TYPING_PAUSE_MS = 3000;
+
+/** An Enter that follows other text sooner than this is taken, by Codex for one, as part of a paste. */
+const ENTER_PAUSE_MS = 200;
+/** Long enough for a program to have suspended itself after Ctrl-Z. */
+const SUSPEND_MS = 500;
 
 let panesMade = 0;
 
@@ -120,6 +126,7 @@ export class Pane extends EventEmitter<PaneEvents> {
 
   /** Shows `line`, then runs a shell where the agent was. */
   leaveShell(line: string | undefined): void {
+    this.#forgetAgent();
     this.emulator.resetModes();
     if (this.emulator.cursor.x > 0) this.emulator.write("\r\n");
     if (line) this.emulator.write(`${printable(line)}\r\n`);
@@ -131,10 +138,10 @@ export class Pane extends EventEmitter<PaneEvents> {
     if (this.#restarting) return this.#restarting;
     this.emit("restart");
     this.#restarting = this.#endProgram("everything").then(() => {
-      this.#restarting = undefined;
       if (this.closed) return;
       this.emulator.resetModes();
       this.emulator.write("\r\n");
+      this.#restarting = undefined;
       this.start(argv);
     });
     this.emit("change");
@@ -165,7 +172,14 @@ export class Pane extends EventEmitter<PaneEvents> {
     if (encoded.length === 0) return "accepted";
     if (event.type === "key" && event.name === "enter") this.#typedAt = -Infinity;
     else if (event.type === "paste" || (event.type === "key" && event.text)) this.#typedAt = performance.now();
+    if (event.type === "key" && event.name === "ctrl+z") setTimeout(() => this.#wake(), SUSPEND_MS);
     return this.write(encoded);
+  }
+
+  /** Waits until an Enter would be read as a key of its own. */
+  async pauseForEnter(): Promise<void> {
+    await this.pty?.drained();
+    await delay(ENTER_PAUSE_MS);
   }
 
   write(data: string | Uint8Array): "accepted" | "refused" {
@@ -198,7 +212,6 @@ export class Pane extends EventEmitter<PaneEvents> {
     });
     this.pty = pty;
     this.startedAt = performance.now();
-    this.agent?.dispose();
     this.agent = isAgent
       ? new StatusTracker(
           () => this.showsDialog(),
@@ -212,8 +225,7 @@ export class Pane extends EventEmitter<PaneEvents> {
   async #endProgram(reach: "everything" | "session"): Promise<void> {
     const { pty } = this;
     this.pty = undefined;
-    this.agent?.dispose();
-    this.agent = undefined;
+    this.#forgetAgent();
     if (!pty) return;
     // The family is listed before the hang-up, while children can still be found through their parents.
     const ended = endProcessTree(
@@ -222,6 +234,16 @@ export class Pane extends EventEmitter<PaneEvents> {
     );
     pty.close();
     await ended;
+  }
+
+  /** A pane's own program has no shell above it in which to type `fg`. A shell's jobs are in other groups, and sleep on. */
+  #wake(): void {
+    if (this.pty) sendSignal(-this.pty.pid, "SIGCONT");
+  }
+
+  #forgetAgent(): void {
+    this.agent?.dispose();
+    this.agent = undefined;
   }
 
   #noteOutput(): void {

@@ -221,8 +221,7 @@ export class Room {
       for (const viewer of this.viewers) viewer.detach("stopped");
       // One sweep ends nearly everything, far sooner than a search for each pane would.
       await endProcessTree(process.pid, { tag: `${ROOM_TAG}=${this.tag}`, firstSignal: "SIGHUP" });
-      for (const pane of this.panes) void this.close(pane, "session");
-      await Promise.allSettled(this.#chores);
+      await Promise.allSettled(this.panes.map((pane) => this.close(pane, "session")));
     }));
   }
 

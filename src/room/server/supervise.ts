@@ -15,8 +15,9 @@ const FALSE_START_MS = 2000;
 
 export function supervise(room: Room, pane: Pane): void {
   const who = { pane: pane.id, handle: pane.handle, channel: pane.channel };
-  let last = { status: pane.status, reason: pane.reason };
-  room.announce({ type: "pane.opened", ...who, pid: pane.pty?.pid ?? 0 });
+  const look = () => ({ status: pane.status, reason: pane.reason, reported: pane.agent?.reported !== undefined });
+  let last = look();
+  room.announce({ type: "pane.opened", ...who, pid: pane.pty?.pid ?? 0, status: last.status });
 
   pane.on("output", () => {
     for (const viewer of room.viewers) viewer.screen.paneChanged(pane);
@@ -26,12 +27,14 @@ export function supervise(room: Room, pane: Pane): void {
   pane.on("change", () => {
     if (pane.closed) return;
     room.post.deliverTo(pane);
-    const now = { status: pane.status, reason: pane.reason };
-    if (now.status === last.status && now.reason === last.reason) return;
+    const now = look();
+    if (now.status === last.status && now.reason === last.reason && now.reported === last.reported) return;
     const needsUser = now.status === "blocked" || (now.status === "done" && last.status === "working");
     last = now;
     room.announce({ type: "pane.status", ...who, ...now });
     room.redraw();
+    // Many terminals ignore the request for a notification, but all have a bell.
+    if (now.status === "blocked") for (const viewer of room.viewers) if (viewer.wantsAlert(pane)) viewer.screen.ring();
     if (needsUser) alert(room, pane, [now.status, now.reason].filter(Boolean).join(": "));
   });
   pane.on("exit", (exitCode) => {
@@ -75,5 +78,5 @@ function forward(room: Room, pane: Pane, event: EmulatorEvent): void {
 }
 
 function alert(room: Room, pane: Pane, text: string): void {
-  for (const viewer of room.viewers) viewer.alert(pane, text);
+  for (const viewer of room.viewers) if (viewer.wantsAlert(pane)) viewer.screen.notify(pane.address, text);
 }

@@ -113,10 +113,9 @@ export class Viewer {
     this.say(lines.join(" "));
   }
 
-  /** Raises a desktop notification, unless the user is known to be looking at the pane. */
-  alert(pane: Pane, text: string): void {
-    if (this.settings.notifications && !(this.#hasFocus && this.focused === pane))
-      this.screen.notify(pane.address, text);
+  /** A user who is known to be looking at the pane needs none. */
+  wantsAlert(pane: Pane): boolean {
+    return this.settings.notifications && !(this.#hasFocus && this.focused === pane);
   }
 
   detach(reason: Notifications["detached"]["reason"]): void {
