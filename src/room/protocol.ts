@@ -194,7 +194,7 @@ export type RoomEvent =
   | ({ type: "pane.closed" } & PaneEvent)
   | ({ type: "pane.notification"; text: string } & PaneEvent)
   | { type: `message.${Message["state"]}`; id: string; from: string | null; handle: string; channel: string }
-  | { type: "tree.removed" | "tree.kept"; name: string; path: string; reasons: string[] }
+  | { type: "tree.removed" | "tree.returned" | "tree.kept"; name: string; path: string; reasons: string[] }
   | { type: "client.attached" | "client.detached"; clients: number }
   | { type: "server.stopping" };
 

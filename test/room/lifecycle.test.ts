@@ -67,7 +67,7 @@ test("only the last pane of a tree reclaims it, and only if its work has landed"
   expect((await world.rimz("pane", "close", "@codex")).stderr).toContain(
     `rimz: removed clean worktree ${world.tree("t")}`,
   );
-  expect((await world.rimz("pane", "close", "@claude")).stderr).toContain("kept (unlanded)");
+  expect((await world.rimz("pane", "close", "@claude")).stderr).toContain("kept: it has 1 commit not landed");
   expect([world.exists(world.tree("t")), world.exists(world.tree("u"))]).toEqual([false, true]);
 });
 

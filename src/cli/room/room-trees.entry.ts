@@ -8,13 +8,14 @@ import { findRepository } from "../../git/repository.ts";
 import { askGit } from "../../git/run.ts";
 import type { TreeSpec } from "../../room/protocol.ts";
 import type { Checkout, CheckoutFacts, Verdict } from "../../room/trees/errand.ts";
+import type { Context } from "../../worktree/context.ts";
 import { assessTree, assessTrees } from "../../worktree/gate/assess.ts";
 import type { Keep } from "../../worktree/gate/reasons.ts";
 import { openContext } from "../../worktree/open.ts";
+import { type Reclaimed, reclaimTree } from "../../worktree/reclaim.ts";
 import { removeTree } from "../../worktree/remove.ts";
-import { reclaimTree } from "../../worktree/sweep.ts";
-import { listTrees, readTree } from "../../worktree/trees.ts";
-import { removalNotes } from "../worktree/receipts.ts";
+import { listTrees, readTree, type Tree } from "../../worktree/trees.ts";
+import { reclaimLines } from "../worktree/receipts.ts";
 
 /** With any of these a tree is somebody else's business, whatever the user of the room would like. */
 const CLAIMS = ["in-use", "leased", "locked", "incomplete"];
@@ -23,36 +24,45 @@ try {
   const errand = process.argv[2];
   const ask = JSON.parse(await text(process.stdin));
   const answer =
-    errand === "describe" ? await describe(ask.root, ask.checkouts) : await remove(ask, errand === "discard");
+    errand === "describe" ? await describe(ask.root, ask.checkouts) : await reclaim(ask, errand === "discard");
   process.stdout.write(JSON.stringify(answer));
 } catch (error) {
   process.stderr.write(messageOf(error));
   process.exitCode = 1;
 }
 
-async function remove({ repoRoot, adminDir }: TreeSpec, force: boolean): Promise<Verdict> {
-  const remarks: string[] = [];
-  const isClaim = ({ reason }: Keep) => CLAIMS.includes(reason);
-  const kept = (keeps: Keep[], isOpen: boolean): Verdict => ({ outcome: "kept", keeps, isOpen, remarks });
+async function reclaim({ repoRoot, adminDir }: TreeSpec, discard: boolean): Promise<Verdict | null> {
   const tree = readTree(adminDir);
-  if (!tree?.marker) return { outcome: "gone" };
-  const context = await openContext(
-    repoRoot,
-    { ...silent, warn: (warning) => remarks.push(`warning: ${warning}`) },
-    { lenient: true },
-  );
-  // The question may have stood for hours, and the answer covers only the work that it was about.
-  const claims = force ? (await assessTree(context, tree)).row.keeps.filter(isClaim) : [];
-  if (claims.length > 0) return kept(claims, false);
+  if (!tree?.marker) return null;
+  const warnings: string[] = [];
+  const reporter = { ...silent, warn: (warning: string) => warnings.push(`warning: ${warning}`) };
+  const context = await openContext(repoRoot, reporter, { lenient: true });
   try {
-    const removal = await (force ? removeTree(context, tree, { force }) : reclaimTree(context, tree));
-    if (removal.outcome === "kept") return kept(removal.blockers, !removal.blockers.some(isClaim) && !tree.marker.pool);
-    const notes = removalNotes(tree.name, removal.branch, removal.saved).map((note) => `  ${note}`);
-    return { outcome: "removed", remarks: [...notes, ...remarks] };
+    const result = await (discard ? discardTree(context, tree) : reclaimTree(context, tree));
+    const keeps = result.outcome === "kept" ? result.blockers : [];
+    const lines = reclaimLines(result);
+    if (discard && result.outcome === "removed") lines[0] = `rimz: removed worktree ${tree.path}`;
+    return {
+      outcome: result.outcome,
+      keeps,
+      isOpen: keeps.length > 0 && !keeps.some(isClaim),
+      lines: [...lines, ...warnings],
+    };
   } catch (error) {
-    if (hasCode(error, "NOT_FOUND")) return { outcome: "gone" };
+    if (hasCode(error, "NOT_FOUND")) return null;
     throw error;
   }
+}
+
+/** The question may have stood for hours, and its answer does not cover someone who has moved in since. */
+async function discardTree(context: Context, tree: Tree): Promise<Reclaimed> {
+  const { row } = await assessTree(context, tree);
+  const blockers = row.keeps.filter(isClaim);
+  return blockers.length > 0 ? { outcome: "kept", row, blockers } : removeTree(context, tree, { force: true });
+}
+
+function isClaim({ reason }: Keep): boolean {
+  return CLAIMS.includes(reason);
 }
 
 async function describe(root: string, checkouts: Checkout[]): Promise<CheckoutFacts[]> {

@@ -39,8 +39,7 @@ export function launch(room: Room, request: Launch, caller: Caller): Results["la
 export function openShell(room: Room, pane: Pane, where: Direction | "tab"): Pane {
   requireSpace(room, 1);
   const { channel, tree } = pane;
-  const spec = { handle: "term", argv: pane.shell, shell: pane.shell, cwd: pane.spec.cwd, env: pane.spec.env };
-  const shell = addPane(room, [], { spec, channel, tree, member: undefined });
+  const shell = addPane(room, [], { spec: pane.shellSpec, channel, tree, member: undefined });
   const tab = room.tabOf(pane);
   if (where === "tab") room.tabs.push(new Tab(channel, undefined, { type: "cell", cell: shell }, tab.size));
   else tab.rearrange(splitAt(tab.layout, pane, shell, where), shell);

@@ -102,8 +102,10 @@ export class Pane extends EventEmitter<PaneEvents> {
     return addressOf(this);
   }
 
-  get shell(): string[] {
-    return this.spec.shell ?? [this.spec.env.SHELL || "/bin/sh"];
+  /** A shell where this pane works, confined as it is. */
+  get shellSpec(): PaneSpec {
+    const { cwd, env, shell = [env.SHELL || "/bin/sh"] } = this.spec;
+    return { handle: "term", argv: shell, shell, cwd, env };
   }
 
   get status(): Status {
@@ -130,7 +132,7 @@ export class Pane extends EventEmitter<PaneEvents> {
     this.emulator.resetModes();
     if (this.emulator.cursor.x > 0) this.emulator.write("\r\n");
     if (line) this.emulator.write(`${printable(line)}\r\n`);
-    this.#spawn(this.shell, false);
+    this.#spawn(this.shellSpec.argv, false);
     this.#noteOutput();
   }
 

@@ -1,6 +1,5 @@
 // What follows from the things that a pane's program does.
 import { constants } from "node:os";
-import { shortPath } from "../../base/paths.ts";
 import type { EmulatorEvent } from "../../terminal/emulator.ts";
 import { log, logError } from "./log.ts";
 import type { Pane } from "./pane.ts";
@@ -48,7 +47,7 @@ export function supervise(room: Room, pane: Pane): void {
 function followExit(room: Room, pane: Pane, exitCode: number): void {
   if (pane.agent && !KILLED.includes(exitCode)) {
     const kept = pane.tree?.reclaim
-      ? `rimz: worktree ${shortPath(pane.tree.path)} kept; \`rimz worktree sweep\` reclaims it once its work lands`
+      ? `rimz: worktree ${pane.tree.path} kept; \`rimz worktree sweep\` reclaims it once its work lands`
       : undefined;
     try {
       return pane.leaveShell(kept);

@@ -23,16 +23,20 @@ export interface CheckoutFacts {
   gitFolders: string[];
 }
 
-/** `remarks` are warnings, and what was saved. `isOpen` says that it is for the room's user to decide otherwise. */
-export type Verdict =
-  | { outcome: "gone" }
-  | { outcome: "removed"; remarks: string[] }
-  | { outcome: "kept"; keeps: Keep[]; isOpen: boolean; remarks: string[] };
+export interface Verdict {
+  outcome: "removed" | "returned" | "kept";
+  keeps: Keep[];
+  /** Whether the tree was kept for reasons that the room's user may overrule. */
+  isOpen: boolean;
+  /** The receipt. */
+  lines: string[];
+}
 
 export interface Errands {
   describe: { ask: { root: string; checkouts: Checkout[] }; answer: CheckoutFacts[] };
-  reclaim: { ask: TreeSpec; answer: Verdict };
-  discard: { ask: TreeSpec; answer: Verdict };
+  /** These two answer null for a tree that has gone already. */
+  reclaim: { ask: TreeSpec; answer: Verdict | null };
+  discard: { ask: TreeSpec; answer: Verdict | null };
 }
 
 export async function runErrand<E extends keyof Errands>(

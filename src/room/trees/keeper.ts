@@ -1,7 +1,5 @@
 // Holds a tree for each of its panes, and runs the reclaim check when the last one has closed.
 import { messageOf } from "../../base/errors.ts";
-import { shortPath } from "../../base/paths.ts";
-import type { Keep } from "../../worktree/gate/reasons.ts";
 import { holdTree } from "../../worktree/holders.ts";
 import type { TreeSpec } from "../protocol.ts";
 import { launch } from "../server/launch.ts";
@@ -16,7 +14,7 @@ export type Answer = (typeof ANSWERS)[number];
 /** What to do with a tree that the check kept. `pane` was its last. */
 export interface Question {
   tree: TreeSpec;
-  keeps: Keep[];
+  verdict: Verdict;
   pane: Pane;
 }
 
@@ -60,22 +58,24 @@ export class TreeKeeper {
     if (!tree?.reclaim || then === "keep-tree" || this.#isHeld(tree)) return [];
 
     const verdict = await this.#run("reclaim", tree, pane);
-    if (verdict.outcome !== "kept" || !verdict.isOpen || this.#room.viewers.size === 0 || this.#isHeld(tree)) {
-      return this.#tell(receipt(tree, verdict, "removed clean worktree"));
-    }
-    this.#questions.push({ tree, keeps: verdict.keeps, pane });
-    return [keptLine(tree, verdict.keeps)];
+    if (verdict?.isOpen && this.#room.viewers.size > 0 && !this.#isHeld(tree))
+      this.#questions.push({ tree, verdict, pane });
+    else if (verdict) this.#room.tell(verdict.lines);
+    return verdict?.lines ?? [];
   }
 
   answer(question: Question, answer: Answer): void {
-    const { tree, keeps, pane } = question;
+    const { tree, verdict, pane } = question;
+    const room = this.#room;
     this.#questions = this.#questions.filter((other) => other !== question);
+    if (answer === "keep") room.tell(verdict.lines);
+    if (answer === "remove")
+      void room.track(() => this.#run("discard", tree, pane).then((verdict) => verdict && room.tell(verdict.lines)));
     if (answer === "shell") {
-      const cell = { handle: "term", argv: pane.shell, shell: pane.shell, cwd: tree.path, env: pane.spec.env };
-      launch(this.#room, { channel: pane.channel, tree, layout: { type: "cell", cell }, focus: true }, {});
-    } else if (answer === "keep") this.#tell([keptLine(tree, keeps)]);
-    else void this.#room.track(() => this.#discard(question));
-    this.#room.arrange();
+      const cell = { ...pane.shellSpec, cwd: tree.path };
+      launch(room, { channel: pane.channel, tree, layout: { type: "cell", cell }, focus: true }, {});
+    }
+    room.arrange();
   }
 
   /** For when the last client leaves with questions open. */
@@ -83,44 +83,22 @@ export class TreeKeeper {
     this.#questions = [];
   }
 
-  async #discard({ tree, pane }: Question): Promise<void> {
-    this.#tell(receipt(tree, await this.#run("discard", tree, pane), "removed worktree"));
-  }
-
-  async #run(errand: "reclaim" | "discard", tree: TreeSpec, pane: Pane): Promise<Verdict> {
-    const verdict = await runErrand(errand, tree, pane.spec.env).catch((error: unknown): Verdict => ({
-      outcome: "kept",
-      keeps: [],
-      isOpen: false,
-      remarks: [`warning: ${messageOf(error)}`],
-    }));
-    const reasons = verdict.outcome === "kept" ? reasonsOf(verdict.keeps) : [];
-    if (verdict.outcome !== "gone")
-      this.#room.announce({ type: `tree.${verdict.outcome}`, name: tree.name, path: tree.path, reasons });
+  async #run(errand: "reclaim" | "discard", tree: TreeSpec, pane: Pane): Promise<Verdict | null> {
+    const verdict = await runErrand(errand, tree, pane.spec.env).catch((error: unknown): Verdict => {
+      return {
+        outcome: "kept",
+        keeps: [],
+        isOpen: false,
+        lines: [`rimz: worktree ${tree.path} kept: ${messageOf(error)}`],
+      };
+    });
+    if (!verdict) return null;
+    const reasons = [...new Set(verdict.keeps.map(({ reason }) => reason))];
+    this.#room.announce({ type: `tree.${verdict.outcome}`, name: tree.name, path: tree.path, reasons });
     return verdict;
   }
 
   #isHeld({ adminDir }: TreeSpec): boolean {
     return [...this.#holds.keys()].some(({ tree }) => tree?.adminDir === adminDir);
   }
-
-  #tell(notices: string[]): string[] {
-    if (notices.length > 0) this.#room.tell(notices);
-    return notices;
-  }
-}
-
-function receipt(tree: TreeSpec, verdict: Verdict, removed: string): string[] {
-  if (verdict.outcome === "gone") return [];
-  const heading =
-    verdict.outcome === "kept" ? keptLine(tree, verdict.keeps) : `rimz: ${removed} ${shortPath(tree.path)}`;
-  return [heading, ...verdict.remarks];
-}
-
-function keptLine({ path }: TreeSpec, keeps: Keep[]): string {
-  return `rimz: worktree ${shortPath(path)} kept${keeps.length > 0 ? ` (${reasonsOf(keeps).join(", ")})` : ""}`;
-}
-
-function reasonsOf(keeps: Keep[]): string[] {
-  return [...new Set(keeps.map(({ reason }) => reason))];
 }

@@ -107,7 +107,8 @@ export function confirmClose(viewer: Viewer, pane: Pane): Overlay {
 }
 
 export function askAboutTree(viewer: Viewer, question: Question): Overlay {
-  const { tree, keeps } = question;
+  const { tree } = question;
+  const { keeps } = question.verdict;
   let typed = "";
   return {
     content: () => ({
