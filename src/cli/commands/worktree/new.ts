@@ -1,6 +1,11 @@
 import { shortPath } from "../../../base/paths.ts";
+import { labelOf } from "../../../forge/remote.ts";
 import { createTree } from "../../../worktree/create/create.ts";
+import { previewTree } from "../../../worktree/create/preview.ts";
 import { openContext } from "../../../worktree/open.ts";
+import { previewPullRequest } from "../../../worktree/pull-request/enter.ts";
+import { describeDestination, type Pull } from "../../../worktree/pull-request/look-up.ts";
+import { planPullRequest } from "../../../worktree/pull-request/plan.ts";
 import { command } from "../../command.ts";
 import { receipt } from "../../output.ts";
 import { TREE_FLAGS, treeRequest } from "../../tree-flags.ts";
@@ -17,21 +22,35 @@ export default command({
   ],
   async run({ args, flags, reporter }) {
     const context = await openContext(flags.root ?? ".", reporter);
-    const request = treeRequest(args.name, flags);
-    if (request.dryRun) {
-      const { previewTree } = await import("../../../worktree/create/preview.ts");
-      const { tree: _existing, ...preview } = await previewTree(context, request);
+    const asked = treeRequest(args.name, flags);
+    const plan = flags["from-pr"] === undefined ? undefined : await planPullRequest(context, flags["from-pr"], asked);
+    if (asked.dryRun) {
+      const { tree: _existing, ...preview } = await (plan
+        ? previewPullRequest(context, plan)
+        : previewTree(context, asked));
       return { data: { dryRun: true, ...preview }, text: previewText(preview) };
     }
 
-    const { tree, baseLabel, seeded, linked, hookRan } = await createTree(context, request);
+    const { tree, baseLabel, seeded, linked, hookRan } = await createTree(context, plan?.request ?? asked);
+    const destination = plan?.pull.destination;
     const { name, path, marker } = tree;
     const base = { ref: baseLabel, commit: marker.base_ref };
     return {
-      data: { name, path, branch: marker.branch, base, seeded, linked, port: marker.port, hookRan },
+      data: {
+        name,
+        path,
+        branch: marker.branch,
+        base,
+        seeded,
+        linked,
+        port: marker.port,
+        hookRan,
+        pullRequest: plan ? summaryOf(plan.pull) : null,
+      },
       text: receipt(`created ${name}`, [
         ["path", shortPath(path)],
         ["branch", branchLine(marker.branch, base)],
+        [destination?.kind === "review" ? "review" : "push", destination && describeDestination(destination)],
         ["seeded", seeded > 0 && `${seeded} file(s) from .worktreeinclude`],
         ["linked", linked > 0 && `${linked} dir(s) from .worktreelink`],
         ["hook", hookRan && "worktree.created ran"],
@@ -40,3 +59,9 @@ export default command({
     };
   },
 });
+
+function summaryOf({ number, destination }: Pull) {
+  if (destination.kind === "review") return { number, push: null, review: destination.reason };
+  const repository = destination.kind === "fork" ? labelOf(destination.remote) : "origin";
+  return { number, push: { repository, branch: destination.branch }, review: null };
+}

@@ -1,0 +1,91 @@
+// What rimz asks of a forge's command-line tool, and the one place that starts one.
+import * as v from "valibot";
+import { RimzError } from "../base/errors.ts";
+import { inheritedEnvironment } from "../git/run.ts";
+import type { Remote } from "./remote.ts";
+
+export interface PullRequest {
+  state: "open" | "closed" | "merged";
+  target: string;
+  /** Null once the branch or its fork is gone. */
+  head: { branch: string; fork: Fork | null } | null;
+}
+
+export interface Fork {
+  /** Its path on origin's host. */
+  path: string;
+  maintainersCanPush: boolean;
+}
+
+export interface Merge {
+  number: number;
+  commits: string[];
+  target: string;
+  mergeCommit: string | null;
+}
+
+export interface Call {
+  origin: Remote;
+  /** The main checkout. These tools read the repository that they start in, so it is never a pull request's tree. */
+  cwd: string;
+  /** A time as from `Date.now()`, which every request that the question takes shares. */
+  deadline: number;
+}
+
+export interface ForgeCli {
+  program: string;
+  serves(host: string): boolean;
+  /** The command that logs in. */
+  login(host: string): string;
+  view(call: Call, number: number): Promise<PullRequest>;
+  /** The pull request with this number, or from this branch, if it has been merged. */
+  findMerge(call: Call, which: number | string): Promise<Merge | undefined>;
+}
+
+const UNATTENDED = {
+  NO_COLOR: "1",
+  CLICOLOR_FORCE: "0",
+  GH_FORCE_TTY: "",
+  GH_PROMPT_DISABLED: "1",
+  GH_NO_UPDATE_NOTIFIER: "1",
+  GLAB_CHECK_UPDATE: "false",
+};
+
+/** Runs the tool and reads its JSON. `faultIn` finds, in its stderr, a failure that its exit status hides. */
+export async function ask<T>(
+  cli: ForgeCli,
+  { origin, cwd, deadline }: Call,
+  args: string[],
+  schema: v.GenericSchema<unknown, T>,
+  faultIn?: (stderr: string) => string | undefined,
+): Promise<T> {
+  const refuse = (cause: string) =>
+    new RimzError(
+      "FETCH_FAILED",
+      `${cli.program} could not answer: ${cause}`,
+      `log in with \`${cli.login(origin.host)}\``,
+    );
+
+  const { execa } = await import("execa");
+  const child = execa(cli.program, args, {
+    cwd,
+    env: { ...inheritedEnvironment(), ...UNATTENDED },
+    extendEnv: false,
+    stdin: "ignore",
+    reject: false,
+    timeout: Math.max(deadline - Date.now(), 1),
+    killSignal: "SIGKILL",
+  });
+  // A wrapper script's child can outlive it and hold the pipes open.
+  child.once("exit", () => child.killed && [child.stdout, child.stderr].forEach((pipe) => pipe.destroy()));
+  const { failed, timedOut, exitCode, stdout, stderr } = await child;
+  if (timedOut) throw refuse("it did not finish in time");
+  if (failed) throw refuse(stderr.trim() || `exit status ${exitCode}`);
+  const fault = faultIn?.(stderr);
+  if (fault) throw refuse(fault);
+
+  const answer = v.safeParse(v.pipe(v.string(), v.parseJson(), schema), stdout);
+  if (answer.success) return answer.output;
+  const [issue] = answer.issues;
+  throw refuse(`its answer is not understood (${[v.getDotPath(issue), issue.message].filter(Boolean).join(": ")})`);
+}

@@ -1,0 +1,117 @@
+// Launching into a pull request's tree, which may be there already and out of date.
+import { ownLineage } from "../../base/processes.ts";
+import { shellLine } from "../../base/text.ts";
+import { branchRef, commitOf } from "../../git/queries.ts";
+import { askGit, git, runGit } from "../../git/run.ts";
+import { type Context, withRepositoryLock, withTreeLock } from "../context.ts";
+import { currentBranch, enterTree, type Entry, type EntryRequest } from "../create/enter.ts";
+import { type Preview, previewTree } from "../create/preview.ts";
+import { collectConfinedWork } from "../gate/confinement.ts";
+import { holdersOf, scanOccupancy } from "../holders.ts";
+import { updateMarker } from "../marker.ts";
+import { dashed } from "../names.ts";
+import { inTree, requireIntact, type Tree, treeNamed } from "../trees.ts";
+import { describeDestination, type Pull } from "./look-up.ts";
+import type { PullRequestPlan } from "./plan.ts";
+import { pushSettings } from "./push-back.ts";
+import { decideMove, keepOldTip, type Move } from "./tips.ts";
+
+/** `enterTree`, after bringing an existing tree up to date. */
+export async function enterPullRequest(
+  context: Context,
+  { pull, request }: PullRequestPlan,
+  entry: EntryRequest,
+): Promise<Entry | undefined> {
+  await withTreeLock(context, dashed(request.name), async () => {
+    const tree = treeNamed(context.repo, request.name);
+    if (tree?.marker && tree.marker.phase === "ready") await catchUp(context, pull, tree);
+  });
+  const entered = await enterTree(context, { ...entry, ...request });
+  if (entered?.outcome === "created" && pull.destination.kind === "review")
+    context.reporter.warn(`${entered.name} is review-only: ${describeDestination(pull.destination)}`);
+  return entered;
+}
+
+/** `previewTree`, with the pull request's own steps. */
+export async function previewPullRequest(
+  context: Context,
+  { pull, request }: PullRequestPlan,
+  { reuse = false } = {},
+): Promise<Preview> {
+  const { head, destination } = pull;
+  const preview = await previewTree(context, { ...request, noFetch: true }, { reuse });
+  const { action, tree } = preview;
+  const moves =
+    action === "reuse" && tree && (await chooseMove(context, pull, tree, { dryRun: true }))?.move === "fast-forward";
+  const steps = [
+    head.refspecs.length > 0 && shellLine(["git", "-C", context.repo.root, "fetch", "origin", ...head.refspecs]),
+    moves && shellLine(["git", "-C", preview.path, "merge", "--ff-only", head.commit]),
+    ...preview.steps,
+    action === "create" &&
+      `# ${destination.kind === "review" ? "" : "send pushes "}${describeDestination(destination)}`,
+  ];
+  return { ...preview, steps: steps.filter((step) => typeof step === "string") };
+}
+
+async function catchUp(context: Context, pull: Pull, found: Tree): Promise<void> {
+  requireIntact(found);
+  const { running, keeps } = await collectConfinedWork(context, found);
+  const obstacle = running ? "a confined program is running in it" : keeps[0] && `${found.name} ${keeps[0].detail}`;
+  const choice = await chooseMove(context, pull, found, { obstacle });
+  const tree = updateMarker(found, { from_pr: pull.number });
+  if (!choice) return;
+  const { branch, tip, move } = choice;
+  if (pull.destination.kind === "origin" && branch === pull.ownBranch) await setUpPushes(context, pull, tree, branch);
+  if (move === "stay") return;
+
+  if (move === "replace") await keepOldTip(context, branch, tip);
+  // Marked first, so that a crash cannot leave other people's files in a trusted tree.
+  const marked = updateMarker(tree, { untrusted: true });
+  // Both commands refuse to touch a file that has been edited, or that git does not track.
+  const args =
+    move === "replace"
+      ? ["checkout", "--no-recurse-submodules", "-B", branch]
+      : ["merge", "--ff-only", "--no-autostash"];
+  const { status, stderr } = await runGit(
+    tree.path,
+    [...args, "--quiet", "--no-overwrite-ignore", pull.head.commit],
+    inTree(tree),
+  );
+  if (status === 0) updateMarker(marked, { base_ref: await forkPoint(context, pull, tree) });
+  else context.reporter.warn(`\`${branch}\` could not move to the head of pull request ${pull.number}: ${stderr}`);
+}
+
+async function chooseMove(
+  context: Context,
+  pull: Pull,
+  tree: Tree,
+  { dryRun, ...known }: { dryRun?: boolean; obstacle?: string | undefined },
+): Promise<{ branch: string; tip: string; move: Move } | undefined> {
+  const branch = await currentBranch(tree);
+  const tip = branch === null ? undefined : await commitOf(context.repo, branchRef(branch));
+  if (branch === null || !tip || (branch !== tree.marker.branch && branch !== pull.ownBranch)) {
+    context.reporter.warn(`${tree.name} has left the branch of pull request ${pull.number}, and stays as it is`);
+    return undefined;
+  }
+  const labels = holdersOf(tree, scanOccupancy(ownLineage())).map(({ label }) => label);
+  const obstacle = labels.length > 0 ? `${tree.name} is in use by ${labels.join(", ")}` : known.obstacle;
+  const otherwise = `enter the tree as it is with -w ${tree.name} in place of --from-pr`;
+  return { branch, tip, move: await decideMove(context, pull, { branch, tip, obstacle, otherwise, dryRun }) };
+}
+
+/** A tree that began the branch may have pushed it without setting an upstream. */
+async function setUpPushes({ repo }: Context, pull: Pull, tree: Tree, branch: string): Promise<void> {
+  if (await askGit(repo.root, ["config", `branch.${branch}.remote`])) return;
+  await withRepositoryLock(repo, async () => {
+    for (const [key, value] of Object.entries(pushSettings(pull, tree.name)))
+      await git(repo.root, ["config", `branch.${branch}.${key}`, value]);
+  });
+}
+
+/** A rebased pull request begins further along its base, which origin may know better than this clone. */
+async function forkPoint({ repo }: Context, { head }: Pull, { marker }: Tree): Promise<string> {
+  const { base_full_ref: ref, base_branch: branch, base_ref: recorded } = marker;
+  const tips = await Promise.all((ref ? [ref, `refs/remotes/origin/${branch}`] : []).map((ref) => commitOf(repo, ref)));
+  const known = tips.filter((tip) => tip !== undefined);
+  return (known.length > 0 && (await askGit(repo.root, ["merge-base", head.commit, ...known]))) || recorded;
+}

@@ -1,0 +1,69 @@
+import { RimzError } from "../../base/errors.ts";
+import { pullRequestRefs } from "../../forge/reference.ts";
+import { branchRef, commitOf, refsAt } from "../../git/queries.ts";
+import { runGit } from "../../git/run.ts";
+import { type Context, withRepositoryLock } from "../context.ts";
+import { NETWORK_TIMEOUT_MS } from "../create/base.ts";
+
+export interface Head {
+  commit: string;
+  /** What brings it here, with its target and its branch. Empty under --no-fetch. */
+  refspecs: string[];
+}
+
+/** Fetched heads are kept apart from branches, where they could pass for work that is safe elsewhere. */
+export const FETCHED_HEADS = "refs/rimz/pull";
+
+const QUIETLY = ["--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-maintenance", "--no-recurse-submodules"];
+
+/** Asks origin where the pull request's head is, and which of `branches` it has. It changes nothing. */
+export async function locateHead(
+  context: Context,
+  number: number,
+  branches: string[],
+  { noFetch }: { noFetch?: boolean },
+): Promise<Head> {
+  const kept = `${FETCHED_HEADS}/${number}`;
+  const places = pullRequestRefs(number);
+  if (noFetch) {
+    const here = await refsAt(context.repo, kept, ...places);
+    const [commit] = [kept, ...places].flatMap((ref) => here.get(ref) ?? []);
+    if (commit) return { commit, refspecs: [] };
+    throw new RimzError("NOT_FOUND", `pull request ${number} has not been fetched`, "leave out --no-fetch");
+  }
+
+  const listing = await reachOrigin(context, number, ["ls-remote", "origin", ...places, ...branches.map(branchRef)]);
+  const offered = new Map(listing.split("\n").map((line) => [line.split("\t")[1], line.split("\t")[0]]));
+  const place = places.find((ref) => offered.has(ref));
+  const commit = place && offered.get(place);
+  if (!commit) {
+    throw new RimzError(
+      "NOT_FOUND",
+      `origin has no pull request ${number}: neither ${places.join(" nor ")} is there`,
+      "check the number, and that origin is the repository that it was opened against",
+    );
+  }
+  const tracked = [...new Set(branches)].filter((branch) => offered.has(branchRef(branch)));
+  const refspecs = tracked.map((branch) => `+${branchRef(branch)}:refs/remotes/origin/${branch}`);
+  return { commit, refspecs: [`+${place}:${kept}`, ...refspecs] };
+}
+
+/** The head as fetched, which is newer than the located one if there has been a push in between. */
+export async function fetchHead(context: Context, number: number, head: Head): Promise<Head> {
+  if (head.refspecs.length === 0) return head;
+  context.reporter.step(`fetching pull request ${number}`);
+  return withRepositoryLock(context.repo, async () => {
+    await reachOrigin(context, number, ["fetch", ...QUIETLY, "origin", ...head.refspecs]);
+    return { ...head, commit: (await commitOf(context.repo, `${FETCHED_HEADS}/${number}`)) ?? head.commit };
+  });
+}
+
+async function reachOrigin({ repo }: Context, number: number, args: string[]): Promise<string> {
+  const { status, stdout, stderr } = await runGit(repo.root, args, { timeoutMs: NETWORK_TIMEOUT_MS });
+  if (status === 0) return stdout.toString();
+  throw new RimzError(
+    "FETCH_FAILED",
+    `could not fetch pull request ${number} from origin: ${stderr}`,
+    "check your connection and credentials: `git fetch origin` has to work without a prompt",
+  );
+}

@@ -1,0 +1,69 @@
+// Turns a request for a pull request into a plain request for a tree.
+import { RimzError } from "../../base/errors.ts";
+import { findOrigin } from "../../forge/origin.ts";
+import { pullRequestNumber } from "../../forge/reference.ts";
+import { listCheckouts } from "../../git/queries.ts";
+import type { Repository } from "../../git/repository.ts";
+import type { Context } from "../context.ts";
+import type { TreeRequest } from "../create/plan.ts";
+import { checkName } from "../names.ts";
+import { listTrees, type Tree, treeNamed } from "../trees.ts";
+import { lookUp, type Pull } from "./look-up.ts";
+import { pullRequestStart } from "./start.ts";
+
+export interface PullRequestPlan {
+  pull: Pull;
+  /** For `createTree`. A launch goes through `enterPullRequest`, and a dry run through `previewPullRequest`. */
+  request: TreeRequest & { name: string };
+}
+
+/** Looks the pull request up and, unless this is a dry run, fetches it. It makes no tree and moves no branch. */
+export async function planPullRequest(
+  context: Context,
+  written: string,
+  request: TreeRequest,
+): Promise<PullRequestPlan> {
+  const rival = request.checkout === undefined ? request.pool && "--pool" : "--checkout";
+  if (rival) throw new RimzError("USAGE", `--from-pr and ${rival} do not go together`, "leave one out");
+  if (request.name !== undefined) checkName(request.name);
+
+  const pull = await lookUp(context, written, request);
+  const own = await treesOf(context.repo, pull.number, pull.ownBranch);
+  const returning = own.find(({ marker }) => request.branch === undefined || marker.branch === request.branch);
+  const name = request.name ?? returning?.name ?? `pr-${pull.number}`;
+
+  const occupant = treeNamed(context.repo, name);
+  if (occupant?.marker && !own.some((tree) => tree.name === occupant.name)) {
+    throw new RimzError(
+      "NAME_TAKEN",
+      `worktree \`${occupant.name}\` already exists, and does not hold pull request ${pull.number}`,
+      "choose another name for the pull request's tree",
+    );
+  }
+  return { pull, request: { ...request, name, findStart: (name) => pullRequestStart(context, pull, name, request) } };
+}
+
+/** The tree that has this pull request, found without the network. */
+export async function findPullRequestTree(repo: Repository, written: string): Promise<Tree> {
+  const number = pullRequestNumber(written, (await findOrigin(repo)).remote);
+  const [tree] = await treesOf(repo, number, null);
+  if (tree) return tree;
+  throw new RimzError(
+    "NOT_FOUND",
+    `no worktree has pull request ${number}`,
+    `open it with \`rimz agents <spec> --from-pr ${number}\``,
+  );
+}
+
+/** The tree that is on the pull request's own branch, then those that recorded its number, newest first. */
+async function treesOf(repo: Repository, number: number, ownBranch: string | null): Promise<Tree[]> {
+  const trees = listTrees(repo).filter((tree): tree is Tree => tree.marker?.pool === false);
+  const checkout =
+    ownBranch === null ? undefined : (await listCheckouts(repo)).find(({ branch }) => branch === ownBranch);
+  return [
+    ...trees.filter(({ path }) => path === checkout?.path),
+    ...trees
+      .filter(({ marker }) => marker.from_pr === number)
+      .sort((a, b) => b.marker.created_at.localeCompare(a.marker.created_at)),
+  ];
+}

@@ -1,0 +1,67 @@
+// Makes a plain `git push` reach the pull request. A fork's branch has another name here, and git maps one name to
+// another only in a remote's refspec, so each such branch gets a remote of its own. The branch's settings are the
+// record: they follow a rename, go with the branch, and come back with a restore. The remotes are derived from them.
+import { branchRef, commitOf, refsAt } from "../../git/queries.ts";
+import type { Repository } from "../../git/repository.ts";
+import { git, runGit } from "../../git/run.ts";
+import { dashed } from "../names.ts";
+import { listTrees } from "../trees.ts";
+import { FETCHED_HEADS } from "./fetch.ts";
+import type { Pull } from "./look-up.ts";
+
+export const PULL_REQUEST_KEY = "rimz-pull-request";
+const FORK_KEY = "rimz-fork";
+
+type Sections = Map<string, Record<string, string>>;
+
+/** The settings under branch.NAME. `pushRemote` outranks a user's remote.pushDefault. */
+export function pushSettings({ number, destination }: Pull, treeName: string): Record<string, string> {
+  const label = { [PULL_REQUEST_KEY]: String(number) };
+  if (destination.kind === "review") return label;
+  const remote = destination.kind === "origin" ? "origin" : `rimz-fork-${dashed(treeName)}`;
+  const fork = destination.kind === "fork" && { [FORK_KEY]: destination.remote.url };
+  return { ...label, ...fork, remote, pushRemote: remote, merge: branchRef(destination.branch) };
+}
+
+/** Gives a new or restored branch its fork's remote. The caller holds the repository's lock. */
+export async function addForkRemote(
+  { root }: Repository,
+  branch: string,
+  { [FORK_KEY]: url, [PULL_REQUEST_KEY]: number, remote, merge }: Record<string, string>,
+): Promise<void> {
+  if (!url || !remote || !merge) return;
+  const tracking = merge.replace("refs/heads/", `refs/remotes/${remote}/`);
+  const settings = {
+    [FORK_KEY]: "true",
+    url,
+    fetch: `+${merge}:${tracking}`,
+    push: `${branchRef(branch)}:${merge}`,
+    tagOpt: "--no-tags",
+    skipFetchAll: "true",
+  };
+  for (const [key, value] of Object.entries(settings)) await git(root, ["config", `remote.${remote}.${key}`, value]);
+  const head = await commitOf({ root }, `${FETCHED_HEADS}/${number}`);
+  if (head) await git(root, ["update-ref", tracking, head]);
+}
+
+/** Drops the remotes and fetched heads that no branch or tree needs. The caller holds the repository's lock. */
+export async function dropPullRequestLeftovers(repo: Repository): Promise<void> {
+  const [branches, remotes] = await Promise.all([sectionsOf(repo, "branch"), sectionsOf(repo, "remote")]);
+  const used = new Set([...branches.values()].map(({ remote }) => remote));
+  for (const [name, settings] of remotes)
+    if (settings[FORK_KEY] && !used.has(name)) await git(repo.root, ["remote", "remove", name]);
+
+  const open = new Set(listTrees(repo).map(({ marker }) => `${FETCHED_HEADS}/${marker?.from_pr}`));
+  for (const ref of (await refsAt(repo, FETCHED_HEADS)).keys())
+    if (!open.has(ref)) await git(repo.root, ["update-ref", "-d", ref]);
+}
+
+async function sectionsOf({ root }: Repository, kind: "branch" | "remote"): Promise<Sections> {
+  const { stdout } = await runGit(root, ["config", "--local", "-z", "--get-regexp", `^${kind}\\..+\\.`]);
+  const sections: Sections = new Map();
+  for (const entry of stdout.toString().split("\0")) {
+    const [, name, key, value] = /^\w+\.([^\n]+)\.([^.\n]+)\n(.*)$/s.exec(entry) ?? [];
+    if (name && key && value) sections.set(name, { ...sections.get(name), [key]: value });
+  }
+  return sections;
+}
