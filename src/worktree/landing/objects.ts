@@ -91,7 +91,9 @@ async function merge(scratch: Scratch, ours: string, theirs: string): Promise<Me
   const result = await scratch.run(["-c", "merge.directoryRenames=true", ...args, ours, theirs]);
   const [tree, ...conflicts] = result.stdout.toString("latin1").split("\0").filter(Boolean);
   if (result.status > 1 || !tree) throw gitFailure(args, result);
-  return { tree, isClean: result.status === 0, conflicts };
+  // Git lists a file that gave way to a folder as `PATH~COMMIT`.
+  const paths = conflicts.map((path) => path.replace(`~${ours}`, "").replace(`~${theirs}`, ""));
+  return { tree, isClean: result.status === 0, conflicts: [...new Set(paths)] };
 }
 
 function contentReader(scratch: Scratch): Objects["content"] {

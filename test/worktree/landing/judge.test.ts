@@ -110,7 +110,10 @@ describe("an incomplete clone", () => {
   test("with no merge base is unknown until it is deepened", async ({ world }) => {
     const story = `trunk; ${reclone("--depth 1")}; cut origin/main; change "$T" a.txt 5 one
       ${upstream('trunk; change "$REPO" a.txt 5 one; trunk')}; git fetch -q --depth 1`;
-    expect(await landingAfter(world, story)).toMatchObject({ state: "unknown", doubt: /--unshallow/ });
+    expect(await landingAfter(world, story)).toMatchObject({
+      state: "unknown",
+      doubt: expect.stringContaining("--unshallow"),
+    });
     expect((await landingAfter(world, "git fetch -q --unshallow")).state).toBe("landed");
   });
 
