@@ -51,6 +51,8 @@ export function prepareSeat(
 export function accessOf(kind: Kind): AgentAccess {
   return {
     kind: kind.name,
+    home: kind.home,
+    homeVariable: kind["home-variable"],
     credentialFiles: kind["credential-files"] ?? [],
     variables: kind["credential-variables"] ?? [],
     apiHosts: kind["api-hosts"] ?? [],
