@@ -11,7 +11,7 @@ import { type Opened, openPanes } from "./panes.ts";
 import { enterPlace, type Place } from "./place.ts";
 import { type Plan, planLaunch } from "./plan.ts";
 import { castFor, type LaunchRequest } from "./request.ts";
-import { confirmRepository, findSite, requireResumable } from "./site.ts";
+import { confirmRepository, findSite, requireResumable, withPullRequest } from "./site.ts";
 
 export type Outcome =
   | { type: "declined" }
@@ -20,10 +20,11 @@ export type Outcome =
   | ({ type: "opened"; place: Place } & Opened)
   | ({ type: "finished"; place: Place; reclaimed: Removal | undefined } & Headless);
 
-export async function launch(request: LaunchRequest, config: Config, reporter: Reporter): Promise<Outcome> {
+export async function launch(asked: LaunchRequest, config: Config, reporter: Reporter): Promise<Outcome> {
   // Cells. Whatever can be refused is refused before a tree exists.
   const catalog = await loadCatalog(config, reporter);
-  const cast = castFor(catalog, request);
+  const cast = castFor(catalog, asked);
+  const request = await withPullRequest(asked, config, reporter);
   const site = await findSite(request);
   const choice = chooseIsolation(request.isolation, config.isolation, site.tree?.adminDir);
   // A container's programs come from its image.

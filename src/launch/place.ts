@@ -4,6 +4,7 @@ import type { TreeSpec } from "../room/protocol.ts";
 import { recordIsolation } from "../sandbox/choice.ts";
 import { type Entry, enterTree, type EntryRequest, holdForLaunch } from "../worktree/create/enter.ts";
 import { treeEnvironment } from "../worktree/hooks.ts";
+import { enterPullRequest } from "../worktree/pull-request/enter.ts";
 import { addExcludePatterns } from "../worktree/seed/apply.ts";
 import type { Tree } from "../worktree/trees.ts";
 import type { Job } from "./job.ts";
@@ -25,7 +26,10 @@ export interface Place {
 export async function enterPlace(job: Job): Promise<Place | undefined> {
   const { request, site, config, reporter } = job;
   if (!request.tree || !site.repo) return standingPlace(job);
-  const entry = await enterTree({ repo: site.repo, config, reporter }, entryRequest(job));
+  const context = { repo: site.repo, config, reporter };
+  const entry = await (request.pullRequest
+    ? enterPullRequest(context, request.pullRequest, entryRequest(job))
+    : enterTree(context, entryRequest(job)));
   // A recorded launch goes back to its own folder, which may lie deeper in the tree.
   return entry && settle(job, entry, request.key === undefined ? entry.path : site.directory);
 }

@@ -2,6 +2,7 @@
 import { connect } from "../room/client.ts";
 import { describeIsolation } from "../sandbox/preflight.ts";
 import { type Preview, previewTree } from "../worktree/create/preview.ts";
+import { previewPullRequest } from "../worktree/pull-request/enter.ts";
 import type { Job } from "./job.ts";
 import { entryRequest, requireConfinable } from "./place.ts";
 import { drawUpRoster } from "./roster.ts";
@@ -17,7 +18,11 @@ export interface Plan {
 export async function planLaunch(job: Job): Promise<Plan> {
   const { request, site, config, reporter } = job;
   const context = request.tree && site.repo && { repo: site.repo, config, reporter };
-  const worktree = context && (await previewTree(context, entryRequest(job), { reuse: true }));
+  const worktree =
+    context &&
+    (await (request.pullRequest
+      ? previewPullRequest(context, request.pullRequest, { reuse: true })
+      : previewTree(context, entryRequest(job), { reuse: true })));
   if (worktree?.action === "enter-unmarked") requireConfinable(job, worktree.path);
 
   const room = request.headless ? undefined : await connect(site.room);

@@ -7,6 +7,7 @@ import { withChoices } from "../agents/profiles.ts";
 import { RimzError } from "../base/errors.ts";
 import type { IsolationFlags } from "../sandbox/choice.ts";
 import type { TreeRequest } from "../worktree/create/plan.ts";
+import type { PullRequestPlan } from "../worktree/pull-request/plan.ts";
 
 export interface LaunchRequest {
   spec: string;
@@ -16,6 +17,10 @@ export interface LaunchRequest {
   args: string[];
   /** The tree to create or enter. Without one the launch stays in its directory. */
   tree?: TreeRequest | undefined;
+  /** The number or URL of a pull request for that tree to hold. */
+  fromPr?: string | undefined;
+  /** What `fromPr` came to. */
+  pullRequest?: PullRequestPlan;
   /** The directory to launch from, when it is not the caller's own. */
   root?: string | undefined;
   /** The root of the room to launch into. By default the one around the caller, else the repository's. */

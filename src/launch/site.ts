@@ -7,10 +7,12 @@ import { entryAt } from "../base/files.ts";
 import { expandHome } from "../base/paths.ts";
 import type { Reporter } from "../base/reporter.ts";
 import { shellLine } from "../base/text.ts";
+import type { Config } from "../config/load.ts";
 import { findRepository, openRepository, type Repository } from "../git/repository.ts";
 import { enclosingRoom } from "../room/client.ts";
 import type { TreeRequest } from "../worktree/create/plan.ts";
 import { checkName, dashed, nameForBranch } from "../worktree/names.ts";
+import { planPullRequest } from "../worktree/pull-request/plan.ts";
 import { currentTree, readable, type Tree, treeNamed } from "../worktree/trees.ts";
 import { belongsTo, readLaunches } from "./record.ts";
 import { checkChannel, type LaunchRequest } from "./request.ts";
@@ -42,6 +44,18 @@ export async function findSite(request: Pick<LaunchRequest, "root" | "tree" | "c
   const name = givenName(request.tree);
   const listed = name === undefined ? undefined : treeNamed(repo, name);
   return { room, directory, repo, tree: listed && readable(listed), channel: asked ?? (name && dashed(name)) };
+}
+
+/** A pull request decides which tree the launch is aimed at. It is fetched here, but nothing is made or moved. */
+export async function withPullRequest(
+  request: LaunchRequest,
+  config: Config,
+  reporter: Reporter,
+): Promise<LaunchRequest> {
+  if (request.fromPr === undefined) return request;
+  const context = { repo: await openRepository(directoryOf(request.root)), config, reporter };
+  const pullRequest = await planPullRequest(context, request.fromPr, request.tree ?? {});
+  return { ...request, tree: pullRequest.request, pullRequest };
 }
 
 /** Asks before making a tree that the room around the caller would never list. False if the user says no. */

@@ -62,6 +62,7 @@ export function toRequest({ spec, prompt, flags, passthrough, format }: LaunchWo
     model: flags.model,
     args: passthrough,
     tree: wishedTree(flags),
+    fromPr: flags["from-pr"],
     root: flags.root,
     channel: flags.channel,
     isolation: {

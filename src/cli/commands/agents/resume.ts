@@ -1,7 +1,9 @@
 import { RimzError } from "../../../base/errors.ts";
+import { openRepository } from "../../../git/repository.ts";
 import { checkChannel } from "../../../launch/request.ts";
 import { findResumable } from "../../../launch/resume.ts";
 import { findSite } from "../../../launch/site.ts";
+import { findPullRequestTree } from "../../../worktree/pull-request/plan.ts";
 import { command } from "../../command.ts";
 import { DETACH_FLAG } from "../../launch/flags.ts";
 import { resumeLaunches } from "../../launch/resume.ts";
@@ -24,7 +26,8 @@ export default command({
   async run({ args, flags, format, reporter }) {
     if (args.channel !== undefined && flags["from-pr"])
       throw new RimzError("USAGE", "a channel and --from-pr do not go together", "leave one out");
-    const { room, tree } = await findSite({});
+    const { room, tree: here } = await findSite({});
+    const tree = flags["from-pr"] ? await findPullRequestTree(await openRepository("."), flags["from-pr"]) : here;
     const scope = args.channel === undefined ? { tree: tree?.name } : { channel: checkChannel(args.channel) };
     return resumeLaunches(room, await findResumable({ room, ...scope }, reporter), {
       detach: flags.detach,
