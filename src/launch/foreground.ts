@@ -1,4 +1,5 @@
 import { spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { text } from "node:stream/consumers";
 import { setTimeout as delay } from "node:timers/promises";
@@ -23,9 +24,11 @@ export async function runOnPipes(
   { cwd, env, capture }: { cwd: string; env: Record<string, string>; capture: boolean },
 ): Promise<Finished> {
   const { stdin, stdout, stderr } = process;
+  const run = randomUUID();
+  const tag = `RIMZ_RUN=${run}`;
   const child = spawn(program, args, {
     cwd,
-    env,
+    env: { ...env, RIMZ_RUN: run },
     // In a session of its own it gets each signal once, from here, and its descendants can be found.
     detached: true,
     stdio: [stdin.isTTY ? "ignore" : 0, capture || stdout.isTTY ? "pipe" : 1, stderr.isTTY ? "pipe" : 2],
@@ -45,11 +48,11 @@ export async function runOnPipes(
   if (!capture) child.stdout?.pipe(stdout, { end: false });
   child.stderr?.pipe(stderr, { end: false });
 
-  const forward = (firstSignal: NodeJS.Signals) => void endProcessTree(pid, { firstSignal, graceMs: GRACE_MS });
+  const forward = (firstSignal: NodeJS.Signals) => void endProcessTree(pid, { tag, firstSignal, graceMs: GRACE_MS });
   for (const signal of SIGNALS) process.on(signal, forward);
   try {
     await once(child, "exit");
-    await endProcessTree(pid);
+    await endProcessTree(pid, { tag });
     await Promise.race([closed, delay(DRAIN_MS, undefined, { ref: false })]);
     for (const pipe of [child.stdout, child.stderr]) pipe?.push(null);
     return { exitCode: exitCodeOf(child.exitCode, child.signalCode), output: await output };

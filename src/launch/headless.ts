@@ -1,12 +1,13 @@
 import { hasCode, messageOf, RimzError } from "../base/errors.ts";
-import type { Removal } from "../worktree/remove.ts";
+import type { Reclaimed } from "../worktree/reclaim.ts";
 import { type Finished, runOnPipes } from "./foreground.ts";
 import type { Job } from "./job.ts";
 import type { Place } from "./place.ts";
+import { forgetLaunch, type LaunchRecord } from "./record.ts";
 import { drawUpRoster, remember } from "./roster.ts";
 import { prepareSeat } from "./start.ts";
 
-export type Headless = Finished & { handle: string };
+export type Headless = Finished & { handle: string; record: LaunchRecord };
 
 /** Runs the launch's one member in the foreground. It needs no room, and starts none. */
 export async function runHeadless(job: Job, place: Place): Promise<Headless> {
@@ -21,18 +22,21 @@ export async function runHeadless(job: Job, place: Place): Promise<Headless> {
     env: { ...env, RIMZ_CHANNEL: place.channel, RIMZ_HANDLE: handle },
     capture: Boolean(job.request.headless?.capture),
   });
-  return { ...finished, handle };
+  return { ...finished, handle, record: roster.record };
 }
 
 /** Never throws: the run's exit code is what its caller is waiting for, and a tree that stays costs nothing. */
 export async function reclaimAfterRun(
-  { site: { repo }, config, reporter }: Job,
+  { site: { repo, room }, config, reporter }: Job,
   { tree }: Place,
-): Promise<Removal | undefined> {
+  { record }: Headless,
+): Promise<Reclaimed | undefined> {
   if (!repo || !tree) return undefined;
   try {
-    const { reclaimTree } = await import("../worktree/sweep.ts");
-    return await reclaimTree({ repo, config, reporter }, tree);
+    const { reclaimTree } = await import("../worktree/reclaim.ts");
+    const reclaimed = await reclaimTree({ repo, config, reporter }, tree);
+    if (reclaimed.outcome !== "kept") forgetLaunch(room, record);
+    return reclaimed;
   } catch (error) {
     if (!hasCode(error, "NOT_FOUND")) reporter.warn(`worktree ${tree.path} kept: ${messageOf(error)}`);
     return undefined;

@@ -5,11 +5,11 @@ import type { Reporter } from "../base/reporter.ts";
 import type { Config } from "../config/load.ts";
 import { chooseIsolation } from "../sandbox/choice.ts";
 import { prepareIsolation } from "../sandbox/preflight.ts";
-import type { Removal } from "../worktree/remove.ts";
+import type { Reclaimed } from "../worktree/reclaim.ts";
 import { type Headless, reclaimAfterRun, runHeadless } from "./headless.ts";
 import { type Opened, openPanes } from "./panes.ts";
 import { enterPlace, type Place } from "./place.ts";
-import { type Plan, planLaunch } from "./plan.ts";
+import type { Plan } from "./plan.ts";
 import { castFor, type LaunchRequest } from "./request.ts";
 import { confirmRepository, findSite, requireResumable, withPullRequest } from "./site.ts";
 
@@ -18,7 +18,7 @@ export type Outcome =
   | ({ type: "planned" } & Plan)
   /** The caller closes `room`, after attaching to it if it wishes. */
   | ({ type: "opened"; place: Place } & Opened)
-  | ({ type: "finished"; place: Place; reclaimed: Removal | undefined } & Headless);
+  | ({ type: "finished"; place: Place; reclaimed: Reclaimed | undefined } & Headless);
 
 export async function launch(asked: LaunchRequest, config: Config, reporter: Reporter): Promise<Outcome> {
   // Cells. Whatever can be refused is refused before a tree exists.
@@ -36,7 +36,7 @@ export async function launch(asked: LaunchRequest, config: Config, reporter: Rep
   const isolation = await prepareIsolation(choice, { settings, reporter, inTree, dryRun: request.dryRun });
 
   const job = { request, cast, site, isolation, config, reporter };
-  if (request.dryRun) return { type: "planned", ...(await planLaunch(job)) };
+  if (request.dryRun) return { type: "planned", ...(await (await import("./plan.ts")).planLaunch(job)) };
 
   // The tree, held by this process until its panes hold it.
   const place = await enterPlace(job);
@@ -52,6 +52,6 @@ export async function launch(asked: LaunchRequest, config: Config, reporter: Rep
   }
 
   // Reclaim, unless the tree is only where the caller happens to stand.
-  const reclaimed = request.tree && (await reclaimAfterRun(job, place));
+  const reclaimed = request.tree && (await reclaimAfterRun(job, place, finished));
   return { type: "finished", place, reclaimed, ...finished };
 }

@@ -1,10 +1,11 @@
 // Where a launch's programs run: a tree that is made or entered for them, or the folder that the caller is in.
+import { wishedHandle } from "../agents/cast.ts";
 import { RimzError } from "../base/errors.ts";
 import type { TreeSpec } from "../room/protocol.ts";
 import { recordIsolation } from "../sandbox/choice.ts";
+import type { Context } from "../worktree/context.ts";
 import { type Entry, enterTree, type EntryRequest, holdForLaunch } from "../worktree/create/enter.ts";
 import { treeEnvironment } from "../worktree/hooks.ts";
-import { enterPullRequest } from "../worktree/pull-request/enter.ts";
 import { addExcludePatterns } from "../worktree/seed/apply.ts";
 import type { Tree } from "../worktree/trees.ts";
 import type { Job } from "./job.ts";
@@ -26,10 +27,7 @@ export interface Place {
 export async function enterPlace(job: Job): Promise<Place | undefined> {
   const { request, site, config, reporter } = job;
   if (!request.tree || !site.repo) return standingPlace(job);
-  const context = { repo: site.repo, config, reporter };
-  const entry = await (request.pullRequest
-    ? enterPullRequest(context, request.pullRequest, entryRequest(job))
-    : enterTree(context, entryRequest(job)));
+  const entry = await enter({ repo: site.repo, config, reporter }, job);
   // A recorded launch goes back to its own folder, which may lie deeper in the tree.
   return entry && settle(job, entry, request.key === undefined ? entry.path : site.directory);
 }
@@ -48,7 +46,7 @@ export function entryRequest({ request, cast }: Job): EntryRequest {
   return {
     ...request.tree,
     team: cast.teams.length > 0,
-    holder: request.headless && first ? `${first.role ?? first.name} -p` : "a launch",
+    holder: request.headless && first ? `${wishedHandle(first)} -p` : "a launch",
     scratchFiles: cast.teams.flatMap(({ scratchFiles }) => scratchFiles),
   };
 }
@@ -61,6 +59,14 @@ export function requireConfinable({ isolation }: Job, path: string): void {
     `${isolation.mode} isolation needs a tree of rimz's, and rimz did not make ${path}`,
     "choose another name for -w, or pass --isolation host to run unconfined",
   );
+}
+
+async function enter(context: Context, job: Job): Promise<Entry | undefined> {
+  const { pullRequest } = job.request;
+  const request = entryRequest(job);
+  if (request.pool) return (await import("../worktree/pool/get.ts")).enterSlot(context, request);
+  if (!pullRequest) return enterTree(context, request);
+  return (await import("../worktree/pull-request/enter.ts")).enterPullRequest(context, pullRequest, request);
 }
 
 async function settle(job: Job, entry: Entry | undefined, cwd: string): Promise<Place> {

@@ -1,10 +1,12 @@
 // A dry run: the same decisions and refusals as a launch, with nothing made and no room started.
 import { connect } from "../room/client.ts";
 import { describeIsolation } from "../sandbox/preflight.ts";
+import type { Context } from "../worktree/context.ts";
 import { type Preview, previewTree } from "../worktree/create/preview.ts";
 import { previewPullRequest } from "../worktree/pull-request/enter.ts";
 import type { Job } from "./job.ts";
 import { entryRequest, requireConfinable } from "./place.ts";
+import { previewSlot } from "./preview-slot.ts";
 import { drawUpRoster } from "./roster.ts";
 
 export interface Plan {
@@ -17,12 +19,7 @@ export interface Plan {
 
 export async function planLaunch(job: Job): Promise<Plan> {
   const { request, site, config, reporter } = job;
-  const context = request.tree && site.repo && { repo: site.repo, config, reporter };
-  const worktree =
-    context &&
-    (await (request.pullRequest
-      ? previewPullRequest(context, request.pullRequest, { reuse: true })
-      : previewTree(context, entryRequest(job), { reuse: true })));
+  const worktree = request.tree && site.repo && (await preview({ repo: site.repo, config, reporter }, job));
   if (worktree?.action === "enter-unmarked") requireConfinable(job, worktree.path);
 
   const room = request.headless ? undefined : await connect(site.room);
@@ -41,4 +38,13 @@ export async function planLaunch(job: Job): Promise<Plan> {
     isolation: describeIsolation(job.isolation),
     panes: seats.map(({ handle, argv }) => ({ handle, argv, running: own.some((pane) => pane.handle === handle) })),
   };
+}
+
+function preview(context: Context, job: Job): Promise<Preview> {
+  const { pullRequest } = job.request;
+  const request = entryRequest(job);
+  if (request.pool) return previewSlot(context, request);
+  return pullRequest
+    ? previewPullRequest(context, pullRequest, { reuse: true })
+    : previewTree(context, request, { reuse: true });
 }

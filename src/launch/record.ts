@@ -29,7 +29,7 @@ const LaunchRecord = v.object({
   args: v.array(v.string()),
   headless: v.boolean(),
   cwd: v.string(),
-  tree: v.nullable(v.object({ name: v.string(), repoRoot: v.string(), createdAt: v.string() })),
+  tree: v.nullable(v.object({ name: v.string(), id: v.string() })),
   members: v.array(SavedMember),
   launchedAt: v.string(),
 });
@@ -73,7 +73,11 @@ export function membersOf({ spec, members }: LaunchRecord, team: string): SavedM
 
 /** A later tree of the same name is other work, and inherits no conversations. */
 export function belongsTo(record: LaunchRecord, tree: Tree | undefined): boolean {
-  return record.tree?.createdAt === tree?.marker.created_at;
+  return record.tree?.id === (tree && identityOf(tree));
+}
+
+export function identityOf({ marker }: Tree): string {
+  return marker.created_at;
 }
 
 /** Whether resuming `older` too would bring back nobody whom `newer` has not replaced. */

@@ -3,7 +3,16 @@ import type { PaneInfo } from "../room/protocol.ts";
 import { agentHome } from "../sandbox/site.ts";
 import type { Job } from "./job.ts";
 import type { Place } from "./place.ts";
-import { belongsTo, digest, forgetLaunch, type LaunchRecord, readLaunches, saveLaunch, supersedes } from "./record.ts";
+import {
+  belongsTo,
+  digest,
+  forgetLaunch,
+  identityOf,
+  type LaunchRecord,
+  readLaunches,
+  saveLaunch,
+  supersedes,
+} from "./record.ts";
 import { savedMember, type Seat, seatCast } from "./seats.ts";
 
 export interface Roster {
@@ -48,7 +57,7 @@ export function drawUpRoster(job: Job, place: Whereabouts, open: PaneInfo[]): Ro
     args,
     headless: Boolean(request.headless),
     cwd,
-    tree: tree ? { name: tree.name, repoRoot: site.repo?.root ?? cwd, createdAt: tree.marker.created_at } : null,
+    tree: tree ? { name: tree.name, id: identityOf(tree) } : null,
     members: seats.map(savedMember),
     launchedAt: own?.launchedAt ?? new Date().toISOString(),
   };

@@ -12,7 +12,6 @@ import { findRepository, openRepository, type Repository } from "../git/reposito
 import { enclosingRoom } from "../room/client.ts";
 import type { TreeRequest } from "../worktree/create/plan.ts";
 import { checkName, dashed, nameForBranch } from "../worktree/names.ts";
-import { planPullRequest } from "../worktree/pull-request/plan.ts";
 import { currentTree, readable, type Tree, treeNamed } from "../worktree/trees.ts";
 import { belongsTo, readLaunches } from "./record.ts";
 import { checkChannel, type LaunchRequest } from "./request.ts";
@@ -54,6 +53,7 @@ export async function withPullRequest(
 ): Promise<LaunchRequest> {
   if (request.fromPr === undefined) return request;
   const context = { repo: await openRepository(directoryOf(request.root)), config, reporter };
+  const { planPullRequest } = await import("../worktree/pull-request/plan.ts");
   const pullRequest = await planPullRequest(context, request.fromPr, request.tree ?? {});
   return { ...request, tree: pullRequest.request, pullRequest };
 }

@@ -22,6 +22,7 @@ export const LAUNCH_FLAGS = {
     complete: "tree",
   },
   ...TREE_FLAGS,
+  pool: { describe: "Take a warm slot of the pool as the tree" },
   channel: { describe: "Use this channel instead of the tree's name", value: "CHANNEL" },
   detach: DETACH_FLAG,
   print: { describe: "Run one agent headless, and print only its output", alias: "p" },
@@ -50,6 +51,10 @@ export interface LaunchWords {
 const EXCLUSIVE: [keyof LaunchFlags, keyof LaunchFlags][] = [
   ["print", "detach"],
   ["firewall", "no-firewall"],
+  ["pool", "worktree"],
+  ["pool", "checkout"],
+  ["pool", "from-pr"],
+  ["pool", "resume"],
 ];
 
 export function toRequest({ spec, prompt, flags, passthrough, format }: LaunchWords, reporter: Voice): LaunchRequest {
@@ -87,6 +92,7 @@ export function attachingSize(detach: boolean, format: Format) {
 
 function wishedTree(flags: LaunchFlags): LaunchRequest["tree"] {
   const { worktree, base, branch, checkout, "from-pr": fromPr } = flags;
+  if (flags.pool) return { ...treeRequest(undefined, flags), pool: true };
   if (worktree ?? checkout ?? fromPr) return treeRequest(worktree === true ? undefined : worktree, flags);
   if (base ?? branch)
     throw new RimzError(

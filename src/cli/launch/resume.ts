@@ -27,7 +27,7 @@ export async function resumeLaunches(
   for (const past of launches) {
     try {
       const outcome = await launch({ ...reopening(room, past), size }, config, reporter);
-      if (outcome.type === "opened") reopened.push({ ...outcome, spec: past.spec });
+      if (outcome.type === "opened") reopened.push({ ...outcome, spec: past.spec, verb: "resumed" });
     } catch (error) {
       if (reopened.length === 0 && past === launches.at(-1)) throw error;
       const { message, hint } = toRimzError(error);

@@ -9,11 +9,11 @@ import type { Result } from "../command.ts";
 import { receipt } from "../output.ts";
 import { attach } from "../room/attach.ts";
 import type { Voice } from "../voice.ts";
-import { removalNotes } from "../worktree/receipts.ts";
+import { reclaimLines } from "../worktree/receipts.ts";
 import { type LaunchWords, toRequest } from "./flags.ts";
 import { showPlan } from "./plan.ts";
 
-export type OpenedLaunch = Outcome & { type: "opened"; spec: string };
+export type OpenedLaunch = Outcome & { type: "opened"; spec: string; verb: "launched" | "resumed" };
 
 export async function runLaunch(words: LaunchWords, reporter: Voice): Promise<Result | void> {
   const request = toRequest(words, reporter);
@@ -28,7 +28,7 @@ export async function runLaunch(words: LaunchWords, reporter: Voice): Promise<Re
     case "finished":
       return showFinished(outcome, reporter);
     case "opened": {
-      const opened = { ...outcome, spec: request.spec };
+      const opened: OpenedLaunch = { ...outcome, spec: request.spec, verb: request.resume ? "resumed" : "launched" };
       if (request.size) return showRoom(opened, config, reporter);
       outcome.room.close();
       return { data: openedData(opened), text: openedReceipt(opened) };
@@ -62,9 +62,9 @@ export function openedReceipt(opened: OpenedLaunch): string {
   ]);
 }
 
-function headline({ spec, place, panes }: OpenedLaunch): string {
+function headline({ spec, verb, place, panes }: OpenedLaunch): string {
   return panes.every(({ opened }) => opened)
-    ? `launched ${spec} on #${place.channel}`
+    ? `${verb} ${spec} on #${place.channel}`
     : `${spec} is already running on #${place.channel}`;
 }
 
@@ -72,18 +72,12 @@ function showFinished(
   { place, reclaimed, exitCode, output, handle }: Outcome & { type: "finished" },
   reporter: Voice,
 ): Result {
-  if (reclaimed?.outcome === "removed") {
-    reporter.say(printable(`rimz: removed clean worktree ${reclaimed.row.path}`));
-    for (const note of removalNotes(reclaimed.row.name, reclaimed.branch, reclaimed.saved)) reporter.say(`  ${note}`);
-  } else if (reclaimed) {
-    const why = reclaimed.blockers.map(({ detail }) => detail).join(", and ");
-    reporter.say(printable(`rimz: worktree ${reclaimed.row.path} kept: it ${why}`));
-  }
+  for (const line of reclaimed ? reclaimLines(reclaimed) : []) reporter.say(line);
   const tree = treeData(place);
   const worktree = tree && {
     ...tree,
-    removed: reclaimed?.outcome === "removed",
-    keepReasons: reclaimed?.row.keepReasons ?? [],
+    outcome: reclaimed?.outcome ?? "kept",
+    keepReasons: reclaimed?.outcome === "kept" ? reclaimed.row.keepReasons : [],
   };
   return { data: { handle, channel: place.channel, exitCode, output, worktree }, exitCode };
 }
