@@ -1,0 +1,46 @@
+import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { entryAt } from "../../base/files.ts";
+import type { Repository } from "../../git/repository.ts";
+import { gitBytes, runGit } from "../../git/run.ts";
+import { type Manager, MANAGERS } from "./managers.ts";
+
+export interface Lock {
+  manager: Manager;
+  file: string;
+  content: Buffer;
+}
+
+const TELLING_FILES = ["package.json", ...MANAGERS.flatMap(({ lockfiles }) => lockfiles)];
+
+/** The lockfiles at the root of a checkout. A link is not followed, since it may lead anywhere. */
+export function locksIn(folder: string): Lock[] {
+  const present = TELLING_FILES.filter((file) => entryAt(join(folder, file))?.isFile());
+  return chooseLocks(new Map(present.map((file) => [file, readFileSync(join(folder, file))])));
+}
+
+/** The same for a commit. None if it has not been fetched. */
+export async function locksAt({ root }: Repository, commit: string): Promise<Lock[]> {
+  const { stdout } = await runGit(root, ["ls-tree", "--full-tree", commit, "--", ...TELLING_FILES]);
+  const files = [...stdout.toString().matchAll(/^100\d+ blob (\w+)\t(.+)$/gm)].map(
+    async ([, id = "", file = ""]) => [file, await gitBytes(root, ["cat-file", "blob", id])] as const,
+  );
+  return chooseLocks(new Map(await Promise.all(files)));
+}
+
+export function hashOf({ content }: Lock): string {
+  return createHash("sha256").update(content).digest("hex");
+}
+
+function chooseLocks(files: Map<string, Buffer>): Lock[] {
+  const locks = MANAGERS.flatMap((manager) =>
+    manager.lockfiles.flatMap((file) => {
+      const content = files.get(file);
+      return content ? { manager, file, content } : [];
+    }),
+  );
+  const [, declared] = /"packageManager"\s*:\s*"(\w+)@/.exec(files.get("package.json")?.toString() ?? "") ?? [];
+  const preferred = [...locks.filter(({ manager }) => manager.program === declared), ...locks];
+  return locks.filter((lock) => lock === preferred.find(({ manager }) => manager.ecosystem === lock.manager.ecosystem));
+}
