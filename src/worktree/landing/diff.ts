@@ -20,14 +20,20 @@ export interface TreeDiff {
 
 const PLAIN = ["diff", "--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/"];
 
-export async function diffTree(repo: Repository, tree: Tree, { stat = false } = {}): Promise<TreeDiff> {
+interface DiffOptions {
+  stat?: boolean;
+  /** A commit to compare with, instead of the place where the tree forked from its target. */
+  since?: string;
+}
+
+export async function diffTree(repo: Repository, tree: Tree, { stat, since }: DiffOptions = {}): Promise<TreeDiff> {
   const work = workOf(
     tree,
     (await listCheckouts(repo)).find(({ path }) => path === tree.path),
   );
   if (!work)
     throw new RimzError("NOT_FOUND", `the HEAD of \`${tree.name}\` names no commit`, "make a commit there first");
-  const base = await findBase(repo, work);
+  const base = since ? { ref: null, commit: since } : await findBase(repo, work);
 
   const scratch = mkdtempSync(join(tmpdir(), "rimz-index-"));
   try {
