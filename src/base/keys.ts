@@ -12,7 +12,7 @@ export interface KeyEvent {
   /** The character with Shift, if that is held. */
   shifted?: string;
   modifiers: number;
-  /** The bytes of a key named "unknown", which reach a pane as they came. */
+  /** Bytes that must reach a pane as they came, such as those of a key named "unknown". */
   raw?: Uint8Array;
 }
 

@@ -21,8 +21,8 @@ const CHARACTER = /(\x1b?)([\0-\x7f]|[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xb
 const PARTIAL_KEY = /\x1b{1,2}$|\x1b(?:[[\]P_]|O\d?)$/y;
 const PARTIAL_SEQUENCE =
   /(?:\x1b\[(?:[ -?]{1,128}|M[^]{0,2})|\x1b(?:\]\d|P[\d>!]|_G)[^\x07\x1b]{0,4095}\x1b?|\x1b?(?:[\xc2-\xf4]|[\xe0-\xf4][\x80-\xbf]|[\xf0-\xf4][\x80-\xbf]{2}))$/y;
-/** Escape, and then a sequence: not Alt-Escape followed by text. */
-const ESCAPE_FIRST = /\x1b(?=\x1b[[O\]])/y;
+/** Escape and then a sequence, or the default prefix key, is likelier than Alt with either. */
+const ESCAPE_FIRST = /\x1b(?=\x1b[[O\]]|\0)/y;
 
 const NO_BYTES = new Uint8Array(0);
 
@@ -121,7 +121,9 @@ function readEvent(input: string, at: number): [length: number, event: InputEven
   match = matchAt(CHARACTER, input, at);
   const bytes = Buffer.from(match?.[2] ?? input[at]!, "latin1");
   if (!match || !isUtf8(bytes)) return [1, unknownKey(Buffer.from(input[at]!, "latin1"))];
-  return [match[0].length, characterKey(bytes.toString(), match[1] ? Modifier.alt : 0)];
+  if (!match[1]) return [match[0].length, characterKey(bytes.toString())];
+  // This may as well be Escape and then a quick key, which only the program can tell: it gets the same bytes.
+  return [match[0].length, { ...characterKey(bytes.toString(), Modifier.alt), raw: Buffer.from(match[0], "latin1") }];
 }
 
 function matchAt(pattern: RegExp, input: string, at: number): RegExpExecArray | null {

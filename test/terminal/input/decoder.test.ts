@@ -32,6 +32,7 @@ test.each([
   ["ctrl+c ctrl+c enter", "\x1b[99;69u\x1b[1089::99;5u\x1b[99;5:3u\x1b[57414u\x1b[57441u"],
   ["ctrl+space shift+enter D ? ctrl+shift+a", "\x1b[27;5;32~\x1b[27;2;13~\x1b[27;2;68~\x1b[27;2;63~\x1b[27;6;65~"],
   ["escape up", "\x1b\x1b[A"],
+  ["escape ctrl+space", "\x1b\0"],
   ["escape", "\x1b"],
   ["alt+[", "\x1b["],
   ["unknown", "\x1b[25~"],
