@@ -38,6 +38,8 @@ export class Emulator {
   readonly #osc: OscCommands;
   readonly #keyboard: KeyboardModes;
   readonly #synchronized: SynchronizedOutput;
+  /** The revision of the screen that each frame shows. */
+  readonly #drawn = new WeakMap<Frame, number>();
   #cursorShape = 0;
 
   constructor({ cols, rows, scrollback = DEFAULT_SCROLLBACK, onEvent = () => {} }: EmulatorOptions) {
@@ -148,6 +150,17 @@ export class Emulator {
       const number = topLine + offset;
       frame.drawRow(x, y + offset, width, held?.[number - this.screenLine] ?? this.#row(number));
     }
+    if (held || topLine !== this.screenLine) this.#drawn.delete(frame);
+    else this.#drawn.set(frame, this.#screen.revision);
+  }
+
+  /** Like `draw`, but only the rows that have changed. `rect` must be as the last `draw` into this frame left it. */
+  drawChanges(frame: Frame, rect: Rect): void {
+    const drawn = this.#drawn.get(frame);
+    if (drawn === undefined || this.synchronizing) return this.draw(frame, rect);
+    for (let y = 0; y < rect.height; y++)
+      if (this.#screen.hasChangedSince(y, drawn)) frame.drawRow(rect.x, rect.y + y, rect.width, this.#screen.row(y));
+    this.#drawn.set(frame, this.#screen.revision);
   }
 
   dispose(): void {

@@ -22,6 +22,8 @@ export class Frame {
   readonly cols: number;
   readonly rows: number;
   readonly grid: readonly Row[];
+  /** Goes up for a row whenever it is drawn on, so that a painter can skip the others. */
+  readonly revisions: number[];
   /** Hidden when undefined. */
   cursor: FrameCursor | undefined;
   readonly #blank: Row;
@@ -30,17 +32,18 @@ export class Frame {
     this.cols = cols;
     this.rows = rows;
     this.grid = Array.from({ length: rows }, () => createRow(cols, SPACE));
+    this.revisions = this.grid.map(() => 0);
     this.#blank = createRow(cols, SPACE);
   }
 
   clear(): void {
-    for (const row of this.grid) row.cells.set(this.#blank.cells);
+    for (let y = 0; y < this.rows; y++) this.#touch(y)!.cells.set(this.#blank.cells);
     this.cursor = undefined;
   }
 
   /** Returns the columns that it used. */
   text(x: number, y: number, text: string, style: Style = {}, maxWidth = Infinity): number {
-    const row = this.grid[y];
+    const row = this.#touch(y);
     if (!row) return 0;
     const end = Math.min(x + maxWidth, this.cols);
     const [fg, bg] = [styleForeground(style), styleBackground(style)];
@@ -76,8 +79,9 @@ export class Frame {
 
   /** Draws `width` columns of a pane's row, with blanks where the row is shorter or missing. */
   drawRow(x: number, y: number, width: number, source: Row = this.#blank): void {
-    const row = this.grid[y];
-    const [left, right] = [Math.max(x, 0), Math.min(x + width, this.cols)];
+    const row = this.#touch(y);
+    const left = Math.max(x, 0);
+    const right = Math.min(x + width, this.cols);
     if (!row || left >= right) return;
     splitWideAt(row, left);
     splitWideAt(row, right);
@@ -90,8 +94,15 @@ export class Frame {
     return this.grid.map((row) => rowText(row).replace(/ +$/, ""));
   }
 
+  #touch(y: number): Row | undefined {
+    if (y < 0 || y >= this.rows) return undefined;
+    this.revisions[y]!++;
+    return this.grid[y];
+  }
+
   #clip({ x, y, width, height }: Rect) {
-    const rows = this.grid.slice(Math.max(y, 0), Math.max(y + height, 0));
+    const rows: Row[] = [];
+    for (let at = Math.max(y, 0); at < Math.min(y + height, this.rows); at++) rows.push(this.#touch(at)!);
     return { left: Math.max(x, 0), right: Math.min(x + width, this.cols), rows };
   }
 }
@@ -119,7 +130,8 @@ function splitWideAt(row: Row, x: number): void {
 
 /** Empty cells and stray halves of wide characters arrive as spaces. */
 function copyWholeGlyphs(source: Row, from: number, target: Row, left: number, right: number): void {
-  const [input, output] = [source.cells, target.cells];
+  const input = source.cells;
+  const output = target.cells;
   for (let x = left, column = from; x < right; x++, column++) {
     const read = column * WORDS;
     const write = x * WORDS;

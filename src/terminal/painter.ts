@@ -14,6 +14,8 @@ const UNKNOWN = -1;
 export class Painter {
   readonly #pen: Pen;
   #shown: Row[] = [];
+  #frame: Frame | undefined;
+  #revisions: number[] = [];
   #cols = UNKNOWN;
   #output = "";
   #x = UNKNOWN;
@@ -34,9 +36,14 @@ export class Painter {
     this.#output = "";
     const isFresh = frame.cols !== this.#cols || frame.rows !== this.#shown.length;
     if (isFresh) this.#clearScreen(frame);
+    if (isFresh || frame !== this.#frame) this.#revisions = frame.revisions.map(() => UNKNOWN);
+    this.#frame = frame;
     let changedRows = 0;
     for (let y = 0; y < frame.rows; y++) {
-      const [row, shown] = [frame.grid[y]!, this.#shown[y]!];
+      if (this.#revisions[y] === frame.revisions[y]) continue;
+      this.#revisions[y] = frame.revisions[y]!;
+      const row = frame.grid[y]!;
+      const shown = this.#shown[y]!;
       const first = nextChange(row, shown, 0);
       if (first === frame.cols) continue;
       this.#paintRow(row, shown, first, y);
@@ -118,7 +125,8 @@ export class Painter {
 
 /** The first column from `x` on where two rows differ, or their width. */
 function nextChange(row: Row, shown: Row, x: number): number {
-  const [now, before] = [row.cells, shown.cells];
+  const now = row.cells;
+  const before = shown.cells;
   for (let at = x * WORDS; at < now.length; at += WORDS, x++) {
     if (now[at] !== before[at] || now[at + 1] !== before[at + 1] || now[at + 2] !== before[at + 2]) break;
     if (now[at]! & CLUSTER && row.clusters[x] !== shown.clusters[x]) break;

@@ -1,34 +1,11 @@
 import xterm from "@xterm/headless";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import * as cell from "../../src/terminal/cells.ts";
 import { Frame } from "../../src/terminal/frame.ts";
 import { enterSequence } from "../../src/terminal/outer.ts";
 import { Painter } from "../../src/terminal/painter.ts";
 import { unicode } from "../../src/terminal/xterm/unicode.ts";
-import { frameOf, pane, programOutput } from "./support.ts";
-
-/** xterm leaves bits of an earlier RGB colour above a palette index. */
-const withoutStaleBits = (word) => ((word & cell.COLOR_MODE) === cell.RGB ? word : word & ~0xffff00);
-
-/** All that a person could see of each cell. */
-function looksOf(frame) {
-  return frame.grid.map((row) =>
-    Array.from({ length: frame.cols }, (_, x) => {
-      const [fg, bg] = row.cells.subarray(x * 3 + 1, x * 3 + 3).map(withoutStaleBits);
-      const { underline, link } = cell.decorationAt(row, x);
-      const shape = fg & cell.UNDERLINE ? Math.max(underline >> cell.UNDERLINE_STYLE_SHIFT, 1) : 0;
-      return [
-        cell.textAt(row, x),
-        fg,
-        bg & ~cell.DECORATED,
-        shape,
-        shape && withoutStaleBits(underline) & cell.COLOR,
-        link,
-      ].join();
-    }),
-  );
-}
+import { frameOf, looksOf, pane, programOutput } from "./support.ts";
 
 function paintText(output, depth = "truecolor") {
   return new Painter(depth).paint(frameOf(pane(output)));
@@ -80,6 +57,34 @@ describe("the output, read by a second terminal", () => {
         }
       }),
       { seed: 4, numRuns: 400 },
+    );
+  });
+
+  test("equals a pane of which only the changes were drawn", () => {
+    const odd = fc.constantFrom(
+      "\x1bc",
+      "\x1b#8",
+      "\x1b[?2026h",
+      "\x1b[?2026l",
+      "\x1b[2 @",
+      "\x1b[2'}",
+      "\x1bD",
+      "\x1bE",
+    );
+    const cut = fc.tuple(programOutput, fc.nat(30)).map(([output, length]) => output.slice(0, length));
+    fc.assert(
+      fc.property(fc.array(fc.oneof(odd, cut, cut, programOutput), { maxLength: 30, size: "max" }), (outputs) => {
+        const [program, outer] = [pane(), pane(enterSequence({ mouse: true }))];
+        const [frame, painter] = [new Frame(20, 5), new Painter("truecolor")];
+        for (const output of outputs) {
+          program.write(output);
+          program.drawChanges(frame, { x: 0, y: 0, width: 20, height: 5 });
+          outer.write(painter.paint(frame));
+          expect(looksOf(frameOf(outer))).toEqual(looksOf(frameOf(program)));
+        }
+        program.dispose();
+      }),
+      { seed: 4, numRuns: 200 },
     );
   });
 

@@ -1,4 +1,5 @@
 import fc from "fast-check";
+import * as cell from "../../src/terminal/cells.ts";
 import { Emulator } from "../../src/terminal/emulator.ts";
 import { Frame } from "../../src/terminal/frame.ts";
 
@@ -15,6 +16,28 @@ export function frameOf(emulator, topLine) {
   const frame = new Frame(emulator.cols, emulator.rows);
   emulator.draw(frame, { x: 0, y: 0, width: frame.cols, height: frame.rows }, topLine);
   return frame;
+}
+
+/** xterm leaves bits of an earlier RGB colour above a palette index. */
+const withoutStaleBits = (word) => ((word & cell.COLOR_MODE) === cell.RGB ? word : word & ~0xffff00);
+
+/** All that a person could see of each cell. */
+export function looksOf(frame) {
+  return frame.grid.map((row) =>
+    Array.from({ length: frame.cols }, (_, x) => {
+      const [fg, bg] = row.cells.subarray(x * 3 + 1, x * 3 + 3).map(withoutStaleBits);
+      const { underline, link } = cell.decorationAt(row, x);
+      const shape = fg & cell.UNDERLINE ? Math.max(underline >> cell.UNDERLINE_STYLE_SHIFT, 1) : 0;
+      return [
+        cell.textAt(row, x),
+        fg,
+        bg & ~cell.DECORATED,
+        shape,
+        shape && withoutStaleBits(underline) & cell.COLOR,
+        link,
+      ].join();
+    }),
+  );
 }
 
 export function numbered(count, from = 1) {

@@ -13,7 +13,7 @@ import { Painter } from "../../terminal/painter.ts";
 import { MAX_COLUMNS, MAX_ROWS } from "../limits.ts";
 import type { Pane } from "../server/pane.ts";
 import type { Peer } from "../server/peer.ts";
-import { drawCursor, drawPane, drawRoom, type Hotspot } from "./draw.ts";
+import { drawCursor, drawRoom, type Hotspot } from "./draw.ts";
 import type { Viewer } from "./viewer.ts";
 
 const FRAME_MS = 16;
@@ -62,7 +62,7 @@ export class Screen {
     if (pane === this.#echoFrom && this.#canDrawAlone(pane)) {
       this.#echoFrom = undefined;
       // Only this pane: its neighbours' floods can wait for their frame.
-      drawPane(this.#frame, this.#viewer, pane);
+      pane.emulator.drawChanges(this.#frame, pane.rect);
       this.#send();
     } else if (!this.#stalePanes.has(pane) && this.#isOnShow(pane)) {
       this.#stalePanes.add(pane);
@@ -118,7 +118,7 @@ export class Screen {
 
     const viewer = this.#viewer;
     if (this.#stale || viewer.overlay || viewer.scrolls.size > 0) this.#drawEverything();
-    else for (const pane of this.#stalePanes) drawPane(this.#frame, viewer, pane);
+    else for (const pane of this.#stalePanes) pane.emulator.drawChanges(this.#frame, pane.rect);
     this.#stale = false;
     this.#stalePanes.clear();
     this.#send();

@@ -29,6 +29,9 @@ interface InputHandler {
   _parser: { precedingJoinState: number; _oscParser: object; _dcsParser: object; identToString(id: number): string };
   _curAttrData: Attributes;
   _eraseAttrData(): Attributes;
+  /** Fires after each parse with the rows that it changed, or with nothing for all of them. */
+  onRequestRefreshRows(listener: (rows: { start: number; end: number } | undefined) => void): unknown;
+  markRangeDirty(start: number, end: number): void;
   /** Parses at once. The public `write` queues for a timer. */
   parse(data: Uint8Array): void;
   print(codes: Uint32Array, start: number, end: number): void;

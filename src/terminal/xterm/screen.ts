@@ -25,6 +25,9 @@ const MOUSE_MODES = { NONE: "none", X10: "press", VT200: "click", DRAG: "drag", 
 /** One headless xterm, made synchronous and bounded. It is at least two columns wide, to hold a wide character. */
 export class Screen {
   readonly parser: IParser;
+  /** Goes up with each change. */
+  revision = 0;
+  #rowRevisions: number[] = [];
   readonly #terminal: Terminal;
   readonly #core: Core;
   readonly #history: History;
@@ -48,6 +51,8 @@ export class Screen {
     this.#core = coreOf(terminal);
     this.#history = history;
 
+    this.#noteChange();
+    this.#core._inputHandler.onRequestRefreshRows((changed) => this.#noteChange(changed?.start, changed?.end));
     takeOverPrinting(this.#core);
     takeOverScrolling(this.#core, history);
     takeOverLinks(this.#core);
@@ -89,6 +94,10 @@ export class Screen {
     return rowOfLine(this.#core._bufferService.buffers.active.lines.get(y));
   }
 
+  hasChangedSince(y: number, revision: number): boolean {
+    return (this.#rowRevisions[y] ?? 0) > revision;
+  }
+
   write(bytes: Uint8Array): void {
     for (let at = 0; at < bytes.length; at += PIECE_BYTES)
       this.#core._inputHandler.parse(bytes.subarray(at, at + PIECE_BYTES));
@@ -98,6 +107,7 @@ export class Screen {
     const [width, height] = [Math.max(cols, 2), Math.max(rows, 1)];
     if (width === this.cols && height === this.rows) return;
     resizeBuffers(this.#core, this.#history, width, height, () => this.#terminal.resize(width, height));
+    this.#noteChange();
   }
 
   /** Calls back on a switch to or from the alternate screen. */
@@ -111,6 +121,11 @@ export class Screen {
 
   dispose(): void {
     this.#terminal.dispose();
+  }
+
+  #noteChange(first = 0, last = this.rows - 1): void {
+    this.#rowRevisions.length = this.rows;
+    this.#rowRevisions.fill(++this.revision, first, last + 1);
   }
 
   #routeStrings(listener: ScreenListener): void {

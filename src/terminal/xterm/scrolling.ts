@@ -27,6 +27,7 @@ export function takeOverScrolling(core: Core, history: History): void {
     }
     erase(line, attributes);
     line.isWrapped = wrapped;
+    core._inputHandler.markRangeDirty(scrollTop, scrollBottom);
   };
 
   // xterm's own SU discards the rows, and agents use it to push finished output up from a region at the top.

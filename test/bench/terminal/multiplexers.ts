@@ -49,7 +49,7 @@ export class Session {
   /** `programs` are shell scripts by name. The session is ready once one of them has printed `readySign`. */
   static async open(name, { programs, tabs, readySign }) {
     const world = await World.create();
-    for (const [program, script] of Object.entries(programs)) world.program(program, `#!/bin/sh\n${script}\n`);
+    for (const [program, script] of Object.entries<string>(programs)) world.program(program, `#!/bin/sh\n${script}\n`);
     const session = new Session(world, await MULTIPLEXERS[name](world, tabs));
     await session.shows(readySign);
     return session;

@@ -100,6 +100,19 @@ test("line feeds and wraps go through scroll, with _eraseAttrData", () => {
   ]);
 });
 
+test("onRequestRefreshRows tells of the rows that a parse touched, and those given to markRangeDirty", () => {
+  const ranges = [];
+  const handler = core("\n")._inputHandler;
+  handler.onRequestRefreshRows((range) => ranges.push(range));
+  handler.parse(Buffer.from("a\n"));
+  handler.print = () => handler.markRangeDirty(0, 1);
+  handler.parse(Buffer.from("a"));
+  expect(ranges).toEqual([
+    { start: 1, end: 2 },
+    { start: 0, end: 2 },
+  ]);
+});
+
 test("text goes through print", () => {
   const print = vi.fn<() => void>();
   core("\rab", (made) => (made._inputHandler.print = print));
