@@ -1,6 +1,7 @@
 // The questions that a proof asks about commits. Every answer depends on ids alone, so each is asked once.
 import { gitFailure } from "../../git/run.ts";
 import type { RawPath } from "../gate/raw-paths.ts";
+import { historyReader, type Sides } from "./history.ts";
 import { batched, memoize } from "./memo.ts";
 import type { Scratch } from "./scratch.ts";
 
@@ -14,12 +15,6 @@ export interface Change {
   after: Version;
 }
 
-export interface Commit {
-  id: string;
-  tree: string;
-  parents: string[];
-}
-
 export interface Merge {
   tree: string;
   isClean: boolean;
@@ -28,8 +23,7 @@ export interface Merge {
 
 export interface Objects {
   scratch: Scratch;
-  /** The commits listed so far. Trees share most of the target's, and one copy of each serves them all. */
-  commits: Map<string, Commit>;
+  sides: (head: string, tip: string) => Promise<Sides>;
   changes: (from: string, to: string) => Promise<Change[]>;
   merge: (ours: string, theirs: string) => Promise<Merge>;
   /** A scratch commit with the files of `source` and these parents, which is how git 2.38 is told a merge base. */
@@ -48,7 +42,7 @@ export function readObjects(scratch: Scratch): Objects {
   const lines = async (args: string[]) => (await scratch.read(args)).trimEnd().split("\n");
   return {
     scratch,
-    commits: new Map(),
+    sides: historyReader(scratch),
     changes: memoize(async (from, to) => (from === to ? [] : diff(`${to} ${from}`))),
     merge: memoize((ours, theirs) => merge(scratch, ours, theirs)),
     graft: memoize(async (source, ...parents) => {

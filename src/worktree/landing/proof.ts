@@ -1,7 +1,8 @@
 // Whether one tip holds, or ever held, the work of one HEAD. docs/landing.md explains the rules.
 import type { Claim } from "./candidates.ts";
 import { descendantsOf, type Divergence, joinBases } from "./divergence.ts";
-import type { Commit, Objects } from "./objects.ts";
+import type { Commit } from "./history.ts";
+import type { Objects } from "./objects.ts";
 import { findWitness } from "./witness.ts";
 
 /** Where a stacked branch was cut, and the commit of the target that took its base. */

@@ -1,16 +1,23 @@
 // Rules out candidates without a trial merge each. Git merges an edit with no change only into a file that has the
 // same lines with the same neighbours, so each pair of adjacent lines that the edit made must be there, in order.
 import type { Candidate } from "./candidates.ts";
-import { type Change, isFile, type Objects } from "./objects.ts";
+import { ABSENT, type Change, isFile, type Objects } from "./objects.ts";
 
-/** The candidates that may hold the changes. It never proves anything, and stops once a merge is as cheap. */
+/** Past this many files, a lone survivor is probably the witness, and a trial merge says so sooner. */
+const FILES_FOR_ONE = 3;
+
+/** The candidates that may hold the changes. It never proves anything. */
 export async function sieve({ content }: Objects, changes: Change[], candidates: Candidate[]): Promise<Candidate[]> {
   let survivors = candidates;
+  let filesRead = 0;
+  // A new file may be a deleted one renamed, and then its lines are not all the work's own.
+  const mayRename = changes.some(({ after }) => after === ABSENT);
   for (const { path, before, after } of changes) {
-    if (survivors.length < 2) break;
+    if (survivors.length < (filesRead < FILES_FOR_ONE ? 1 : 2)) break;
     const versions = survivors.map((candidate) => candidate.versions.get(path) ?? before);
     const doubtful = [...new Set(versions)].filter((version) => version !== after && isFile(version));
-    if (doubtful.length === 0 || !isFile(after)) continue;
+    if (doubtful.length === 0 || !isFile(after) || (mayRename && before === ABSENT)) continue;
+    filesRead++;
     const [original, edited, ...texts] = await Promise.all([
       isFile(before) ? content(before) : "",
       ...[after, ...doubtful].map(content),

@@ -46,7 +46,7 @@ export async function mergeClaim(
  */
 async function holds(objects: Objects, divergence: Divergence, claim: Claim, candidate: Candidate): Promise<boolean> {
   const { commit, parent } = candidate;
-  const listed = objects.commits.get(commit)?.tree;
+  const listed = divergence.theirs.find(({ id }) => id === commit)?.tree;
   const wanted = listed ?? (await objects.scratch.read(["rev-parse", `${commit}^{tree}`])).trimEnd();
   for (const into of parent ? [commit, parent] : [commit]) {
     const { tree, isClean } = await mergeClaim(objects, divergence, claim, into);
