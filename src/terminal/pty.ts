@@ -35,8 +35,15 @@ const REPLY_LIMIT = 64 * 1024;
 /** More than a kernel holds for a terminal. Output beyond it comes from a descendant that has outlived the program. */
 const LAST_OUTPUT_LIMIT = 1024 * 1024;
 
-/** Shared by all panes, since every read is parsed before the next. */
-const readBuffer = Buffer.allocUnsafeSlow(64 * 1024);
+/** Shared by all panes, since every read is parsed before the next. Small, so that no read holds up a key for long. */
+const readBuffer = Buffer.allocUnsafeSlow(8 * 1024);
+
+/** While someone types in one pane, a bulk read from another is followed by a rest this many times as long. */
+const REST_FACTOR = 30;
+const LONGEST_REST_MS = 100;
+const BULK_BYTES = 1024;
+const TYPING_MS = 250;
+const lastInput = { master: -1, at: -Infinity };
 
 const openMasters = new Set<number>();
 let devNull: number | undefined;
@@ -93,8 +100,9 @@ export class Pty {
     this.#slave = openSync(child.pty, constants.O_RDWR | constants.O_NOCTTY);
 
     const callback = (length: number) => {
+      const start = performance.now();
       onData(readBuffer.subarray(0, length));
-      return true;
+      return length < BULK_BYTES || this.#pace(length, start) === "read on";
     };
     const options: SocketConstructorOpts & ConnectOpts = { onread: { buffer: readBuffer, callback } };
     this.#stream = new ReadStream(child.fd, options);
@@ -114,12 +122,14 @@ export class Pty {
   write(data: string | Uint8Array): "accepted" | "refused" {
     if (!this.#isOpen || this.#input.size + data.length > INPUT_LIMIT) return "refused";
     this.#input.push(data);
+    lastInput.master = this.#master;
+    lastInput.at = performance.now();
     return "accepted";
   }
 
   /** Writes an answer to a query, unless the program keeps asking and never reads. */
   reply(text: string): void {
-    if (this.#input.size < REPLY_LIMIT) this.write(text);
+    if (this.#isOpen && this.#input.size < REPLY_LIMIT) this.#input.push(text);
   }
 
   /** Resolves when all input has gone to the terminal, or never will. */
@@ -139,6 +149,16 @@ export class Pty {
     this.#input.discard();
     this.#stream.destroy();
     closeSync(this.#slave);
+  }
+
+  /** Node would fill the buffer 32 times over before it looked at anything else. */
+  #pace(length: number, start: number): "read on" | "paused" {
+    const yieldsToTyping = lastInput.master !== this.#master && start - lastInput.at < TYPING_MS;
+    if (!yieldsToTyping && length < readBuffer.length) return "read on";
+    const resume = () => this.#isOpen && this.#stream.resume();
+    if (yieldsToTyping) setTimeout(resume, Math.min((performance.now() - start) * REST_FACTOR, LONGEST_REST_MS));
+    else setImmediate(resume);
+    return "paused";
   }
 
   #readLastOutput(): void {

@@ -60,7 +60,8 @@ async function flood() {
 async function echo() {
   const programs = {
     typist: `stty -icanon -echo; echo ${READY}; exec cat`,
-    flooder: `while cat "${folder}/plain"; do :; done`,
+    "short-lines": "exec seq 9999999999",
+    "long-lines": `while cat "${folder}/plain"; do :; done`,
   };
   const typeKeys = async (session) => {
     const times = [];
@@ -73,8 +74,11 @@ async function echo() {
     return times;
   };
   compare("median key echo, idle", await inTurns(ECHO_ROUNDS, { programs, tabs: [["typist"]] }, typeKeys), 3);
-  const tabs = [["typist", "flooder", "flooder", "flooder", "flooder"]];
-  compare("median key echo beside four floods", await inTurns(ECHO_ROUNDS, { programs, tabs }, typeKeys), 0.6);
+  for (const flooder of ["short-lines", "long-lines"]) {
+    const tabs = [["typist", flooder, flooder, flooder, flooder]];
+    const times = await inTurns(ECHO_ROUNDS, { programs, tabs }, typeKeys);
+    compare(`median key echo beside four floods, ${flooder.replace("-", " ")}`, times, 0.6);
+  }
 }
 
 /** Each pane ends by waiting for its terminal to answer a query, so all its lines are known to have been taken in. */

@@ -11,10 +11,10 @@ const CELL_BYTES = 24;
 /** Holds the row that was last encoded. */
 export let encoded = Buffer.allocUnsafeSlow(1 << 14);
 
-/** Encodes a row into `encoded`, and returns its length. */
-export function encodeRow(row: Row): number {
+/** Encodes a row, known to be empty from column `extent` on, into `encoded`. Returns the length. */
+export function encodeRow(row: Row, extent: number): number {
   const { cells } = row;
-  let end = cells.length;
+  let end = extent * WORDS;
   while (end > 0 && cells[end - WORDS] === EMPTY && (cells[end - 2]! | cells[end - 1]!) === 0) end -= WORDS;
 
   const cellBytes = (end / WORDS + 1) * CELL_BYTES;

@@ -1,4 +1,4 @@
-import type { Row } from "../cells.ts";
+import { columnsOf, type Row } from "../cells.ts";
 import { decodeRow, encoded, encodeRow } from "./codec.ts";
 import { rewrap } from "./rewrap.ts";
 
@@ -40,8 +40,9 @@ export class History {
     return this.end - this.#rows;
   }
 
-  push(row: Row): void {
-    this.#append(row);
+  /** `extent` saves looking at columns that are known to be empty. */
+  push(row: Row, extent = columnsOf(row)): void {
+    this.#append(row, extent);
     this.end++;
     const budget = this.#limit * BYTES_PER_LINE + 2 * BLOCK_BYTES;
     while (this.#rows > 0 && (this.#lines > this.#limit || this.#bytes > budget || this.#limit === 0))
@@ -89,17 +90,17 @@ export class History {
     const rows = rewrap(this.all(), this.#pendingCols);
     this.#pendingCols = undefined;
     this.clear();
-    for (const row of rows) this.#append(row);
+    for (const row of rows) this.#append(row, columnsOf(row));
   }
 
-  #append(row: Row): void {
-    const length = encodeRow(row);
+  #append(row: Row, extent: number): void {
+    const length = encodeRow(row, extent);
     let block = this.#blocks.at(-1);
     if (!block || block.count === BLOCK_ROWS || block.offsets[block.count]! + length > block.bytes.length)
       block = this.#addBlock(length);
     const { bytes, offsets } = block;
     const offset = offsets[block.count]!;
-    for (let at = 0, source = encoded; at < length; at++) bytes[offset + at] = source[at]!;
+    encoded.copy(bytes, offset, 0, length);
     offsets[++block.count] = offset + length;
     this.#rows++;
     if (!row.wrapped) this.#lines++;

@@ -1,7 +1,7 @@
 // The private parts of @xterm/headless that this folder relies on. Nothing outside it touches them, and
 // test/terminal/xterm checks each one.
-import type { IFunctionIdentifier, Terminal } from "@xterm/headless";
-import { COLOR, type Decoration, type Row } from "../cells.ts";
+import xterm, { type IFunctionIdentifier, type Terminal } from "@xterm/headless";
+import { COLOR, type Decoration, type Row, WORDS } from "../cells.ts";
 
 export interface Core {
   _inputHandler: InputHandler;
@@ -68,6 +68,20 @@ export interface Line {
   _extendedAttrs: Record<number, { _ext: number; _urlId: string | 0 }>;
   length: number;
   isWrapped: boolean;
+  /** Added here: the line is empty from this column on. Looking for its end would be a quarter of the cost of a flood. */
+  extent: number;
+}
+
+// xterm writes every cell through one of these two methods.
+const linePrototype = Object.getPrototypeOf(
+  coreOf(new xterm.Terminal({ rows: 1 }))._bufferService.buffers.active.lines.get(0),
+);
+for (const name of ["setCell", "setCellFromCodepoint"]) {
+  const write: (this: Line, x: number, ...cell: unknown[]) => void = linePrototype[name];
+  linePrototype[name] = function (this: Line, x: number, first: unknown, second: unknown, third: unknown) {
+    if (!(x < this.extent)) this.extent = Math.min(x + 1, this._data.length / WORDS);
+    write.call(this, x, first, second, third);
+  };
 }
 
 export function coreOf(terminal: Terminal): Core {
@@ -88,7 +102,7 @@ export function rowOfLine(line: Line): Row {
 /** The line takes over the row's cells. */
 export function setLine(line: Line, { cells, clusters, decorations, wrapped }: Row): void {
   line._data = cells;
-  line.length = cells.length / 3;
+  line.length = line.extent = cells.length / WORDS;
   line._combined = clusters;
   line._extendedAttrs = {};
   for (const [x, { underline, link }] of Object.entries(decorations))

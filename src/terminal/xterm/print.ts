@@ -22,7 +22,8 @@ export function takeOverPrinting(core: Core): void {
 /** Prints characters that stand alone, as far as they fit on the line. Returns where it stopped. */
 function printRun(core: Core, codes: Uint32Array, start: number, end: number): number {
   const buffer = core._bufferService.buffers.active;
-  const cells = buffer.lines.get(buffer.y)._data;
+  const line = buffer.lines.get(buffer.y);
+  const cells = line._data;
   const { fg, bg } = core._inputHandler._curAttrData;
   const first = buffer.x * WORDS;
   let write = first;
@@ -45,6 +46,7 @@ function printRun(core: Core, codes: Uint32Array, start: number, end: number): n
   if (first > 0 && cells[first - WORDS]! >>> WIDTH_SHIFT === 2) cells[first - WORDS] = EMPTY;
   if (write < cells.length && cells[write] === 0) cells[write] = EMPTY;
   buffer.x = write / WORDS;
+  line.extent = Math.max(line.extent, buffer.x);
   core._inputHandler._parser.precedingJoinState = unicode.charProperties(codes[at - 1]!, 0);
   return at;
 }

@@ -11,6 +11,7 @@ export function takeOverScrolling(core: Core, history: History): void {
   const erase = (line: Line, { bg }: Attributes) => {
     if (blank.length !== line._data.length || blank[2] !== bg) blank = blankCells(line.length, bg);
     line._data.set(blank);
+    line.extent = bg === 0 ? 0 : line.length;
     line._combined = {};
     line._extendedAttrs = {};
   };
@@ -18,7 +19,7 @@ export function takeOverScrolling(core: Core, history: History): void {
   core._bufferService.scroll = (attributes, wrapped = false) => {
     const { lines, scrollTop, scrollBottom } = buffers.active;
     const line = lines.get(scrollTop);
-    if (scrollTop === 0 && buffers.active === buffers.normal) history.push(rowOfLine(line));
+    if (scrollTop === 0 && buffers.active === buffers.normal) history.push(rowOfLine(line), line.extent);
     if (scrollTop === 0 && scrollBottom === lines.length - 1) {
       lines.recycle();
     } else {

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { Painter } from "../../../src/terminal/painter.ts";
-import { frameOf, numbered, pane, styledText } from "../support.ts";
+import { frameOf, numbered, pane, programOutput, styledText } from "../support.ts";
 
 const everything = (emulator) => emulator.capture({ scrollback: true });
 const painted = (frame) => new Painter("truecolor").paint(frame);
@@ -27,8 +27,8 @@ describe("keeping", () => {
 
   test("a row looks the same in the history as it did on the screen", () => {
     fc.assert(
-      fc.property(styledText, (output) => {
-        const emulator = pane(output);
+      fc.property(fc.oneof(styledText, programOutput), (output) => {
+        const emulator = pane(`\x1b[5S${output}\x1b[?1049l\x1b[r`);
         const [top, before] = [emulator.screenLine, painted(frameOf(emulator))];
         emulator.write("\x1b[5S");
         expect(painted(frameOf(emulator, top))).toBe(before);

@@ -85,6 +85,16 @@ test("a line has length and isWrapped, and recycle moves the first to the end", 
   expect(lines.get(2)).toBe(first);
 });
 
+test.each([
+  ["printing", "abc", 3],
+  ["erasing", "\x1b[41m\x1b[4X", 4],
+  ["inserting", "\x1b[@", 10],
+  ["filling", "\x1b#8", 10],
+])("%s goes through the two methods that keep a line's extent", (_, output, extent) => {
+  const line = buffer(output, (made) => (made._bufferService.buffers.active.lines.get(0).extent = 0)).lines.get(0);
+  expect(line.extent).toBe(extent);
+});
+
 test("buffers.active is normal or alt", () => {
   const [before, after] = ["", "\x1b[?1049h"].map((output) => core(output)._bufferService.buffers);
   expect([before.active === before.normal, after.active === after.alt]).toEqual([true, true]);
