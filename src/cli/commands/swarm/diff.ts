@@ -1,0 +1,20 @@
+import { findCandidate } from "../../../swarm/find.ts";
+import { diffCandidate } from "../../../swarm/promotion/diff.ts";
+import { labelOf } from "../../../swarm/records.ts";
+import { openContext } from "../../../worktree/open.ts";
+import { command } from "../../command.ts";
+import { CANDIDATE_ARG } from "../../swarm/arguments.ts";
+import { diffResult } from "../../worktree/patch.ts";
+
+export default command({
+  summary: "Show a candidate's work against the swarm's base",
+  args: { id: CANDIDATE_ARG },
+  flags: { stat: { describe: "Show only how much each file changed" } },
+  examples: [["rimz swarm diff c2", "What merging c2 would bring"]],
+  async run({ args, flags: { stat }, format, reporter }) {
+    const context = await openContext(".", reporter, { lenient: true });
+    const { task, candidate } = await findCandidate(context, args.id);
+    const diff = await diffCandidate(context.repo, task, candidate, { stat });
+    return diffResult(labelOf(task, candidate), diff, { format, stat });
+  },
+});

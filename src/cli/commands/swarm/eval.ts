@@ -1,0 +1,30 @@
+import { RimzError } from "../../../base/errors.ts";
+import { evaluateSwarm, regradeSwarm } from "../../../swarm/evaluate.ts";
+import { findSwarm } from "../../../swarm/find.ts";
+import { viewOf } from "../../../swarm/view.ts";
+import { openContext } from "../../../worktree/open.ts";
+import { command } from "../../command.ts";
+import { TASK_ARG } from "../../swarm/arguments.ts";
+import { swarmResult } from "../../swarm/standings.ts";
+
+export default command({
+  summary: "Show a swarm's scores, term by term, and its winner",
+  args: { task: TASK_ARG },
+  flags: {
+    "re-run": { describe: "Test every tree again, as it stands now" },
+    "test-cmd": { describe: "With --re-run: judge by this command from now on", value: "CMD" },
+  },
+  examples: [["rimz swarm eval --re-run", "After a flaky test, or a fix by hand in a candidate's tree"]],
+  async run({ args, flags: { "re-run": again, "test-cmd": testCommand }, reporter }) {
+    if (testCommand !== undefined && !again) throw new RimzError("USAGE", "--test-cmd needs a new run", "add --re-run");
+    const context = await openContext(".", reporter, { lenient: !again });
+    const { task } = await findSwarm(context, args.task);
+    if (!again) return swarmResult(viewOf(context.repo, await evaluateSwarm(context, task.id)));
+
+    // The tests have process groups of their own, which Ctrl-C does not reach.
+    const stopping = new AbortController();
+    for (const signal of ["SIGHUP", "SIGINT", "SIGTERM"]) process.once(signal, () => stopping.abort());
+    const swarm = await regradeSwarm(context, task.id, testCommand, stopping.signal);
+    return swarmResult(viewOf(context.repo, swarm));
+  },
+});

@@ -1,0 +1,58 @@
+import { RimzError } from "../../../base/errors.ts";
+import { ISOLATION_MODES } from "../../../config/tables/isolation.ts";
+import { settleSwarm } from "../../../swarm/settle.ts";
+import { startSwarm } from "../../../swarm/start.ts";
+import { viewOf } from "../../../swarm/view.ts";
+import { openContext } from "../../../worktree/open.ts";
+import { command } from "../../command.ts";
+import { detached, follow } from "../../swarm/follow.ts";
+
+export default command({
+  group: "Race agents on one task, test each, and merge the winner",
+  summary: "With a prompt, start a swarm and follow it",
+  args: { prompt: { describe: "The task, the same for every candidate" } },
+  flags: {
+    agents: { describe: "Kinds, profiles or configured commands, with commas between", value: "A,B" },
+    count: { describe: "How many candidates, taking the agents in turn", value: "N", alias: "n" },
+    "test-cmd": { describe: "The shell command that judges each tree", value: "CMD" },
+    "coverage-cmd": { describe: "A shell command that prints a coverage percentage", value: "CMD" },
+    base: { describe: "Branch from this: head, fresh or any ref", value: "REF", complete: "branch" },
+    "idle-timeout": { describe: "End an agent that is idle for this long", value: "DURATION" },
+    "test-timeout": { describe: "End tests that run for this long", value: "DURATION" },
+    detach: { describe: "Start the candidates and return" },
+    isolation: {
+      describe: "Confine the agents and their tests: host, sandbox or docker",
+      value: "MODE",
+      complete: ISOLATION_MODES,
+    },
+    template: { describe: "The container template, for docker isolation", value: "NAME", complete: "template" },
+    firewall: { describe: "Let confined candidates reach only the allowed hosts" },
+    "no-firewall": { describe: "Let confined candidates reach any host" },
+  },
+  examples: [
+    ["rimz swarm 'fix the race' --agents claude-auto,codex-auto --test-cmd 'npm test'", "Two agents, one winner"],
+    ["rimz swarm 'fix the race' -n 4 --agents codex-auto --test-cmd pytest --detach", "Four tries by one agent"],
+  ],
+  async run({ args: { prompt }, flags, format, reporter }) {
+    if (flags.firewall && flags["no-firewall"])
+      throw new RimzError("USAGE", "--firewall and --no-firewall do not go together", "leave one out");
+    const context = await openContext(".", reporter);
+    const { id } = await startSwarm(context, {
+      prompt,
+      agents: (flags.agents ?? "").split(",").flatMap((name) => name.trim() || []),
+      count: flags.count,
+      testCommand: flags["test-cmd"] ?? "",
+      coverageCommand: flags["coverage-cmd"],
+      base: flags.base,
+      idleTimeout: flags["idle-timeout"],
+      testTimeout: flags["test-timeout"],
+      isolation: {
+        mode: flags.isolation,
+        template: flags.template,
+        firewall: flags.firewall || (flags["no-firewall"] ? false : undefined),
+      },
+    });
+    reporter.settle();
+    return flags.detach ? detached(viewOf(context.repo, await settleSwarm(context, id))) : follow(context, id, format);
+  },
+});

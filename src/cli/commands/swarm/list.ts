@@ -1,0 +1,31 @@
+import { formatDuration } from "../../../base/duration.ts";
+import { plural } from "../../../base/text.ts";
+import { listSwarms } from "../../../swarm/find.ts";
+import { type SwarmView, viewOf } from "../../../swarm/view.ts";
+import { openContext } from "../../../worktree/open.ts";
+import { command } from "../../command.ts";
+import { summaryOf } from "../../swarm/standings.ts";
+import { table } from "../../table.ts";
+
+const LATEST = 20;
+
+export default command({
+  summary: "List this repository's swarms, the latest first",
+  flags: { all: { describe: `Also show ended swarms older than the latest ${LATEST}` } },
+  async run({ flags, reporter }) {
+    const context = await openContext(".", reporter, { lenient: true });
+    const tasks = (await listSwarms(context)).map((swarm) => viewOf(context.repo, swarm));
+    const shown = tasks.filter(({ state }, index) => flags.all || index < LATEST || state === "running");
+    const listing = table(["TASK", "STATE", "WINNER", "CANDIDATES", "AGE", "PROMPT"], shown.map(rowOf));
+    const hidden = tasks.length - shown.length;
+    const more = hidden > 0 ? `\n--all shows ${plural(hidden, "older swarm")}` : "";
+    return { data: { tasks }, text: tasks.length > 0 ? listing + more : "no swarms" };
+  },
+});
+
+function rowOf({ task, state, winner, candidates, createdAt, prompt }: SwarmView): string[] {
+  const states = candidates.map(({ state }) => state);
+  const counts = [...new Set(states)].map((state) => `${states.filter((other) => other === state).length} ${state}`);
+  const age = formatDuration(Math.max(1000, Date.now() - Date.parse(createdAt)));
+  return [task, state, winner ?? "-", counts.join(", "), age, summaryOf(prompt)];
+}

@@ -1,0 +1,32 @@
+import { printable } from "../../../base/text.ts";
+import { findCandidate } from "../../../swarm/find.ts";
+import { mergeCandidate } from "../../../swarm/promotion/merge.ts";
+import { labelOf } from "../../../swarm/records.ts";
+import { openContext } from "../../../worktree/open.ts";
+import { command } from "../../command.ts";
+import { CANDIDATE_ARG } from "../../swarm/arguments.ts";
+
+export default command({
+  summary: "Merge a candidate into the main checkout's branch",
+  args: { id: CANDIDATE_ARG },
+  flags: {
+    squash: { describe: "Make one commit of it" },
+    autostash: { describe: "Carry uncommitted changes across the merge instead of refusing" },
+  },
+  examples: [["rimz swarm merge c2 --squash", "Take c2's work as one commit"]],
+  async run({ args, flags, reporter }) {
+    const context = await openContext(".", reporter, { lenient: true });
+    const { task, candidate } = await findCandidate(context, args.id);
+    const promotion = await mergeCandidate(context, task.id, candidate.name, flags);
+    const { outcome, destination, head } = promotion;
+    const name = labelOf(task, candidate);
+    const said =
+      outcome === "already-merged"
+        ? `${destination} already has the work of ${name}`
+        : `${outcome} ${name} into ${destination}, now at ${head.slice(0, 7)}`;
+    return {
+      data: { task: task.id, candidate: candidate.name, ...promotion },
+      text: printable(`${said}; \`rimz swarm purge ${task.id}\` clears up`),
+    };
+  },
+});

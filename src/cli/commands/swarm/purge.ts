@@ -1,0 +1,33 @@
+import { RimzError } from "../../../base/errors.ts";
+import { plural } from "../../../base/text.ts";
+import { findSwarm, listSwarms } from "../../../swarm/find.ts";
+import { purgeSwarms } from "../../../swarm/purge.ts";
+import { openContext } from "../../../worktree/open.ts";
+import { sweptRow } from "../../../worktree/sweep.ts";
+import { command } from "../../command.ts";
+import { aftermath } from "../../worktree/receipts.ts";
+
+export default command({
+  summary: "Remove a swarm's trees, branches and logs; `worktree restore` brings a tree back",
+  args: { task: { describe: "Its id, or the start of it", takes: "optional" } },
+  flags: { all: { describe: "Every swarm of this repository" } },
+  async run({ args: { task }, flags: { all }, reporter }) {
+    if (all === (task !== undefined))
+      throw new RimzError("USAGE", "purge takes either a task or --all", "`rimz swarm list` shows the tasks");
+    const context = await openContext(".", reporter, { lenient: true });
+    const swarms = all ? await listSwarms(context) : [await findSwarm(context, task)];
+    const { tasks, removed, left } = await purgeSwarms(context, swarms);
+
+    const rows = removed.map(sweptRow);
+    const leftovers = [...left.trees.map((name) => `tree ${name}`), ...left.branches.map((name) => `branch ${name}`)];
+    const checked =
+      leftovers.length > 0
+        ? `still there, with work that is saved nowhere else: ${leftovers.join(", ")}`
+        : "checked: 0 trees and 0 branches left";
+    const lines = [
+      ...rows.flatMap((row) => [`removed ${row.name}`, ...aftermath(row)]),
+      `purged ${plural(tasks.length, "swarm")}; ${checked}`,
+    ];
+    return { data: { tasks, removed: rows, left }, text: lines.join("\n"), exitCode: leftovers.length > 0 ? 5 : 0 };
+  },
+});

@@ -1,0 +1,20 @@
+import { findCandidate, findSwarm, splitReference } from "../../../swarm/find.ts";
+import { stopCandidates } from "../../../swarm/stop.ts";
+import { viewOf } from "../../../swarm/view.ts";
+import { openContext } from "../../../worktree/open.ts";
+import { command } from "../../command.ts";
+import { swarmResult } from "../../swarm/standings.ts";
+
+export default command({
+  summary: "End a swarm's running candidates, or one of them, and keep their work",
+  args: { id: { describe: "A task, c2 or TASK/c2; by default the latest task", takes: "optional" } },
+  examples: [["rimz swarm stop c3", "Stop waiting for the slow one"]],
+  async run({ args: { id }, reporter }) {
+    const context = await openContext(".", reporter, { lenient: true });
+    const one = id && splitReference(id).name ? await findCandidate(context, id) : undefined;
+    const { task } = one ?? (await findSwarm(context, id));
+    reporter.step("stopping");
+    const swarm = await stopCandidates(context, task.id, one ? [one.candidate.name] : task.candidates);
+    return { ...swarmResult(viewOf(context.repo, swarm)), exitCode: 0 };
+  },
+});

@@ -1,0 +1,37 @@
+// Following a swarm to its end: live on a terminal, a line for each change in a pipe, silently under --json.
+import { readSwarm, type Swarm } from "../../swarm/records.ts";
+import { followSwarm } from "../../swarm/settle.ts";
+import { type SwarmView, viewOf } from "../../swarm/view.ts";
+import type { Context } from "../../worktree/context.ts";
+import type { Result } from "../command.ts";
+import type { Format } from "../output.ts";
+import { terminalSize } from "../room/attach.ts";
+import { showDashboard } from "./dashboard.ts";
+import { progressLine, swarmResult } from "./standings.ts";
+
+export async function follow(context: Context, id: string, format: Format): Promise<Result> {
+  const isLive = format === "text" && terminalSize() && process.env.TERM !== "dumb";
+  const swarm = await (isLive ? showDashboard(context, id) : printChanges(context, id, format));
+  const view = viewOf(context.repo, swarm);
+  return view.state === "running" ? detached(view) : swarmResult(view);
+}
+
+export function detached(view: SwarmView): Result {
+  return { data: view, text: `swarm ${view.task} runs on; \`rimz swarm watch ${view.task}\` follows it` };
+}
+
+async function printChanges(context: Context, id: string, format: Format): Promise<Swarm> {
+  const told = new Map<string, string>();
+  let latest = readSwarm(context.repo, id);
+  for await (latest of followSwarm(context, id)) {
+    if (format !== "text") continue;
+    if (told.size === 0) process.stdout.write(`following swarm ${id}\n`);
+    for (const candidate of viewOf(context.repo, latest).candidates) {
+      const news = `${candidate.state} ${candidate.commits}`;
+      if (told.get(candidate.name) !== news) process.stdout.write(`${progressLine(candidate)}\n`);
+      told.set(candidate.name, news);
+    }
+  }
+  if (format === "text") process.stdout.write("\n");
+  return latest;
+}

@@ -1,0 +1,26 @@
+// The program in a candidate's pane: swarm-candidate.js REPOSITORY TASK CANDIDATE
+import { silent } from "../../base/reporter.ts";
+import { runCandidate } from "../../swarm/candidate/run.ts";
+import { openContext } from "../../worktree/open.ts";
+
+const [root = "", task = "", name = ""] = process.argv.slice(2);
+const server = process.ppid;
+const stopping = new AbortController();
+const caught = new Set<string>();
+
+// A relative folder on PATH must never lead to a program that the candidate wrote.
+process.chdir(root);
+process.stdout.on("error", () => {});
+for (const signal of ["SIGHUP", "SIGINT", "SIGQUIT", "SIGTERM"]) {
+  process.on(signal, () => {
+    caught.add(signal);
+    stopping.abort();
+  });
+}
+
+await runCandidate(await openContext(root, silent), task, name, {
+  stop: stopping.signal,
+  echo: (bytes) => process.stdout.write(bytes),
+  // A room that stops only hangs up, and one that crashed is no longer the parent.
+  wasSingledOut: () => process.ppid === server && [...caught].some((signal) => signal !== "SIGHUP"),
+});

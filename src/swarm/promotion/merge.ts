@@ -1,0 +1,129 @@
+import { join } from "node:path";
+// Promotes a candidate. The whole result is built as a commit first, and the checkout only fast-forwards to it.
+import { RimzError } from "../../base/errors.ts";
+import { entryAt } from "../../base/files.ts";
+import { shellLine } from "../../base/text.ts";
+import { shortRef } from "../../git/queries.ts";
+import type { Repository } from "../../git/repository.ts";
+import { askGit, git } from "../../git/run.ts";
+import type { Context } from "../../worktree/context.ts";
+import { toText } from "../../worktree/gate/raw-paths.ts";
+import { uncommittedIn } from "../../worktree/merge/destination.ts";
+import { land, type Move, recoverMerge, withMergeLock } from "../../worktree/merge/journal.ts";
+import { gitDirOf, type Tree } from "../../worktree/trees.ts";
+import { collect, treeOf } from "../candidate/site.ts";
+import { commitMessage, headOf, isScaffolding } from "../candidate/work.ts";
+import { requireEnded } from "../evaluate.ts";
+import { type Candidate, labelOf, type Task, updateCandidate, withSwarmLock } from "../records.ts";
+import { withChangesAside } from "./autostash.ts";
+import { tryMerge } from "./trial.ts";
+
+export interface Promotion {
+  outcome: "merged" | "squashed" | "already-merged";
+  destination: string;
+  head: string;
+}
+
+export interface MergeOptions {
+  squash: boolean;
+  autostash: boolean;
+}
+
+/** A stash would make git forget these. A rebase detaches HEAD, which is refused as well. */
+const UNFINISHED = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-apply"];
+
+export async function mergeCandidate(context: Context, id: string, name: string, options: MergeOptions) {
+  await recoverMerge(context, { wait: true });
+  return withSwarmLock(context.repo, id, async ({ task, candidates }) => {
+    const candidate = candidates.find((candidate) => candidate.name === name)!;
+    requireEnded(task, [candidate]);
+    const work = await findWork(context, task, candidate);
+    const promotion = await withMergeLock(context, () => promote(context, task, candidate, work, options));
+    updateCandidate(context.repo, task, candidate, { state: "merged" });
+    return promotion;
+  });
+}
+
+async function promote(
+  context: Context,
+  task: Task,
+  candidate: Candidate,
+  work: string,
+  { squash, autostash }: MergeOptions,
+): Promise<Promotion> {
+  const name = labelOf(task, candidate);
+  const move = await findDestination(context.repo);
+  const { checkout, from } = move;
+  const destination = shortRef(move.ref);
+  const uncommitted = await uncommittedIn(checkout);
+  if (uncommitted.length > 0 && !autostash) {
+    const hint = "commit them, or pass --autostash to carry them across the merge";
+    throw new RimzError("DIRTY", `${destination}, at ${checkout}, has uncommitted changes`, hint);
+  }
+
+  const trial = await tryMerge(checkout, from, work);
+  if (trial.conflicts.length > 0) {
+    throw new RimzError(
+      "MERGE_CONFLICT",
+      `${name} conflicts with ${destination} in ${trial.conflicts.join(", ")}; nothing was changed`,
+      `resolve it by hand with \`${shellLine(["git", "merge", work.slice(0, 12)])}\`, or merge another candidate`,
+    );
+  }
+  if (trial.tree === (await git(checkout, ["rev-parse", `${from}^{tree}`])))
+    return { outcome: "already-merged", destination, head: from };
+
+  const isAhead = (await askGit(checkout, ["merge-base", "--is-ancestor", from, work])) !== undefined;
+  const origin = `candidate ${candidate.name} (${candidate.agent}) of swarm ${task.id}`;
+  const to = squash
+    ? await commitTree(checkout, trial.tree, [from], `${commitMessage(task.prompt)}\n\nSquashed from ${origin}.`)
+    : isAhead
+      ? work
+      : await commitTree(checkout, trial.tree, [from, work], `Merge ${origin}\n\n${task.prompt.trim()}`);
+
+  const advance = () => land(context, { name, destination: move, tree: move, to });
+  await (uncommitted.length > 0 ? withChangesAside(context, { checkout, name, to }, advance) : advance());
+  return { outcome: squash ? "squashed" : "merged", destination, head: to };
+}
+
+/** The candidate's last commit. Whatever sets it apart from what was tested is said aloud. */
+async function findWork({ repo, reporter }: Context, task: Task, candidate: Candidate): Promise<string> {
+  const name = labelOf(task, candidate);
+  const tree = treeOf(repo, task, candidate);
+  const head = await currentHead(repo, tree, candidate);
+  if (!head || (await askGit(repo.root, ["diff-tree", "--quiet", task.base.commit, head])) !== undefined)
+    throw new RimzError("NOT_FOUND", `${name} has committed no change to merge`, "`rimz swarm eval` shows the others");
+
+  const again = `\`rimz swarm eval ${task.id} --re-run\``;
+  if (candidate.state === "failed") reporter.warn(`${name} is not green: ${candidate.reason}`);
+  for (const { flag, paths } of candidate.flags)
+    reporter.warn(`${name} ${flag.replace("-", " ")} in ${paths.join(", ")}`);
+  if (head !== candidate.head) reporter.warn(`${name} has commits that were not tested; ${again} tests them`);
+  const loose = tree && gitDirOf(tree.path) ? await uncommittedIn(tree.path) : [];
+  if (loose.some((path) => !isScaffolding(candidate, toText(path))))
+    reporter.warn(`${name} has uncommitted changes, which are left out; ${again} commits them`);
+  return head;
+}
+
+export async function currentHead(repo: Repository, tree: Tree | undefined, candidate: Candidate) {
+  if (!tree) return candidate.head;
+  await collect(repo, tree);
+  return headOf(tree);
+}
+
+/** The main checkout's branch. A bare repository has no main checkout, so there it is the caller's. */
+async function findDestination(repo: Repository): Promise<Move & { ref: string }> {
+  const checkout = repo.bare ? repo.checkout : repo.root;
+  if (!checkout) throw new RimzError("USAGE", "there is no checkout here to merge into", "run it in one");
+  if (UNFINISHED.some((file) => entryAt(join(gitDirOf(checkout) ?? checkout, file))))
+    throw new RimzError("DIRTY", `${checkout} is in the middle of a git operation`, "`git status` says how to end it");
+  const ref = await askGit(checkout, ["symbolic-ref", "--quiet", "HEAD"]);
+  if (!ref) throw new RimzError("TREE_KEPT", `${checkout} is on no branch`, "switch it to the branch to merge into");
+  return { checkout, ref, from: await git(checkout, ["rev-parse", "--verify", "HEAD"]) };
+}
+
+async function commitTree(checkout: string, tree: string, parents: string[], message: string): Promise<string> {
+  // Unlike `git commit`, the plumbing does not look at this setting.
+  const signs = (await askGit(checkout, ["config", "--type=bool", "commit.gpgSign"])) === "true";
+  const args = ["commit-tree", ...(signs ? ["-S"] : []), ...parents.flatMap((parent) => ["-p", parent]), tree];
+  return git(checkout, args, { input: `${message}\n` });
+}

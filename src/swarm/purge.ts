@@ -1,0 +1,94 @@
+import { rmSync } from "node:fs";
+import { entryAt } from "../base/files.ts";
+import { branchRef, listCheckouts, refsAt } from "../git/queries.ts";
+import { git } from "../git/run.ts";
+import type { Context } from "../worktree/context.ts";
+import { assessTrees } from "../worktree/gate/assess.ts";
+import { settleBranch } from "../worktree/gate/branch.ts";
+import { inUse, type KeepReason, refusal } from "../worktree/gate/reasons.ts";
+import { holdersOf, scanOccupancy } from "../worktree/holders.ts";
+import { type Removed, removeTree } from "../worktree/remove.ts";
+import { type Tree, treeNamed } from "../worktree/trees.ts";
+import { treeOf } from "./candidate/site.ts";
+import { requireEnded } from "./evaluate.ts";
+import { type Swarm, swarmPath, treeNameOf, withSwarmLock } from "./records.ts";
+import { panesClosed } from "./settle.ts";
+
+export interface Purge {
+  tasks: string[];
+  removed: Removed[];
+  /** What git still had afterwards. A task with anything left keeps its records. */
+  left: { trees: string[]; branches: string[] };
+}
+
+/** Losing work is the point of a purge, and `restore` undoes it. Somebody's claim on a tree is another matter. */
+const CLAIMS: KeepReason[] = ["in-use", "leased", "locked"];
+
+/** Refuses before it removes anything. */
+export async function purgeSwarms(context: Context, swarms: Swarm[]): Promise<Purge> {
+  const { repo } = context;
+  for (const { task, candidates } of swarms) requireEnded(task, candidates);
+  await Promise.all(swarms.map(panesClosed));
+  const trees = swarms.flatMap((swarm) => treesOf(context, swarm));
+  for (const { row } of await assessTrees(context, trees)) {
+    const claims = row.keeps.filter(({ reason }) => CLAIMS.includes(reason));
+    if (claims.length > 0) throw refusal(row.name, claims, "nothing was purged");
+  }
+
+  const purge: Purge = { tasks: [], removed: [], left: { trees: [], branches: [] } };
+  for (const { task } of swarms) {
+    await withSwarmLock(repo, task.id, async (swarm) => {
+      requireEnded(task, swarm.candidates);
+      for (const tree of treesOf(context, swarm)) {
+        requireUnoccupied(tree);
+        const removal = await removeTree(context, tree, { force: true });
+        if (removal.outcome === "removed") purge.removed.push(removal);
+      }
+      await deleteSpareBranches(context, swarm);
+      const left = await findLeftovers(context, swarm, trees);
+      purge.left.trees.push(...left.trees);
+      purge.left.branches.push(...left.branches);
+      if (left.trees.length + left.branches.length > 0) return;
+      rmSync(swarmPath(repo, task.id), { recursive: true, force: true });
+      purge.tasks.push(task.id);
+    });
+  }
+  return purge;
+}
+
+function treesOf({ repo }: Context, { task, candidates }: Swarm): Tree[] {
+  return candidates.flatMap((candidate) => treeOf(repo, task, candidate) ?? []);
+}
+
+function namesOf({ task, candidates }: Swarm): string[] {
+  return candidates.map((candidate) => treeNameOf(task, candidate));
+}
+
+/** Earlier removals take time, and somebody may have come in since the assessment. */
+function requireUnoccupied(tree: Tree): void {
+  const claims = inUse(holdersOf(tree, scanOccupancy()));
+  if (claims.length > 0) throw refusal(tree.name, claims, "");
+}
+
+/** A branch that outlived its tree, as a parked one does, goes only if another ref holds its commits. */
+async function deleteSpareBranches(context: Context, swarm: Swarm): Promise<void> {
+  const { repo } = context;
+  const names = namesOf(swarm);
+  const tips = await refsAt(repo, ...names.map(branchRef));
+  for (const name of names) {
+    const tip = tips.get(branchRef(name));
+    if (!tip) continue;
+    const holders = await git(repo.root, ["for-each-ref", "--count=2", "--format=%(refname)", "--contains", tip]);
+    if (holders !== branchRef(name)) await settleBranch(context, { name, tip, outcome: "deleted", reason: null });
+  }
+}
+
+async function findLeftovers({ repo }: Context, swarm: Swarm, before: Tree[]): Promise<Purge["left"]> {
+  const names = namesOf(swarm);
+  const [checkouts, branches] = await Promise.all([listCheckouts(repo), refsAt(repo, ...names.map(branchRef))]);
+  const remains = ({ path }: Tree) => entryAt(path) || checkouts.some((checkout) => checkout.path === path);
+  return {
+    trees: names.filter((name) => treeNamed(repo, name) ?? before.some((tree) => tree.name === name && remains(tree))),
+    branches: names.filter((name) => branches.has(branchRef(name))),
+  };
+}

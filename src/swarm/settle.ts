@@ -1,0 +1,99 @@
+// No daemon watches a swarm. Whoever looks at one next recovers its orphans and, once all have ended, picks the winner.
+import { setTimeout as delay } from "node:timers/promises";
+import { messageOf } from "../base/errors.ts";
+import { endProcessTree, isRunning } from "../base/processes.ts";
+import type { Context } from "../worktree/context.ts";
+import { tagOf, withSite } from "./candidate/site.ts";
+import { saveWork } from "./candidate/work.ts";
+import { pickWinner } from "./grading/score.ts";
+import {
+  type Candidate,
+  isActive,
+  readSwarm,
+  type Swarm,
+  type Task,
+  updateCandidate,
+  updateTask,
+  withSwarmLock,
+} from "./records.ts";
+
+const FOLLOW_MS = 100;
+/** A candidate's pane outlasts its verdict by a moment. */
+const PANE_EXIT_MS = 10_000;
+/** No process has this id, so only the tag selects. */
+const NO_LEADER = -1;
+
+/** The swarm as it truly stands. */
+export async function settleSwarm(context: Context, id: string): Promise<Swarm> {
+  const { repo } = context;
+  const seen = readSwarm(repo, id);
+  if (!seen.candidates.some(isOrphan) && !awaitsVerdict(seen)) return seen;
+
+  return withSwarmLock(repo, id, async ({ candidates }) => {
+    const orphans = candidates.filter(isOrphan);
+    // An owner may write its last words as it goes, so the records are read again once it has.
+    await Promise.all(orphans.map((orphan) => endLeftovers(seen.task, orphan)));
+    const swarm = readSwarm(repo, id);
+    const unfinished = swarm.candidates.filter((one) => isActive(one) && orphans.some(({ name }) => name === one.name));
+    if (unfinished.some((orphan) => orphan.reason === null && lostServer(orphan)))
+      updateTask(repo, swarm.task, { state: "aborted" });
+    await Promise.all(unfinished.map((orphan) => recover(context, swarm.task, orphan)));
+    if (awaitsVerdict(swarm)) arbitrate(context, swarm);
+    return swarm;
+  });
+}
+
+/** Picks the winner of a swarm that has ended. The caller holds its lock. */
+export function arbitrate({ repo }: Context, swarm: Swarm): void {
+  const winner = pickWinner(swarm);
+  const undecided = swarm.task.state === "aborted" ? "aborted" : "evaluating";
+  updateTask(repo, swarm.task, { winner, state: winner ? "completed" : undecided });
+}
+
+/** Yields the swarm several times a second, the last time when it has ended and its panes have closed. */
+export async function* followSwarm(context: Context, id: string): AsyncGenerator<Swarm> {
+  for (; ; await delay(FOLLOW_MS)) {
+    const swarm = await settleSwarm(context, id);
+    const hasEnded = !swarm.candidates.some(isActive);
+    if (hasEnded) await panesClosed(swarm);
+    yield swarm;
+    if (hasEnded) return;
+  }
+}
+
+/** For a swarm that has ended. */
+export async function panesClosed({ candidates }: Swarm): Promise<void> {
+  const isOpen = ({ owner, server }: Candidate) => owner && server && owner.pid !== process.pid && isRunning(owner);
+  for (const deadline = Date.now() + PANE_EXIT_MS; candidates.some(isOpen) && Date.now() < deadline;) await delay(10);
+}
+
+function awaitsVerdict({ task, candidates }: Swarm): boolean {
+  return task.state === "running" && !candidates.some(isActive);
+}
+
+function lostServer({ server }: Candidate): boolean {
+  return server !== null && !isRunning(server);
+}
+
+function isOrphan(candidate: Candidate): boolean {
+  const { owner, state } = candidate;
+  if (!isActive(candidate)) return false;
+  // One that is starting may still belong to the command that makes its tree, which is not ours to end.
+  return !owner || !isRunning(owner) || (state !== "starting" && lostServer(candidate));
+}
+
+function endLeftovers(task: Task, candidate: Candidate): Promise<void> {
+  const { owner } = candidate;
+  return endProcessTree(owner && isRunning(owner) ? owner.pid : NO_LEADER, { tag: tagOf(task, candidate) });
+}
+
+async function recover(context: Context, task: Task, orphan: Candidate): Promise<void> {
+  const cause = orphan.reason ?? (lostServer(orphan) ? "the room's server went away" : "interrupted");
+  const saving = orphan.state === "working" ? withSite(context, task, orphan, {}, saveWork) : Promise.resolve();
+  const reason = await saving.then(
+    () => cause,
+    (error: unknown) => `${cause}; ${messageOf(error)}`,
+  );
+  const ended = orphan.ended_at ?? new Date().toISOString();
+  updateCandidate(context.repo, task, orphan, { state: "failed", reason, owner: null, ended_at: ended });
+}

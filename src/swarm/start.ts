@@ -1,0 +1,189 @@
+// Starting a swarm: check everything, then give each candidate a tree and a pane.
+import { randomBytes } from "node:crypto";
+import { rmSync } from "node:fs";
+import { loadCatalog } from "../agents/catalog.ts";
+import { headlessCommand } from "../agents/headless.ts";
+import { userShell } from "../agents/programs.ts";
+import { parseDuration } from "../base/duration.ts";
+import { messageOf, RimzError } from "../base/errors.ts";
+import { entryAt } from "../base/files.ts";
+import { ownProgram } from "../base/paths.ts";
+import { processTable } from "../base/process-table.ts";
+import { type ProcessId, thisProcess } from "../base/processes.ts";
+import { inheritedEnvironment } from "../git/run.ts";
+import { enclosingRoom, ensure, type RoomClient } from "../room/client.ts";
+import { chooseIsolation, type IsolationFlags, recordIsolation } from "../sandbox/choice.ts";
+import { type Isolation, prepareIsolation } from "../sandbox/preflight.ts";
+import type { Context } from "../worktree/context.ts";
+import { resolveBase } from "../worktree/create/base.ts";
+import { enterTree } from "../worktree/create/enter.ts";
+import { requireFreeBranch } from "../worktree/create/start.ts";
+import { treeEnvironment } from "../worktree/hooks.ts";
+import { confineTo } from "./candidate/site.ts";
+import { untrackedPaths } from "./candidate/work.ts";
+import {
+  type Candidate,
+  swarmPath,
+  type Task,
+  treeNameOf,
+  updateCandidate,
+  updateTask,
+  withSwarmLock,
+} from "./records.ts";
+
+export interface SwarmRequest {
+  prompt: string;
+  agents: string[];
+  /** As it was written. By default, one for each agent. */
+  count?: string | undefined;
+  testCommand: string;
+  coverageCommand?: string | undefined;
+  base?: string | undefined;
+  idleTimeout?: string | undefined;
+  testTimeout?: string | undefined;
+  isolation: IsolationFlags;
+}
+
+/** Returns once every candidate is under way, or has failed to start. Throws if none could. */
+export async function startSwarm(context: Context, request: SwarmRequest): Promise<Task> {
+  const { repo, reporter } = context;
+  const { task, agents, isolation } = await planSwarm(context, request);
+  const room = await ensure(task.room);
+  try {
+    const { pid } = await room.request("server.status", {});
+    const server = { pid, started: processTable.one(pid)?.started ?? "" };
+    const candidates = agents.map((agent, index) => newCandidate(`c${index + 1}`, agent, server));
+    // The task is written last, so whoever finds it finds all its candidates.
+    for (const candidate of candidates) updateCandidate(repo, task, candidate);
+    updateTask(repo, task, { candidates: candidates.map(({ name }) => name) });
+
+    reporter.step("making the candidates' trees");
+    const entrants = await Promise.allSettled(candidates.map((candidate) => makeTree(context, task, candidate)));
+    if (entrants.every((entrant) => entrant.status === "rejected")) {
+      rmSync(swarmPath(repo, task.id), { recursive: true, force: true });
+      throw entrants[0]?.reason;
+    }
+    for (const [index, entrant] of entrants.entries()) {
+      try {
+        if (entrant.status === "rejected") throw entrant.reason;
+        await openPane(context, room, task, isolation, entrant.value);
+      } catch (error) {
+        const reason = `could not start: ${messageOf(error)}`;
+        updateCandidate(repo, task, candidates[index]!, { state: "failed", reason, owner: null });
+      }
+    }
+    return task;
+  } finally {
+    room.close();
+  }
+}
+
+async function planSwarm(context: Context, request: SwarmRequest) {
+  const { repo, config, reporter } = context;
+  const { prompt, testCommand } = request;
+  if (!prompt.trim()) throw new RimzError("USAGE", "the prompt is empty", "say what the agents should do");
+  requireTestCommand(testCommand);
+  const agents = rotate(request, config.swarm["max-candidates"]);
+  const timeouts = {
+    idle_timeout_ms: parseDuration(request.idleTimeout ?? String(config.swarm["idle-timeout"]), "--idle-timeout"),
+    test_timeout_ms: parseDuration(request.testTimeout ?? String(config.swarm["test-timeout"]), "--test-timeout"),
+  };
+
+  const choice = chooseIsolation(request.isolation, config.isolation);
+  const catalog = await loadCatalog(config, reporter);
+  for (const agent of new Set(request.agents))
+    headlessCommand(catalog, agent, prompt, { checkInstalled: choice.mode !== "docker" });
+  const base = await resolveBase(context, { base: request.base });
+  const isolation = await prepareIsolation(choice, { settings: config.isolation, reporter, inTree: true });
+
+  const task: Task = {
+    id: newTaskId(context),
+    prompt,
+    state: "running",
+    winner: null,
+    candidates: [],
+    created_at: new Date().toISOString(),
+    base,
+    room: enclosingRoom() ?? repo.root,
+    test_command: testCommand,
+    coverage_command: request.coverageCommand ?? null,
+    ...timeouts,
+    isolation: { ...choice, engine: isolation.engine },
+  };
+  return { task, agents, isolation };
+}
+
+export function requireTestCommand(command: string): void {
+  if (command.trim()) return;
+  throw new RimzError("USAGE", "a swarm needs a test command to judge by", "add one, such as --test-cmd 'npm test'");
+}
+
+function rotate({ agents, count = String(agents.length) }: SwarmRequest, most: number): string[] {
+  if (agents.length === 0)
+    throw new RimzError("USAGE", "a swarm needs agents", "name them, such as --agents claude,codex");
+  if (!/^\d+$/.test(count) || Number(count) < 1 || Number(count) > most) {
+    const hint = `give -n a whole number from 1 to ${most}; swarm.max-candidates sets the limit`;
+    throw new RimzError("USAGE", `a swarm cannot have \`${count}\` candidates`, hint);
+  }
+  return Array.from({ length: Number(count) }, (_, index) => agents[index % agents.length]!);
+}
+
+/** An id starts with a digit, so that no prefix of it reads as a candidate's name. */
+function newTaskId({ repo }: Context): string {
+  for (;;) {
+    const id = randomBytes(4).toString("hex").slice(1);
+    if (/^\d/.test(id) && !entryAt(swarmPath(repo, id))) return id;
+  }
+}
+
+function newCandidate(name: string, agent: string, server: ProcessId): Candidate {
+  const untold = { reason: null, started_at: null, ended_at: null, head: null, changes: null, tests: null };
+  const empty = { scaffolding: [], commits: 0, flags: [], coverage: null };
+  return { name, agent, state: "starting", owner: thisProcess(), server, ...untold, ...empty };
+}
+
+async function makeTree(context: Context, task: Task, candidate: Candidate) {
+  const entry = await enterTree(context, {
+    name: treeNameOf(task, candidate),
+    holder: "swarm",
+    async findStart(branch) {
+      await requireFreeBranch(context, branch);
+      return { commit: task.base.commit, branch, adopted: false, base: task.base };
+    },
+  });
+  if (!entry?.tree || entry.outcome !== "created")
+    throw new RimzError("NAME_TAKEN", `there is already a worktree ${treeNameOf(task, candidate)}`, "try again");
+  const { tree, release } = entry;
+  await recordIsolation(tree.adminDir, task.isolation);
+  updateCandidate(context.repo, task, candidate, { scaffolding: await untrackedPaths(tree) });
+  return { candidate, tree, release };
+}
+
+async function openPane(
+  { repo, config }: Context,
+  room: RoomClient,
+  task: Task,
+  isolation: Isolation,
+  { candidate, tree, release }: Awaited<ReturnType<typeof makeTree>>,
+): Promise<void> {
+  const { name, path, adminDir, marker } = tree;
+  const cell = {
+    handle: candidate.name,
+    argv: [...ownProgram("swarm-candidate"), repo.root, task.id, candidate.name],
+    shell: confineTo({ repo, tree, isolation }, { argv: [userShell()], terminal: true }),
+    cwd: path,
+    env: { ...inheritedEnvironment(), ...treeEnvironment(tree), PWD: path },
+  };
+  // Under the lock, which the pane's program takes before it reads its record.
+  await withSwarmLock(repo, task.id, async () => {
+    const { panes } = await room.request("launch", {
+      channel: name,
+      layout: { type: "cell", cell },
+      tree: { name, path, adminDir, branch: marker.branch, repoRoot: repo.root, reclaim: false },
+      focus: false,
+      settings: config.room,
+    });
+    const pid = panes[0]?.pid ?? 0;
+    updateCandidate(repo, task, candidate, { owner: { pid, started: processTable.one(pid)?.started ?? "" } });
+  }).finally(release);
+}
