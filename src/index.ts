@@ -1,1 +1,15 @@
-export { parseLayout } from "./layout/parse.ts";
+export { type ErrorCode, RimzError } from "./base/errors.ts";
+export type { Layout } from "./layout/layout.ts";
+export { type Cell, parseLayout } from "./layout/parse.ts";
+export { createWorktreeAllocator } from "./library/allocator.ts";
+export type {
+  Allocation,
+  AllocationRequest,
+  AllocatorOptions,
+  Inspection,
+  KeepReason,
+  ReleaseProof,
+  WorktreeAllocator,
+  WorktreeRef,
+} from "./library/types.ts";
+export { inspectForRelease, parkWorktree, recreateWorktree, sweepWorktrees } from "./library/worktrees.ts";

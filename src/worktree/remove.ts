@@ -1,6 +1,3 @@
-// The one routine that deletes a tree. The folder is first renamed aside, so a late write is either seen or misses
-// the tree. There it is checked again and saved. Until that save is complete a failure or a crash puts the folder
-// back, and after it the next command finishes the job.
 import { RimzError, toRimzError } from "../base/errors.ts";
 import { runGit } from "../git/run.ts";
 import type { Teardown } from "../sandbox/teardown.ts";
@@ -12,6 +9,10 @@ import { survey } from "./gate/inventory.ts";
 import { inUse, type Keep, unknown } from "./gate/reasons.ts";
 import { type Row, withKeeps } from "./gate/row.ts";
 import { holdersOf, scanOccupancy } from "./holders.ts";
+// The one routine that deletes a tree. The folder is first renamed aside, so a late write is either seen or misses
+// the tree. There it is checked again and saved. Until that save is complete a failure or a crash puts the folder
+// back, and after it the next command finishes the job.
+import { checkLeaseId, readLease } from "./leases.ts";
 import { finishRemoval, putBack, setAside, unregister } from "./removal-steps.ts";
 import { inTree, reread, type Tree } from "./trees.ts";
 import { dropSaved, type RestoreRecord } from "./undo/records.ts";
@@ -76,7 +77,9 @@ async function removeLocked(
   kind: RestoreRecord["kind"],
   options: RemoveOptions,
 ): Promise<Removal> {
-  const { force = false, park } = options;
+  const { force = false, park, leaseId } = options;
+  // Even force does not reach a tree that has since been leased to someone else.
+  if (force && leaseId !== undefined && readLease(tree)) checkLeaseId(tree, leaseId);
   const assessment = await assessTree(context, tree, { ...options.assess, stopConfined: force });
   const { row } = assessment;
   const blockers = blockersOf(assessment, options);

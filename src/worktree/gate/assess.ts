@@ -32,6 +32,8 @@ export interface AssessOptions {
   ignoreCaller?: boolean;
   /** Also fills in `conflicts` among these trees. */
   radar?: boolean;
+  /** For which trees a merged pull request may stand in for git's proof. By default, those made from one. */
+  askForge?: "always" | "never";
   /** Ends the programs that are confined in the tree, ahead of a forced removal. */
   stopConfined?: boolean;
 }

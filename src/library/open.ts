@@ -1,0 +1,39 @@
+import { realpathSync } from "node:fs";
+import { entryAt } from "../base/files.ts";
+import { silent } from "../base/reporter.ts";
+import type { Context } from "../worktree/context.ts";
+import type { AssessOptions } from "../worktree/gate/assess.ts";
+import { refusal } from "../worktree/gate/reasons.ts";
+import { openContext } from "../worktree/open.ts";
+import type { Kept } from "../worktree/remove.ts";
+import { findTree, type Tree } from "../worktree/trees.ts";
+import type { CallOptions, ProofOptions, Refusal, WorktreeRef } from "./types.ts";
+
+export function openQuietly(directory: string, { onWarning }: CallOptions): Promise<Context> {
+  return openContext(directory, { ...silent, warn: (message) => onWarning?.(message) });
+}
+
+export async function openTree(
+  { gitRoot, worktree }: WorktreeRef,
+  options: CallOptions,
+): Promise<{ context: Context; tree: Tree }> {
+  const context = await openQuietly(gitRoot, options);
+  return {
+    context,
+    tree: await findTree(
+      context.repo,
+      worktree.startsWith("/") && entryAt(worktree) ? realpathSync(worktree) : worktree,
+    ),
+  };
+}
+
+export function proofOptions({ releaseProof }: ProofOptions): AssessOptions {
+  return { askForge: releaseProof === "git-or-merged-pr-tip" ? "always" : "never" };
+}
+
+export function refusalOf({ row, blockers }: Kept): Refusal {
+  return {
+    refusal: refusal(row.name, blockers, "").message,
+    keepReasons: [...new Set(blockers.map(({ reason }) => reason))],
+  };
+}

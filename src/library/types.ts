@@ -1,0 +1,90 @@
+// The library's own types. They are spelled out here, apart from the core's, because each one is a promise.
+
+/** Names a tree that rimz made. */
+export interface WorktreeRef {
+  /** The repository's main checkout. */
+  gitRoot: string;
+  /** The tree's path, or its name. */
+  worktree: string;
+}
+
+/** `git` proves landing from the repository alone. The other also asks the forge for a merged pull request. */
+export type ReleaseProof = "git" | "git-or-merged-pr-tip";
+
+export interface CallOptions {
+  /** Hears what the command line would print as a warning. */
+  onWarning?: (message: string) => void;
+}
+
+export interface ProofOptions extends CallOptions {
+  releaseProof?: ReleaseProof;
+}
+
+export type KeepReason =
+  | "in-use"
+  | "leased"
+  | "locked"
+  | "operation"
+  | "dirty"
+  | "nested-repo"
+  | "unlanded"
+  | "unknown"
+  | "incomplete";
+
+/** The fields of a row of `rimz worktree list --json` that say whether a tree may go. */
+export interface Inspection {
+  name: string;
+  path: string;
+  branch: string | null;
+  state: "landed" | "unlanded" | "unknown";
+  empty: boolean;
+  dirty: boolean;
+  removable: boolean;
+  keepReasons: KeepReason[];
+  holders: { pid: number; label: string }[];
+  proof: { method: "ancestor" | "content" | "merged-pr"; target: string; commit: string } | null;
+}
+
+export interface Refusal {
+  /** Why the tree was kept, for people. Nothing on disk has changed. */
+  refusal: string;
+  keepReasons: KeepReason[];
+}
+
+export interface AllocatorOptions extends ProofOptions {
+  /** How many trees a repository may hold, the pool's slots aside. A function is asked before each allocation. */
+  budget?: number | (() => number | Promise<number>);
+}
+
+export interface AllocationRequest {
+  /** Names the tree and its branch. */
+  agentName: string;
+  /** Any folder in the repository. */
+  baseCwd: string;
+  /** `head`, `fresh` or any ref; by default the configured base. */
+  base?: string;
+  /** Lets the allocation's lease expire, so that a sweep can tidy up after a caller that crashed. */
+  ttlMs?: number;
+}
+
+export interface Allocation {
+  cwd: string;
+  ref: WorktreeRef & { branch: string | null };
+  leaseId: string;
+  /** The first of the tree's ten ports. */
+  port: number | null;
+}
+
+export interface WorktreeAllocator {
+  /** What `allocate` would refuse or warn of. It changes nothing. */
+  check(
+    request: AllocationRequest,
+  ): Promise<{ ok: boolean; refusals: { code: string; message: string }[]; warnings: string[] }>;
+  /** Makes and leases the agent's tree, or leases the one that it left. Throws a RimzError, such as POOL_FULL. */
+  allocate(request: AllocationRequest): Promise<Allocation>;
+  /** Removes the tree if nothing would be lost. Even with `force`, `recreateWorktree` can undo it. */
+  release(
+    options: { force?: boolean },
+    allocation: Allocation,
+  ): Promise<{ released: true } | ({ released: false } & Refusal)>;
+}
