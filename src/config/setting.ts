@@ -12,10 +12,12 @@ export function setting<S extends v.GenericSchema, const D extends v.Default<S, 
 }
 
 /** A table that may be left out. Every key in it must be a `setting` or another table. */
-export function table<E extends v.ObjectEntries>(entries: E, description: string) {
+export function table<E extends v.ObjectEntries>(entries: E, description: string): Table<E> {
   const schema = v.object(entries, "expected a table");
   return { ...v.optional(schema, {} as v.InferInput<typeof schema>), description };
 }
+
+type Table<E extends v.ObjectEntries, S extends v.GenericSchema = v.ObjectSchema<E, string>> = v.OptionalSchema<S, v.InferInput<S>> & { description: string };
 
 export const Text = v.pipe(v.string(), v.nonEmpty("expected some text"));
 

@@ -11,6 +11,8 @@ const Name = v.pipe(v.string(), v.regex(/^[^./\0][^/\0]*$/));
 
 export const MarkerSchema = v.object({
   name: Name,
+  /** Tells this tree from a later one of the same name. It survives a restore, and is new for each user of a slot. */
+  id: v.optional(v.string()),
   /** Null for a pool slot, which is detached. */
   branch: v.nullable(v.string()),
   /** The base as people write it. Null when the tree was cut from a tag or a commit. */

@@ -1,4 +1,4 @@
-import { namesIn } from "../base/files.ts";
+import { entryAt, namesIn } from "../base/files.ts";
 import type { Reporter } from "../base/reporter.ts";
 import { loadConfig, loadConfigOrDefaults } from "../config/load.ts";
 import { openRepository } from "../git/repository.ts";
@@ -13,5 +13,6 @@ export async function openContext(directory: string, reporter: Reporter, { lenie
   const context = { repo, config, reporter };
   if (namesIn(statePath(repo, "removing")).length > 0)
     await (await import("./removal-steps.ts")).recoverRemovals(context);
+  if (entryAt(statePath(repo, "merge.json"))) await (await import("./merge/journal.ts")).recoverMerge(context);
   return context;
 }

@@ -13,6 +13,7 @@ import { removePushGuard } from "./create/push-guard.ts";
 import { type BranchFate, settleBranch } from "./gate/branch.ts";
 import { siteOf } from "./gate/confinement.ts";
 import { describeHookFailure, runHook } from "./hooks.ts";
+import { dropPullRequestLeftovers } from "./pull-request/push-back.ts";
 import { type Condition, readTree, registeredPath } from "./trees.ts";
 import { dropSaved, readSaved, type Saved } from "./undo/records.ts";
 import { fileRecord } from "./undo/save.ts";
@@ -108,6 +109,7 @@ export async function finishRemoval(context: Context, saved: Saved): Promise<Bra
   if (failure) reporter.warn(describeHookFailure("removed", failure));
   await removePushGuard(context, marker);
   const fate = await settleBranch(context, ownBranch);
+  if (marker.from_pr !== null) await withRepositoryLock(context.repo, () => dropPullRequestLeftovers(context.repo));
   fileRecord(context, saved);
   return fate;
 }

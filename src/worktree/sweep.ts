@@ -7,7 +7,7 @@ import { type Row, withKeeps } from "./gate/row.ts";
 import { hasExpired } from "./leases.ts";
 import { returnSlot } from "./pool/return.ts";
 import { listSlots } from "./pool/slots.ts";
-import { blockersOf, type Kept, type Removal, type Removed, removeTree } from "./remove.ts";
+import { blockersOf, type Kept, type Removed, removeTree } from "./remove.ts";
 import { type ListedTree, listTrees, readTree, type Tree } from "./trees.ts";
 import { expireSaved } from "./undo/records.ts";
 
@@ -49,10 +49,6 @@ export async function sweepTrees(context: Context, options: SweepOptions = {}): 
 /** Removes the slots that nobody holds and that hold no work. */
 export function prunePool(context: Context, { dryRun = false } = {}): Promise<Sweep> {
   return removeAmong(context, listSlots(context.repo), { dryRun });
-}
-
-export function reclaimTree(context: Context, tree: Tree): Promise<Removal> {
-  return removeTree(context, tree);
 }
 
 export function sweptRow({ row, saved, branch, teardown, bytes }: Removed): SweptRow {

@@ -58,10 +58,6 @@ export function reclaimLines(reclaimed: Reclaimed): string[] {
   return [printable(heading), ...aftermath({ ...reclaimed, name, branchFate: reclaimed.branch })];
 }
 
-export function removalNotes(name: string, branchFate: SweptRow["branchFate"], saved: string[]): string[] {
-  return aftermath({ name, branchFate, saved }).map((note) => note.trimStart());
-}
-
 export function previewText({ action, name, path, branch, base, steps }: Preview): string {
   const heading = receipt(`would ${action.replace("-unmarked", "")} ${name} (dry run)`, [
     ["path", shortPath(path)],

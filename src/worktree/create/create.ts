@@ -6,6 +6,7 @@ import { updateMarker } from "../marker.ts";
 import { dashed } from "../names.ts";
 import { applySeeds } from "../seed/apply.ts";
 import { planSeeds, type SeedPlan } from "../seed/plan.ts";
+import { syncDependencies } from "../sync/sync.ts";
 import { conditionOf, type Tree } from "../trees.ts";
 import { checkOut, checkOutSubmodules } from "./checkout.ts";
 import { chooseName, draftTree, findOccupant, type Named, nameTaken, type Occupant, type TreeRequest } from "./plan.ts";
@@ -85,6 +86,7 @@ async function build(context: Context, named: Named, path: string, request: Tree
 async function finish(context: Context, tree: Tree, seeds: SeedPlan, baseLabel: string): Promise<Creation> {
   await orRollBack(context, tree, async () => {
     await installPushGuard(context, tree.marker);
+    await syncDependencies(context, tree);
     const failure = await runHook(context, "created", tree);
     if (failure)
       throw new RimzError("HOOK_FAILED", describeHookFailure("created", failure), "fix agents.worktree.hooks.created");

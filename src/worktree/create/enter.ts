@@ -5,6 +5,7 @@ import { askGit } from "../../git/run.ts";
 import type { Context } from "../context.ts";
 import { holdTree } from "../holders.ts";
 import { addExcludePatterns } from "../seed/apply.ts";
+import { syncDependencies } from "../sync/sync.ts";
 import { inTree, requireIntact, type Tree } from "../trees.ts";
 import { withTree } from "./create.ts";
 import type { TreeRequest } from "./plan.ts";
@@ -40,7 +41,10 @@ export async function enterTree(context: Context, request: EntryRequest): Promis
         tree: undefined,
         release() {},
       };
-    if ("kind" in found) warnOfIgnoredFlags(context, found.tree, request);
+    if ("kind" in found) {
+      warnOfIgnoredFlags(context, found.tree, request);
+      await syncDependencies(context, found.tree);
+    }
     return { ...(await holdForLaunch(context, found.tree, request)), outcome: "kind" in found ? "reused" : "created" };
   });
   if (entry.outcome !== "unmarked") return entry;

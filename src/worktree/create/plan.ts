@@ -1,4 +1,5 @@
 // Decides what a request for a tree comes to, and refuses what cannot be done. It makes nothing.
+import { randomUUID } from "node:crypto";
 import { RimzError } from "../../base/errors.ts";
 import { entryAt, namesIn } from "../../base/files.ts";
 import { shellLine } from "../../base/text.ts";
@@ -99,6 +100,7 @@ export async function draftTree(
   const start = await (request.findStart?.(name) ?? findStart(context, name, request));
   const marker: Marker = {
     name: dashed(name),
+    id: randomUUID(),
     branch: start.branch,
     base_branch: start.base.ref && start.base.label,
     base_full_ref: start.base.ref,

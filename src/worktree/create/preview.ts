@@ -4,6 +4,7 @@ import { shellLine } from "../../base/text.ts";
 import type { Context } from "../context.ts";
 import { type Marker, MARKER_FILE } from "../marker.ts";
 import { planSeeds } from "../seed/plan.ts";
+import { previewFirstSync, previewSync } from "../sync/sync.ts";
 import { requireIntact, type Tree } from "../trees.ts";
 import { needsConfirmation } from "./enter.ts";
 import { chooseName, draftTree, findOccupant, nameTaken, type TreeRequest } from "./plan.ts";
@@ -44,7 +45,10 @@ export async function previewTree(context: Context, request: TreeRequest, { reus
     const { name, path, marker } = tree;
     if (kind === "ready") requireIntact(tree);
     const base = { ref: marker.base_branch ?? marker.base_ref, commit: marker.base_ref };
-    const steps = kind === "ready" ? [] : await setupSteps(context, marker);
+    const steps =
+      kind === "ready"
+        ? await previewSync(context, tree)
+        : await setupSteps(context, marker, await previewSync(context, tree));
     return { action: kind === "ready" ? "reuse" : "finish", name, path, branch: marker.branch, base, steps, tree };
   }
 
@@ -56,7 +60,7 @@ export async function previewTree(context: Context, request: TreeRequest, { reus
     ...(fetches ? ["# fetch the trunk from origin"] : []),
     shellLine(["git", "-C", context.repo.root, ...addArguments(path, start)]),
     `# mark it with ${MARKER_FILE}, and give it a block of ports`,
-    ...(await setupSteps(context, marker)),
+    ...(await setupSteps(context, marker, await previewFirstSync(context, marker, start.commit))),
   ];
   return {
     action: "create",
@@ -68,7 +72,7 @@ export async function previewTree(context: Context, request: TreeRequest, { reus
   };
 }
 
-async function setupSteps(context: Context, marker: Marker): Promise<string[]> {
+async function setupSteps(context: Context, marker: Marker, installs: string[]): Promise<string[]> {
   const { submodules, hooks } = context.config.agents.worktree;
   const { source, copies, links } = await planSeeds(context);
   const fromSource =
@@ -82,6 +86,7 @@ async function setupSteps(context: Context, marker: Marker): Promise<string[]> {
     ...links.map(fromSource("ln", "-s")),
     ...copies.map(fromSource("cp", "-p")),
     wantsPushGuard(context, marker) && "# guard the generated branch name against pushes",
+    ...installs,
     hooks.created && shellLine(["sh", "-c", hooks.created]),
   ].filter((step): step is string => Boolean(step));
 }

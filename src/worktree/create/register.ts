@@ -12,6 +12,7 @@ import { type Context, statePath, withRepositoryLock } from "../context.ts";
 import { rememberRepository } from "../known-repositories.ts";
 import { CommitId, type Marker, MARKER_FILE, updateMarker } from "../marker.ts";
 import { claimPorts } from "../ports.ts";
+import { addForkRemote } from "../pull-request/push-back.ts";
 import { excludeFromGit } from "../seed/apply.ts";
 import { adminDirsOf, gitDirOf, registeredPath, type Tree } from "../trees.ts";
 import type { Start } from "./start.ts";
@@ -42,6 +43,7 @@ export async function registerTree(context: Context, marker: Marker, position: P
       await git(repo.root, addArguments(path, position, "--quiet", "--no-checkout"));
       for (const [key, value] of Object.entries(branchConfig))
         await git(repo.root, ["config", `branch.${branch}.${key}`, value]);
+      if (branch !== null) await addForkRemote(repo, branch, branchConfig);
     });
     const adminDir = gitDirOf(path);
     if (!adminDir) throw new Error(`git made no worktree at ${path}`);

@@ -6,6 +6,7 @@ import { listCheckouts } from "../../git/queries.ts";
 import type { Context } from "../context.ts";
 import { holdersOf, scanOccupancy } from "../holders.ts";
 import { type Judge, type Landing, openJudge, type Work } from "../landing/judge.ts";
+import { dependencyState } from "../sync/state.ts";
 import { conditionOf, type ListedTree } from "../trees.ts";
 import { collectConfinedWork } from "./confinement.ts";
 import { examineContents } from "./contents.ts";
@@ -64,7 +65,12 @@ export async function assessTrees<T extends ListedTree>(
     const [judge, checkouts] = await Promise.all([judging, listing]);
     const checkout = checkouts.get(tree.path);
     const work = workOf(tree, checkout);
-    return { checkout, work, landing: work ? await judge.landing(work) : unjudged(tree) };
+    const landing = work ? await judge.landing(work) : unjudged(tree);
+    const asksForge = options.askForge ? options.askForge === "always" : tree.marker?.from_pr !== null;
+    if (!work || !tree.marker || landing.state === "landed" || !asksForge) return { checkout, work, landing };
+    const { mergedPullRequestOf } = await import("../pull-request/merged.ts");
+    const vouched = { ...work, mergedPullRequest: await mergedPullRequestOf(context, tree) };
+    return { checkout, work: vouched, landing: vouched.mergedPullRequest ? await judge.landing(vouched) : landing };
   }
 
   async function assess({ tree, confinement }: (typeof confined)[number]): Promise<Assessment<T>> {
@@ -77,7 +83,8 @@ export async function assessTrees<T extends ListedTree>(
 
     const { lease, keeps: leaseKeeps } = reasons.leased(tree);
     const landingKeeps = tree.marker ? reasons.notLanded(tree, landing) : [];
-    const row = withKeeps(rowOf(tree, checkout, landing, { condition, holders, lease, isolation }), [
+    const deps = dependencyState(context.config, tree);
+    const row = withKeeps(rowOf(tree, checkout, landing, { condition, holders, lease, isolation, deps }), [
       ...reasons.inUse(holders, running),
       ...leaseKeeps,
       ...reasons.locked(tree, checkout?.locked),

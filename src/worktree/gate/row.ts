@@ -3,6 +3,7 @@ import type { IsolationChoice } from "../../sandbox/choice.ts";
 import type { Holder } from "../holders.ts";
 import type { Conflict, Landing } from "../landing/judge.ts";
 import type { Lease } from "../leases.ts";
+import type { DependencyState } from "../sync/state.ts";
 import type { Condition, ListedTree } from "../trees.ts";
 import { type Keep, KEEP_REASONS, type KeepReason } from "./reasons.ts";
 
@@ -28,6 +29,7 @@ interface Findings {
   holders: Holder[];
   lease: Lease | null;
   isolation: IsolationChoice | null;
+  deps: DependencyState | null;
 }
 
 /** A row with no reason to keep its tree yet. */

@@ -14,6 +14,7 @@ import { leased } from "../gate/reasons.ts";
 import { dropLease, type Lease, type LeaseTerms, writeLease } from "../leases.ts";
 import { updateMarker } from "../marker.ts";
 import { discardUnfinished } from "../remove.ts";
+import { syncDependencies } from "../sync/sync.ts";
 import { conditionOf, inTree, type Tree, treeNamed } from "../trees.ts";
 import { resetSlot } from "./reset.ts";
 import { listSlots, slotName } from "./slots.ts";
@@ -88,7 +89,9 @@ async function reuse(context: Context, tree: Tree, base: Base): Promise<Tree | u
   const { inventory, ...assessment } = await assessTree(context, tree);
   if (!inventory || assessment.row.keeps.length > 0) return undefined;
   dropLease(tree);
-  return (await resetSlot(context, { ...assessment, inventory }, base)).tree;
+  const { tree: slot } = await resetSlot(context, { ...assessment, inventory }, base);
+  await syncDependencies(context, slot);
+  return slot;
 }
 
 /** Clears a slot whose folder was deleted, if the gate allows. True if its name is free again. */

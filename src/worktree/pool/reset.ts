@@ -1,4 +1,5 @@
 // Makes a slot ready for its next user. Whatever that would overwrite or delete is saved first, as in a removal.
+import { randomUUID } from "node:crypto";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { git, gitBytes } from "../../git/run.ts";
@@ -63,7 +64,7 @@ export async function resetSlot(
   await applySeeds(context, slot, plan);
 
   const measured = { base_branch: base.ref && base.label, base_full_ref: base.ref, base_ref: base.commit };
-  slot = updateMarker(slot, { ...measured, branch: null, adopted_branch: false, phase: "ready" });
+  slot = updateMarker(slot, { ...measured, id: randomUUID(), branch: null, adopted_branch: false, phase: "ready" });
   return { tree: slot, branch: await settleBranch(context, fate), saved };
 }
 

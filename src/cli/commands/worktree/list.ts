@@ -1,3 +1,4 @@
+import { labelIsolation } from "../../../sandbox/choice.ts";
 import { shortPath } from "../../../base/paths.ts";
 import { plural, printable } from "../../../base/text.ts";
 import { treesFolder } from "../../../worktree/create/place.ts";
@@ -29,9 +30,18 @@ async function describe(rows: Row[], folder: string): Promise<string> {
     removable > 0 && `${removable} removable (rimz worktree sweep)`,
     inUse > 0 && `${inUse} in use`,
   ];
+  const showsDeps = rows.some((row) => row.deps);
+  const showsIsolation = rows.some(({ isolation }) => isolation && isolation.mode !== "host");
   const lines = table(
-    ["WORKTREE", "BRANCH", "STATE", "AGENTS"],
-    rows.map((row) => [row.name, row.branch ?? "(detached)", [stateOf(row), stateColour(row)], holdersOf(row)]),
+    ["WORKTREE", "BRANCH", "STATE", ...(showsDeps ? ["DEPS"] : []), ...(showsIsolation ? ["ISOLATION"] : []), "AGENTS"],
+    rows.map((row) => [
+      row.name,
+      row.branch ?? "(detached)",
+      [stateOf(row), stateColour(row)],
+      ...(showsDeps ? [row.deps ?? "-"] : []),
+      ...(showsIsolation ? [row.isolation ? labelIsolation(row.isolation) : "-"] : []),
+      holdersOf(row),
+    ]),
   );
   return [summary.filter(Boolean).join(" · "), lines, rows.flatMap(conflictWarning).join("\n")]
     .filter(Boolean)
