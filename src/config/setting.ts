@@ -17,7 +17,10 @@ export function table<E extends v.ObjectEntries>(entries: E, description: string
   return { ...v.optional(schema, {} as v.InferInput<typeof schema>), description };
 }
 
-type Table<E extends v.ObjectEntries, S extends v.GenericSchema = v.ObjectSchema<E, string>> = v.OptionalSchema<S, v.InferInput<S>> & { description: string };
+type Table<E extends v.ObjectEntries, S extends v.GenericSchema = v.ObjectSchema<E, string>> = v.OptionalSchema<
+  S,
+  v.InferInput<S>
+> & { description: string };
 
 export const Text = v.pipe(v.string(), v.nonEmpty("expected some text"));
 

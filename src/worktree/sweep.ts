@@ -8,7 +8,7 @@ import { hasExpired } from "./leases.ts";
 import { returnSlot } from "./pool/return.ts";
 import { listSlots } from "./pool/slots.ts";
 import { blockersOf, type Kept, type Removed, removeTree } from "./remove.ts";
-import { type ListedTree, listTrees, readTree, type Tree } from "./trees.ts";
+import { type ListedTree, listTrees, readTree } from "./trees.ts";
 import { expireSaved } from "./undo/records.ts";
 
 /** A removed tree's row. A dry run has only the row. */

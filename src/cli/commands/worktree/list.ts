@@ -1,6 +1,6 @@
-import { labelIsolation } from "../../../sandbox/choice.ts";
 import { shortPath } from "../../../base/paths.ts";
 import { plural, printable } from "../../../base/text.ts";
+import { labelIsolation } from "../../../sandbox/choice.ts";
 import { treesFolder } from "../../../worktree/create/place.ts";
 import { assessTrees, type Row } from "../../../worktree/gate/assess.ts";
 import { openContext } from "../../../worktree/open.ts";

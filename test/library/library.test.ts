@@ -1,0 +1,81 @@
+import { expect, test } from "../support/test.ts";
+import { PROJECT } from "../support/world.ts";
+
+/** Runs a module against the built library, in the world's repository. Its `result` comes back; it may print nothing else. */
+async function call(world, body) {
+  const module = `import * as rimz from "${PROJECT}/dist/js/index.js"; import fs from "node:fs"; import { execSync as sh } from "node:child_process";
+    const request = (agentName) => ({ agentName, baseCwd: "." }); let result; ${body}; console.log(JSON.stringify(result))`;
+  const { stdout, stderr } = await world.run(process.execPath, ["--input-type=module", "-e", module]);
+  expect(stderr).toBe("");
+  return JSON.parse(stdout);
+}
+
+test("it exports only what is promised, and loads no PTY", async ({ world }) => {
+  expect(
+    await call(
+      world,
+      "result = [Object.keys(rimz), process.report.getReport().sharedObjects.filter((file) => file.includes('pty'))]",
+    ),
+  ).toEqual([
+    [
+      "RimzError",
+      "createWorktreeAllocator",
+      "inspectForRelease",
+      "parkWorktree",
+      "parseLayout",
+      "recreateWorktree",
+      "sweepWorktrees",
+    ],
+    [],
+  ]);
+});
+
+test("the budget holds for calls made at once, and check foresees the refusals", async ({ world }) => {
+  const result = await call(
+    world,
+    `const allocator = rimz.createWorktreeAllocator({ budget: async () => 2 });
+     const tries = await Promise.allSettled(["a", "b", "c"].map((name) => allocator.allocate(request(name))));
+     const taken = tries.find(({ value }) => value).value.ref.branch;
+     result = { codes: tries.map(({ reason }) => reason?.code ?? "ok").sort(), full: await allocator.check(request("d")), leased: await allocator.check(request(taken)) }`,
+  );
+  expect(result).toMatchObject({
+    codes: ["POOL_FULL", "ok", "ok"],
+    full: { ok: false, refusals: [{ code: "POOL_FULL" }] },
+    leased: { refusals: [{ code: "TREE_KEPT" }] },
+  });
+});
+
+test("an allocation is safe from sweeps, and its release from losing work", async ({ world }) => {
+  const result = await call(
+    world,
+    `const allocator = rimz.createWorktreeAllocator();
+     const tree = await allocator.allocate(request("scout"));
+     const swept = await rimz.sweepWorktrees(".");
+     fs.writeFileSync(tree.cwd + "/notes", "mine");
+     const inspection = await rimz.inspectForRelease(tree.ref, tree);
+     const [refused, forced] = [await allocator.release({}, tree), await allocator.release({ force: true }, tree)];
+     const gone = !fs.existsSync(tree.cwd);
+     await rimz.recreateWorktree(tree.ref);
+     result = { swept, inspection, refused, forced, gone }`,
+  );
+  expect(result).toMatchObject({
+    swept: { removed: [], kept: [{ keepReasons: ["leased"] }] },
+    inspection: { removable: false, keepReasons: ["dirty"] },
+    refused: { released: false, refusal: expect.stringContaining("uncommitted changes") },
+    forced: { released: true },
+    gone: true,
+  });
+  expect(world.read(world.tree("scout/notes"))).toBe("mine");
+});
+
+test("an agent whose tree was parked goes on from its own commits", async ({ world }) => {
+  const result = await call(
+    world,
+    `const allocator = rimz.createWorktreeAllocator();
+     const tree = await allocator.allocate(request("scout"));
+     sh("git commit -q --allow-empty -m earlier; git rm -q a.txt; git commit -qm work", { cwd: tree.cwd });
+     result = await rimz.parkWorktree(tree.ref, tree);
+     await allocator.allocate(request("scout"))`,
+  );
+  expect([result, await world.sh("git -C $TREES/scout log -1 --format=%s")]).toEqual([{ parked: true }, "work"]);
+});

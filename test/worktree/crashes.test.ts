@@ -1,0 +1,158 @@
+import { spawnSync } from "node:child_process";
+import { findProgram } from "../../src/base/files.ts";
+import { snapshot } from "../support/snapshot.ts";
+import { expect, test } from "../support/test.ts";
+import { BIN } from "../support/world.ts";
+
+const WORK =
+  "change . a.txt 1 $PWD; echo staged >> b.txt; git add b.txt; echo edit >> b.txt; echo new > new; echo secret > .env";
+const SLOW = { timeout: 900_000 };
+
+/** Puts a script in front of the programs that rimz starts. It runs after the real one, with its arguments. */
+function intercept(world, script, when = "after") {
+  for (const name of ["git", "tar", "rm"]) {
+    const real = `${findProgram(name)} "$@"; status=$?`;
+    const steps = when === "after" ? [real, script] : [script, real];
+    world.write(
+      `intercept/${name}`,
+      `#!/bin/bash\nPATH=\${PATH#*:}; set -- "$@"; line="${name} $*"\n${steps.join("\n")}\nexit $status\n`,
+      { mode: 0o755 },
+    );
+  }
+  return (args, env = {}) =>
+    world.run(process.execPath, [BIN, "worktree", ...args], {
+      env: { PATH: `${world.root}/intercept:${world.env.PATH}`, ...env },
+    });
+}
+
+/** Kills rimz at the end of its first child process, then of its second, and so on until it gets through. */
+async function killAtEachStep(world, { prepare, args, check }) {
+  const run = intercept(world, 'echo >> "$COUNT"; [ "$(wc -l < "$COUNT")" -lt "$STEP" ] || kill -9 $PPID');
+  for (let step = 1; ; step++) {
+    const name = `t${step}`;
+    const before = await prepare(name);
+    const { signal } = await run(args(name), { STEP: `${step}`, COUNT: `${world.root}/count-${step}` });
+    if (!signal) return step;
+    await check(name, before);
+  }
+}
+
+async function treeWithWork(world, name) {
+  await world.sh(`rimz worktree new ${name}; cd $TREES/${name}; ${WORK}`);
+  return snapshot(world, world.tree(name));
+}
+
+test("a creation killed at any step is finished by the next", SLOW, async ({ world }) => {
+  await world.sh(
+    "echo seeded > .env; commit . .worktreeinclude .env; rimz config set agents.worktree.hooks.created 'git --version; mkdir -p local; touch local/hooked'",
+  );
+  const steps = await killAtEachStep(world, {
+    prepare() {},
+    args: (name) => ["new", name],
+    async check(name) {
+      await world.json("worktree", "new", name);
+      expect(await world.sh(`cd $TREES/${name}; git status --porcelain --branch; cat .env; ls local`)).toBe(
+        `## ${name}\nseeded\nhooked`,
+      );
+    },
+  });
+  expect(steps).toBeGreaterThan(8);
+});
+
+test("a removal killed at any step leaves the tree whole or restorable", SLOW, async ({ world }) => {
+  const outcomes = new Set();
+  await killAtEachStep(world, {
+    prepare: (name) => treeWithWork(world, name),
+    args: (name) => ["remove", name, "--force"],
+    async check(name, before) {
+      const { restorable } = await world.json("worktree", "restore");
+      outcomes.add(restorable.length > 0 ? "finished" : "put back");
+      if (restorable.length > 0) await world.json("worktree", "restore", name);
+      expect(await snapshot(world, world.tree(name))).toEqual(before);
+      expect(await world.sh("ls -A $TREES")).not.toContain(".rimz");
+    },
+  });
+  expect(outcomes).toEqual(new Set(["put back", "finished"]));
+});
+
+test("a restore killed at any step is finished by the next", SLOW, async ({ world }) => {
+  const steps = await killAtEachStep(world, {
+    async prepare(name) {
+      const before = await treeWithWork(world, name);
+      await world.json("worktree", "remove", name, "--force");
+      return before;
+    },
+    args: (name) => ["restore", name],
+    async check(name, before) {
+      await world.rimz("worktree", "restore", name);
+      expect(await snapshot(world, world.tree(name))).toEqual(before);
+    },
+  });
+  expect(steps).toBeGreaterThan(8);
+});
+
+const canMount = spawnSync("unshare", ["-rm", "mount", "-t", "tmpfs", "none", "/mnt"]).status === 0;
+
+test.skipIf(!canMount)(
+  "a disk that fills during the save keeps the tree (needs user namespaces)",
+  async ({ world }) => {
+    world.write(
+      "full.sh",
+      `set -eu; mkdir $ROOT/disk; mount -t tmpfs -o size=4m none $ROOT/disk; git clone -q . $ROOT/disk/app; cd $ROOT/disk/app
+     rimz worktree new t > /dev/null; head -c 2500000 /dev/urandom > ../app-worktrees/t/.env; cp ../app-worktrees/t/.env $ROOT/copy
+     rimz worktree remove t || echo "exit $?"; cmp ../app-worktrees/t/.env $ROOT/copy
+     mount -o remount,size=16m $ROOT/disk; rimz worktree remove t > /dev/null; rimz worktree restore t > /dev/null; cmp ../app-worktrees/t/.env $ROOT/copy`,
+    );
+    expect(await world.run("unshare", ["-rm", "bash", `${world.root}/full.sh`])).toMatchObject({
+      exitCode: 0,
+      stdout: "exit 1",
+      stderr: expect.stringContaining("was not removed"),
+    });
+  },
+);
+
+test("when git refuses to remove the registration, the tree is put back", async ({ world }) => {
+  await world.json("worktree", "new", "t");
+  const run = intercept(world, '[[ $line != *"worktree remove"* ]] || git worktree lock t', "before");
+  expect((await run(["remove", "t"])).exitCode).toBe(1);
+  expect(await world.row("t")).toMatchObject({ condition: "intact", keepReasons: ["locked"] });
+});
+
+test.for([
+  ["a write", "echo late > $TREES/t/late", "dirty"],
+  ["a commit", "env -u GIT_DIR -u GIT_WORK_TREE git -C $TREES/t commit -q --allow-empty -m late", "unknown"],
+])("%s just after the assessment keeps the tree", async ([, script, reason], { world }) => {
+  await world.json("worktree", "new", "t");
+  // The branch's fate is the last thing that a removal asks git before it sets the tree aside.
+  const run = intercept(
+    world,
+    `[[ $line != *for-each-ref* ]] || ! [ -e $ROOT/assessed ] || ${script}; [[ $line != *" status "* ]] || touch $ROOT/assessed`,
+  );
+  const { stderr } = await run(["remove", "t", "--json"]);
+  expect(JSON.parse(stderr).error.code, reason).toBe("TREE_KEPT");
+  expect(await world.row("t")).toMatchObject({ condition: "intact", removable: false });
+});
+
+test("two sweeps at once remove each tree once", async ({ world }) => {
+  await world.sh(
+    `rimz config set agents.worktree.hooks.removed 'echo $RIMZ_WORKTREE_NAME >> $ROOT/log'; for n in 1 2 3 4 5; do rimz worktree new t$n; done`,
+  );
+  const sweeps = await Promise.all([world.json("worktree", "sweep"), world.json("worktree", "sweep")]);
+  const all = ["t1", "t2", "t3", "t4", "t5"];
+  expect(sweeps.flatMap(({ removed }) => removed.map(({ name }) => name)).sort()).toEqual(all);
+  expect(world.read("log").trim().split("\n").sort()).toEqual(all);
+});
+
+test("sweeps racing launches never take a tree from under its agent", async ({ world }) => {
+  world.script("claude", 'cat a.txt > "$RIMZ_WORKTREE_PATH/copy"');
+  const names = ["t1", "t2", "t3", "t4", "t5", "t6"];
+  await world.sh("for name in t1 t3 t5; do rimz worktree new $name; done");
+  const launched = { all: false };
+  const sweeping = (async () => {
+    while (!launched.all) await world.json("worktree", "sweep");
+  })();
+  for (const name of names) expect((await world.rimz("agents", "claude", "go", "-p", "-w", name)).exitCode).toBe(0);
+  launched.all = true;
+  await sweeping;
+  for (const name of names) expect(world.read(world.tree(name, "copy"))).toBe(world.read("app/a.txt"));
+});

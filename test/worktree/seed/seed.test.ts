@@ -1,0 +1,104 @@
+import { filesIn } from "../../support/snapshot.ts";
+import { expect, test } from "../../support/test.ts";
+
+const FILES = [
+  ".env",
+  ".env.local",
+  "web/.env",
+  "local/a.key",
+  "local/deep/b.key",
+  "local/notes",
+  "local/(app)/[id].txt",
+  "node_modules/pkg/c.key",
+];
+
+/** Creates a tree from this manifest, and returns its untracked files and the warnings. */
+async function seed(world, manifest, name = "t") {
+  world.write("app/.worktreeinclude", manifest);
+  const { stderr, exitCode } = await world.rimz("worktree", "new", name);
+  expect(exitCode, stderr).toBe(0);
+  const copied = await world.sh("git ls-files --others -z | tr '\\0' '\\n'", { cwd: world.tree(name) });
+  return { files: copied.split("\n").filter(Boolean), warnings: stderr };
+}
+
+async function fill(world) {
+  for (const path of FILES) world.write(`app/${path}`, path);
+  await world.sh("commit . web/index.js x");
+}
+
+test.for([
+  ["/.env*", [".env", ".env.local"]],
+  ["**/.env", [".env", "web/.env"]],
+  ["*/.env", ["web/.env"]],
+  ["**/*.key", ["local/a.key", "local/deep/b.key"]],
+  ["node_modules/**/*.key", ["node_modules/pkg/c.key"]],
+  ["local/*.{key,pem}", ["local/a.key"]],
+  ["local/(app)/[id].txt", ["local/(app)/[id].txt"]],
+  ["local/\n!local/deep\n!**/*.txt", ["local/a.key", "local/notes"]],
+  ["./local\n!local/*\nlocal/deep/b.key", ["local/deep/b.key"]],
+  ["\ufeff# local files\r\n\r\n/.env  \r\nlocal/notes", [".env", "local/notes"]],
+])("%j copies %j", async ([manifest, files], { world }) => {
+  await fill(world);
+  expect(await seed(world, manifest)).toEqual({ files, warnings: "" });
+});
+
+test.for([".env", "*.key\n!b.key", "local/\n!local/notes", "deep/", "/.env*\n!.env.local", "local/**/*.key"])(
+  "in gitignore syntax %j copies what git would ignore",
+  async (manifest, { world }) => {
+    await fill(world);
+    world.config('[agents.worktree]\ninclude-syntax = "gitignore"');
+    const { files } = await seed(world, manifest);
+    const byGit = await world.sh(
+      "git ls-files --others --ignored --exclude-from .worktreeinclude | grep -v ^node_modules",
+    );
+    expect(files).toEqual(byGit.split("\n"));
+  },
+);
+
+test("a file that gitignore rules would have copied is named, with the fix", async ({ world }) => {
+  await fill(world);
+  const { files, warnings } = await seed(world, ".env");
+  expect(files).toEqual([".env"]);
+  expect(warnings).toMatch(/web\/\.env was not copied.*\*\*\/\.env.*include-syntax gitignore/);
+});
+
+test("nothing comes from outside the repository or from its git directory", async ({ world }) => {
+  await world.sh(
+    "put $ROOT/out/secret x; mkdir local; ln -s $ROOT/out local/folder; ln -s $ROOT/out/secret local/file; ln -s ../.git/config local/config; commit . .worktreelink '../out\nlocal/folder\n.git'",
+  );
+  const { files, warnings } = await seed(
+    world,
+    `../out/*\n${world.root}/out/secret\nlocal/\nlocal/folder/*\n.git/config\n**/config`,
+  );
+  expect(files).toEqual([]);
+  for (const entry of ["../out/*", "out/secret", "local/file", "local/folder/*", ".git/config"])
+    expect(warnings).toContain(`${entry}\``);
+});
+
+test("a link that the checkout holds is never written through", async ({ world }) => {
+  await world.sh(
+    "mkdir $ROOT/out; git switch -qc trap; ln -s $ROOT/out conf; git add conf; git commit -qm trap; git switch -q main; put conf/secret x; echo conf > .worktreeinclude",
+  );
+  await world.json("worktree", "new", "t", "--base", "trap");
+  expect(filesIn(`${world.root}/out`)).toEqual({});
+});
+
+test("modes and inner links are kept, a FIFO is skipped, and tracked files stay as committed", async ({ world }) => {
+  await world.sh("put local/run x; chmod 750 local/run; ln -s run local/alias; mkfifo local/pipe; echo edited > a.txt");
+  const { warnings } = await seed(world, "local\na.txt");
+  expect(filesIn(world.tree("t/local"))).toEqual({ run: expect.stringMatching(/^750 /), alias: "-> run" });
+  expect(warnings).toContain("`local/pipe` is not a regular file");
+  expect((await world.row("t")).dirty).toBe(false);
+});
+
+test("a linked folder is shared, leaves the tree clean, and outlives it", async ({ world }) => {
+  await world.sh(
+    "put 'data/big [v2]/model' x; put src/keep x; git add src; commit . .worktreelink 'data/big [v2]/\nsrc\nabsent'",
+  );
+  const { stdout, stderr } = await world.rimz("worktree", "new", "t");
+  expect(stdout).toContain("linked : 1 dir(s) from .worktreelink");
+  expect(stderr).toMatch(/`absent` is not in the main checkout[^]*has its own `src`/);
+  expect(filesIn(world.tree("t/data"))).toEqual({ "big [v2]": `-> ${world.repo}/data/big [v2]` });
+  expect((await world.rimz("worktree", "remove", "t")).stdout).toBe("removed t");
+  expect(world.read("app/data/big [v2]/model")).toBe("x\n");
+});
