@@ -9,7 +9,7 @@ import { gitFields, inheritedEnvironment } from "../../git/run.ts";
 import { readIsolation } from "../../sandbox/choice.ts";
 import type { Context } from "../context.ts";
 import type { Marker } from "../marker.ts";
-import { inTree, type Tree } from "../trees.ts";
+import { inTree, requireIntact, type Tree } from "../trees.ts";
 import { type Lock, locksAt } from "./detect.ts";
 import { SHIM_SETTINGS } from "./managers.ts";
 import { forgetInstall, recordInstall, staleLocks } from "./state.ts";
@@ -57,6 +57,7 @@ export async function previewFirstSync({ repo, config }: Context, marker: Marker
 async function stepsFor({ config }: Context, tree: Tree): Promise<Step[]> {
   const stale = config.agents.worktree.sync ? staleLocks(tree) : [];
   if (stale.length === 0) return [];
+  requireIntact(tree);
   if ((readIsolation(tree.adminDir)?.mode ?? "host") !== "host")
     return stale.map((lock) => ({ lock, skipped: "a confined tree's files are never run on the host" }));
   const args = ["diff", "--name-only", "-z", "--no-renames", "--ignore-submodules=dirty", tree.marker.base_ref];
