@@ -37,6 +37,8 @@ export interface ForgeCli {
   serves(host: string): boolean;
   /** The command that logs in. */
   login(host: string): string;
+  /** Throws unless the tool is logged in to origin's host. */
+  checkLogin(call: Call): Promise<unknown>;
   view(call: Call, number: number): Promise<PullRequest>;
   /** The pull request with this number, or from this branch, if it has been merged. */
   findMerge(call: Call, which: number | string): Promise<Merge | undefined>;

@@ -31,6 +31,7 @@ export const gh: ForgeCli = {
   program: "gh",
   serves: (host) => host === "github.com",
   login: (host) => `gh auth login --hostname ${host}`,
+  checkLogin: (call) => ask(gh, call, ["api", "--hostname", call.origin.host, "user"], v.object({ login: v.string() })),
 
   async view(call, number) {
     const pull = await ask(gh, call, viewArguments(call, number, Viewed), Viewed);

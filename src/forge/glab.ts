@@ -21,6 +21,7 @@ export const glab: ForgeCli = {
   program: "glab",
   serves: (host) => host.includes("gitlab"),
   login: (host) => `glab auth login --hostname ${host}`,
+  checkLogin: (call) => get(call, "user", v.object({ username: v.string() })),
 
   async view(call, number) {
     const request = await get(call, `${listOf(call)}/${number}`, MergeRequest);

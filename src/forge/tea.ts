@@ -24,10 +24,13 @@ const Pull = v.object({
 /** The last two parts of a repository's path. What comes before them is the folder that the forge is served from. */
 const OWNER_AND_NAME = /[^/]+\/[^/]+$/;
 
+const API = ["api", "--include", "--remote", "origin"];
+
 export const tea: ForgeCli = {
   program: "tea",
   serves: (host) => /gitea|forgejo|codeberg/.test(host),
   login: (host) => `tea login add --url https://${host}`,
+  checkLogin: (call) => ask(tea, call, [...API, "/user"], v.object({ login: v.string() }), faultIn),
 
   async view(call, number) {
     const { head, base, ...pull } = await get(call, `pulls/${number}`, Pull);
@@ -59,7 +62,7 @@ export const tea: ForgeCli = {
 
 function get<T>(call: Call, endpoint: string, schema: v.GenericSchema<unknown, T>): Promise<T> {
   const repository = OWNER_AND_NAME.exec(call.origin.path)?.[0] ?? call.origin.path;
-  const args = ["api", "--include", "--remote", "origin", `/repos/${repository}/${endpoint}`];
+  const args = [...API, `/repos/${repository}/${endpoint}`];
   return ask(tea, call, args, schema, faultIn);
 }
 

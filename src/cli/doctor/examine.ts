@@ -1,0 +1,39 @@
+// Every check of `rimz doctor`, in the order shown. None of them changes anything or starts an agent.
+import { type Reporter, silent } from "../../base/reporter.ts";
+import { defaultConfig, loadConfig } from "../../config/load.ts";
+import { openRepository } from "../../git/repository.ts";
+import { attempt, faultOf, type Finding } from "./finding.ts";
+import { checkAgents, checkConfig, checkGit, checkMachineIsolation, checkPty } from "./machine.ts";
+import { checkForge, checkOrigin } from "./remote.ts";
+import { checkFolder, checkSeeds, checkTrees, checkTrunk } from "./repository.ts";
+
+export async function examine(reporter: Reporter): Promise<Finding[]> {
+  reporter.step("checking");
+  const config = await loadConfig(silent).catch(defaultConfig);
+  const findings = await Promise.all([
+    attempt("git", checkGit),
+    attempt("pty", checkPty),
+    attempt("config", checkConfig),
+    attempt("agents", () => checkAgents(config)),
+    attempt("isolation", () => checkMachineIsolation(config)),
+    // Not `openContext`, which finishes interrupted removals.
+    openRepository(".").then(
+      async (repo) => {
+        const context = { repo, config, reporter: silent };
+        const checks = {
+          repository: checkFolder,
+          trunk: checkTrunk,
+          origin: checkOrigin,
+          forge: checkForge,
+          seeds: checkSeeds,
+          trees: checkTrees,
+        };
+        return (
+          await Promise.all(Object.entries(checks).map(([name, check]) => attempt(name, () => check(context))))
+        ).flat();
+      },
+      (error: unknown) => [faultOf("repository", error)],
+    ),
+  ]);
+  return findings.flat();
+}

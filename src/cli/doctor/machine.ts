@@ -1,0 +1,92 @@
+import { join } from "node:path";
+import { resolveCast } from "../../agents/cast.ts";
+import { loadCatalog } from "../../agents/catalog.ts";
+import { findKind } from "../../agents/profiles.ts";
+import { messageOf, RimzError } from "../../base/errors.ts";
+import { entryAt, findProgram } from "../../base/files.ts";
+import { rimzHome, shippedPath, shortPath } from "../../base/paths.ts";
+import { silent } from "../../base/reporter.ts";
+import { shellLine } from "../../base/text.ts";
+import { type Config, configPath, loadConfig } from "../../config/load.ts";
+import { git } from "../../git/run.ts";
+import { chooseIsolation, type IsolationChoice } from "../../sandbox/choice.ts";
+import { checkIsolation } from "../../sandbox/preflight.ts";
+import { editCommand, faultOf, type Finding, passed } from "./finding.ts";
+
+const OLDEST_GIT = "2.38";
+
+export async function checkGit(): Promise<Finding> {
+  const version = /\d+(\.\d+)+/.exec(await git("/", ["--version"]))?.[0] ?? "0";
+  if (version.localeCompare(OLDEST_GIT, "en", { numeric: true }) >= 0) return passed("git", version);
+  const upgrade = process.platform === "darwin" ? "brew install git" : "sudo apt-get install git";
+  throw new RimzError(
+    "MISSING_DEPENDENCY",
+    `${version} is older than ${OLDEST_GIT}`,
+    `upgrade it, as with \`${upgrade}\``,
+  );
+}
+
+export async function checkPty(): Promise<Finding> {
+  try {
+    const { Pty } = await import("../../terminal/pty.ts");
+    const argv = ["/bin/sh", "-c", "test -t 0"];
+    const code = await new Promise<number>(
+      (onExit) => new Pty({ argv, cwd: "/", env: {}, cols: 80, rows: 24, onData() {}, onExit }),
+    );
+    if (code !== 0) throw new Error(`a shell exited there with ${code}`);
+    return passed("pty", "a program starts on a pseudo-terminal");
+  } catch (error) {
+    const fix = shellLine(["npm", "rebuild", "node-pty", "--prefix", shippedPath()]);
+    return { name: "pty", level: "failure", detail: `no pane could start: ${messageOf(error)}`, fix };
+  }
+}
+
+/** The config and the saved layouts, each read as a launch would read it. */
+export async function checkConfig(): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  const reporterFor = (path: string) => ({
+    ...silent,
+    warn: (detail: string) => findings.push({ name: "config", level: "warning", detail, fix: editCommand(path) }),
+  });
+  try {
+    const config = await loadConfig(reporterFor(configPath()));
+    const catalog = await loadCatalog(config, reporterFor(join(rimzHome(), "layouts")));
+    for (const name of catalog.saved.keys()) {
+      try {
+        resolveCast(catalog, name);
+      } catch (error) {
+        findings.push(faultOf(`layout ${name}`, error));
+      }
+    }
+  } catch (error) {
+    const fault = faultOf("config", error);
+    return [{ ...fault, level: "failure", fix: `${fault.fix}: ${editCommand(configPath())}` }];
+  }
+  const source = entryAt(configPath()) ? shortPath(configPath()) : "the defaults; `rimz config init` writes a file";
+  return findings.length > 0 ? findings : [passed("config", source)];
+}
+
+export async function checkAgents(config: Config): Promise<Finding[]> {
+  const catalog = await loadCatalog(config, silent);
+  const kinds = [...catalog.kinds.values()].map(({ name, env }) => {
+    const program = findKind(catalog, name)?.command[0] ?? name;
+    return { name, program, path: findProgram(program, env?.PATH) };
+  });
+  const none = kinds.every(({ path }) => !path);
+  return kinds.map(({ name, program, path }) => {
+    if (path) return passed(name, shortPath(path));
+    // Few people want every agent, but one that they have set up is missed.
+    const level = none || name in config.agents.kinds ? "warning" : "note";
+    const fix = `install it, or run \`rimz config set agents.kinds.${name}.command PATH\``;
+    return { name, level, detail: `${program} is not on PATH`, fix };
+  });
+}
+
+export function checkMachineIsolation(config: Config): Promise<Finding> {
+  return checkChoice(chooseIsolation({}, config.isolation), config);
+}
+
+export async function checkChoice(choice: IsolationChoice, { isolation }: Config): Promise<Finding> {
+  const { name, detail, fix } = await checkIsolation(choice, isolation);
+  return fix === null ? passed(name, detail) : { name, level: "failure", detail, fix };
+}
