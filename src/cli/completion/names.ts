@@ -1,0 +1,86 @@
+// Names that are looked up when Tab is pressed. Nothing here changes anything, or starts a room.
+import { silent } from "../../base/reporter.ts";
+import { ConfigSchema, loadConfigOrDefaults } from "../../config/load.ts";
+import { type Shape, unwrap } from "../../config/shape.ts";
+import { MODES } from "../../config/tables/agents.ts";
+import { refsAt, shortRef } from "../../git/queries.ts";
+import { openRepository } from "../../git/repository.ts";
+import { listTrees } from "../../worktree/trees.ts";
+import type { Completion } from "../command.ts";
+import type { Candidate } from "./offer.ts";
+
+export type Lookup = Exclude<Completion, readonly string[] | "path">;
+
+const LOOKUPS: Record<Lookup, (current: string) => Promise<Candidate[]>> = {
+  tree: async () => listTrees(await openRepository(".")).map(({ name }) => ({ value: name })),
+  slot: async () =>
+    listTrees(await openRepository(".")).flatMap(({ name, marker }) => (marker?.pool ? { value: name } : [])),
+  "removed-tree": removedTrees,
+  team: async () => savedIn(await catalog()).filter(({ about }) => about === "team"),
+  layout: layoutNames,
+  address: addresses,
+  branch: async () => {
+    const refs = await refsAt(await openRepository("."), "refs/heads", "refs/remotes");
+    return [...refs.keys()].flatMap((ref) => (ref.endsWith("/HEAD") ? [] : { value: shortRef(ref) }));
+  },
+  "config-key": async () => keysOf(ConfigSchema, []),
+  template: async () =>
+    (await import("../../sandbox/templates.ts")).listTemplates().map(({ name }) => ({ value: name })),
+};
+
+export function namesOf(lookup: Lookup, current: string): Promise<Candidate[]> {
+  return LOOKUPS[lookup](current);
+}
+
+async function catalog() {
+  const { loadCatalog } = await import("../../agents/catalog.ts");
+  return loadCatalog(await loadConfigOrDefaults(silent), silent);
+}
+
+function savedIn({ saved }: Awaited<ReturnType<typeof catalog>>): Candidate[] {
+  return [...saved].flatMap(([value, found]) => (found instanceof Error ? [] : { value, about: found.type }));
+}
+
+async function layoutNames(current: string): Promise<Candidate[]> {
+  const known = await catalog();
+  const labelled = (names: Iterable<string>, about: string) => [...names].map((value) => ({ value, about }));
+  // Modes would swamp the list, so they wait for the dash.
+  const withModes = [...known.kinds.values()].flatMap(({ name, modes }) =>
+    current.includes(`${name}-`) ? MODES.filter((mode) => modes?.[mode]).map((mode) => `${name}-${mode}`) : [],
+  );
+  return [
+    { value: "term", about: "a shell" },
+    ...labelled([...known.kinds.keys(), ...withModes], "agent"),
+    ...labelled(known.commands.keys(), "command"),
+    ...labelled(known.profiles.keys(), "profile"),
+    ...savedIn(known),
+  ];
+}
+
+async function removedTrees(): Promise<Candidate[]> {
+  const { listSaved } = await import("../../worktree/undo/records.ts");
+  const context = { repo: await openRepository("."), config: await loadConfigOrDefaults(silent), reporter: silent };
+  return listSaved(context).map(({ record }) => ({ value: record.name }));
+}
+
+async function addresses(current: string): Promise<Candidate[]> {
+  const { connect, findRoomRoot } = await import("../../room/client.ts");
+  const room = await connect(await findRoomRoot());
+  if (!room) return [];
+  const { panes } = await room.request("pane.list", {}).finally(() => room.close());
+  // With one channel a handle says it all.
+  const qualified = current.includes("#") || new Set(panes.map(({ channel }) => channel)).size > 1;
+  return panes.flatMap(({ handle, channel, status }) => {
+    const where = qualified ? `#${channel}` : "";
+    return [
+      { value: `@${handle}${where}`, about: status },
+      { value: `@all${where}`, about: "everyone in the channel" },
+    ];
+  });
+}
+
+function keysOf(shape: Shape, path: string[]): Candidate[] {
+  const { entries } = unwrap(shape);
+  if (!entries) return [{ value: path.join("."), about: shape.description }];
+  return Object.entries(entries).flatMap(([key, inner]) => keysOf(inner, [...path, key]));
+}
