@@ -1,5 +1,14 @@
 // A tree's folder under the rimz home: its programs' homes, and what each entry is handed on the way in.
-import { cpSync, existsSync, mkdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import {
+  copyFileSync,
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import * as v from "valibot";
@@ -16,6 +25,7 @@ const ownerFormat = recordFormat(
   v.object({ adminDir: v.string(), engine: v.optional(v.string()) }),
 );
 
+const HELPERS = ["enter", "signal", "bridge.cjs", "message.cjs", "path/rimz"];
 const OWNER_ONLY = { recursive: true, mode: 0o700 };
 
 /** Whose folder this is, and which engine holds its container. It still answers once the tree is gone. */
@@ -33,7 +43,9 @@ export function makeStateFolder({ site, agent }: Plan, engine: string | undefine
 
 /** Copied rather than mounted, because an engine in a virtual machine may not see where rimz is installed. */
 export function installHelpers(adminDir: string): void {
-  cpSync(shippedPath("config/sandbox"), join(stateFolder(adminDir), "bin"), { recursive: true });
+  const bin = join(stateFolder(adminDir), "bin");
+  mkdirSync(join(bin, "path"), OWNER_ONLY);
+  for (const name of HELPERS) copyFileSync(shippedPath("config/sandbox", name), join(bin, name));
 }
 
 /**

@@ -78,8 +78,7 @@ async function enter(plan: Plan, warn: (error: unknown) => void): Promise<{ entr
   const isFirst = !entryAt(agreementPath(site.adminDir));
   // An earlier tree at this path, removed behind rimz's back, may have left its homes.
   if (isFirst) await erase(stateFolder(site.adminDir));
-  const survey = await surveyTree(site);
-  if (isFirst) createPrivateRepository(site, survey);
+  const [survey] = await Promise.all([surveyTree(site), isFirst && createPrivateRepository(site)]);
   writePrivateRules(site, survey);
   if (alone) {
     writePrivateConfig(site, survey);

@@ -1,14 +1,16 @@
-// What each mode of isolation adds to a launch: a headless agent that exits at once, from command to exit.
+// What each mode of isolation adds to a launch, in a repository of 1,000 files, with an agent that takes no time itself.
+import { setTimeout as delay } from "node:timers/promises";
 import { obstacleTo, removeContainers, usePodman } from "../sandbox/engines.ts";
 import { World } from "../support/world.ts";
 import { addFiles, race, report } from "./measure.ts";
 
 const TARGETS = { sandbox: 1.5 };
+const ROUNDS = 9;
 
 const world = await World.create();
 try {
   await addFiles(world, 1000);
-  world.program("claude", "#!/bin/sh\necho done\n");
+  world.program("claude", "#!/bin/sh\nif [ -t 0 ]; then : > started; read -r line; else echo done; fi\n");
   world.config('[isolation]\nengine = "podman"\n');
 
   const flags = { host: ["--isolation", "host"] };
@@ -19,29 +21,39 @@ try {
   }
   if (flags.sandbox) flags["sandbox with the firewall"] = [...flags.sandbox, "--firewall"];
   if (flags.docker) await usePodman(world);
+  const modes = Object.keys(flags);
+  const treeOf = (mode, label) => `${label}-${modes.indexOf(mode)}`;
 
-  const launch = async (mode, tree) => {
+  async function runHeadless(mode, tree) {
     const { stdout, stderr } = await world.rimz("agents", "claude", "go", "-p", "-w", tree, ...flags[mode]);
     if (stdout !== "done") throw new Error(`the launch in ${mode} failed: ${stderr}`);
-  };
-  const modes = Object.keys(flags);
-  const keptTree = (mode) => `kept-${modes.indexOf(mode)}`;
-  for (const mode of modes) {
-    await world.sh(`rimz worktree new ${keptTree(mode)}; commit "$TREES/${keptTree(mode)}" work unlanded`);
-    await launch(mode, keptTree(mode));
   }
 
-  const cases = {
-    "into a new tree, which is then reclaimed": (mode, round) => launch(mode, `new-${modes.indexOf(mode)}-${round}`),
-    "into an existing tree": (mode) => launch(mode, keptTree(mode)),
-  };
-  for (const [work, run] of Object.entries(cases)) {
-    const times = await race(Object.fromEntries(modes.map((mode) => [mode, (round) => run(mode, round)])), {
-      rounds: 9,
-    });
+  async function openPane(mode, tree) {
+    await world.json("agents", "claude", "--detach", "-w", tree, ...flags[mode]);
+    for (const deadline = Date.now() + 60_000; !world.exists(world.tree(tree, "started")); await delay(2))
+      if (Date.now() > deadline) throw new Error(`the agent in ${mode} never started`);
+  }
+
+  async function compare(work, launch, before) {
+    const contestants = Object.fromEntries(modes.map((mode) => [mode, (round) => launch(mode, round)]));
+    const times = await race(contestants, { rounds: ROUNDS, before });
     for (const mode of modes.slice(1))
       report(`${mode}, ${work}`, { ours: times[mode], theirs: times.host, against: "host", atMost: TARGETS[mode] });
   }
+
+  for (const mode of modes) {
+    await world.sh(`rimz worktree new ${treeOf(mode, "kept")}; commit "$TREES/${treeOf(mode, "kept")}" work unlanded`);
+    await runHeadless(mode, treeOf(mode, "kept"));
+  }
+  await compare("-p in an existing tree", (mode) => runHeadless(mode, treeOf(mode, "kept")));
+  await compare("-p in a new tree, reclaimed", (mode, round) => runHeadless(mode, treeOf(mode, `new-${round}`)));
+  await compare(
+    "a new room, tree and pane, until the agent runs",
+    (mode, round) => openPane(mode, treeOf(mode, `pane-${round}`)),
+    () => world.json("server", "stop"),
+  );
+  await world.json("server", "stop");
 } finally {
   await removeContainers(world);
   await world.dispose();

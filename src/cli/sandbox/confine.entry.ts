@@ -11,11 +11,13 @@ const say = (line: string) =>
 const [written = "", ...argv] = process.argv.slice(2);
 const plan: Plan = { ...JSON.parse(written), argv };
 
-try {
-  process.exit(await supervise(plan, { warn: (message) => say(`rimz: ${message}`), step() {} }));
-} catch (error) {
+void supervise(plan, { warn: (message) => say(`rimz: ${message}`), step() {} })
+  .catch(explain)
+  .then((exitCode) => process.exit(exitCode));
+
+function explain(error: unknown): number {
   const { code, message, hint } = toRimzError(error);
   say(`error: ${argv[0]} was not started in ${plan.isolation.mode} isolation: ${message}\nhint: ${hint}`);
   if (process.env.RIMZ_DEBUG && error instanceof Error) say(error.stack ?? "");
-  process.exit(EXIT_CODES[code]);
+  return EXIT_CODES[code];
 }

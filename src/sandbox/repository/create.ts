@@ -10,8 +10,8 @@ import { expandHome, isInside } from "../../base/paths.ts";
 import { privateGitDir, type TreeSite } from "../site.ts";
 import { agreementFormat, agreementPath } from "./agreement.ts";
 import { formatSettings, type Setting } from "./config-text.ts";
-import { privateStampOf } from "./files.ts";
-import { indexDigest } from "./sides.ts";
+import { privateStampOf, realStampOf } from "./files.ts";
+import { indexDigest, look, realGit, SHARED_REFS } from "./sides.ts";
 import { type Survey, valueOf } from "./survey.ts";
 import { realPosition } from "./sync.ts";
 
@@ -35,7 +35,10 @@ const FIXED: Setting[] = [
   ["branch.autosetupmerge", "false"],
 ];
 
-export function createPrivateRepository(site: TreeSite, { view, stamp }: Survey): void {
+export async function createPrivateRepository(site: TreeSite): Promise<void> {
+  // Taken first, so that a change during the look is noticed later.
+  const stamp = realStampOf(site);
+  const view = await look(realGit(site), SHARED_REFS);
   const { adminDir, commonDir } = site;
   const folder = privateGitDir(adminDir);
   const position = realPosition(view, null);

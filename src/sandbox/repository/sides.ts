@@ -15,6 +15,8 @@ export interface View {
   index: Index;
 }
 
+export const SHARED_REFS = ["refs/heads", "refs/remotes", "refs/tags"];
+
 const RUN_NOTHING = { "core.hooksPath": "/dev/null", "core.fsmonitor": "false" };
 /** Only ends a hang, such as on a named pipe that was put in a file's place. */
 const PATIENCE_MS = 300_000;
@@ -38,14 +40,18 @@ export async function look(git: Git, refPatterns: string[]): Promise<View> {
   const [refs, head, index] = await Promise.all([
     git(["for-each-ref", "--format=%(refname) %(objectname)", ...refPatterns]),
     git(["rev-parse", "HEAD", "--symbolic-full-name", "HEAD", "--"]).catch(() => undefined),
-    git(["ls-files", "--stage", "-z"]),
+    readIndex(git),
   ]);
   const [commit, name = ""] = head ? linesOf(head) : [];
   return {
     refs: new Map(linesOf(refs).map((line) => [line.slice(0, line.indexOf(" ")), line.slice(line.indexOf(" ") + 1)])),
     head: commit ? { commit, branch: name.startsWith("refs/heads/") ? name : null } : undefined,
-    index: index.toString("latin1").split("\0").slice(0, -1),
+    index,
   };
+}
+
+export async function readIndex(git: Git): Promise<Index> {
+  return (await git(["ls-files", "--stage", "-z"])).toString("latin1").split("\0").slice(0, -1);
 }
 
 export const linesOf = (output: Buffer) => output.toString().split("\n").filter(Boolean);

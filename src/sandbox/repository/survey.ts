@@ -5,13 +5,9 @@ import { expandHome, isInside } from "../../base/paths.ts";
 import { gitBytes } from "../../git/run.ts";
 import type { TreeSite } from "../site.ts";
 import { parseSettings, type Setting } from "./config-text.ts";
-import { realStampOf } from "./files.ts";
-import { isSubmodule, look, pathOf, realGit, type View } from "./sides.ts";
+import { isSubmodule, pathOf, readIndex, realGit } from "./sides.ts";
 
 export interface Survey {
-  view: View;
-  /** Taken before `view`, so that a change in between is noticed later. */
-  stamp: string;
   settings: Setting[];
   /** The folder that git takes hooks from. */
   hooks: string;
@@ -20,25 +16,20 @@ export interface Survey {
   programs: string[];
 }
 
-export const SHARED_REFS = ["refs/heads", "refs/remotes", "refs/tags"];
-
 const COMMAND_KEYS =
   /^(core\.fsmonitor|diff\.external|(filter|diff|merge)\..+\.(clean|smudge|process|textconv|command|driver))$/;
 
 export async function surveyTree(site: TreeSite): Promise<Survey> {
-  const stamp = realStampOf(site);
-  const [view, listing] = await Promise.all([
-    look(realGit(site), SHARED_REFS),
+  const [index, listing] = await Promise.all([
+    readIndex(realGit(site)),
     gitBytes(site.adminDir, ["config", "--list", "-z"], { env: { GIT_DIR: site.adminDir } }),
   ]);
   const settings = parseSettings(listing);
   const hooksPath = valueOf(settings, "core.hookspath");
   return {
-    view,
-    stamp,
     settings,
     hooks: hooksPath ? resolve(site.path, expandHome(hooksPath)) : join(site.commonDir, "hooks"),
-    submodules: view.index.filter(isSubmodule).map((entry) => Buffer.from(pathOf(entry), "latin1").toString()),
+    submodules: index.filter(isSubmodule).map((entry) => Buffer.from(pathOf(entry), "latin1").toString()),
     programs: settings
       .filter(([key]) => COMMAND_KEYS.test(key))
       .flatMap(([, command]) => command.split(/[\s"';|&()]+/))

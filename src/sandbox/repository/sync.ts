@@ -17,9 +17,9 @@ import {
   privateGit,
   realGit,
   samePosition,
+  SHARED_REFS,
   type View,
 } from "./sides.ts";
-import { SHARED_REFS } from "./survey.ts";
 
 interface SyncOptions {
   /** Whether a confined program may still be writing. */

@@ -1,0 +1,172 @@
+// Isolation as a user meets it, through the built rimz.
+import { join } from "node:path";
+import { describe, expect, test as anywhere } from "../support/test.ts";
+import { MODES, testIn } from "./confined.ts";
+
+const CONFIG = '[isolation]\nengine = "podman"\npass-env = ["ROOT", "REPO"]\n';
+
+/** Runs its prompt as a script when headless. In a pane it runs each line that it reads, and reports its status. */
+const AGENT = `#!/bin/bash
+save() { echo "$1" > "$1"; git add -- "$1"; git commit -qm "$1"; }
+if [ ! -t 0 ]; then eval "\${@: -1}"; exit; fi
+while printf '\\e]7501;state=idle\\a%s waits\\n' "$RIMZ_HANDLE" && read -r line; do
+  printf '\\e]7501;state=working\\a'
+  eval "$line"
+done
+`;
+
+function install(world) {
+  world.config(CONFIG);
+  for (const name of ["claude", "codex"]) world.program(name, AGENT);
+}
+
+const screen = async (world, address) => (await world.rimz("pane", "capture", address)).stdout;
+const panes = async (world) => (await world.json("pane", "list")).panes;
+
+describe.each(MODES)("a launch in %s", (mode) => {
+  const test = testIn(mode);
+  const headless = (world, script, ...flags) => world.rimz("agents", "claude", script, "-p", "-w", "t", ...flags);
+
+  test("commits in its tree, which remembers the choice through a removal and a restore", async ({ world }) => {
+    install(world);
+    await world.sh("put cache/model weights; put .worktreelink cache; put ~/.claude/.credentials.json login-1");
+    const script = "save work; cat cache/model ~/.claude/.credentials.json; touch cache/new $REPO/new 2> /dev/null";
+    expect(await headless(world, script, "--isolation", mode)).toMatchObject({
+      exitCode: 1,
+      stdout: "weights\nlogin-1",
+    });
+    expect(await world.sh("git log -1 --format=%s t; ls cache")).toBe("work\nmodel");
+    expect(await world.row("t")).toMatchObject({
+      state: "unlanded",
+      dirty: false,
+      isolation: { mode, firewall: false },
+    });
+    expect((await world.rimz("worktree", "list")).stdout).toContain(mode);
+
+    expect((await headless(world, "echo $RIMZ_ISOLATION")).stdout).toBe(mode);
+    for (const flags of [["--isolation", "host"], ["--firewall"], ["--template", "other"]])
+      expect(await world.failure("agents", "claude", "-w", "t", "--detach", ...flags)).toMatchObject({
+        exitCode: 5,
+        code: "ISOLATION_MISMATCH",
+      });
+
+    const { stdout } = await world.rimz("worktree", "remove", "t", "--force");
+    expect(stdout).toMatch(mode === "docker" ? /container.*removed/ : /credentials.*deleted/);
+    expect(await world.sh("grep -rl login-1 ~/.rimz .git || true")).toBe("");
+    await world.json("worktree", "restore", "t");
+    expect((await headless(world, "echo $RIMZ_ISOLATION; git log -1 --format=%s")).stdout).toBe(`${mode}\nwork`);
+  });
+
+  test("has its status shown, and messages only the confined agents beside it", async ({ world }) => {
+    install(world);
+    await world.json("agents", "claude,codex+term", "-w", "t", "--isolation", mode, "--detach");
+    await world.json("agents", "codex:outsider", "--channel", "t", "--detach");
+    await expect
+      .poll(async () => (await panes(world)).map(({ status }) => status))
+      .toEqual(["idle", "idle", "running", "idle"]);
+
+    await world.json(
+      "message",
+      "@claude",
+      "rimz message @codex 'save heard'; for to in outsider term; do rimz message @$to hi; echo $to=$?; done",
+    );
+    await expect.poll(() => world.sh("git log -1 --format=%s t")).toBe("heard");
+    await expect.poll(() => screen(world, "@claude")).toMatch(/outsider=5[^]*term=5/);
+    expect(await screen(world, "@outsider")).not.toContain("hi");
+
+    await world.json("pane", "close", "@claude");
+    await world.json("message", "@codex", "exit");
+    await expect.poll(async () => (await panes(world)).find(({ handle }) => handle === "codex").status).toBe("exited");
+    await world.json("pane", "send", "@codex", "echo shell-in-$RIMZ_ISOLATION", "--enter");
+    await expect.poll(() => screen(world, "@codex")).toContain(`shell-in-${mode}`);
+    await world.json("server", "stop");
+  });
+
+  test("keeps a commit that was made as everything was killed", async ({ world }) => {
+    install(world);
+    await world.json("agents", "claude", "-w", "t", "--isolation", mode, "--detach");
+    await expect.poll(() => screen(world, "@claude")).toContain("claude waits");
+    const [{ pid }] = await panes(world);
+    const server = (await world.json("server", "status")).pid;
+    // An empty commit leaves the files clean, so nothing but the private repository knows of it.
+    process.kill(pid, "SIGSTOP");
+    await world.json(
+      "pane",
+      "send",
+      "@claude",
+      "git commit -q --allow-empty -m last; git switch -qc side; save aside; git switch -q t; echo $((40 + 2))",
+      "--enter",
+    );
+    await expect.poll(() => screen(world, "@claude")).toMatch(/^42$/m);
+    for (const victim of [server, pid]) process.kill(victim, "SIGKILL");
+
+    await expect.poll(async () => (await world.row("t")).keepReasons).not.toContain("in-use");
+    expect(await world.sh("git log -1 --format=%s t; git log --all --format=%s --grep aside")).toBe("last\naside");
+  });
+});
+
+describe("before any tree is made", () => {
+  const refusal = async (world, ...flags) => {
+    const failure = await world.failure("agents", "claude", "-w", "t", "--detach", ...flags);
+    expect([world.exists(world.trees), world.started("claude")]).toEqual([false, undefined]);
+    return failure;
+  };
+
+  anywhere.for(MODES)("a missing engine for %s is refused, with the fix", async (mode, { world }) => {
+    await world.sh(`ln -s "$(command -v git)" "$ROOT/bin"`);
+    world.env.PATH = join(world.root, "bin");
+    expect(await refusal(world, "--isolation", mode)).toMatchObject({
+      exitCode: 1,
+      code: "MISSING_DEPENDENCY",
+      hint: expect.stringContaining("--isolation"),
+    });
+  });
+
+  anywhere("an engine that does not work is refused, in its own words", async ({ world }) => {
+    for (const name of ["bwrap", "docker", "podman"])
+      world.program(name, `#!/bin/sh\necho ${name} is down >&2; exit 1\n`);
+    expect((await refusal(world, "--isolation", "sandbox")).message).toContain("bwrap is down");
+    expect(await refusal(world, "--isolation", "docker", "--dry-run")).toMatchObject({
+      message: expect.stringMatching(/docker is down[^]*podman is down/),
+      hint: expect.stringContaining("systemctl start docker"),
+    });
+  });
+
+  anywhere("bad flags and broken templates are refused", async ({ world }) => {
+    world.write("home/.rimz/templates/half/container.json", "{}");
+    expect(await refusal(world, "--isolation", "sandbx")).toMatchObject({
+      code: "USAGE",
+      hint: expect.stringContaining("`sandbox`"),
+    });
+    expect((await refusal(world, "--firewall")).code).toBe("USAGE");
+    expect((await refusal(world, "--isolation", "sandbox", "--template", "half")).code).toBe("USAGE");
+    expect((await refusal(world, "--isolation", "docker", "--template", "none")).code).toBe("NOT_FOUND");
+    expect((await refusal(world, "--isolation", "docker", "--template", "half")).message).toContain("lacks Dockerfile");
+    expect((await world.failure("agents", "claude", "--isolation", "sandbox", "--detach")).hint).toContain("-w");
+  });
+
+  testIn("docker")("a dry run shows the choice, and a failed build says why", async ({ world }) => {
+    world.config(`${CONFIG}mode = "docker"\nfirewall = true\nallow-hosts = ["example.com"]\n`);
+    world.write("home/.rimz/templates/default/Dockerfile", "FROM scratch\nCOPY absent-file /\n");
+
+    const { stdout } = await world.rimz("agents", "claude", "-w", "t", "--dry-run");
+    expect(stdout).toMatch(/docker[^]*template.*default[^]*firewall.*example\.com/);
+    expect((await refusal(world)).message).toContain("absent-file");
+  });
+});
+
+anywhere("a tree whose recorded mode is unknown is never entered unconfined", async ({ world }) => {
+  await world.json("worktree", "new", "t");
+  world.write(
+    "app/.git/worktrees/t/rimz-isolation.json",
+    '{"version":1,"mode":"jail","template":null,"firewall":false}',
+  );
+
+  expect(await world.failure("agents", "claude", "hi", "-p", "-w", "t")).toMatchObject({
+    exitCode: 5,
+    message: expect.stringContaining("`jail`"),
+    hint: expect.stringContaining("rimz-isolation.json"),
+  });
+  expect(world.started("claude")).toBeUndefined();
+  expect((await world.row("t")).name).toBe("t");
+});
