@@ -41,7 +41,6 @@ describe.each(MODES)("a launch in %s", (mode) => {
       dirty: false,
       isolation: { mode, firewall: false },
     });
-    expect((await world.rimz("worktree", "list")).stdout).toContain(mode);
 
     expect((await headless(world, "echo $RIMZ_ISOLATION")).stdout).toBe(mode);
     for (const flags of [["--isolation", "host"], ["--firewall"], ["--template", "other"]])
@@ -55,6 +54,7 @@ describe.each(MODES)("a launch in %s", (mode) => {
     expect(await world.sh("grep -rl login-1 ~/.rimz .git || true")).toBe("");
     await world.json("worktree", "restore", "t");
     expect((await headless(world, "echo $RIMZ_ISOLATION; git log -1 --format=%s")).stdout).toBe(`${mode}\nwork`);
+    expect((await world.rimz("worktree", "list")).stdout).toContain(mode);
   });
 
   test("has its status shown, and messages only the confined agents beside it", async ({ world }) => {
