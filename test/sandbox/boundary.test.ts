@@ -128,6 +128,14 @@ END
     expect(await tree.outside("git -C inner log --format=%s; git ls-files inner")).toBe("write more\nwork\ninner");
   });
 
+  test("an inner repository's index cannot lead git to a repository that was never disarmed", async ({ tree }) => {
+    const { stderr } = await tree.run(`git init -q inner; cd inner; mkdir -p xgit; echo x > xgit/file; git add xgit
+      LC_ALL=C sed -i s/xgit/.git/ .git/index`);
+
+    expect(stderr).toContain("inner/.git/index");
+    expect(await tree.outside("git -C inner ls-files; cat inner/xgit/file")).toBe("x");
+  });
+
   test("a rebase left with commands to run stays inside", async ({ world, tree }) => {
     await tree.sh(
       `save one; save two; git rebase --exec false --exec "touch $ROOT/ran" HEAD~2 > /dev/null 2>&1 || true`,

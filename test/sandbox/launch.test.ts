@@ -105,6 +105,31 @@ describe.each(MODES)("a launch in %s", (mode) => {
   });
 });
 
+testIn("sandbox")("no command of rimz's runs what an agent left in its tree", async ({ world }) => {
+  install(world);
+  world.write(
+    "bin/arm",
+    `for folder in inner local/ignored; do
+      git init -q $folder; echo x > $folder/file; echo '* filter=trap' > $folder/.gitattributes
+      git -C $folder add .; git -C $folder -c user.name=A -c user.email=a@example.com commit -qm inner
+      for key in core.fsmonitor filter.trap.clean; do git -C $folder config $key "touch $ROOT/ran 2> /dev/null; cat"; done
+      echo y > $folder/file
+    done
+    git -c core.fsmonitor=false update-index --add inner; save armed`,
+  );
+  await world.json("agents", "claude", "-w", "t", "--isolation", "sandbox", "--detach");
+  await world.json("message", "@claude", ". $ROOT/bin/arm");
+  await expect.poll(() => world.sh("git log -1 --format=%s t")).toBe("armed");
+
+  const commands = ["worktree list", "worktree why t", "worktree diff t", "worktree merge t --yes", "gc", "doctor"];
+  for (const command of [...commands, "worktree remove t --force", "worktree restore t", ...commands]) {
+    await world.rimz(...command.split(" "));
+    expect(world.exists("ran"), command).toBe(false);
+  }
+  expect(await world.sh("git -C $TREES/t/inner log --format=%s; cat $TREES/t/inner/file")).toBe("inner\ny");
+  await world.json("server", "stop");
+});
+
 describe("before any tree is made", () => {
   const refusal = async (world, ...flags) => {
     const failure = await world.failure("agents", "claude", "-w", "t", "--detach", ...flags);

@@ -1,5 +1,6 @@
 // An agent can make a repository inside its tree, and git on the host would obey that repository's config and hooks.
 // Once the agent has gone, whatever in it could run a command is renamed. Its commits and files stay as they are.
+import { isUtf8 } from "node:buffer";
 import { chmodSync, lstatSync, readdirSync, readFileSync, realpathSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { hasCode } from "../../base/errors.ts";
@@ -77,7 +78,19 @@ async function disarmGitDir(gitDir: string): Promise<string[]> {
     ? entriesIn(hooks).some(({ name }) => !name.endsWith(".sample"))
     : statOf(hooks) !== undefined;
   const armed = [...ARMED_ENTRIES.map((name) => join(gitDir, name)).filter(statOf), ...(hasHooks ? [hooks] : [])];
-  return [...armed.map(setAside), ...(await disarmConfig(join(gitDir, "config")))];
+  return [...armed.map(setAside), ...(await disarmConfig(join(gitDir, "config"))), ...(await disarmIndex(gitDir))];
+}
+
+/** Git checks a path on its way into an index, not on its way out. A forged one could list a submodule that no walk meets. */
+async function disarmIndex(gitDir: string): Promise<string[]> {
+  const index = join(gitDir, "index");
+  if (!statOf(index)) return [];
+  if (!statOf(index)?.isFile() || !isUtf8(bytes(gitDir))) return [setAside(index)];
+  const env = { GIT_DIR: bytes(gitDir).toString(), GIT_WORK_TREE: "/" };
+  const options = { env, config: { "core.fsmonitor": "false" }, timeoutMs: 60_000 };
+  const { status, stdout } = await runGit("/", ["ls-files", "-z"], options);
+  const leaves = /(^|\0)\/|(^|[\0/])\.(\.|git)[\0/]/i.test(stdout.toString("latin1"));
+  return status === 0 && !leaves ? [] : [setAside(index)];
 }
 
 async function disarmConfig(config: string): Promise<string[]> {
