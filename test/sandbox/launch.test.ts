@@ -82,6 +82,18 @@ describe.each(MODES)("a launch in %s", (mode) => {
     await world.json("server", "stop");
   });
 
+  test("confines a swarm's agents and their tests", async ({ world }) => {
+    install(world);
+    const tests = `test "$RIMZ_ISOLATION" = ${mode} && test -e left && ! test -e "$REPO/a.txt"`;
+    const flags = ["--agents", "claude,codex", "--test-cmd", tests, "--isolation", mode];
+    const swarm = await world.json("swarm", "save fix; case $0 in *codex) touch left ;; esac", ...flags);
+    expect(swarm.winner).toBe("c2");
+
+    await world.json("swarm", "merge", "c2");
+    await world.json("swarm", "purge", "--all");
+    expect(await world.sh("git ls-files fix left; ls ~/.rimz/isolation/trees")).toBe("fix\nleft");
+  });
+
   test("keeps a commit that was made as everything was killed", async ({ world }) => {
     install(world);
     await world.json("agents", "claude", "-w", "t", "--isolation", mode, "--detach");
@@ -193,5 +205,5 @@ anywhere("a tree whose recorded mode is unknown is never entered unconfined", as
     hint: expect.stringContaining("rimz-isolation.json"),
   });
   expect(world.started("claude")).toBeUndefined();
-  expect((await world.row("t")).name).toBe("t");
+  expect((await world.row("t")).keepReasons).toEqual(["unknown"]);
 });
