@@ -25,7 +25,15 @@ const PaneSpec = v.object({
   cwd: Word,
   /** The whole environment. The room adds only its own RIMZ_ variables and those that describe the terminal. */
   env: v.record(v.string(), Text),
-  agent: v.optional(v.object({ kind: Word, team: v.optional(Word), role: v.optional(Word) })),
+  agent: v.optional(
+    v.object({
+      kind: Word,
+      team: v.optional(Word),
+      role: v.optional(Word),
+      /** For a kind that may sit idle on a blank screen long before it can take a message. */
+      slowStart: v.optional(v.boolean()),
+    }),
+  ),
   /** What an agent leaves behind, and what a split of this pane runs. By default the $SHELL of `env`. */
   shell: v.optional(Argv),
   /** What `agent.restart` runs. By default `argv`. */

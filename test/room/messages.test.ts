@@ -130,3 +130,20 @@ test("a stored message of version 1 opens", () => {
     state: "queued",
   });
 });
+
+test("a message waits for an agent that loads in silence and discards what was typed meanwhile", async ({ world }) => {
+  world.script(
+    "claude",
+    `while ((SECONDS < 6)); do :; done; while read -rt 0.01; do :; done; echo prompt; read -r line; echo "got: $line"; exec cat`,
+  );
+  const room = await launch(world, "claude");
+  await world.json("message", "@claude", "hello");
+  await room.shows("@claude", "got: hello");
+});
+
+test("an agent that never prints anything still gets its messages", async ({ world }) => {
+  world.script("claude", 'exec cat > "$ROOT/got"');
+  await launch(world, "claude");
+  await world.json("message", "@claude", "hello");
+  await expect.poll(() => world.read("got")).toBe("hello\n");
+});

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { RimzError } from "../../base/errors.ts";
 import { sendMessage } from "../messages/send.ts";
 import { Viewer } from "../view/viewer.ts";
@@ -96,8 +97,13 @@ function describe(room: Room, panes: Pane[]) {
 
 async function closeAll(room: Room, panes: Pane[]) {
   const described = describe(room, panes);
-  const notices = await Promise.all(panes.map((pane) => room.close(pane)));
-  return { panes: described, notices: notices.flat() };
+  const closings: Promise<string[]>[] = [];
+  for (const pane of panes) {
+    closings.push(room.close(pane));
+    // Each close searches the process table, and a hundred in a row would freeze every screen.
+    await nextTurn();
+  }
+  return { panes: described, notices: (await Promise.all(closings)).flat() };
 }
 
 async function type(pane: Pane, text: string, enter: boolean): Promise<void> {

@@ -12,6 +12,7 @@ import type { PaneSpec, Status, TreeSpec } from "../protocol.ts";
 import { addressOf } from "./address.ts";
 import { showsDialog } from "./dialog.ts";
 import type { Room } from "./room.ts";
+import { Startup } from "./startup.ts";
 import { reportedStatus, StatusTracker } from "./status.ts";
 
 export interface PaneOrigin {
@@ -142,7 +143,8 @@ export class Pane extends EventEmitter<PaneEvents> {
     this.#restarting = this.#endProgram("everything").then(() => {
       if (this.closed) return;
       this.emulator.resetModes();
-      this.emulator.write("\r\n");
+      // The old agent's last screen goes up into the scrollback, so that it is not taken for the new one's.
+      this.emulator.write(`${"\n".repeat(this.emulator.rows)}\x1b[2J\x1b[H`);
       this.#restarting = undefined;
       this.start(argv);
     });
@@ -189,6 +191,10 @@ export class Pane extends EventEmitter<PaneEvents> {
     return this.pty?.write(data) ?? "refused";
   }
 
+  isBlank(): boolean {
+    return this.emulator.capture().trim() === "";
+  }
+
   showsDialog(): boolean {
     const { emulator } = this;
     const lines = Array.from({ length: emulator.rows }, (_, row) => emulator.line(emulator.screenLine + row).text);
@@ -214,12 +220,10 @@ export class Pane extends EventEmitter<PaneEvents> {
     });
     this.pty = pty;
     this.startedAt = performance.now();
-    this.agent = isAgent
-      ? new StatusTracker(
-          () => this.showsDialog(),
-          () => this.emit("change"),
-        )
-      : undefined;
+    if (isAgent) {
+      const startup = new Startup(pty.pid, this.spec.agent?.slowStart ?? false);
+      this.agent = new StatusTracker(this, startup, () => this.emit("change"));
+    }
     this.emit("spawn");
     this.emit("change");
   }

@@ -1,6 +1,7 @@
 // What an agent is doing: what it reports through OSC 7501, or else what its output suggests.
 import type { ProgramStatus } from "../../terminal/emulator.ts";
 import type { Status } from "../protocol.ts";
+import type { Startup } from "./startup.ts";
 
 /** Silence this long means rest. An agent's spinner turns much faster. */
 const QUIET_MS = 1000;
@@ -8,8 +9,11 @@ const QUIET_MS = 1000;
 const SUSTAINED_MS = 400;
 /** Output this soon after a key or a resize only answers it. */
 const ECHO_MS = 150;
-/** An agent has started once it reports or rests, and at the latest after this long. */
-const STARTUP_MS = 4000;
+
+interface AgentScreen {
+  showsDialog(): boolean;
+  isBlank(): boolean;
+}
 
 export class StatusTracker {
   reported: ProgramStatus | undefined;
@@ -22,14 +26,15 @@ export class StatusTracker {
   #burstAt = 0;
   #lastInputAt = 0;
   #quiet: NodeJS.Timeout | undefined;
-  readonly #startup: NodeJS.Timeout;
-  readonly #showsDialog: () => boolean;
+  readonly #startup: Startup;
+  readonly #startupCheck = setInterval(() => this.#checkStartup(), QUIET_MS);
+  readonly #screen: AgentScreen;
   readonly #onChange: () => void;
 
-  constructor(showsDialog: () => boolean, onChange: () => void) {
-    this.#showsDialog = showsDialog;
+  constructor(screen: AgentScreen, startup: Startup, onChange: () => void) {
+    this.#screen = screen;
     this.#onChange = onChange;
-    this.#startup = setTimeout(() => this.#finishStarting(), STARTUP_MS);
+    this.#startup = startup;
   }
 
   get status(): Status {
@@ -59,28 +64,32 @@ export class StatusTracker {
   noteOutput(): void {
     const now = performance.now();
     if (now - this.lastOutputAt >= QUIET_MS || now - this.#lastInputAt < ECHO_MS) this.#burstAt = now;
-    if (this.lastOutputAt === 0 && this.starting) this.#startup.refresh();
     this.lastOutputAt = now;
     this.#quiet = this.#quiet?.refresh() ?? setTimeout(() => this.#rest(), QUIET_MS);
     if (this.#busy || now - this.#burstAt < SUSTAINED_MS) return;
     this.#busy = true;
-    this.#dialog &&= this.#showsDialog();
+    this.#dialog &&= this.#screen.showsDialog();
     this.#onChange();
   }
 
   dispose(): void {
     clearTimeout(this.#quiet);
-    clearTimeout(this.#startup);
+    clearInterval(this.#startupCheck);
   }
 
   #rest(): void {
     this.#busy = false;
-    this.#dialog = this.#showsDialog();
-    this.#finishStarting();
+    this.#dialog = this.#screen.showsDialog();
+    if (this.starting) this.#checkStartup(true);
+    this.#onChange();
+  }
+
+  #checkStartup(isQuiet = performance.now() - this.lastOutputAt >= QUIET_MS): void {
+    if (this.#startup.isOver({ isBlank: this.#screen.isBlank(), isQuiet })) this.#finishStarting();
   }
 
   #finishStarting(): void {
-    clearTimeout(this.#startup);
+    clearInterval(this.#startupCheck);
     this.starting = false;
     this.#onChange();
   }

@@ -20,7 +20,6 @@ type Drag = { pane: Pane } & (
 );
 
 export class Mouse {
-  sidebarTopShown = 0;
   readonly #viewer: Viewer;
   #drag: Drag | undefined;
   #lastClick = { x: -1, y: -1, at: -Infinity, count: 0 };
@@ -106,7 +105,7 @@ export class Mouse {
     if (pane && !viewer.scrolls.has(pane) && (pane.emulator.modes.alternateScreen || this.#wantsMouse(pane, event))) {
       return this.#pass(pane, event);
     }
-    if (event.x < tab.area.x) viewer.sidebarTop = (viewer.sidebarTop ?? this.sidebarTopShown) + lines;
+    if (event.x < tab.area.x) Object.assign(viewer.sidebar, { top: viewer.sidebar.top + lines, isScrolled: true });
     if (pane) {
       const scroll = scrollOf(viewer, pane);
       scroll.scrollBy(lines);

@@ -19,7 +19,7 @@ interface Row {
 const HEADING_ROWS = 2;
 
 export function drawSidebar(frame: Frame, viewer: Viewer, { width, height }: Rect): Hotspot[] {
-  const { room } = viewer;
+  const { room, sidebar } = viewer;
   const blocked = room.panes.filter(({ status }) => status === "blocked").length;
   const { mark, style } = STATUS_LOOKS.blocked;
   drawEnds(
@@ -33,10 +33,11 @@ export function drawSidebar(frame: Frame, viewer: Viewer, { width, height }: Rec
 
   const rows = [...byChannel(room)].flatMap(([channel, panes]) => block(viewer, channel, panes));
   const space = Math.max(0, height - HEADING_ROWS);
-  const wished = viewer.sidebarTop ?? rows.findIndex(({ isCurrent }) => isCurrent) - Math.floor(space / 2);
+  const wished = sidebar.isScrolled
+    ? sidebar.top
+    : rows.findIndex(({ isCurrent }) => isCurrent) - Math.floor(space / 2);
   const top = Math.max(0, Math.min(wished, rows.length - space));
-  if (viewer.sidebarTop !== undefined) viewer.sidebarTop = top;
-  viewer.mouse.sidebarTopShown = top;
+  sidebar.top = top;
 
   return rows.slice(top, top + space).flatMap(({ left, right = [], pane, isCurrent }, index) => {
     const y = HEADING_ROWS + index;

@@ -32,8 +32,8 @@ export class Viewer {
   overlay: Overlay | undefined;
   /** A passing line in the bar. */
   flash: string | undefined;
-  /** The sidebar's first line while the user has scrolled it. Otherwise it keeps the focused pane in view. */
-  sidebarTop: number | undefined;
+  /** The sidebar's first line. It keeps the focused pane in view, except while the user has scrolled it. */
+  readonly sidebar = { top: 0, isScrolled: false };
   lastCopied = "";
   readonly #peer: Peer;
   readonly #decoder = new InputDecoder((event) => this.#handle(event));
@@ -78,7 +78,7 @@ export class Viewer {
       this.overlay = undefined;
     }
     if (this.#question) this.overlay ??= askAboutTree(this, this.#question);
-    if (this.#watched !== this.focused) this.sidebarTop = undefined;
+    if (this.#watched !== this.focused) this.sidebar.isScrolled = false;
     this.#watch(this.focused);
     this.screen.invalidate();
   }
