@@ -39,7 +39,10 @@ export async function connect(root: string, { anyVersion = false } = {}): Promis
     await once(socket, "connect");
   } catch (error) {
     if (hasCode(error, "ENOENT", "ECONNREFUSED", "ENOTSOCK", "ECONNRESET")) return undefined;
-    throw error;
+    if (!hasCode(error, "EPERM", "EACCES")) throw error;
+    const hint =
+      "an agent's own sandbox can block it: run this command outside the sandbox, asking for approval if need be";
+    throw new RimzError("ERROR", `the room's socket ${place.socket} cannot be reached from here`, hint);
   }
   const room = new RoomClient(socket, place);
   const caller = { pane: enclosingRoom() === root ? process.env.RIMZ_PANE : undefined, cwd: process.cwd() };
