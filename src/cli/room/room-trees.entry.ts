@@ -73,7 +73,7 @@ async function describe(root: string, checkouts: Checkout[]): Promise<CheckoutFa
     .map((name) => join(commonDir, name))
     .filter(entryAt);
   const trees = listTrees(context.repo).filter(({ path }) => checkouts.some(({ folder }) => folder === path));
-  const assessments = await assessTrees(context, trees);
+  const assessments = await assessTrees(context, trees, { askForge: "never" });
   const facts = checkouts.map(async ({ channel, folder }): Promise<CheckoutFacts | []> => {
     const found = assessments.find(({ tree }) => tree.path === folder);
     if (found) {
