@@ -12,6 +12,8 @@ export interface ProcessInfo {
   /** Tells this process from a later one with the same pid. Safe in a file name. */
   started: string;
   name: string;
+  /** The processor time that it has used. */
+  cpuMs: number;
 }
 
 interface ProcessTable {
@@ -51,6 +53,8 @@ const linux: ProcessTable = {
       session: Number(session),
       started: rest[15] ?? "",
       name,
+      // User and system time, in hundredths of a second.
+      cpuMs: (Number(rest[7]) + Number(rest[8])) * 10,
     };
   },
   all: () => linuxPids().flatMap((pid) => linux.one(pid) ?? []),
@@ -81,12 +85,13 @@ function output(program: string, args: string[]): string[] {
 }
 
 function ps(...selection: string[]): ProcessInfo[] {
-  return output("/bin/ps", [...selection, "-o", "pid=,ppid=,pgid=,stat=,lstart=,ucomm="]).flatMap((line) => {
-    const [, pid, parent, group, state, started = "", name = ""] =
-      /^ *(\d+) +(\d+) +(\d+) +(\S)\S* +(.+? \d{4}) +(.*)$/.exec(line) ?? [];
+  return output("/bin/ps", [...selection, "-o", "pid=,ppid=,pgid=,stat=,time=,lstart=,ucomm="]).flatMap((line) => {
+    const [, pid, parent, group, state, time = "", started = "", name = ""] =
+      /^ *(\d+) +(\d+) +(\d+) +(\S)\S* +(\S+) +(.+? \d{4}) +(.*)$/.exec(line) ?? [];
     if (!pid || state === "Z") return [];
     const identity = { pid: Number(pid), parent: Number(parent), group: Number(group), session: undefined };
-    return { ...identity, started: started.replace(/\W/g, ""), name: basename(name.trim()) };
+    const cpuMs = 1000 * time.split(":").reduce((seconds, part) => seconds * 60 + Number(part), 0);
+    return { ...identity, cpuMs, started: started.replace(/\W/g, ""), name: basename(name.trim()) };
   });
 }
 
