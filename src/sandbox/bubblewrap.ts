@@ -90,8 +90,6 @@ export function openSandbox(bubblewrap: string, plan: Plan, entryId: string, tre
       for (const program of programs) sendSignal(program.pid, signal);
       if (programs.length === 0) sendSignal(pid, "SIGKILL");
     },
-    // The kernel ends everything in a process namespace along with its first process.
-    async clear() {},
   };
 }
 

@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { messageOf } from "../base/errors.ts";
 import { entryAt } from "../base/files.ts";
 import { endProcessTree } from "../base/processes.ts";
-import { containerName, stopContainer } from "./container.ts";
-import { dropEntry, listEntries, otherLiveEntries, sealedInAll } from "./entries.ts";
+import { containerName, signalEntry, stopContainer } from "./container.ts";
+import { dropEntry, type Entry, listEntries, otherLiveEntries, sealedInAll } from "./entries.ts";
 import { disarmInnerRepositories } from "./repository/disarm.ts";
 import { syncRepositories } from "./repository/sync.ts";
 import { privateGitDir, type TreeSite, withIsolationLock, workFolder } from "./site.ts";
@@ -49,14 +49,18 @@ export async function collectWork(site: TreeSite, { stop = false } = {}): Promis
   }
 }
 
-/** Publishes the work of every entry, and closes them all unless another process's is running. Needs the lock. */
+/** Publishes the work of every entry, and closes all but those of other live processes. Needs the lock. */
 export async function settleEntries(site: TreeSite): Promise<string[]> {
   const { adminDir } = site;
   const entries = listEntries(adminDir);
   if (entries.length === 0) return [];
-  if (otherLiveEntries(adminDir).length > 0) {
+  const live = otherLiveEntries(adminDir).map(({ id }) => id);
+  if (live.length > 0) {
     await syncRepositories(site, { running: true });
-    for (const entry of entries.filter(({ pid }) => pid === process.pid)) dropEntry(adminDir, entry);
+    for (const entry of entries.filter(({ id }) => !live.includes(id))) {
+      if (entry.engine) await signalEntry(entry.engine, containerName(adminDir), entry.id, "SIGKILL");
+      closeEntry(adminDir, entry);
+    }
     return [];
   }
 
@@ -66,12 +70,14 @@ export async function settleEntries(site: TreeSite): Promise<string[]> {
   if (engine) await stopContainer(engine, containerName(adminDir));
   const disarmed = await disarmInnerRepositories(site, sealedInAll(entries));
   const saved = await syncRepositories(site, { running: false });
-  for (const entry of entries) {
-    rmSync(entryFolder(adminDir, entry.id), { recursive: true, force: true });
-    dropEntry(adminDir, entry);
-  }
+  for (const entry of entries) closeEntry(adminDir, entry);
   return [
     ...disarmed.map((path) => `git would have trusted ${path}, so it was renamed to end in .disarmed`),
     ...(saved ? [`commits made beside the tree's branch are kept; see \`git for-each-ref ${saved}\``] : []),
   ];
+}
+
+function closeEntry(adminDir: string, entry: Entry): void {
+  rmSync(entryFolder(adminDir, entry.id), { recursive: true, force: true });
+  dropEntry(adminDir, entry);
 }

@@ -38,10 +38,6 @@ export async function openContainer(
   const { program } = runtime;
   const name = containerName(plan.site.adminDir);
   await startContainer(program, name, specOf(runtime, recipe, plan, treeMounts));
-  const signalInside = async (signal: string) => {
-    // With the container gone, so is the program.
-    await runEngine(program, ["exec", name, "sh", `${INSIDE.bin}/signal`, entryId, signal]).catch(() => {});
-  };
 
   return {
     env: { SHELL: recipe.shell },
@@ -61,9 +57,14 @@ export async function openContainer(
         env: { ...process.env, DOCKER_CLI_HINTS: "false" },
       };
     },
-    signal: (_, signal) => signalInside(signal.slice("SIG".length)),
-    clear: () => signalInside("KILL"),
+    // With the container gone, so is the program.
+    signal: (_, signal) => signalEntry(program, name, entryId, signal).catch(() => {}),
   };
+}
+
+/** Signals every process that an entry has started in the container. */
+export async function signalEntry(program: string, name: string, entryId: string, signal: NodeJS.Signals) {
+  await runEngine(program, ["exec", name, "sh", `${INSIDE.bin}/signal`, entryId, signal.slice("SIG".length)]);
 }
 
 export async function stopContainer(program: string, name: string): Promise<void> {

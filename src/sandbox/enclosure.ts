@@ -15,6 +15,4 @@ export interface Enclosure {
   wrap(inside: Invocation, options: { cwd: string; terminal: boolean }): Invocation;
   /** Signals the program that the host process `pid` was started for. */
   signal(pid: number, signal: NodeJS.Signals): Promise<void>;
-  /** Ends whatever that program left running. */
-  clear(): Promise<void>;
 }

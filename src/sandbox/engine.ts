@@ -4,7 +4,7 @@ import { messageOf, RimzError } from "../base/errors.ts";
 import { findProgram } from "../base/files.ts";
 import { ENGINES } from "../config/tables/isolation.ts";
 import type { Template } from "./templates.ts";
-import { runTool } from "./tool.ts";
+import { environmentOutsidePane, runTool } from "./tool.ts";
 
 export type EngineName = (typeof ENGINES)[number];
 
@@ -71,9 +71,7 @@ export async function buildImage({ program }: Engine, { name, path, image }: Tem
 }
 
 export async function runEngine(program: string, args: string[], timeoutMs?: number): Promise<string> {
-  // A container outlives the pane that started it, and closing a pane ends every process that carries its variables.
-  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith("RIMZ_")));
-  return (await runTool([program, ...args], { env, timeoutMs })).toString().trim();
+  return (await runTool([program, ...args], { env: environmentOutsidePane(), timeoutMs })).toString().trim();
 }
 
 function traitsOf(answer: string): Pick<Engine, "asUser" | "seccomp"> {

@@ -1,7 +1,6 @@
 // Runs on the host beside one confined program: sets the boundary up, carries commits across it, and clears up after.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { rmSync } from "node:fs";
 import { delimiter, isAbsolute, join, resolve } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { messageOf, RimzError } from "../base/errors.ts";
@@ -28,6 +27,7 @@ import { syncRepositories } from "./repository/sync.ts";
 import { choicePath, INSIDE, stateFolder, withIsolationLock } from "./site.ts";
 import { entryFolder, erase, installHelpers, makeStateFolder, stageCredentials, stageFiles } from "./state.ts";
 import { runTool } from "./tool.ts";
+import { appointUnderstudy } from "./understudy.ts";
 
 /** Shorter shows commits sooner; each look costs a few dozen `stat` calls. */
 const WATCH_INTERVAL_MS = 250;
@@ -39,8 +39,9 @@ export async function supervise(plan: Plan, reporter: Reporter): Promise<number>
   leaveTree(site.path);
   const signals = catchSignals(plan.terminal);
   const warn = (error: unknown) =>
-    reporter.warn(`commits made in ${site.name} are not published yet: ${messageOf(error)}`);
+    reporter.warn(`the work in ${site.name} may not be published yet: ${messageOf(error)}`);
 
+  const dismissUnderstudy = appointUnderstudy(site);
   const { entry, enclosure } = await withIsolationLock(site.adminDir, () => enter(plan, warn));
   const watching = new AbortController();
   const watcher = watchRepositories(plan, enclosure, watching.signal);
@@ -54,9 +55,8 @@ export async function supervise(plan: Plan, reporter: Reporter): Promise<number>
     watching.abort();
     await watcher;
     await withIsolationLock(site.adminDir, async () => {
-      if (otherLiveEntries(site.adminDir).length > 0) await enclosure.clear();
-      rmSync(entryFolder(site.adminDir, entry.id), { recursive: true, force: true });
       for (const note of await settleEntries(site)) reporter.warn(note);
+      dismissUnderstudy();
     }).catch(warn);
   }
 }

@@ -2,6 +2,8 @@
 import { join } from "node:path";
 import * as v from "valibot";
 import { vi } from "vitest";
+import { readText } from "../../src/base/files.ts";
+import { processTable } from "../../src/base/process-table.ts";
 import { silent } from "../../src/base/reporter.ts";
 import { isolationTable } from "../../src/config/tables/isolation.ts";
 import { chooseIsolation, recordIsolation } from "../../src/sandbox/choice.ts";
@@ -73,6 +75,14 @@ class ConfinedTree {
   outside(script) {
     return this.world.sh(script, { cwd: this.site.path });
   }
+}
+
+/** Kills the shell that would collect the work of this world's one supervisor, as a power cut would. */
+export function killUnderstudy(world) {
+  const isUnderstudy = (pid) =>
+    processTable.one(pid)?.name === "sh" && readText(`/proc/${pid}/cmdline`)?.includes("/collect.");
+  const [understudy] = processTable.withVariable(`ROOT=${world.root}`).filter(isUnderstudy);
+  process.kill(understudy, "SIGKILL");
 }
 
 const obstacles = new Map();

@@ -1,7 +1,7 @@
 // Isolation as a user meets it, through the built rimz.
 import { join } from "node:path";
 import { describe, expect, test as anywhere } from "../support/test.ts";
-import { MODES, testIn } from "./confined.ts";
+import { killUnderstudy, MODES, testIn } from "./confined.ts";
 
 const CONFIG = '[isolation]\nengine = "podman"\npass-env = ["ROOT", "REPO"]\n';
 
@@ -80,6 +80,7 @@ describe.each(MODES)("a launch in %s", (mode) => {
     await world.json("pane", "send", "@codex", "echo shell-in-$RIMZ_ISOLATION", "--enter");
     await expect.poll(() => screen(world, "@codex")).toContain(`shell-in-${mode}`);
     await world.json("server", "stop");
+    if (mode === "docker") await expect.poll(() => world.sh("podman ps --quiet")).toBe("");
   });
 
   test("confines a swarm's agents and their tests", async ({ world }) => {
@@ -110,6 +111,7 @@ describe.each(MODES)("a launch in %s", (mode) => {
       "--enter",
     );
     await expect.poll(() => screen(world, "@claude")).toMatch(/^42$/m);
+    killUnderstudy(world);
     for (const victim of [server, pid]) process.kill(victim, "SIGKILL");
 
     await expect.poll(async () => (await world.row("t")).keepReasons).not.toContain("in-use");

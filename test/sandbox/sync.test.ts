@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { collectWork } from "../../src/sandbox/collect.ts";
 import { tearDownIsolation } from "../../src/sandbox/teardown.ts";
 import { describe, expect } from "../support/test.ts";
-import { MODES, testIn } from "./confined.ts";
+import { killUnderstudy, MODES, testIn } from "./confined.ts";
 
 const SUBJECTS = "git log --format=%s";
 const KEPT = "git for-each-ref --format='%(refname:lstrip=4) %(subject)' refs/rimz/confined";
@@ -26,19 +26,20 @@ describe.each(MODES)("commits made in %s", (mode) => {
     );
   });
 
-  test("survive a supervisor that is killed before it can publish them", async ({ world, tree }) => {
+  test.for(["alone", "with its understudy"])("survive a supervisor that is killed %s", async (how, { world, tree }) => {
     const { ended } = await tree.start(`touch started; await 'test -e go'; rm started go; save late
       echo staged > staged; git add staged; touch done; sleep 600`);
     await expect.poll(() => world.exists(world.tree("t", "started"))).toBe(true);
     ended.kill("SIGSTOP");
     await tree.outside("touch go");
     await expect.poll(() => world.exists(world.tree("t", "done"))).toBe(true);
+    expect(await tree.outside(SUBJECTS)).toBe("start");
+    if (how !== "alone") killUnderstudy(world);
     ended.kill("SIGKILL");
     await expect.poll(() => ended.signalCode).toBe("SIGKILL");
-    expect(await tree.outside(SUBJECTS)).toBe("start");
 
-    expect(await collectWork(tree.site)).toEqual({ running: false, operation: false });
-    expect(await tree.outside(`${SUBJECTS}; git status --short`)).toBe("late\nstart\nA  staged\n?? done");
+    if (how !== "alone") expect(await collectWork(tree.site)).toEqual({ running: false, operation: false });
+    await expect.poll(() => tree.outside(`${SUBJECTS}; git status --short`)).toBe("late\nstart\nA  staged\n?? done");
     await ended;
   });
 });
@@ -122,7 +123,7 @@ describe("the private repository", () => {
       id=$(git rev-parse :file | sed 's,..,&/,'); other=$(echo forged | git hash-object -w --stdin | sed 's,..,&/,')
       cp -f $objects/$other $objects/$id; git commit -qm forged`);
 
-    expect(stderr).toContain("not published yet");
+    expect(stderr).toContain("may not be published yet");
     expect(await world.sh(`git fsck --strict --no-dangling; ${SUBJECTS} t`)).toBe("start");
     expect((await collectWork(tree.site)).problem).toContain("could not be collected");
     const { notes } = await tearDownIsolation(tree.site);
