@@ -59,12 +59,13 @@ export async function syncRepositories(site: TreeSite, { running, inside }: Sync
   const overruled = leader === "host" ? overruledCommits(agreed, own, hosts, agents) : [];
   await rescue(git, agreed, overruled);
   const hasKept = (await keepSideRefs(git, real, agreed, side)) || overruled.length > 0;
-  if (leader === "agent") await moveTo(git, real, agents);
+  // The index goes first. A commit made on the new HEAD with the old index would undo the other side's.
   if (indexLeader === "agent") await changeIndex(git, real.index, index);
+  if (leader === "agent") await moveTo(git, real, agents);
 
   const passed = await passOnRefs(inside, { real, own, agreed, branch: hosts.branch });
-  if (inside && leader === "host") await moveTo(inside, own, hosts);
   if (inside && indexLeader === "host") await changeIndex(inside, index, real.index);
+  if (inside && leader === "host") await moveTo(inside, own, hosts);
 
   const waits = (side: Leader) => side === "host" && !inside;
   const position = waits(leader) ? agreed.position : leader === "agent" ? agents : hosts;
