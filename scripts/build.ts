@@ -1,17 +1,12 @@
-// Bundles the programs into dist/js. Each command is a chunk of its own, so a run loads only what it uses.
-import { readdirSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { basename } from "node:path";
 import { build } from "esbuild";
+// Bundles the programs into dist/js. Each command is a chunk of its own, so a run loads only what it uses.
+import { commandFiles, sourcesIn } from "./sources.ts";
 
-const filesIn = (folder: string) => readdirSync(folder, { recursive: true, encoding: "utf8" }).sort();
-
-const programs = filesIn("src")
+const programs = sourcesIn("src")
   .filter((file) => file.endsWith(".entry.ts"))
   .map((file) => ({ in: `src/${file}`, out: basename(file, ".entry.ts") }));
-
-const commands = filesIn("src/cli/commands")
-  .filter((file) => file.endsWith(".ts"))
-  .map((file) => file.slice(0, -".ts".length));
 
 rmSync("dist/js", { recursive: true, force: true });
 await build({
@@ -25,7 +20,7 @@ await build({
   platform: "node",
   target: "node20",
   external: ["node-pty"],
-  define: { COMMAND_FILES: JSON.stringify(commands) },
+  define: { COMMAND_FILES: JSON.stringify(commandFiles()) },
   // Bundled CommonJS packages call `require` for Node's own modules.
   banner: {
     js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',

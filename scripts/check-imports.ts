@@ -1,6 +1,7 @@
-// Fails when a folder of src/ imports from one above it. The linter catches cycles inside a folder.
-import { readdirSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+// Fails when a folder of src/ imports from one above it. The linter catches cycles inside a folder.
+import { sourcesIn } from "./sources.ts";
 
 const LAYERS = [
   "index.ts",
@@ -22,15 +23,13 @@ const LAYERS = [
 
 const layerOf = (file: string) => LAYERS.indexOf(file.split("/")[0] ?? "");
 
-const faults = readdirSync("src", { recursive: true, encoding: "utf8" })
-  .filter((file) => file.endsWith(".ts"))
-  .flatMap((file) => {
-    if (layerOf(file) < 0) return [`src/${file} is in no layer`];
-    return [...readFileSync(join("src", file), "utf8").matchAll(/(?:from|import)\s*\(?"(\.[^"]*)"/g)]
-      .map(([, specifier = ""]) => join(dirname(file), specifier))
-      .filter((target) => !target.startsWith("..") && layerOf(target) < layerOf(file))
-      .map((target) => `src/${file} imports upwards, from src/${target}`);
-  });
+const faults = sourcesIn("src").flatMap((file) => {
+  if (layerOf(file) < 0) return [`src/${file} is in no layer`];
+  return [...readFileSync(join("src", file), "utf8").matchAll(/(?:from|import)\s*\(?"(\.[^"]*)"/g)]
+    .map(([, specifier = ""]) => join(dirname(file), specifier))
+    .filter((target) => !target.startsWith("..") && layerOf(target) < layerOf(file))
+    .map((target) => `src/${file} imports upwards, from src/${target}`);
+});
 
 for (const fault of faults) console.error(fault);
 process.exitCode = faults.length > 0 ? 1 : 0;

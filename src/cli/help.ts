@@ -27,11 +27,8 @@ export async function helpFor(path: string[]): Promise<string> {
     .usage(intro.filter(Boolean).join("\n\n"))
     .example(command?.examples ?? []);
   for (const { name, summary } of subcommands) page.command(name, summary);
-  for (const [name, { alias, describe, value, bare }] of Object.entries<Flag>({ ...command?.flags, ...COMMON_FLAGS })) {
-    page.option([name, value && (bare ? `[${value}]` : value)].filter(Boolean).join(" "), {
-      describe,
-      ...(alias && { alias }),
-    });
+  for (const [name, flag] of Object.entries<Flag>({ ...command?.flags, ...COMMON_FLAGS })) {
+    page.option(flagUsage(name, flag), { describe: flag.describe, ...(flag.alias && { alias: flag.alias }) });
   }
   return page.getHelp();
 }
@@ -46,9 +43,13 @@ export async function describeSubcommands(path: string[]): Promise<{ name: strin
   return (await Promise.all(described)).flat();
 }
 
-function usageOf(path: string[], { args = {}, passthrough }: Command): string {
+export function usageOf(path: string[], { args = {}, passthrough }: Command): string {
   const words = Object.entries(args).map(([name, { takes }]) =>
     (takes ? `[${name}${takes === "many" ? "..." : ""}]` : name).toUpperCase(),
   );
   return [commandName(path), ...words, "[options]", ...(passthrough ? [`[-- ${passthrough}]`] : [])].join(" ");
+}
+
+export function flagUsage(name: string, { value, bare }: Flag): string {
+  return [name, value && (bare ? `[${value}]` : value)].filter(Boolean).join(" ");
 }

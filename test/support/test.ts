@@ -5,9 +5,9 @@ export { describe, expect } from "vitest";
 
 /** A test that may ask for `{ world }`. */
 export const test = plainTest.extend({
-  // oxlint-disable-next-line no-empty-pattern -- vitest reads a fixture's needs from this pattern
-  world: async ({}, use) => {
+  world: async ({ skip }, use) => {
     const world = await World.create();
+    world.skip = skip;
     await use(world);
     await world.dispose();
   },

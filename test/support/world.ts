@@ -1,4 +1,5 @@
 // A throwaway home and repository in which a test drives the built rimz as a user would.
+import { findProgram } from "../../src/base/files.ts";
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
@@ -175,6 +176,7 @@ export class World {
 
   /** Opens a terminal window with a shell in the main checkout, and types `command` into it. */
   async window(command, size = {}) {
+    if (!findProgram("tmux")) this.skip("needs tmux");
     const window = new Window(this, join(this.root, `window-${this.#windows.length}`));
     this.#windows.push(window);
     await window.open(size);

@@ -1,12 +1,10 @@
 import * as v from "valibot";
 import { Duration, setting, table, Text, wholeNumber } from "../setting.ts";
 
+/** `build`, `dist` and `out` are left out: people keep things there that no build makes. */
 const REGENERABLE = [
   "node_modules",
   "target",
-  "dist",
-  "build",
-  "coverage",
   ".venv",
   "venv",
   "__pycache__",

@@ -8,7 +8,9 @@ const hooks = (world, settings) =>
     ),
   );
 const leftovers = (world) =>
-  world.sh("git for-each-ref --format='%(refname)' refs/heads; git worktree list --porcelain | grep -c ^worktree; ls -A $TREES");
+  world.sh(
+    "git for-each-ref --format='%(refname)' refs/heads; git worktree list --porcelain | grep -c ^worktree; ls -A $TREES",
+  );
 
 test("created runs once, in the seeded tree, with the tree's variables and no input", async ({ world }) => {
   hooks(world, {

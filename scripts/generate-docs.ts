@@ -1,0 +1,132 @@
+// Writes the files that are derived from the code. With --check it only fails if one is out of date.
+import { readFileSync, writeFileSync } from "node:fs";
+import { COMMON_FLAGS } from "../src/cli/arguments.ts";
+import type { Flag } from "../src/cli/command.ts";
+import { flagUsage, usageOf } from "../src/cli/help.ts";
+import { commandName, loadCommand, subcommandsOf } from "../src/cli/routes.ts";
+import { inline } from "../src/config/edit.ts";
+import { ConfigSchema } from "../src/config/load.ts";
+import { type Shape, unwrap } from "../src/config/shape.ts";
+import { commandFiles } from "./sources.ts";
+
+Object.assign(globalThis, { COMMAND_FILES: commandFiles() });
+
+const GENERATED = "<!-- Written by `npm run docs`. Change the code, not this file. -->";
+
+const markdownTable = (headings: string[], rows: string[][]) =>
+  [headings, headings.map(() => "---"), ...rows]
+    .map((row) => `| ${row.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`)
+    .join("\n");
+
+const flagRows = (flags: Record<string, Flag> = {}) =>
+  Object.entries(flags).map(([name, flag]) => [
+    `\`${flag.alias ? `-${flag.alias}, ` : ""}--${flagUsage(name, flag)}\``,
+    flag.describe,
+  ]);
+
+async function describeCommand(path: string[]): Promise<string[]> {
+  const command = await loadCommand(path);
+  if (command?.hidden) return [];
+  const rows = [
+    ...Object.entries(command?.args ?? {}).map(([name, arg]) => [`\`${name.toUpperCase()}\``, arg.describe]),
+    ...flagRows(command?.flags),
+  ];
+  const examples = command?.examples?.map(([line, effect]) => `${line}  # ${effect}`) ?? [];
+  const own = [
+    `${path.length > 1 ? "###" : "##"} ${commandName(path)}`,
+    command && `\`${usageOf(path, command)}\``,
+    command && `${[command.group, command.summary].filter(Boolean).join(". ")}.`,
+    rows.length > 0 && markdownTable(["Argument", "Meaning"], rows),
+    examples.length > 0 && ["```sh", ...examples, "```"].join("\n"),
+  ];
+  const below = await Promise.all(subcommandsOf(path).map((name) => describeCommand([...path, name])));
+  return [...own.filter((part) => typeof part === "string"), ...below.flat()];
+}
+
+interface Section {
+  header: string;
+  description: string;
+  /** Its header holds a name of the user's choosing. */
+  isTemplate: boolean;
+  keys: [name: string, shape: Shape][];
+}
+
+function sectionsOf(path: string[], shape: Shape, description = shape.description ?? "", isArray = false): Section[] {
+  const { entries, value, item } = unwrap(shape);
+  if (value && unwrap(value).entries) return sectionsOf([...path, "NAME"], value, description);
+  if (item && unwrap(item).entries) return sectionsOf(path, item, description, true);
+  if (!entries) return [];
+  const inner = Object.entries(entries).map(([name, entry]) => ({
+    name,
+    entry,
+    sections: sectionsOf([...path, name], entry),
+  }));
+  const keys = inner
+    .filter(({ sections }) => sections.length === 0)
+    .map(({ name, entry }): [string, Shape] => [name, entry]);
+  const header = isArray ? `[[${path.join(".")}]]` : `[${path.join(".")}]`;
+  const own = keys.length > 0 ? [{ header, description, isTemplate: path.includes("NAME"), keys }] : [];
+  return [...own, ...inner.flatMap(({ sections }) => sections)];
+}
+
+const defaultOf = (shape: Shape) =>
+  shape.default === undefined ? undefined : inline(shape.default).replace("{  }", "{}");
+
+function configReference(sections: Section[]): string[] {
+  return sections.flatMap(({ header, description, keys }) => [
+    `## \`${header}\``,
+    description,
+    markdownTable(
+      ["Key", "Default", "Meaning"],
+      keys.map(([name, shape]) => [
+        `\`${name}\``,
+        defaultOf(shape) ? `\`${defaultOf(shape)}\`` : "",
+        shape.description ?? "",
+      ]),
+    ),
+  ]);
+}
+
+function defaultConfig(sections: Section[]): string[] {
+  return sections
+    .filter(({ isTemplate }) => !isTemplate)
+    .map(({ header, description, keys }) => {
+      const lines = keys.map(([name, shape]) =>
+        // A table of the user's own keys gets a header, since an inline one could not be added to.
+        unwrap(shape).value
+          ? `## ${shape.description}\n# ${header.slice(0, -1)}.${name}]`
+          : `## ${shape.description}\n# ${name} = ${defaultOf(shape) ?? '""'}`,
+      );
+      return [`## ${description}\n${header}`, ...lines].join("\n\n");
+    });
+}
+
+const sections = sectionsOf([], ConfigSchema);
+const files = {
+  "docs/commands.md": [
+    GENERATED,
+    "# Commands",
+    "`ls` stands for `list` and `rm` for `remove`. [Scripting](scripting.md) has the exit codes and JSON. Every command takes:",
+    markdownTable(["Flag", "Meaning"], flagRows(COMMON_FLAGS)),
+    ...(await describeCommand([])),
+  ],
+  "docs/config.md": [
+    GENERATED,
+    "# Configuration",
+    "Settings live in `~/.rimz/config.toml`, or in `$RIMZ_HOME` if that is set. A repository has no config of its own, so it can\nsupply no command to run. `rimz config init` writes a commented file, `get` shows what is in force, and `set` changes one\nkey and keeps your comments. An unknown key is a warning; a bad value is an error that names its line.",
+    ...configReference(sections),
+  ],
+  "config/config.toml": [
+    "## rimz's settings, at their defaults. Take the # from the front of a key to change it.\n## Kinds, profiles and teams have tables of their own, such as [agents.profiles.NAME]: see docs/config.md.",
+    ...defaultConfig(sections),
+  ],
+};
+
+for (const [path, parts] of Object.entries(files)) {
+  const text = `${parts.join("\n\n")}\n`;
+  if (!process.argv.includes("--check")) writeFileSync(path, text);
+  else if (readFileSync(path, "utf8") !== text) {
+    console.error(`${path} is out of date: run \`npm run docs\``);
+    process.exitCode = 1;
+  }
+}

@@ -1,0 +1,49 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { parseArguments, takeCommonFlags } from "../src/cli/arguments.ts";
+import { route } from "../src/cli/routes.ts";
+import { commandFiles } from "../scripts/sources.ts";
+import { expect, test } from "./support/test.ts";
+import { PROJECT } from "./support/world.ts";
+
+const PAGES = ["README.md", ...readdirSync(join(PROJECT, "docs")).flatMap((name) => (name.endsWith(".md") ? `docs/${name}` : []))];
+
+/** These can be followed from top to bottom in any repository. The others need a terminal, a forge or a container. */
+const FOLLOWED = ["docs/worktrees.md", "docs/deleting.md", "docs/fleets.md", "docs/scripting.md"];
+
+const textOf = (page) => readFileSync(join(PROJECT, page), "utf8");
+const blocksOf = (page, language) => [...textOf(page).matchAll(new RegExp(`^\`\`\`${language}\\n([^]*?)^\`\`\``, "gm"))].map(([, block]) => block);
+
+globalThis.COMMAND_FILES = commandFiles();
+
+test.for(FOLLOWED)("the examples in %s run", async (page, { world }) => {
+  const { exitCode, stderr } = await world.run("bash", ["-e", "-c", blocksOf(page, "sh").join("")]);
+  expect(exitCode, stderr).toBe(0);
+});
+
+test("every rimz command line in the docs is one that rimz takes", async ({ world }) => {
+  const lines = PAGES.flatMap((page) => blocksOf(page, "sh").flatMap((block) => block.match(/^rimz [^\n|<>;&]*$/gm) ?? []));
+  // The shell splits the words, and this stand-in for rimz only reports them.
+  const output = await world.sh(`set +u; rimz() { printf '%s\\0' "$@"; printf '\\1'; }\n${lines.join("\n")}`);
+  const invocations = output.split("\x01").slice(0, -1);
+  expect(invocations.length).toBeGreaterThan(60);
+  for (const invocation of invocations) {
+    const { command, rest } = await route(takeCommonFlags(invocation.split("\0").slice(0, -1)).words);
+    expect(() => parseArguments("rimz", command, rest), invocation).not.toThrow();
+  }
+});
+
+test("every config example loads without a warning", async ({ world }) => {
+  // A block with no table header is a layout or kind file, not a config.
+  const examples = PAGES.flatMap((page) => blocksOf(page, "toml")).filter((block) => /^\[(agents|room|pool|swarm|isolation)/m.test(block));
+  expect(examples.length).toBeGreaterThan(5);
+  for (const example of examples) {
+    world.config(example);
+    expect(await world.rimz("config", "get"), example).toMatchObject({ exitCode: 0, stderr: "" });
+  }
+});
+
+test("every link between pages leads somewhere", () => {
+  const links = PAGES.flatMap((page) => [...textOf(page).matchAll(/\]\((?!https?:)([^)#]+)[^)]*\)/g)].map(([, target]) => join(dirname(page), target)));
+  expect(links.filter((path) => !existsSync(join(PROJECT, path)))).toEqual([]);
+});
