@@ -1,18 +1,22 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { commandFiles } from "../scripts/sources.ts";
 import { parseArguments, takeCommonFlags } from "../src/cli/arguments.ts";
 import { route } from "../src/cli/routes.ts";
-import { commandFiles } from "../scripts/sources.ts";
 import { expect, test } from "./support/test.ts";
 import { PROJECT } from "./support/world.ts";
 
-const PAGES = ["README.md", ...readdirSync(join(PROJECT, "docs")).flatMap((name) => (name.endsWith(".md") ? `docs/${name}` : []))];
+const PAGES = [
+  "README.md",
+  ...readdirSync(join(PROJECT, "docs")).flatMap((name) => (name.endsWith(".md") ? `docs/${name}` : [])),
+];
 
 /** These can be followed from top to bottom in any repository. The others need a terminal, a forge or a container. */
 const FOLLOWED = ["docs/worktrees.md", "docs/deleting.md", "docs/fleets.md", "docs/scripting.md"];
 
 const textOf = (page) => readFileSync(join(PROJECT, page), "utf8");
-const blocksOf = (page, language) => [...textOf(page).matchAll(new RegExp(`^\`\`\`${language}\\n([^]*?)^\`\`\``, "gm"))].map(([, block]) => block);
+const blocksOf = (page, language) =>
+  [...textOf(page).matchAll(new RegExp(`^\`\`\`${language}\\n([^]*?)^\`\`\``, "gm"))].map(([, block]) => block);
 
 globalThis.COMMAND_FILES = commandFiles();
 
@@ -22,7 +26,9 @@ test.for(FOLLOWED)("the examples in %s run", async (page, { world }) => {
 });
 
 test("every rimz command line in the docs is one that rimz takes", async ({ world }) => {
-  const lines = PAGES.flatMap((page) => blocksOf(page, "sh").flatMap((block) => block.match(/^rimz [^\n|<>;&]*$/gm) ?? []));
+  const lines = PAGES.flatMap((page) =>
+    blocksOf(page, "sh").flatMap((block) => block.match(/^rimz [^\n|<>;&]*$/gm) ?? []),
+  );
   // The shell splits the words, and this stand-in for rimz only reports them.
   const output = await world.sh(`set +u; rimz() { printf '%s\\0' "$@"; printf '\\1'; }\n${lines.join("\n")}`);
   const invocations = output.split("\x01").slice(0, -1);
@@ -35,7 +41,9 @@ test("every rimz command line in the docs is one that rimz takes", async ({ worl
 
 test("every config example loads without a warning", async ({ world }) => {
   // A block with no table header is a layout or kind file, not a config.
-  const examples = PAGES.flatMap((page) => blocksOf(page, "toml")).filter((block) => /^\[(agents|room|pool|swarm|isolation)/m.test(block));
+  const examples = PAGES.flatMap((page) => blocksOf(page, "toml")).filter((block) =>
+    /^\[(agents|room|pool|swarm|isolation)/m.test(block),
+  );
   expect(examples.length).toBeGreaterThan(5);
   for (const example of examples) {
     world.config(example);
@@ -44,6 +52,8 @@ test("every config example loads without a warning", async ({ world }) => {
 });
 
 test("every link between pages leads somewhere", () => {
-  const links = PAGES.flatMap((page) => [...textOf(page).matchAll(/\]\((?!https?:)([^)#]+)[^)]*\)/g)].map(([, target]) => join(dirname(page), target)));
+  const links = PAGES.flatMap((page) =>
+    [...textOf(page).matchAll(/\]\((?!https?:)([^)#]+)[^)]*\)/g)].map(([, target]) => join(dirname(page), target)),
+  );
   expect(links.filter((path) => !existsSync(join(PROJECT, path)))).toEqual([]);
 });

@@ -25,7 +25,9 @@ test("the library's example compiles and runs against the packed tarball", async
   const user = await install(world);
   const [, example] = /```ts\n([^]*?)```/.exec(readFileSync(join(PROJECT, "docs/library.md"), "utf8"));
   world.write(join(user, "example.mts"), example);
-  await world.sh(`${PROJECT}/node_modules/.bin/tsc --strict --module nodenext --target es2022 example.mts >&2`, { cwd: user });
+  await world.sh(`${PROJECT}/node_modules/.bin/tsc --strict --module nodenext --target es2022 example.mts >&2`, {
+    cwd: user,
+  });
   expect(await world.sh(`node ${user}/example.mjs`)).toBe("released, landed");
   expect(world.exists(world.tree("scout/a.txt"))).toBe(true);
 });

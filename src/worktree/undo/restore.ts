@@ -100,7 +100,9 @@ async function clearPlace(context: Context, record: RestoreRecord, name: string)
   else if (occupant?.marker && occupant.marker.pool && record.marker.pool)
     await discardUnfinished(context, occupant, { force: false });
 
-  const path = name === record.name ? record.path : treePath(repo, config, name);
+  // If the repository has moved since, the old place means nothing.
+  const path =
+    name === record.name && record.marker.repo_root === repo.root ? record.path : treePath(repo, config, name);
   const isFree =
     !entryAt(path) &&
     !treeNamed(repo, name) &&

@@ -1,0 +1,66 @@
+// The fixtures are records as a release wrote them. They must open for ever, so they are never edited.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { intentFormat } from "../../src/worktree/create/register.ts";
+import { holderFormat } from "../../src/worktree/holders.ts";
+import { repositoryFormat } from "../../src/worktree/known-repositories.ts";
+import { leaseFormat } from "../../src/worktree/leases.ts";
+import { markerFormat } from "../../src/worktree/marker.ts";
+import { portsFormat } from "../../src/worktree/ports.ts";
+import { seedsFormat } from "../../src/worktree/seed/apply.ts";
+import { restoreFormat } from "../../src/worktree/undo/records.ts";
+import { expect, test } from "../support/test.ts";
+import { PROJECT } from "../support/world.ts";
+
+const FIXTURES = join(PROJECT, "test/fixtures/records");
+
+test.for([
+  ["marker.json", markerFormat],
+  ["lease.json", leaseFormat],
+  ["holder.json", holderFormat],
+  ["seeds.json", seedsFormat],
+  ["intent.json", intentFormat],
+  ["ports.json", portsFormat],
+  ["repository.json", repositoryFormat],
+  ["removal/record.json", restoreFormat],
+])("%s opens whole", ([name, format]) => {
+  const { version: _version, ...fields } = JSON.parse(readFileSync(join(FIXTURES, name), "utf8"));
+  expect(format.read(join(FIXTURES, name))).toMatchObject(fields);
+});
+
+test("a stored removal is restored, in a repository that has moved since", async ({ world }) => {
+  const contents = await world.sh(
+    `git clone -q -b main "$FIXTURES/removal-base.bundle" $ROOT/moved; cd $ROOT/moved
+     mkdir -p .git/rimz/removed; cp -R "$FIXTURES/removal" .git/rimz/removed/20261225211950224-t
+     rimz worktree restore t > /dev/null; cd ../moved-worktrees/t; git status --porcelain --branch; git show :a.txt; cat a.txt .env`,
+    { env: { FIXTURES } },
+  );
+  expect(contents.split("\n")).toEqual([
+    "## t",
+    "MM a.txt",
+    "one",
+    "two",
+    "staged",
+    "one",
+    "two",
+    "staged",
+    "edited",
+    "A=2",
+  ]);
+});
+
+test("records from a newer rimz are left untouched, with a message", async ({ world }) => {
+  await world.sh("rimz worktree new gone; rimz worktree remove gone; rimz worktree new t; rimz worktree lease t");
+  world.config("[agents.worktree]\nrestore-days = 0");
+  const paths = [
+    await world.sh("ls $REPO/.git/rimz/removed/*/record.json"),
+    "app/.git/worktrees/t/rimz-lease.json",
+    "home/.rimz/ports.json",
+  ];
+  for (const path of paths) world.write(path, '{"version":2}');
+  for (const words of [["gc"], ["worktree", "release", "t"], ["worktree", "new", "u"]]) {
+    expect((await world.rimz(...words)).stderr).toContain("from a newer rimz");
+  }
+  expect(paths.map((path) => world.read(path))).toEqual(paths.map(() => '{"version":2}'));
+  expect(await world.sh("ls $TREES; git branch --format='%(refname:short)'")).toBe("t\nmain\nt");
+});
