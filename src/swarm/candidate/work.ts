@@ -2,9 +2,9 @@
 import { join } from "node:path";
 import { RimzError } from "../../base/errors.ts";
 import { entryAt } from "../../base/files.ts";
-import { git, gitFields, runGit } from "../../git/run.ts";
-import { rawEntryAt } from "../../worktree/gate/raw-paths.ts";
-import { readStatus, uncommittedPaths } from "../../worktree/gate/status.ts";
+import type { Repository } from "../../git/repository.ts";
+import { git, gitBytes, gitFields, runGit } from "../../git/run.ts";
+import { fromBytes, rawEntryAt } from "../../worktree/gate/raw-paths.ts";
 import { inTree, requireIntact, type Tree } from "../../worktree/trees.ts";
 import { measureChanges } from "../grading/changes.ts";
 import { type Candidate, logPathOf, treeNameOf } from "../records.ts";
@@ -63,7 +63,14 @@ export function commitMessage(prompt: string): string {
   return shortened === text ? text : `${shortened}\n\n${text.slice(0, 4000)}`;
 }
 
-export function headOf(tree: Tree): Promise<string> {
+/** The last commit in its tree, or the last that was seen if the tree is gone. */
+export async function currentHead(repo: Repository, tree: Tree | undefined, candidate: Candidate) {
+  if (!tree) return candidate.head;
+  await collect(repo, tree);
+  return headOf(tree);
+}
+
+function headOf(tree: Tree): Promise<string> {
   return git(tree.adminDir, ["rev-parse", "--verify", "HEAD"], inTree({ ...tree, path: tree.adminDir }));
 }
 
@@ -82,7 +89,9 @@ export function isScaffolding({ scaffolding }: Candidate, path: string): boolean
 
 /** When a file was last edited or a commit made. Some agents print nothing until they are done. */
 export async function lastChangeIn(tree: Tree): Promise<number> {
-  const paths = await readStatus(tree).then(uncommittedPaths, () => []);
+  // Unlike a status, a listing reads no file, and so runs no filter.
+  const list = ["ls-files", "-z", "--cached", "--others", "--exclude-standard"];
+  const paths = await gitBytes(tree.path, list, inTree(tree)).then(fromBytes, () => []);
   const entries = [entryAt(join(tree.adminDir, "logs/HEAD")), ...paths.map((path) => rawEntryAt(tree.path, path))];
   // Not mtime, which a program can set to the future.
   return entries.reduce((latest, entry) => Math.max(latest, entry?.ctimeMs ?? 0), 0);

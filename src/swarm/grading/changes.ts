@@ -78,7 +78,7 @@ function mayHoldTests(path: string): boolean {
   return (TEST_PATH.test(path) && !PROSE_OR_DATA.test(path)) || path.endsWith(".rs");
 }
 
-async function listChanges({ root }: Repository, base: string, head: string): Promise<Change[]> {
+export async function listChanges({ root }: Repository, base: string, head: string): Promise<Change[]> {
   const fields = (await gitFields(root, ["diff-tree", "-r", "-z", "-M", "--numstat", base, head])).values();
   const changes: Change[] = [];
   for (const field of fields) {
@@ -91,11 +91,9 @@ async function listChanges({ root }: Repository, base: string, head: string): Pr
 }
 
 async function countLines({ root }: Repository, commit: string, patterns: string[], paths: string[]) {
-  const output = await askGit(root, [
-    ...["grep", "--count", "-z", "-I", "-E", "--no-color", "--no-recurse-submodules"],
-    ...patterns.flatMap((pattern) => ["-e", pattern]),
-    ...[commit, "--", ...(paths.length > MOST_PATHSPECS ? [] : paths.map((path) => `:(literal)${path}`))],
-  ]);
-  const counts = [...(output ?? "").matchAll(/\w+:([^\0]+)\0(\d+)\n?/gy)];
+  const grep = ["grep", "--count", "-z", "-I", "-E", "--no-color", "--no-recurse-submodules", "-e", patterns.join("|")];
+  const pathspecs = paths.length > MOST_PATHSPECS ? [] : paths.map((path) => `:(literal)${path}`);
+  const output = await askGit(root, [...grep, commit, "--", ...pathspecs]);
+  const counts = [...(output ?? "").matchAll(/[^:]+:([^\0]+)\0(\d+)\n?/gy)];
   return new Map(counts.map(([, path = "", count]) => [path, Number(count)]));
 }

@@ -52,7 +52,7 @@ export const RULES: Rule[] = [
     line: /(?:=+ )?(\d+ (?:passed|failed|skipped|errors?|xfailed|xpassed)(?:, \d+ [a-z ]+)*) in [\d.]+s/,
     count: summary,
   },
-  { runner: "jest", line: /Tests: +(\d+ .*\d+ total)/, count: summary },
+  { runner: "jest", line: /Tests: +(\d+ .* total)/, count: summary },
   { runner: "vitest", line: / {1,9}Tests {2}(\d+ .*) \(\d+\)/, count: summary },
 
   // Without -v, go names only the tests that fail, so packages are counted instead.

@@ -10,9 +10,9 @@ import type { Context } from "../../worktree/context.ts";
 import { toText } from "../../worktree/gate/raw-paths.ts";
 import { uncommittedIn } from "../../worktree/merge/destination.ts";
 import { land, type Move, recoverMerge, withMergeLock } from "../../worktree/merge/journal.ts";
-import { gitDirOf, type Tree } from "../../worktree/trees.ts";
-import { collect, treeOf } from "../candidate/site.ts";
-import { commitMessage, headOf, isScaffolding } from "../candidate/work.ts";
+import { gitDirOf } from "../../worktree/trees.ts";
+import { treeOf } from "../candidate/site.ts";
+import { commitMessage, currentHead, isScaffolding } from "../candidate/work.ts";
 import { requireEnded } from "../evaluate.ts";
 import { type Candidate, labelOf, type Task, updateCandidate, withSwarmLock } from "../records.ts";
 import { withChangesAside } from "./autostash.ts";
@@ -98,16 +98,11 @@ async function findWork({ repo, reporter }: Context, task: Task, candidate: Cand
   for (const { flag, paths } of candidate.flags)
     reporter.warn(`${name} ${flag.replace("-", " ")} in ${paths.join(", ")}`);
   if (head !== candidate.head) reporter.warn(`${name} has commits that were not tested; ${again} tests them`);
-  const loose = tree && gitDirOf(tree.path) ? await uncommittedIn(tree.path) : [];
+  // A status can run a filter, and in a confined tree that may be the agent's own file.
+  const loose = tree && task.isolation.mode === "host" && gitDirOf(tree.path) ? await uncommittedIn(tree.path) : [];
   if (loose.some((path) => !isScaffolding(candidate, toText(path))))
     reporter.warn(`${name} has uncommitted changes, which are left out; ${again} commits them`);
   return head;
-}
-
-export async function currentHead(repo: Repository, tree: Tree | undefined, candidate: Candidate) {
-  if (!tree) return candidate.head;
-  await collect(repo, tree);
-  return headOf(tree);
 }
 
 /** The main checkout's branch. A bare repository has no main checkout, so there it is the caller's. */

@@ -22,7 +22,7 @@ export default command({
     const leftovers = [...left.trees.map((name) => `tree ${name}`), ...left.branches.map((name) => `branch ${name}`)];
     const checked =
       leftovers.length > 0
-        ? `still there, with work that is saved nowhere else: ${leftovers.join(", ")}`
+        ? `left: ${leftovers.join(", ")}; a branch with work that is saved nowhere else is yours to delete`
         : "checked: 0 trees and 0 branches left";
     const lines = [
       ...rows.flatMap((row) => [`removed ${row.name}`, ...aftermath(row)]),
