@@ -1,8 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { commandFiles } from "../scripts/sources.ts";
 import { parseArguments, takeCommonFlags } from "../src/cli/arguments.ts";
-import { route } from "../src/cli/routes.ts";
 import { expect, test } from "./support/test.ts";
 import { PROJECT } from "./support/world.ts";
 
@@ -18,7 +16,14 @@ const textOf = (page) => readFileSync(join(PROJECT, page), "utf8");
 const blocksOf = (page, language) =>
   [...textOf(page).matchAll(new RegExp(`^\`\`\`${language}\\n([^]*?)^\`\`\``, "gm"))].map(([, block]) => block);
 
-globalThis.COMMAND_FILES = commandFiles();
+const COMMANDS = import.meta.glob("../src/cli/commands/**/*.ts", { import: "default" });
+
+/** The command that the longest run of leading words names. */
+async function route(words, depth = 2) {
+  const file = ["../src/cli/commands", ...words.slice(0, depth)].join("/");
+  const load = COMMANDS[`${file}.ts`] ?? COMMANDS[`${file}/index.ts`];
+  return load ? { command: await load(), rest: words.slice(depth) } : route(words, depth - 1);
+}
 
 test.for(FOLLOWED)("the examples in %s run", async (page, { world }) => {
   const { exitCode, stderr } = await world.run("bash", ["-e", "-c", blocksOf(page, "sh").join("")]);

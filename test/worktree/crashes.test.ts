@@ -8,30 +8,35 @@ const WORK =
   "change . a.txt 1 $PWD; echo staged >> b.txt; git add b.txt; echo edit >> b.txt; echo new > new; echo secret > .env";
 const SLOW = { timeout: 900_000 };
 
-/** Puts a script in front of the programs that rimz starts. It runs after the real one, with its arguments. */
+/** Puts a script in front of the programs that rimz starts. It runs before or after the real one, and finds the command in `$line`. */
 function intercept(world, script, when = "after") {
   for (const name of ["git", "tar", "rm"]) {
     const real = `${findProgram(name)} "$@"; status=$?`;
     const steps = when === "after" ? [real, script] : [script, real];
     world.write(
       `intercept/${name}`,
-      `#!/bin/bash\nPATH=\${PATH#*:}; set -- "$@"; line="${name} $*"\n${steps.join("\n")}\nexit $status\n`,
+      `#!/bin/bash\nPATH=\${PATH#*:}; ROOT=${world.root}; line="${name} $*"\n${steps.join("\n")}\nexit $status\n`,
       { mode: 0o755 },
     );
   }
-  return (args, env = {}) =>
+  return (args) =>
     world.run(process.execPath, [BIN, "worktree", ...args], {
-      env: { PATH: `${world.root}/intercept:${world.env.PATH}`, ...env },
+      env: { PATH: `${world.root}/intercept:${world.env.PATH}` },
     });
 }
 
 /** Kills rimz at the end of its first child process, then of its second, and so on until it gets through. */
 async function killAtEachStep(world, { prepare, args, check }) {
-  const run = intercept(world, 'echo >> "$COUNT"; [ "$(wc -l < "$COUNT")" -lt "$STEP" ] || kill -9 $PPID');
+  const run = intercept(
+    world,
+    'echo >> $ROOT/count; [ "$(wc -l < $ROOT/count)" -lt "$(cat $ROOT/step)" ] || kill -9 $PPID',
+  );
   for (let step = 1; ; step++) {
     const name = `t${step}`;
     const before = await prepare(name);
-    const { signal } = await run(args(name), { STEP: `${step}`, COUNT: `${world.root}/count-${step}` });
+    world.write("step", `${step}`);
+    world.write("count", "");
+    const { signal } = await run(args(name));
     if (!signal) return step;
     await check(name, before);
   }
