@@ -1,4 +1,3 @@
-import { unescape } from "node:querystring";
 import { printable } from "../base/text.ts";
 import { channelsOf, paletteRgb } from "./palette.ts";
 import { type ProgramStatus, STATUS_SUPPORT, StatusRecords } from "./status.ts";
@@ -8,7 +7,6 @@ export type OscEvent =
   | { type: "reply"; text: string }
   | { type: "clipboard"; text: string }
   | { type: "notification"; title: string; body: string }
-  | { type: "cwd"; path: string }
   | { type: "status"; status: ProgramStatus | undefined };
 
 /** In X11's notation, `rgb:rrrr/gggg/bbbb`. */
@@ -42,8 +40,6 @@ export class OscCommands {
         for (const [, index] of text.matchAll(/(\d+);\?/g))
           if (Number(index) < 256) this.#reply(`4;${index};${x11Color(paletteRgb(Number(index)))}`);
         return;
-      case "7":
-        return this.#changeDirectory(text);
       case "9":
         // With a number first it is one of ConEmu's commands, such as a progress bar.
         return /^\d+$/.test(first) ? undefined : this.#notify("", text);
@@ -74,11 +70,6 @@ export class OscCommands {
     const data = payload.slice(payload.indexOf(";") + 1);
     if (data !== "" && !/[^A-Za-z\d+/=]/.test(data))
       this.#emit({ type: "clipboard", text: Buffer.from(data, "base64").toString() });
-  }
-
-  #changeDirectory(url: string): void {
-    const path = /^file:\/\/[^/]*(\/.*)$/.exec(url)?.[1];
-    if (path) this.#emit({ type: "cwd", path: printable(unescape(path)) });
   }
 
   #notify(title: string, body: string): void {

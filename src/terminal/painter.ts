@@ -29,7 +29,7 @@ export class Painter {
 
   /** Makes the next paint start from a cleared screen, for when the terminal may no longer show what it was sent. */
   invalidate(): void {
-    this.#cols = UNKNOWN;
+    this.#cols = this.#cursorShape = UNKNOWN;
   }
 
   paint(frame: Frame): string {

@@ -3,6 +3,7 @@ import { createRequire } from "node:module";
 import type { ConnectOpts, SocketConstructorOpts } from "node:net";
 import { dirname, resolve } from "node:path";
 import { ReadStream } from "node:tty";
+import { noteTyping, restAfterRead } from "./pacing.ts";
 import { WriteQueue } from "./write-queue.ts";
 
 /**
@@ -16,7 +17,6 @@ interface Binding {
     uid: number, gid: number, utf8: boolean, helper: string, onExit: (code: number, signal: number) => void,
   ): { fd: number; pid: number; pty: string };
   resize(fd: number, cols: number, rows: number, pixelWidth: number, pixelHeight: number): void;
-  process(fd: number, device: string): string | undefined;
 }
 
 const load = createRequire(import.meta.url);
@@ -24,7 +24,7 @@ const loaderPath = load.resolve("node-pty/lib/utils.js");
 const native: { dir: string; module: Binding } = load(loaderPath).loadNativeModule("pty");
 const SPAWN_HELPER = resolve(dirname(loaderPath), native.dir, "spawn-helper");
 
-export const PANE_ENV = { TERM: "xterm-256color", COLORTERM: "truecolor", TERM_PROGRAM: "rimz" };
+const PANE_ENV = { TERM: "xterm-256color", COLORTERM: "truecolor", TERM_PROGRAM: "rimz" };
 /** These describe the terminal that the launch was typed in, which a pane is not. */
 const OUTER_VARIABLES =
   /^(TMUX|TMUX_PANE|STY|WINDOW|WINDOWID|TERMCAP|COLUMNS|LINES|VTE_VERSION|TERM_PROGRAM_VERSION|TERM_SESSION_ID|LC_TERMINAL(_VERSION)?|ZELLIJ(_PANE_ID|_SESSION_NAME)?|KITTY_(WINDOW_ID|PID)|ITERM_SESSION_ID|WEZTERM_PANE|ALACRITTY_WINDOW_ID)$/;
@@ -37,13 +37,6 @@ const LAST_OUTPUT_LIMIT = 1024 * 1024;
 
 /** Shared by all panes, since every read is parsed before the next. Small, so that no read holds up a key for long. */
 const readBuffer = Buffer.allocUnsafeSlow(8 * 1024);
-
-/** While someone types in one pane, a bulk read from another is followed by a rest this many times as long. */
-const REST_FACTOR = 30;
-const LONGEST_REST_MS = 100;
-const BULK_BYTES = 1024;
-const TYPING_MS = 250;
-const lastInput = { master: -1, at: -Infinity };
 
 const openMasters = new Set<number>();
 let devNull: number | undefined;
@@ -65,7 +58,6 @@ export class Pty {
   readonly pid: number;
   readonly #master: number;
   readonly #slave: number;
-  readonly #device: string;
   readonly #stream: ReadStream;
   readonly #input: WriteQueue;
   readonly #onData: PtyOptions["onData"];
@@ -74,36 +66,23 @@ export class Pty {
   constructor({ argv: [file = "", ...args], cwd, env, cols, rows, onData, onExit }: PtyOptions) {
     const size = [Math.max(cols, 1), Math.max(rows, 1)] as const;
     const variables = environmentOf({ ...env, ...PANE_ENV, PWD: cwd });
-    const child = native.module.fork(
-      file,
-      args,
-      variables,
-      cwd,
-      ...size,
-      -1,
-      -1,
-      true,
-      SPAWN_HELPER,
-      (code, signal) => {
-        this.#readLastOutput();
-        this.close();
-        onExit(signal ? 128 + signal : code);
-      },
-    );
+    const finish = (code: number, signal: number) => {
+      if (!isStarted) return;
+      this.#readLastOutput();
+      this.close();
+      onExit(signal ? 128 + signal : code);
+    };
+    let isStarted = false;
+    const child = native.module.fork(file, args, variables, cwd, ...size, -1, -1, true, SPAWN_HELPER, finish);
+    this.#slave = holdSlave(child);
+    isStarted = true;
     this.pid = child.pid;
     this.#master = child.fd;
-    openMasters.add(child.fd);
-    this.#device = child.pty;
     this.#onData = onData;
     this.#input = new WriteQueue(child.fd);
-    // While this end is open too, the master never hangs up, which Node would take for the end of the output.
-    this.#slave = openSync(child.pty, constants.O_RDWR | constants.O_NOCTTY);
+    openMasters.add(child.fd);
 
-    const callback = (length: number) => {
-      const start = performance.now();
-      onData(readBuffer.subarray(0, length));
-      return length < BULK_BYTES || this.#pace(length, start) === "read on";
-    };
+    const callback = (length: number) => this.#takeRead(length) === "read on";
     const options: SocketConstructorOpts & ConnectOpts = { onread: { buffer: readBuffer, callback } };
     this.#stream = new ReadStream(child.fd, options);
     this.#stream.on("error", () => this.close()).on("end", () => this.close());
@@ -114,16 +93,10 @@ export class Pty {
     return this.#input.size;
   }
 
-  /** The name of the program in the foreground, or "" after the end. */
-  get foreground(): string {
-    return (this.#isOpen && native.module.process(this.#master, this.#device)) || "";
-  }
-
   write(data: string | Uint8Array): "accepted" | "refused" {
     if (!this.#isOpen || this.#input.size + data.length > INPUT_LIMIT) return "refused";
     this.#input.push(data);
-    lastInput.master = this.#master;
-    lastInput.at = performance.now();
+    noteTyping(this);
     return "accepted";
   }
 
@@ -151,13 +124,15 @@ export class Pty {
     closeSync(this.#slave);
   }
 
-  /** Node would fill the buffer 32 times over before it looked at anything else. */
-  #pace(length: number, start: number): "read on" | "paused" {
-    const yieldsToTyping = lastInput.master !== this.#master && start - lastInput.at < TYPING_MS;
-    if (!yieldsToTyping && length < readBuffer.length) return "read on";
+  #takeRead(length: number): "read on" | "paused" {
+    const start = performance.now();
+    this.#onData(readBuffer.subarray(0, length));
+    const rest = restAfterRead(this, length, start);
     const resume = () => this.#isOpen && this.#stream.resume();
-    if (yieldsToTyping) setTimeout(resume, Math.min((performance.now() - start) * REST_FACTOR, LONGEST_REST_MS));
-    else setImmediate(resume);
+    if (rest > 0) setTimeout(resume, rest);
+    // After a full buffer, Node would read up to 31 more before it looked at anything else.
+    else if (length === readBuffer.length) setImmediate(resume);
+    else return "read on";
     return "paused";
   }
 
@@ -179,6 +154,16 @@ export function stdioWithoutPanes<T>(stdio: readonly T[]): (T | number | "ignore
   return Array.from({ length: Math.max(stdio.length - 1, ...openMasters) + 1 }, (_, fd) => {
     return stdio[fd] ?? (openMasters.has(fd) ? (devNull ??= openSync("/dev/null", "r")) : "ignore");
   });
+}
+
+/** While this end is open too, the master never hangs up, which Node would take for the end of the output. */
+function holdSlave({ fd, pty }: { fd: number; pty: string }): number {
+  try {
+    return openSync(pty, constants.O_RDWR | constants.O_NOCTTY);
+  } catch (error) {
+    closeSync(fd);
+    throw error;
+  }
 }
 
 function readAvailable(fd: number): number {

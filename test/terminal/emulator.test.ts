@@ -46,7 +46,6 @@ describe("events", () => {
     [`\x1b]52;c;${base64("a\n日本")}\x1b\\`, { type: "clipboard", text: "a\n日本" }],
     ["\x1b]9;Tests passed\x07", { type: "notification", title: "", body: "Tests passed" }],
     ["\x1b]777;notify;Build;done; at last\x07", { type: "notification", title: "Build", body: "done; at last" }],
-    ["\x1b]7;file://host/tmp/a%20b\x07", { type: "cwd", path: "/tmp/a b" }],
   ])("%j raises one, even a byte at a time", (output, event) => {
     const emulator = pane();
     for (const byte of Buffer.from(output)) emulator.write(Uint8Array.of(byte));
@@ -104,7 +103,6 @@ describe("modes", () => {
     expect(emulator.modes).toEqual({
       alternateScreen: true,
       applicationCursor: true,
-      applicationKeypad: true,
       bracketedPaste: true,
       focusEvents: true,
       mouse: "motion",

@@ -25,6 +25,15 @@ test("no output is lost at exit", async () => {
   expect(results).toEqual(runs.map(() => [0, 100_000]));
 });
 
+test("a flood arrives whole while another pane is typed in", async () => {
+  const typist = run("exec cat");
+  const typing = setInterval(() => typist.pty.write("x\x7f"), 5);
+  onTestFinished(() => clearInterval(typing));
+  const { exit, output } = run("seq 50000");
+  await exit;
+  expect(output()).toBe(Array.from({ length: 50_000 }, (_, index) => `${index + 1}\r\n`).join(""));
+});
+
 test.each([
   ["exit 7", 7],
   ["kill -TERM $$", 143],
@@ -85,13 +94,13 @@ test("after the exit, every call is harmless and no descriptor is left", async (
   const { pty, exit } = run("true");
   await exit;
   pty.resize(10, 10);
-  expect([pty.write("x"), pty.foreground]).toEqual(["refused", ""]);
+  expect(pty.write("x")).toBe("refused");
   await expect.poll(() => readdirSync("/dev/fd").length).toBeLessThanOrEqual(before);
 });
 
 test("neither another pane nor a helper keeps a closed pane from being hung up", async () => {
-  const first = run("exec sleep 600");
-  await expect.poll(() => first.pty.foreground).toBe("sleep");
+  const first = run("echo ready; exec sleep 600");
+  await first.shows("ready");
   await run("echo ready; exec sleep 600").shows("ready");
   const helper = spawn("sleep", ["600"], { stdio: stdioWithoutPanes(["ignore", "ignore", "ignore"]) });
   onTestFinished(() => void helper.kill());

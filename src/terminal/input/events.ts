@@ -71,7 +71,6 @@ export const Kitty = { disambiguate: 1, alternateKeys: 4, allKeys: 8, text: 16 }
 /** How a pane's program has asked to be sent input. */
 export interface PaneModes {
   applicationCursor: boolean;
-  applicationKeypad: boolean;
   bracketedPaste: boolean;
   focusEvents: boolean;
   /** Each reports more than the last: presses, releases and the wheel, motion with a button down, all motion. */

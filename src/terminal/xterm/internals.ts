@@ -13,7 +13,6 @@ export interface Core {
     modes: { insertMode: boolean };
     decPrivateModes: {
       applicationCursorKeys: boolean;
-      applicationKeypad: boolean;
       bracketedPasteMode: boolean;
       sendFocus: boolean;
       synchronizedOutput: boolean;

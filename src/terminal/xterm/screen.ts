@@ -80,7 +80,6 @@ export class Screen {
     const modes = coreService.decPrivateModes;
     return {
       applicationCursor: modes.applicationCursorKeys,
-      applicationKeypad: modes.applicationKeypad,
       bracketedPaste: modes.bracketedPasteMode,
       focusEvents: modes.sendFocus,
       mouse: MOUSE_MODES[coreMouseService.activeProtocol],

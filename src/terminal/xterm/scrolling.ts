@@ -39,6 +39,13 @@ export function takeOverScrolling(core: Core, history: History): void {
     return true;
   });
 
+  // A row whose end is erased no longer runs on into the next. xterm would still join them.
+  core.registerCsiHandler({ final: "K" }, ({ params: [what] }) => {
+    const { x, y, lines } = buffers.active;
+    if (what !== 1 && x < lines.get(y).length && y + 1 < lines.length) lines.get(y + 1).isWrapped = false;
+    return false;
+  });
+
   // Clearing the screen keeps what was on it, as in tmux. Clearing the scrollback is a request of its own.
   core.registerCsiHandler({ final: "J" }, ({ params: [what] }) => {
     if (what === 3) history.clear();

@@ -115,6 +115,10 @@ describe("reading", () => {
     expect(sample().line(4)).toEqual({ text: "o", wrapped: true });
   });
 
+  test("a row that is rewritten shorter is no longer joined to the next", () => {
+    expect(pane(`${"x".repeat(22)}\x1b[Hshort\x1b[K`).capture()).toBe("short\nxx");
+  });
+
   test("a search goes from match to match, across wraps, in either direction", () => {
     const emulator = sample();
     const starts = (query, from, direction) => {

@@ -177,7 +177,6 @@ test.each([
   ["4h", { coreService: { modes: { insertMode: true } } }],
   ["?1h", { coreService: { decPrivateModes: { applicationCursorKeys: true } } }],
   ["?7l", { coreService: { decPrivateModes: { wraparound: false } } }],
-  ["?66h", { coreService: { decPrivateModes: { applicationKeypad: true } } }],
   ["?1004h", { coreService: { decPrivateModes: { sendFocus: true } } }],
   ["?2004h", { coreService: { decPrivateModes: { bracketedPasteMode: true } } }],
   ["?2026h", { coreService: { decPrivateModes: { synchronizedOutput: true } } }],
