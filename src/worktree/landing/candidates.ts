@@ -15,12 +15,11 @@ export interface Candidate {
   commit: string;
   /** Undefined for the fork, where the replay starts. */
   parent: string | undefined;
-  /** The target's version of each claimed path that it has touched. */
-  versions: ReadonlyMap<string, Version>;
+  state: State;
 }
 
-/** The version of a path whose file the target may keep under another name. */
-const MOVED: Version = "moved";
+/** For each claimed path that the target has touched: where it now keeps that file, if anywhere, and in which version. */
+type State = ReadonlyMap<string, ReadonlyMap<string, Version>>;
 
 /** Commits diffed at a time: the witness is usually early, so the rest may never be needed. */
 const PAGE = 2000;
@@ -42,48 +41,64 @@ export async function* candidatesFor(
   steps.unshift({ id: fork, parent: claim.from });
 
   const apply = follower(changes);
-  const states = new Map<string, Candidate["versions"]>();
-  const offered = new Set<Candidate["versions"]>();
+  const untouched: State = new Map();
+  const states = new Map<string, State>();
+  const offered = new Set<State>();
   for (let start = 0; start < steps.length; start += PAGE) {
     const page = steps.slice(start, start + PAGE);
     const diffs = await Promise.all(page.map(({ id, parent }) => objects.changes(parent, id)));
     for (const [index, { id, parent }] of page.entries()) {
-      const versions = apply(states.get(parent) ?? new Map(), diffs[index] ?? []);
-      states.set(id, versions);
-      if (offered.has(versions) || !lineages.every((lineage) => lineage.has(id))) continue;
-      offered.add(versions);
-      if (changes.every(({ path, before }) => (versions.get(path) ?? before) !== before))
-        yield { commit: id, parent: id === fork ? undefined : parent, versions };
+      const state = apply(states.get(parent) ?? untouched, diffs[index] ?? []);
+      states.set(id, state);
+      if (offered.has(state) || !lineages.every((lineage) => lineage.has(id))) continue;
+      offered.add(state);
+      if (changes.every((change) => mayHold(state, change))) {
+        yield { commit: id, parent: id === fork ? undefined : parent, state };
+      }
     }
   }
 }
 
-/** Applies a commit's diff to the claimed paths. It returns the same map unless the commit matters to them. */
-function follower(claimed: Change[]) {
-  const paths = new Set(claimed.map(({ path }) => path));
-  const newFiles = new Map(claimed.filter(({ before }) => before === ABSENT).map(({ path, after }) => [after, path]));
-  const heirs = new Set<string>();
+function mayHold(state: State, { path, before, after }: Change): boolean {
+  const homes = state.get(path);
+  if (!homes) return false;
+  return after === ABSENT ? !homes.has(path) : [...homes.values()].some((version) => version !== before);
+}
 
-  return (versions: Candidate["versions"], diff: Change[]): Candidate["versions"] => {
-    let next: Map<string, Version> | undefined;
+/** Applies a commit's diff to the claimed paths. It returns the same state unless the commit matters to them. */
+function follower(claimed: Change[]) {
+  /** The claims that each path has been a home to, on any line of the history. */
+  const watched = new Map(claimed.map((claim) => [claim.path, new Set([claim])]));
+  const newFiles = new Map(claimed.filter(({ before }) => before === ABSENT).map((claim) => [claim.after, claim]));
+  const watch = (path: string, claim: Change) => watched.set(path, new Set(watched.get(path)).add(claim));
+
+  return (state: State, diff: Change[]): State => {
+    let next: Map<string, ReadonlyMap<string, Version>> | undefined;
     for (const change of diff) {
-      const { path, before, after } = change;
-      const twin = before === ABSENT ? newFiles.get(after) : undefined;
-      if (!twin && !paths.has(path) && !heirs.has(path)) continue;
-      next ??= new Map(versions);
-      if (twin && !next.get(twin)) next.set(twin, MOVED);
-      if (paths.has(path)) next.set(path, after);
-      if (after === ABSENT) for (const heir of heirsOf(change, diff)) heirs.add(heir);
+      // A new file follows its folder when the target renames that.
+      const twin = change.before === ABSENT && newFiles.get(change.after);
+      if (twin) watch(change.path, twin);
+      for (const claim of watched.get(change.path) ?? []) {
+        const homes = new Map((next ?? state).get(claim.path));
+        if (change.after !== ABSENT) homes.set(change.path, change.after);
+        else homes.delete(change.path);
+        const mayHaveMoved = change.after === ABSENT && claim.before !== ABSENT && claim.after !== ABSENT;
+        for (const heir of mayHaveMoved ? heirsOf(change, diff) : []) {
+          watch(heir.path, claim);
+          homes.set(heir.path, heir.after);
+        }
+        (next ??= new Map(state)).set(claim.path, homes);
+      }
     }
-    return next ?? versions;
+    return next ?? state;
   };
 }
 
 /** Where a deleted file may have gone. Too many guesses only cost time: the trial merge decides. */
-function heirsOf(deleted: Change, diff: Change[]): string[] {
+function heirsOf(deleted: Change, diff: Change[]): Change[] {
   const added = diff.filter(({ before }) => before === ABSENT);
   const alike = added.filter(
     ({ path, after }) => after === deleted.before || basename(path) === basename(deleted.path),
   );
-  return (alike.length > 0 ? alike : added).map(({ path }) => path);
+  return alike.length > 0 ? alike : added;
 }

@@ -5,7 +5,8 @@ import { join } from "node:path";
 import { RimzError } from "../../base/errors.ts";
 import { listCheckouts } from "../../git/queries.ts";
 import type { Repository } from "../../git/repository.ts";
-import { askGit, gitBytes, runGit } from "../../git/run.ts";
+import { askGit, git, gitBytes, type GitOptions } from "../../git/run.ts";
+import { fromBytes, rawEntryAt, type RawPath, toBytes } from "../gate/raw-paths.ts";
 import { workOf } from "../gate/work.ts";
 import { conditionOf, inTree, type Tree } from "../trees.ts";
 import { openJudge, type Work } from "./judge.ts";
@@ -19,6 +20,9 @@ export interface TreeDiff {
 }
 
 const PLAIN = ["diff", "--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/"];
+
+/** To say more of an inner repository, git would run there, under config that a confined agent may have written. */
+const OUTSIDE_ONLY = ["--ignore-submodules=dirty", "--submodule=short"];
 
 interface DiffOptions {
   stat?: boolean;
@@ -35,20 +39,35 @@ export async function diffTree(repo: Repository, tree: Tree, { stat, since }: Di
     throw new RimzError("NOT_FOUND", `the HEAD of \`${tree.name}\` names no commit`, "make a commit there first");
   const base = since ? { ref: null, commit: since } : await findBase(repo, work);
 
+  if (conditionOf(tree) === "missing") return { ...(await diffCommits(repo, base.commit, work.head, { stat })), base };
+
   const scratch = mkdtempSync(join(tmpdir(), "rimz-index-"));
   try {
-    const diff =
-      conditionOf(tree) === "missing"
-        ? (...how: string[]) => gitBytes(repo.root, [...PLAIN, ...how, base.commit, work.head, "--"])
-        : await filesDiffer(tree, join(scratch, "index"), base.commit);
-    const [counts, output] = await Promise.all([
-      diff("--numstat", "--no-renames", "-z"),
-      diff(stat ? "--stat" : "--patch"),
-    ]);
-    return { base, files: counts.toString().split("\0").slice(0, -1).map(parseCounts), output };
+    const options = await announceNewFiles(tree, join(scratch, "index"));
+    return { base, ...(await runDiff(tree.path, [base.commit], stat, options)) };
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }
+}
+
+export async function diffCommits(
+  repo: Repository,
+  base: string,
+  head: string,
+  { stat }: Pick<DiffOptions, "stat"> = {},
+): Promise<TreeDiff> {
+  return { base: { ref: null, commit: base }, ...(await runDiff(repo.root, [base, head], stat)) };
+}
+
+async function runDiff(directory: string, commits: string[], stat = false, { env, config }: GitOptions = {}) {
+  const options = { env, config: { ...config, "core.quotePath": "false" } };
+  const diff = (...how: string[]) =>
+    gitBytes(directory, [...PLAIN, ...OUTSIDE_ONLY, ...how, ...commits, "--"], options);
+  const [counts, output] = await Promise.all([
+    diff("--numstat", "--no-renames", "-z"),
+    diff(stat ? "--stat" : "--patch"),
+  ]);
+  return { files: counts.toString().split("\0").slice(0, -1).map(parseCounts), output };
 }
 
 /** Where the tree last took in its target. Once the target has merged the tree, only the marker still knows. */
@@ -65,16 +84,20 @@ async function findBase(repo: Repository, work: Work): Promise<TreeDiff["base"]>
 }
 
 /** Untracked files are announced to a copy of the index, so that the tree's own is never touched. */
-async function filesDiffer(tree: Tree, index: string, base: string) {
+async function announceNewFiles(tree: Tree, index: string): Promise<GitOptions> {
   const { env, config } = inTree(tree);
-  const options = {
-    env: { ...env, GIT_INDEX_FILE: index },
-    config: { ...config, "core.splitIndex": "false", "core.quotePath": "false" },
-  };
+  const options = { env: { ...env, GIT_INDEX_FILE: index }, config: { ...config, "core.splitIndex": "false" } };
   cpSync(join(tree.adminDir, "index"), index, { preserveTimestamps: true });
-  // It complains of an inner repository with no commit, and adds the rest.
-  await runGit(tree.path, ["add", "--intent-to-add", "--ignore-errors", "."], options);
-  return (...how: string[]) => gitBytes(tree.path, [...PLAIN, ...how, base, "--"], options);
+  // `git add` would look inside submodules. An inner repository is listed with a trailing slash, and left out.
+  const others = fromBytes(await gitBytes(tree.path, ["ls-files", "--others", "--exclude-standard", "-z"], options));
+  const empty = await git(tree.path, ["hash-object", "-w", "--stdin"], { ...options, input: "" });
+  const modeOf = (path: RawPath) => (rawEntryAt(tree.path, path)?.isSymbolicLink() ? "120000" : "100644");
+  const entries = others.filter((path) => !path.endsWith("/")).map((path) => `${modeOf(path)} ${empty}\t${path}`);
+  await git(tree.path, ["update-index", "--add", "--replace", "-z", "--index-info"], {
+    ...options,
+    input: toBytes(entries),
+  });
+  return options;
 }
 
 function parseCounts(line: string): TreeDiff["files"][number] {

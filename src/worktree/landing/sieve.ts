@@ -10,23 +10,24 @@ const FILES_FOR_ONE = 3;
 export async function sieve({ content }: Objects, changes: Change[], candidates: Candidate[]): Promise<Candidate[]> {
   let survivors = candidates;
   let filesRead = 0;
-  // A new file may be a deleted one renamed, and then its lines are not all the work's own.
-  const mayRename = changes.some(({ after }) => after === ABSENT);
+  // A new file may be a deleted one renamed, so the lines of those are not the work's own either.
+  const deleted = changes.filter(({ after }) => after === ABSENT).map(({ before }) => before);
   for (const { path, before, after } of changes) {
     if (survivors.length < (filesRead < FILES_FOR_ONE ? 1 : 2)) break;
-    const versions = survivors.map((candidate) => candidate.versions.get(path) ?? before);
-    const doubtful = [...new Set(versions)].filter((version) => version !== after && isFile(version));
-    if (doubtful.length === 0 || !isFile(after) || (mayRename && before === ABSENT)) continue;
+    const versionsIn = ({ state }: Candidate) => [...(state.get(path)?.values() ?? [])];
+    const doubtful = [...new Set(survivors.flatMap(versionsIn))].filter((found) => found !== after && isFile(found));
+    if (doubtful.length === 0 || !isFile(after)) continue;
     filesRead++;
-    const [original, edited, ...texts] = await Promise.all([
-      isFile(before) ? content(before) : "",
-      ...[after, ...doubtful].map(content),
+    const [edited, originals, texts] = await Promise.all([
+      content(after),
+      Promise.all((before === ABSENT ? deleted : [before]).filter(isFile).map(content)),
+      Promise.all(doubtful.map(content)),
     ]);
-    if (original === undefined || edited === undefined) continue;
-    const known = new Set(linePairs(original));
+    if (edited === undefined || originals.includes(undefined)) continue;
+    const known = new Set(originals.flatMap((original = "") => linePairs(original)));
     const made = linePairs(edited).filter((pair) => !known.has(pair));
     const lacking = new Set(doubtful.filter((_, index) => lacksAny(texts[index], made)));
-    survivors = survivors.filter((_, index) => !lacking.has(versions[index] ?? before));
+    survivors = survivors.filter((candidate) => versionsIn(candidate).some((version) => !lacking.has(version)));
   }
   return survivors;
 }

@@ -1,6 +1,6 @@
 import { type Candidate, candidatesFor, type Claim } from "./candidates.ts";
 import type { Divergence } from "./divergence.ts";
-import type { Merge, Objects } from "./objects.ts";
+import { ABSENT, type Merge, type Objects } from "./objects.ts";
 import { sieve } from "./sieve.ts";
 
 /** Candidates sieved at a time, which bounds how many versions of a file are in memory. */
@@ -12,7 +12,8 @@ const LARGEST_GROUP = 64;
  */
 export async function findWitness(objects: Objects, divergence: Divergence, claim: Claim): Promise<string | undefined> {
   const changes = await objects.changes(claim.from, claim.to);
-  const isIdentical = ({ versions }: Candidate) => changes.every(({ path, after }) => versions.get(path) === after);
+  const isIdentical = ({ state }: Candidate) =>
+    changes.every(({ path, after }) => (state.get(path)?.get(path) ?? ABSENT) === after);
   const failures: unknown[] = [];
   for await (const group of inGrowingGroups(candidatesFor(objects, divergence, claim, changes))) {
     for (const candidate of await sieve(objects, changes, group)) {

@@ -1,3 +1,4 @@
+import { collectConfinedWork } from "../../../worktree/gate/confinement.ts";
 import { diffTree } from "../../../worktree/landing/diff.ts";
 import { openContext } from "../../../worktree/open.ts";
 import { findTree } from "../../../worktree/trees.ts";
@@ -13,8 +14,9 @@ export default command({
     ["rimz worktree diff auth | less", "Read all of it"],
   ],
   async run({ args, flags, reporter, format }) {
-    const { repo } = await openContext(".", reporter, { lenient: true });
-    const tree = await findTree(repo, args.name, { loosely: true });
-    return diffResult(tree.name, await diffTree(repo, tree, flags), { format, ...flags });
+    const context = await openContext(".", reporter, { lenient: true });
+    const tree = await findTree(context.repo, args.name, { loosely: true });
+    await collectConfinedWork(context, tree);
+    return diffResult(tree.name, await diffTree(context.repo, tree, flags), { format, ...flags });
   },
 });
