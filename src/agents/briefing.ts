@@ -15,7 +15,7 @@ export function briefing(member: Member, team: Team, handles: Map<Member, string
       `Your teammates are ${mates.map(introduce).join(" and ")}. You all work in this one checkout.
 To reach one, run this shell command: rimz message @${handles.get(example)} 'your text'
 Add --file PATH to send a file's text, or write to @all. A message waits until its reader is idle, and answers reach you
-the same way, so end your turn instead of polling.`,
+the same way, so end your turn instead of polling. If your sandbox blocks the command, ask to run it outside.`,
     team.scratchFiles.length > 0 &&
       `Keep shared notes in ${team.scratchFiles.map((pattern) => pattern.replace(/^\//, "")).join(", ")}, and never commit them.`,
   ];

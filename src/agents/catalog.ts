@@ -80,7 +80,8 @@ export function requireSaved({ saved }: Catalog, name: string): Saved {
 
 async function readSaved(name: string, source: string, reporter: Reporter): Promise<Saved> {
   const settings = (await readToml(source, TeamSchema, reporter)) ?? { roles: [], "scratch-files": [] };
-  return { ...settings, name, source, type: settings.roles.length > 0 || settings.leader ? "team" : "layout" };
+  const isTeam = settings.leader || settings.roles.length > 0 || settings["scratch-files"].length > 0;
+  return { ...settings, name, source, type: isTeam ? "team" : "layout" };
 }
 
 async function readShipped<S extends v.GenericSchema>(folder: string, schema: S, reporter: Reporter) {

@@ -26,7 +26,7 @@ export async function launch(asked: LaunchRequest, config: Config, reporter: Rep
   const cast = castFor(catalog, asked);
   const request = await withPullRequest(asked, config, reporter);
   const site = await findSite(request);
-  const choice = chooseIsolation(request.isolation, config.isolation, site.tree?.adminDir);
+  const choice = chooseIsolation(request.isolation, config.isolation, site.adminDir);
   // A container's programs come from its image.
   if (choice.mode !== "docker") for (const { name, program } of cast.members) requireInstalled(catalog, name, program);
   if (request.resume) requireResumable(site, request, cast, reporter);
@@ -36,7 +36,10 @@ export async function launch(asked: LaunchRequest, config: Config, reporter: Rep
   const isolation = await prepareIsolation(choice, { settings, reporter, inTree, dryRun: request.dryRun });
 
   const job = { request, cast, site, isolation, config, reporter };
-  if (request.dryRun) return { type: "planned", ...(await (await import("./plan.ts")).planLaunch(job)) };
+  if (request.dryRun) {
+    const { planLaunch } = await import("./plan.ts");
+    return { type: "planned", ...(await planLaunch(job)) };
+  }
 
   // The tree, held by this process until its panes hold it.
   const place = await enterPlace(job);

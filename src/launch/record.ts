@@ -77,13 +77,14 @@ export function belongsTo(record: LaunchRecord, tree: Tree | undefined): boolean
 }
 
 export function identityOf({ marker }: Tree): string {
-  return marker.created_at;
+  return marker.id ?? marker.created_at;
 }
 
 /** Whether resuming `older` too would bring back nobody whom `newer` has not replaced. */
 export function supersedes(newer: LaunchRecord, older: LaunchRecord): boolean {
   const agents = older.members.filter(({ kind }) => kind !== null);
-  const replaced = ({ handle }: SavedMember) => newer.members.some((member) => member.handle === handle);
+  const replaced = ({ handle, conversation }: SavedMember) =>
+    newer.members.some((member) => member.handle === handle || member.conversation.id === conversation.id);
   return older.key !== newer.key && (agents.length > 0 ? agents : older.members).every(replaced);
 }
 

@@ -9,9 +9,10 @@ import type { PaneInfo } from "../room/protocol.ts";
 import { chooseIsolation } from "../sandbox/choice.ts";
 import { prepareIsolation } from "../sandbox/preflight.ts";
 import { standingPlace } from "./place.ts";
-import { belongsTo, type LaunchRecord, membersOf, readLaunches } from "./record.ts";
+import { belongsTo, type LaunchRecord, membersOf, readLaunches, saveLaunch } from "./record.ts";
 import { castFor, type LaunchRequest } from "./request.ts";
 import { drawUpRoster } from "./roster.ts";
+import { savedMember } from "./seats.ts";
 import { findSite } from "./site.ts";
 import { prepareSeat } from "./start.ts";
 
@@ -68,14 +69,18 @@ export async function restartArgv(room: string, pane: PaneInfo, config: Config, 
   const request = { ...reopening(room, past), tree: undefined };
   const cast = castFor(await loadCatalog(config, reporter), request);
   const site = await findSite(request);
-  const choice = chooseIsolation({ mode: site.tree ? undefined : "host" }, config.isolation, site.tree?.adminDir);
+  if (!belongsTo(past, site.tree)) return undefined;
+  const choice = chooseIsolation({ mode: site.tree ? undefined : "host" }, config.isolation, site.adminDir);
   const isolation = await prepareIsolation(choice, { settings: config.isolation, reporter, inTree: true });
   const job = { request, cast, site, isolation, config, reporter };
   const place = await standingPlace(job);
   try {
-    const { seats } = drawUpRoster(job, place, [pane]);
+    const { seats } = drawUpRoster(job, place, []);
     const seat = seats.find(({ handle, kind }) => handle === pane.handle && kind?.name === pane.agent?.kind);
-    return seat && prepareSeat(job, place, seat).argv;
+    if (!seat) return undefined;
+    const members = past.members.map((member) => (member.handle === seat.handle ? savedMember(seat) : member));
+    saveLaunch(room, { ...past, members });
+    return prepareSeat(job, place, seat).argv;
   } finally {
     place.release();
   }

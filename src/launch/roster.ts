@@ -33,9 +33,15 @@ export function drawUpRoster(job: Job, place: Whereabouts, open: PaneInfo[]): Ro
   const key = request.key ?? keyOf(job, place, isOpen);
 
   const earlier = readLaunches(site.room, reporter, channel).filter((past) => belongsTo(past, tree));
-  const own = earlier.find((past) => past.key === key && (request.resume || isOpen(key)));
+  const isSameTab = request.key !== undefined || isOpen(key);
+  const own = earlier.find((past) => past.key === key && (request.resume || isSameTab));
   const closed = earlier.filter((past) => !isOpen(past.key)).reverse();
   const borrowed = request.resume ? closed.filter((past) => past.cwd === cwd) : [];
+  const others = neighbours.filter((pane) => pane.key !== key);
+  // Two agents writing to one conversation would garble it.
+  const busy = earlier.flatMap((past) =>
+    past.members.filter(({ handle }) => others.some((pane) => pane.key === past.key && pane.handle === handle)),
+  );
 
   const model = request.model ?? own?.model ?? undefined;
   const args = request.args.length > 0 ? request.args : (own?.args ?? []);
@@ -44,8 +50,11 @@ export function drawUpRoster(job: Job, place: Whereabouts, open: PaneInfo[]): Ro
     model,
     args,
     channel,
-    taken: neighbours.filter((pane) => pane.key !== key).map(({ handle }) => handle),
-    returning: [...(own ? [own] : []), ...borrowed].flatMap(({ members }) => members),
+    taken: others.map(({ handle }) => handle),
+    staying: neighbours.filter((pane) => pane.key === key && pane.status !== "exited").map(({ handle }) => handle),
+    returning: (own && isSameTab ? [own] : borrowed)
+      .flatMap(({ members }) => members)
+      .filter((member) => !busy.some((other) => other.conversation.id === member.conversation.id)),
     homeOf: (kind) => tree && agentHome(tree.adminDir, kind),
   });
 
@@ -59,7 +68,7 @@ export function drawUpRoster(job: Job, place: Whereabouts, open: PaneInfo[]): Ro
     cwd,
     tree: tree ? { name: tree.name, id: identityOf(tree) } : null,
     members: seats.map(savedMember),
-    launchedAt: own?.launchedAt ?? new Date().toISOString(),
+    launchedAt: own && isSameTab ? own.launchedAt : new Date().toISOString(),
   };
   // Reopening a recorded launch, or a passing headless run, must not cost another its place.
   const replaces = request.key === undefined && !request.headless;

@@ -26,6 +26,8 @@ export interface Seating extends Pick<LaunchRequest, "prompt" | "model" | "args"
   channel: string;
   /** The handles that other launches hold in the channel. */
   taken: string[];
+  /** The handles of this launch whose programs run on. */
+  staying: string[];
   /** The members who come back, the likeliest first. */
   returning: SavedMember[];
   /** Where an agent of this kind keeps its files, if not in the user's home. */
@@ -36,46 +38,63 @@ export interface Seating extends Pick<LaunchRequest, "prompt" | "model" | "args"
 export function seatCast(cast: Cast, seating: Seating): Seat[] {
   const [names, taken] = [new Set<string>(), new Set(seating.taken)];
   const people = cast.members.map((member) => {
-    const name = claim(wishedHandle(member), names);
+    const name = claim(lastingName(member), names);
     const kind = member.program.type === "agent" ? member.program.agent.kind : undefined;
     const before = seating.returning.find((saved) => saved.name === name && saved.kind === (kind?.name ?? null));
-    const isOwnAgain = before && !taken.has(before.handle);
-    return { member, name, kind, before, handle: claim(isOwnAgain ? before.handle : wishedHandle(member), taken) };
+    const wish = wishedHandle(member);
+    const isOwnAgain =
+      before && !taken.has(before.handle) && [before.handle, before.handle.replace(/-\d+$/, "")].includes(wish);
+    return { member, name, kind, before, handle: claim(isOwnAgain ? before.handle : wish, taken) };
   });
   const handles = new Map(people.map(({ member, handle }) => [member, handle]));
 
   return people.map(({ before, ...person }): Seat => {
     const { member } = person;
-    const conversation = before?.conversation ?? newConversation();
     if (member.program.type !== "agent") {
       const line = programLine(member.program, member.name, cast.members.length === 1 ? seating : { args: [] });
-      return { ...person, ...line, conversation, restartArgv: line.argv, files: undefined, typed: [] };
+      return {
+        ...person,
+        ...line,
+        conversation: newConversation(),
+        restartArgv: line.argv,
+        files: undefined,
+        typed: [],
+      };
     }
 
     const agent = withChoices(member.program.agent, seating);
     if (member.team && !seating.headless)
       agent.instructions = [briefing(member, member.team, handles, seating.channel), ...agent.instructions];
-    const entrance = before && findEntrance(agent, conversation, seating.homeOf?.(agent.kind.name));
-    const prompt = member === cast.lead ? seating.prompt : undefined;
-    return { ...person, conversation, ...agentLine(agent, conversation, entrance, prompt, !!seating.headless) };
+    const occasion = { ...chooseConversation(agent, before, seating), headless: Boolean(seating.headless) };
+    const line = commandLine(agent, { ...occasion, prompt: member === cast.lead ? seating.prompt : undefined });
+    const restart = commandLine(agent, { ...occasion, entrance: { type: "unknown" } });
+    return { ...person, ...line, conversation: occasion.conversation, restartArgv: restart.argv };
   });
+}
+
+/** What a member is known by from one launch to the next. `claude-auto` can take over from `claude-plan`. */
+export function lastingName(member: Member): string {
+  const agent = member.program.type === "agent" ? member.program.agent : undefined;
+  const wish = wishedHandle(member);
+  return agent && wish === `${agent.kind.name}-${agent.mode}` ? agent.kind.name : wish;
 }
 
 export function savedMember({ name, handle, kind, member, conversation }: Seat): SavedMember {
   return { name, handle, kind: kind?.name ?? null, team: member.team?.name ?? null, conversation };
 }
 
-function agentLine(
+function chooseConversation(
   agent: Agent,
-  conversation: Conversation,
-  entrance: Entrance | undefined,
-  prompt: string | undefined,
-  headless: boolean,
-) {
-  return {
-    ...commandLine(agent, { conversation, entrance: entrance ?? { type: "start" }, headless, prompt }),
-    restartArgv: commandLine(agent, { conversation, entrance: { type: "unknown" }, headless }).argv,
-  };
+  before: SavedMember | undefined,
+  { staying, homeOf }: Seating,
+): { conversation: Conversation; entrance: Entrance } {
+  if (!before) return { conversation: newConversation(), entrance: { type: "start" } };
+  const { conversation } = before;
+  if (staying.includes(before.handle)) return { conversation, entrance: { type: "unknown" } };
+  const entrance = findEntrance(agent, conversation, homeOf?.(agent.kind.name));
+  // A CLI that is given its id may refuse one that it has seen, even where nothing was said.
+  const isSpent = entrance.type === "start" && agent.kind.start?.some((word) => word.includes("{id}"));
+  return { conversation: isSpent ? newConversation() : conversation, entrance };
 }
 
 function programLine(

@@ -1,7 +1,7 @@
 // Where a launch is aimed, found without changing anything.
 import { realpathSync } from "node:fs";
 import { basename, resolve } from "node:path";
-import { type Cast, wishedHandle } from "../agents/cast.ts";
+import type { Cast } from "../agents/cast.ts";
 import { RimzError } from "../base/errors.ts";
 import { entryAt } from "../base/files.ts";
 import { expandHome } from "../base/paths.ts";
@@ -12,9 +12,10 @@ import { findRepository, openRepository, type Repository } from "../git/reposito
 import { enclosingRoom } from "../room/client.ts";
 import type { TreeRequest } from "../worktree/create/plan.ts";
 import { checkName, dashed, nameForBranch } from "../worktree/names.ts";
-import { currentTree, readable, type Tree, treeNamed } from "../worktree/trees.ts";
+import { currentTree, gitDirOf, readable, type Tree, treeNamed } from "../worktree/trees.ts";
 import { belongsTo, readLaunches } from "./record.ts";
 import { checkChannel, type LaunchRequest } from "./request.ts";
+import { lastingName } from "./seats.ts";
 
 export interface Site {
   /** The root of the room that gets the panes. */
@@ -23,6 +24,8 @@ export interface Site {
   repo: Repository | undefined;
   /** The marked tree that is named, or stood in, if it exists already. */
   tree: Tree | undefined;
+  /** Where its isolation is recorded, even if its marker cannot be read. */
+  adminDir: string | undefined;
   /** Unknown until a tree that is still to be named has been made. */
   channel: string | undefined;
 }
@@ -37,12 +40,20 @@ export async function findSite(request: Pick<LaunchRequest, "root" | "tree" | "c
     const tree = repo && currentTree(repo);
     const linked = repo?.checkout !== undefined && repo.checkout !== repo.root ? basename(repo.checkout) : undefined;
     const own = tree?.name ?? (linked ?? repo?.name ?? basename(directory)).replace(/[@#\s\p{Cc}]/gu, "-");
-    return { room, directory, repo, tree, channel: asked ?? (own || "root") };
+    const adminDir = repo?.checkout && gitDirOf(repo.checkout);
+    return { room, directory, repo, tree, adminDir, channel: asked ?? (own || "root") };
   }
 
   const name = givenName(request.tree);
   const listed = name === undefined ? undefined : treeNamed(repo, name);
-  return { room, directory, repo, tree: listed && readable(listed), channel: asked ?? (name && dashed(name)) };
+  return {
+    room,
+    directory,
+    repo,
+    tree: listed && readable(listed),
+    adminDir: listed?.adminDir,
+    channel: asked ?? (name && dashed(name)),
+  };
 }
 
 /** A pull request decides which tree the launch is aimed at. It is fetched here, but nothing is made or moved. */
@@ -77,7 +88,7 @@ export async function confirmRepository({ room, repo }: Site, request: LaunchReq
 
 export function requireResumable(site: Site, { spec }: LaunchRequest, cast: Cast, reporter: Reporter): void {
   const { room, channel } = site;
-  const names = cast.members.map(wishedHandle);
+  const names = cast.members.map(lastingName);
   const earlier = channel === undefined ? [] : readLaunches(room, reporter, channel);
   const isKnown = earlier.some(
     (past) => belongsTo(past, site.tree) && past.members.some(({ name }) => names.includes(name)),

@@ -44,7 +44,12 @@ export function prepareSeat(
     restartArgv: confined(seat.restartArgv, access),
     shell: confined([userShell()]),
     env: { ...callerEnvironment(), ...seat.env, ...env, PWD: cwd },
-    agent: kind && { kind: kind.name, team: member.team?.name, role: member.role },
+    agent: kind && {
+      kind: kind.name,
+      team: member.team?.name,
+      role: member.role,
+      slowStart: kind["slow-start"] || undefined,
+    },
   };
 }
 

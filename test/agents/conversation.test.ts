@@ -29,6 +29,16 @@ test("two Codex agents in one folder each find their own transcript", async ({ w
   expect(findEntrance(agent, two)).toEqual({ type: "resume", id: "id-two" });
 });
 
+test("Gemini resumes only a transcript in which something was said", async ({ world }) => {
+  const agent = await agentOf(world, "gemini");
+  const conversation = newConversation();
+  const opening = `{"sessionId":"${conversation.id}"}\n{"type":"user","content":"<session_context>"}\n`;
+  world.write("home/.gemini/tmp/app/chats/session-1.jsonl", opening);
+  expect(findEntrance(agent, conversation)).toEqual({ type: "start" });
+  world.write("home/.gemini/tmp/app/chats/session-1.jsonl", `${opening}{"type":"user","content":"hello"}\n`);
+  expect(findEntrance(agent, conversation)).toEqual({ type: "resume", id: conversation.id });
+});
+
 test("an id that could pass for a flag is not used", async ({ world }) => {
   const conversation = newConversation();
   world.write("home/.codex/sessions/2025/01/02/rollout-a.jsonl", rollout("--yolo", conversation));

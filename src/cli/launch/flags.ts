@@ -93,7 +93,9 @@ export function attachingSize(detach: boolean, format: Format) {
 function wishedTree(flags: LaunchFlags): LaunchRequest["tree"] {
   const { worktree, base, branch, checkout, "from-pr": fromPr } = flags;
   if (flags.pool) return { ...treeRequest(undefined, flags), pool: true };
-  if (worktree ?? checkout ?? fromPr) return treeRequest(worktree === true ? undefined : worktree, flags);
+  // An empty name, as from an unset variable, must be refused and not taken for "no tree".
+  if ((worktree ?? checkout ?? fromPr) !== undefined)
+    return treeRequest(worktree === true ? undefined : worktree, flags);
   if (base ?? branch)
     throw new RimzError(
       "USAGE",

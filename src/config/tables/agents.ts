@@ -45,6 +45,10 @@ export const KindSchema = v.object({
     v.object({ file: Text, key: Text }),
     "A TOML file in its home, and a key there that those arguments would override. Its text is passed on first.",
   ),
+  "slow-start": key(
+    v.boolean(),
+    "Whether it may wait on a blank screen before it takes input, so that messages wait too.",
+  ),
   env: key(Variables, "Variables to set, which may hold {id}, {file} and {folder}."),
   files: key(v.record(Name, v.string()), "Files to write into {folder} before it starts, by name."),
   home: key(Text, "The folder where it keeps its settings and conversations."),
