@@ -57,7 +57,10 @@ export async function supervise(plan: Plan, reporter: Reporter): Promise<number>
     await withIsolationLock(site.adminDir, async () => {
       for (const note of await settleEntries(site)) reporter.warn(note);
       dismissUnderstudy();
-    }).catch(warn);
+    }).catch((error: unknown) => {
+      // After a signal, it most likely hit one of these steps too, and the understudy repeats them.
+      if (signals.caught.length === 0) warn(error);
+    });
   }
 }
 
