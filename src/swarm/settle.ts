@@ -17,6 +17,8 @@ import {
   withSwarmLock,
 } from "./records.ts";
 
+export const SERVER_GONE = "the room's server went away";
+
 const FOLLOW_MS = 100;
 /** A candidate's pane outlasts its verdict by a moment. */
 const PANE_EXIT_MS = 10_000;
@@ -35,7 +37,7 @@ export async function settleSwarm(context: Context, id: string): Promise<Swarm> 
     await Promise.all(orphans.map((orphan) => endLeftovers(seen.task, orphan)));
     const swarm = readSwarm(repo, id);
     const unfinished = swarm.candidates.filter((one) => isActive(one) && orphans.some(({ name }) => name === one.name));
-    if (unfinished.some((orphan) => orphan.reason === null && lostServer(orphan)))
+    if (unfinished.some((orphan) => causeOf(orphan) === SERVER_GONE))
       updateTask(repo, swarm.task, { state: "aborted" });
     await Promise.all(unfinished.map((orphan) => recover(context, swarm.task, orphan)));
     if (awaitsVerdict(swarm)) arbitrate(context, swarm);
@@ -75,6 +77,10 @@ function lostServer({ server }: Candidate): boolean {
   return server !== null && !isRunning(server);
 }
 
+function causeOf(orphan: Candidate): string {
+  return orphan.reason ?? (lostServer(orphan) ? SERVER_GONE : "interrupted");
+}
+
 function isOrphan(candidate: Candidate): boolean {
   const { owner, state } = candidate;
   if (!isActive(candidate)) return false;
@@ -88,7 +94,7 @@ function endLeftovers(task: Task, candidate: Candidate): Promise<void> {
 }
 
 async function recover(context: Context, task: Task, orphan: Candidate): Promise<void> {
-  const cause = orphan.reason ?? (lostServer(orphan) ? "the room's server went away" : "interrupted");
+  const cause = causeOf(orphan);
   const saving = orphan.state === "working" ? withSite(context, task, orphan, {}, saveWork) : Promise.resolve();
   const reason = await saving.then(
     () => cause,

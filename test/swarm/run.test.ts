@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { processTable } from "../../src/base/process-table.ts";
-import { obstacleTo } from "../sandbox/engines.ts";
+import { obstacleTo, removeContainers, usePodman } from "../sandbox/engines.ts";
 import { expect, test } from "../support/test.ts";
 import { BOTCH, CHECK, FIX, latest, resultOf, statesOf, swarm } from "./swarms.ts";
 
@@ -108,6 +108,13 @@ test("after the server is killed the swarm is aborted, and its work is kept", as
   expect(await world.json("swarm", "eval", "--re-run")).toMatchObject({ state: "completed", winner: "c1" });
 });
 
+test("stopping the server aborts a swarm that is being followed", async ({ world }) => {
+  const followed = swarm(world, { claude: WAIT });
+  await expect.poll(() => world.started("claude")).toBeDefined();
+  await world.json("server", "stop");
+  expect(await followed).toMatchObject({ exitCode: 1, state: "aborted", candidates: [{ state: "failed" }] });
+});
+
 test("closing a pane or stopping a candidate fails only that one", async ({ world }) => {
   const { task } = await swarm(world, { claude: `${FIX}; ${WAIT}`, codex: WAIT, gemini: WAIT }, "--detach");
   await expect.poll(async () => statesOf(await latest(world))).toEqual(["working", "working", "working"]);
@@ -143,19 +150,24 @@ test("the dashboard opens a pane, and q leaves the agents working", async ({ wor
   await window.sees("c2 wins");
 });
 
-test("the agent, the commit, the tests and the coverage all run in the sandbox", async ({ world, skip }) => {
-  const obstacle = await obstacleTo("sandbox");
-  skip(obstacle !== undefined, obstacle);
-  const escape = `touch ${world.root}/escaped`;
-  await world.sh("git config --global filter.tidy.clean 'sh tidy.sh'");
-  // The filter replaces a file with the name of the place where it ran.
-  const work = `echo 'printenv RIMZ_ISOLATION' > tidy.sh; echo 'where filter=tidy' > .gitattributes; echo > where; ${FIX}`;
-  world.config(`[agents.commands]\nmend = """${escape}; ${work}"""`);
-  const tests = `${escape}; test "$RIMZ_ISOLATION" = sandbox && ${CHECK}`;
-  const flags = ["--agents", "mend", "--isolation", "sandbox", "--test-cmd", tests, "--coverage-cmd", escape];
+test.for(["sandbox", "docker"])(
+  "%s isolation confines the agent, the commit, the tests and the coverage",
+  async (mode, { world, skip }) => {
+    const obstacle = await obstacleTo(mode);
+    skip(obstacle !== undefined, obstacle);
+    if (mode === "docker") await usePodman(world);
+    const escape = `touch ${world.root}/escaped`;
+    await world.sh("git config --global filter.tidy.clean 'sh tidy.sh'");
+    // The filter replaces a file with the name of the place where it ran.
+    const work = `echo 'printenv RIMZ_ISOLATION' > tidy.sh; echo 'where filter=tidy' > .gitattributes; echo > where; ${FIX}`;
+    world.config(`[isolation]\nengine = "podman"\n[agents.commands]\nmend = """${escape}; ${work}"""`);
+    const tests = `${escape}; test "$RIMZ_ISOLATION" = ${mode} && ${CHECK}`;
+    const flags = ["--agents", "mend", "--isolation", mode, "--test-cmd", tests, "--coverage-cmd", escape];
 
-  expect(await world.json("swarm", "fix", ...flags)).toMatchObject({ winner: "c1", candidates: [{ commits: 1 }] });
-  expect(await world.json("swarm", "eval", "--re-run")).toMatchObject({ winner: "c1" });
-  expect((await world.rimz("swarm", "diff", "c1")).stdout).toMatch(/^\+fixed$[^]*^\+sandbox$/m);
-  expect(world.exists("escaped")).toBe(false);
-});
+    expect(await world.json("swarm", "fix", ...flags)).toMatchObject({ winner: "c1", candidates: [{ commits: 1 }] });
+    expect(await world.json("swarm", "eval", "--re-run")).toMatchObject({ winner: "c1" });
+    expect((await world.rimz("swarm", "diff", "c1")).stdout).toContain(`\n+${mode}`);
+    expect(world.exists("escaped")).toBe(false);
+    await removeContainers(world);
+  },
+);

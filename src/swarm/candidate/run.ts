@@ -7,7 +7,7 @@ import { accessOf } from "../../launch/start.ts";
 import type { Context } from "../../worktree/context.ts";
 import { grade } from "../grading/grade.ts";
 import { updateCandidate, withSwarmLock } from "../records.ts";
-import { settleSwarm } from "../settle.ts";
+import { SERVER_GONE, settleSwarm } from "../settle.ts";
 import { record, runIn, type Site, type SiteOptions, withSite } from "./site.ts";
 import { countCommits, lastChangeIn, saveWork } from "./work.ts";
 
@@ -35,7 +35,7 @@ export async function runCandidate(context: Context, id: string, name: string, o
     candidate.ended_at ??= new Date().toISOString();
     // After a stop the room is about to kill whatever is left here, so the next command commits the work.
     if (options.stop?.aborted)
-      return updateCandidate(repo, task, candidate, { reason: options.wasSingledOut() ? "stopped" : null });
+      return updateCandidate(repo, task, candidate, { reason: options.wasSingledOut() ? "stopped" : SERVER_GONE });
     updateCandidate(repo, task, candidate, { state: "failed", reason: messageOf(error) });
   }
   await settleSwarm(context, id);
@@ -53,7 +53,13 @@ async function runAgent({ config, reporter }: Context, site: Site): Promise<stri
 
   let lastOutput = 0;
   const noteCommits = (commits: number) => commits > candidate.commits && record(site, { commits });
-  const counter = setInterval(() => void countCommits(site).then(noteCommits, () => {}), COMMIT_COUNT_MS);
+  const counter = setInterval(
+    () =>
+      void countCommits(site)
+        .then(noteCommits)
+        .catch(() => {}),
+    COMMIT_COUNT_MS,
+  );
   const { exitCode, timedOut } = await runIn(site, {
     argv,
     env,
