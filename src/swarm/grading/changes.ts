@@ -78,7 +78,7 @@ function mayHoldTests(path: string): boolean {
   return (TEST_PATH.test(path) && !PROSE_OR_DATA.test(path)) || path.endsWith(".rs");
 }
 
-export async function listChanges({ root }: Repository, base: string, head: string): Promise<Change[]> {
+async function listChanges({ root }: Repository, base: string, head: string): Promise<Change[]> {
   const fields = (await gitFields(root, ["diff-tree", "-r", "-z", "-M", "--numstat", base, head])).values();
   const changes: Change[] = [];
   for (const field of fields) {

@@ -1,9 +1,7 @@
 import type { Repository } from "../../git/repository.ts";
-import { gitBytes } from "../../git/run.ts";
-import { diffTree, type TreeDiff } from "../../worktree/landing/diff.ts";
+import { diffCommits, diffTree, type TreeDiff } from "../../worktree/landing/diff.ts";
 import { treeOf } from "../candidate/site.ts";
 import { currentHead } from "../candidate/work.ts";
-import { listChanges } from "../grading/changes.ts";
 import type { Candidate, Task } from "../records.ts";
 
 /**
@@ -21,16 +19,5 @@ export async function diffCandidate(
   if (tree && candidate.state === "working" && task.isolation.mode === "host")
     return diffTree(repo, tree, { stat, since: commit });
 
-  const head = (await currentHead(repo, tree, candidate)) ?? commit;
-  const args = ["diff-tree", "-r", "-M", stat ? "--stat" : "--patch", commit, head];
-  const [changes, output] = await Promise.all([
-    listChanges(repo, commit, head),
-    gitBytes(repo.root, args, { config: { "core.quotePath": "false" } }),
-  ]);
-  const files = changes.map(({ after, insertions, deletions }) => ({
-    path: after,
-    added: insertions,
-    deleted: deletions,
-  }));
-  return { base: { ref: task.base.label, commit }, files, output };
+  return diffCommits(repo, commit, (await currentHead(repo, tree, candidate)) ?? commit, { stat });
 }
