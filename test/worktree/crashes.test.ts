@@ -125,7 +125,7 @@ test("when git refuses to remove the registration, the tree is put back", async 
 
 test.for([
   ["a write", "echo late > $TREES/t/late", "dirty"],
-  ["a commit", "env -u GIT_DIR -u GIT_WORK_TREE git -C $TREES/t commit -q --allow-empty -m late", "unknown"],
+  ["a commit", "{ git -C $TREES/t rm -q a.txt; git -C $TREES/t commit -qm late; } >&2", "unlanded"],
 ])("%s just after the assessment keeps the tree", async ([, script, reason], { world }) => {
   await world.json("worktree", "new", "t");
   // The branch's fate is the last thing that a removal asks git before it sets the tree aside.
@@ -134,8 +134,8 @@ test.for([
     `[[ $line != *for-each-ref* ]] || ! [ -e $ROOT/assessed ] || ${script}; [[ $line != *" status "* ]] || touch $ROOT/assessed`,
   );
   const { stderr } = await run(["remove", "t", "--json"]);
-  expect(JSON.parse(stderr).error.code, reason).toBe("TREE_KEPT");
-  expect(await world.row("t")).toMatchObject({ condition: "intact", removable: false });
+  expect(JSON.parse(stderr).error.code).toBe("TREE_KEPT");
+  expect(await world.row("t")).toMatchObject({ condition: "intact", keepReasons: [reason] });
 });
 
 test("two sweeps at once remove each tree once", async ({ world }) => {
