@@ -34,6 +34,12 @@ export async function findRepository(directory: string): Promise<Repository | un
   let answers: (string | undefined)[] = result.stdout.toString().split("\n").slice(0, -1);
   if (answers.length === 0) {
     if (/not a git repository|cannot change to/.test(result.stderr)) return undefined;
+    if (result.stderr.includes("Unable to read current working directory"))
+      throw new RimzError(
+        "NOT_A_REPO",
+        "the folder that you stand in has been deleted",
+        "change to the main checkout, then run the command again",
+      );
     throw gitFailure(args, result);
   }
   if (answers.some((answer) => !answer?.startsWith("/")) || answers.length > queries.length) {
@@ -46,17 +52,26 @@ export async function findRepository(directory: string): Promise<Repository | un
   return { root, commonDir, name: bare ? basename(root).replace(/\.git$/, "") : basename(root), bare, checkout };
 }
 
+/** Git does not record where the checkout of a `--separate-git-dir` is, and a linked tree has to find it. */
+export async function noteMainCheckout({ root, commonDir, bare }: Repository): Promise<void> {
+  if (!bare && dirname(commonDir) !== root) await git(root, ["config", "rimz.checkout", root]);
+}
+
 async function findRoot(commonDir: string): Promise<{ root: string; bare: boolean }> {
-  const [worktree, bare] = await Promise.all([
-    askGit(commonDir, ["--git-dir", commonDir, "config", "core.worktree"]),
-    askGit(commonDir, ["--git-dir", commonDir, "config", "--type=bool", "core.bare"]),
-  ]);
+  const query = ["config", "-z", "--type=bool-or-str", "--get-regexp", "^(core.worktree|core.bare|rimz.checkout)$"];
+  const listing = (await askGit(commonDir, ["--git-dir", commonDir, ...query])) ?? "";
+  const settings = new Map(listing.split("\0").map((entry) => entry.split(/\n(.*)/s, 2) as [string, string]));
+  const [worktree, noted] = [settings.get("core.worktree"), settings.get("rimz.checkout")];
+  const pointsHere = async (folder: string) => {
+    const { status, stdout } = await runGit(folder, ["rev-parse", "--resolve-git-dir", ".git"]);
+    return status === 0 && resolve(folder, stdout.toString().slice(0, -1)) === commonDir;
+  };
+
   // A submodule keeps its git directory inside the superproject's, and names its checkout.
   if (worktree) return { root: realpathSync(resolve(commonDir, worktree)), bare: false };
-  if (bare !== "true" && basename(commonDir) === ".git") return { root: dirname(commonDir), bare: false };
-  // In the common bare layout, project/.git is the repository or a file that points at project/.bare.
+  if (noted && (await pointsHere(noted))) return { root: noted, bare: false };
   const parent = dirname(commonDir);
-  const pointer = await runGit(parent, ["rev-parse", "--resolve-git-dir", ".git"]);
-  const pointsHere = pointer.status === 0 && resolve(parent, pointer.stdout.toString().slice(0, -1)) === commonDir;
-  return { root: pointsHere ? parent : commonDir, bare: true };
+  if (settings.get("core.bare") !== "true" && basename(commonDir) === ".git") return { root: parent, bare: false };
+  // In the common bare layout, project/.git is the repository or a file that points at project/.bare.
+  return { root: (await pointsHere(parent)) ? parent : commonDir, bare: true };
 }

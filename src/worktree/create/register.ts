@@ -6,7 +6,7 @@ import { entryAt, namesIn } from "../../base/files.ts";
 import { isInside } from "../../base/paths.ts";
 import { recordFormat } from "../../base/records.ts";
 import { branchRef } from "../../git/queries.ts";
-import type { Repository } from "../../git/repository.ts";
+import { noteMainCheckout, type Repository } from "../../git/repository.ts";
 import { git, runGit } from "../../git/run.ts";
 import { type Context, statePath, withRepositoryLock } from "../context.ts";
 import { rememberRepository } from "../known-repositories.ts";
@@ -40,6 +40,7 @@ export async function registerTree(context: Context, marker: Marker, position: P
   try {
     mkdirSync(dirname(path), { recursive: true });
     await withRepositoryLock(repo, async () => {
+      await noteMainCheckout(repo);
       await git(repo.root, addArguments(path, position, "--quiet", "--no-checkout"));
       for (const [key, value] of Object.entries(branchConfig))
         await git(repo.root, ["config", `branch.${branch}.${key}`, value]);
