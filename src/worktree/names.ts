@@ -18,10 +18,15 @@ export function dashed(name: string): string {
   return name.replaceAll("/", "-");
 }
 
-export function checkName(name: string): void {
+/** Every valid name is a valid branch name too. */
+export function isValidName(name: string): boolean {
   const segments = name.split("/");
   const wellFormed = segments.every((segment) => SEGMENT.test(segment) && !segment.endsWith(".lock"));
-  if (wellFormed && !/^-|\.\.|\.$|^HEAD$/.test(name) && Buffer.byteLength(name) <= MAX_BYTES) return;
+  return wellFormed && !/^-|\.\.|\.$|^HEAD$/.test(name) && Buffer.byteLength(name) <= MAX_BYTES;
+}
+
+export function checkName(name: string): void {
+  if (isValidName(name)) return;
   const hint = name.startsWith("#")
     ? `leave out the #: \`${name.slice(1)}\` makes the channel ${name}`
     : `use up to ${MAX_BYTES} letters, digits and ._- that make a valid branch name, such as feat-a or fix/login`;

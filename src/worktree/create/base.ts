@@ -23,11 +23,15 @@ export interface BaseRequest {
 
 export const NETWORK_TIMEOUT_MS = 120_000;
 
-export async function resolveBase(context: Context, { base, noFetch, team }: BaseRequest): Promise<Base> {
+export async function resolveBase(
+  context: Context,
+  { base, noFetch, team }: BaseRequest,
+  known?: Branches,
+): Promise<Base> {
   const { repo, config, reporter } = context;
   const chosen = base ?? config.agents.worktree.base;
   const wanted = chosen ?? (team ? "fresh" : "head");
-  let branches = await readBranches(repo);
+  let branches = known ?? (await readBranches(repo));
 
   if ((wanted === "fresh" || team) && !noFetch && (await hasOrigin(context))) {
     await fetchTrunk(context, branches).catch((error: unknown) => {

@@ -4,6 +4,7 @@ import { branchRef, shortRef } from "../../git/queries.ts";
 import { askGit, runGit } from "../../git/run.ts";
 import type { Context } from "../context.ts";
 import { type Branches, readBranches } from "../landing/refs.ts";
+import { isValidName } from "../names.ts";
 import { type Base, type BaseRequest, fetchBranch, hasOrigin, resolveBase } from "./base.ts";
 
 export interface Start {
@@ -31,14 +32,16 @@ export async function findStart(context: Context, name: string, request: StartRe
   const offline = { ...request, noFetch: Boolean(request.noFetch || request.dryRun) };
   if (request.checkout !== undefined) return existingBranch(context, request.checkout, offline);
   const branch = request.pool ? null : (request.branch ?? name);
-  if (branch !== null) await requireFreeBranch(context, branch);
-  const base = await resolveBase(context, offline);
+  const branches = await readBranches(context.repo);
+  if (branch !== null) await requireFreeBranch(context, branch, branches);
+  const base = await resolveBase(context, offline, branches);
   return { commit: base.commit, branch, adopted: false, base };
 }
 
 /** Throws unless a branch of this name can be made. */
-export async function requireFreeBranch(context: Context, branch: string): Promise<void> {
-  const [branches] = await Promise.all([readBranches(context.repo), checkBranchName(context, branch)]);
+export async function requireFreeBranch(context: Context, branch: string, known?: Branches): Promise<void> {
+  await checkBranchName(context, branch);
+  const branches = known ?? (await readBranches(context.repo));
   if (branches.has(branchRef(branch))) {
     throw new RimzError(
       "BRANCH_EXISTS",
@@ -78,6 +81,7 @@ export function branchInUse(branch: string, checkout: string): RimzError {
 }
 
 async function checkBranchName({ repo }: Context, branch: string): Promise<void> {
+  if (isValidName(branch)) return;
   const { status } = await runGit(repo.root, ["check-ref-format", branchRef(branch)]);
   if (status === 0 && !/^-|^HEAD$|^@$/.test(branch)) return;
   throw new RimzError(
@@ -107,7 +111,7 @@ async function existingBranch(context: Context, written: string, request: StartR
       suggest(branch, [...branches.keys()].map(shortRef), "leave out --checkout to start a new one"),
     );
   }
-  const base = await resolveBase(context, request);
+  const base = await resolveBase(context, request, branches);
   const fork = await askGit(repo.root, ["merge-base", base.commit, source.commit]);
   return {
     commit: source.commit,
