@@ -58,6 +58,10 @@ export const PARTS = {
   record: "record.json",
   /** Edited, untracked and precious files, and nested repositories. */
   files: "files.tar",
+  /** The folders above those, for their modes. */
+  folders: "folders.tar",
+  /** Tracked files that pass through a filter. */
+  filtered: "filtered.tar",
   /** The index, the reflog, any operation's state, and the submodules' repositories. */
   admin: "admin.tar",
   objects: "objects.pack",

@@ -1,7 +1,7 @@
 // Brings a removed tree back as it was, or refuses before touching anything.
-import { openSync, closeSync, readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
-import { RimzError, suggest } from "../../base/errors.ts";
+import { messageOf, RimzError, suggest } from "../../base/errors.ts";
 import { entryAt } from "../../base/files.ts";
 import { branchRef } from "../../git/queries.ts";
 import { git, gitBytes } from "../../git/run.ts";
@@ -18,9 +18,12 @@ import { readBranches } from "../landing/refs.ts";
 import { updateMarker } from "../marker.ts";
 import { checkName, dashed } from "../names.ts";
 import { discardUnfinished } from "../remove.ts";
-import { applySeeds, readSeeds } from "../seed/apply.ts";
+import { applySeeds } from "../seed/apply.ts";
+import { seedSource } from "../seed/plan.ts";
+import { syncDependencies } from "../sync/sync.ts";
 import { inTree, type Tree, treeNamed } from "../trees.ts";
 import { unpack } from "./archive.ts";
+import { importObjects } from "./objects.ts";
 import { dropSaved, listSaved, PARTS, readSaved, type RestoreRecord, type Saved } from "./records.ts";
 
 export interface Restoration {
@@ -32,12 +35,11 @@ export interface Restoration {
 
 type Position = Pick<Start, "commit" | "branch" | "adopted" | "branchConfig">;
 
-/** The newest record for a name, a branch or a record's id. A rolled-back creation counts only if there is nothing else. */
+/** The newest record for an id, a name or a path, else for a branch. A rolled-back creation counts only if there is nothing else. */
 export function findSaved(context: Context, ref: string): Saved {
   const all = listSaved(context);
-  const matches = all.filter(
-    ({ id, record }) => id === ref || record.name === dashed(ref) || record.branch === ref || record.path === ref,
-  );
+  const named = all.filter(({ id, record }) => id === ref || record.name === dashed(ref) || record.path === ref);
+  const matches = named.length > 0 ? named : all.filter(({ record }) => record.branch === ref);
   const saved = matches.find(({ record }) => record.kind !== "unfinished") ?? matches[0];
   if (saved) return saved;
   const hint = suggest(
@@ -59,8 +61,8 @@ export async function restoreTree(context: Context, saved: Saved, newName?: stri
         "`rimz worktree list` shows the trees",
       );
     const path = await clearPlace(context, saved.record, name);
-    await importObjects(context, saved);
     const position = await choosePosition(context, saved.record, newName);
+    await importObjects(context, saved);
     const renamed = position.branch !== saved.record.branch;
     const marker = {
       ...saved.record.marker,
@@ -116,15 +118,14 @@ async function clearPlace(context: Context, record: RestoreRecord, name: string)
   );
 }
 
-async function importObjects({ repo }: Context, { folder }: Saved): Promise<void> {
-  if (!entryAt(join(folder, PARTS.objects))) return;
-  const file = openSync(join(folder, PARTS.objects), "r");
-  await git(repo.root, ["index-pack", "--stdin"], { input: file }).finally(() => closeSync(file));
+/** A branch that had no commit yet comes back at the tree's base, with its index as it was. */
+function startOf({ head, marker }: RestoreRecord): string {
+  return head ?? marker.base_ref;
 }
 
 async function choosePosition(context: Context, record: RestoreRecord, newName: string | undefined): Promise<Position> {
   const { branch, own_branch: own } = record;
-  const commit = record.head ?? record.marker.base_ref;
+  const commit = startOf(record);
   if (branch === null) return { commit, branch, adopted: false };
   const existing = (await readBranches(context.repo)).get(branchRef(branch));
   if (!existing)
@@ -153,11 +154,11 @@ async function refill(
   reporter.step(`restoring ${tree.name}`);
   await unpack(join(folder, PARTS.admin), tree.adminDir);
   if (branch !== null) await git(tree.path, ["symbolic-ref", "HEAD", branchRef(branch)], inTree(tree));
-  await checkOutIndex(context, tree, folder, commit === record.head ? undefined : commit);
+  await checkOutIndex(context, tree, folder, commit === startOf(record) ? undefined : commit);
 
   const unpackFiles = () => unpack(join(folder, PARTS.files), tree.path);
   await unpackFiles();
-  await applySeeds(context, tree, { source: readSeeds(tree).source, copies: record.unchanged_seeds, links: [] });
+  await applySeeds(context, tree, { source: await seedSource(repo), copies: record.unchanged_seeds, links: [] });
   for (const [path, gitDir] of Object.entries(record.submodules))
     await reconnectSubmodule(join(tree.path, path), join(tree.adminDir, gitDir));
 
@@ -167,11 +168,12 @@ async function refill(
   }
   await installPushGuard(context, tree.marker);
 
-  // `removed` undid what `created` set up, so it runs again. It may write files, and the saved ones must win.
-  if (!context.config.agents.worktree.hooks.created) return;
+  // The removal undid the tree's setup, so it is done again. The hook may write files, and the saved ones must win.
+  await syncDependencies(context, tree).catch((error: unknown) => reporter.warn(messageOf(error)));
   const failure = await runHook(context, "created", tree, branch);
   if (failure) reporter.warn(describeHookFailure("created", failure));
-  await unpackFiles();
+  if (context.config.agents.worktree.hooks.created) await unpackFiles();
+  await unpack(join(folder, PARTS.folders), tree.path);
 }
 
 /** Writes the files of the saved index, less those that were edited or deleted. `movedTo` replaces that index. */
@@ -193,6 +195,7 @@ async function checkOutIndex(context: Context, tree: Tree, folder: string, moved
     ...options,
     input,
   });
+  await unpack(join(folder, PARTS.filtered), tree.path);
 }
 
 /** A submodule and its repository point at each other by relative paths, and either may have moved. */

@@ -1,25 +1,14 @@
 // Saves what `restore` needs. Nothing goes into the object store or a branch, where a push or a clone could find it.
-import {
-  closeSync,
-  fsyncSync,
-  mkdirSync,
-  openSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  writeFileSync,
-} from "node:fs";
+import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { entryAt, namesIn } from "../../base/files.ts";
 import { isInside } from "../../base/paths.ts";
-import { commitOf } from "../../git/queries.ts";
-import { git, gitBytes, runGit } from "../../git/run.ts";
+import { gitBytes, runGit } from "../../git/run.ts";
 import { type Context, statePath } from "../context.ts";
 import type { Assessment } from "../gate/assess.ts";
 import type { BranchFate } from "../gate/branch.ts";
 import { ancestorsOf, type Inventory, survey } from "../gate/inventory.ts";
-import { rawEntriesIn, type RawPath, toBytes, toRaw, toText } from "../gate/raw-paths.ts";
+import { fromBytes, rawEntriesIn, rawEntryAt, type RawPath, toBytes, toRaw, toText } from "../gate/raw-paths.ts";
 import { operation } from "../gate/reasons.ts";
 import { uncommittedPaths } from "../gate/status.ts";
 import { HOLDERS_FOLDER } from "../holders.ts";
@@ -28,7 +17,8 @@ import { MARKER_FILE } from "../marker.ts";
 import { readSeeds, sameAsSource } from "../seed/apply.ts";
 import { gitDirOf, inTree, type Tree } from "../trees.ts";
 import { pack } from "./archive.ts";
-import { anchorRef, PARTS, type RestoreRecord, type Saved, writeRecord } from "./records.ts";
+import { saveObjects } from "./objects.ts";
+import { PARTS, type RestoreRecord, type Saved, writeRecord } from "./records.ts";
 
 /** What belongs to the registration or the moment, and not to the work. */
 const NOT_SAVED = new Set([
@@ -89,19 +79,27 @@ export async function saveTree(
   context.reporter.step(`saving ${tree.name}`);
   const { folder } = begun;
   const files = inventory ? chooseFiles(tree, inventory) : everyFile(tree);
+  const filtered = inventory ? await filteredFiles(tree) : [];
+  const withIndex = inventory !== undefined || (await hasReadableIndex(tree));
   await pack(join(folder, PARTS.files), tree.path, files.paths);
+  await pack(join(folder, PARTS.filtered), tree.path, filtered);
+  await pack(join(folder, PARTS.folders), tree.path, [...new Set(files.paths.flatMap(ancestorsOf))], { shallow: true });
   await pack(
     join(folder, PARTS.admin),
     tree.adminDir,
     namesIn(tree.adminDir)
-      .filter((name) => !NOT_SAVED.has(name))
+      .filter((name) => !NOT_SAVED.has(name) && (withIndex || name !== "index"))
       .map(toRaw),
   );
-  writeFileSync(join(folder, PARTS.changed), toBytes(inventory ? [...inventory.edited, ...inventory.deleted] : []), {
-    mode: 0o600,
-    flush: true,
-  });
-  await saveObjects(context, begun, tree, { withIndex: inventory !== undefined });
+  writeFileSync(
+    join(folder, PARTS.changed),
+    toBytes(inventory ? [...inventory.edited, ...inventory.deleted, ...filtered] : []),
+    {
+      mode: 0o600,
+      flush: true,
+    },
+  );
+  await saveObjects(context, begun, tree, { withIndex });
 
   const record = {
     ...begun.record,
@@ -140,6 +138,18 @@ function chooseFiles(tree: Tree, { edited, untracked, precious, repositories, su
   return { paths, named: paths.filter((path) => !routine.has(path)), unchangedSeeds: [...unchanged] };
 }
 
+/** A clean filter can hide part of a file from git, such as a notebook's output. LFS stores it all. */
+async function filteredFiles(tree: Tree): Promise<RawPath[]> {
+  if (!entryAt(tree.path)) return [];
+  const unfiltered = ["!filter", "-filter", "filter=lfs"].map((attribute) => `:(exclude,attr:${attribute})`);
+  const listing = await gitBytes(tree.path, ["ls-files", "-z", "--", ...unfiltered], inTree(tree));
+  return fromBytes(listing).filter((path) => rawEntryAt(tree.path, path)?.isFile());
+}
+
+async function hasReadableIndex({ adminDir }: Tree): Promise<boolean> {
+  return (await runGit(adminDir, ["ls-files", "--unmerged"], inTree({ adminDir, path: adminDir }))).status === 0;
+}
+
 function everyFile({ path }: Tree) {
   const paths: RawPath[] = entryAt(path)
     ? rawEntriesIn(path, "")
@@ -147,71 +157,6 @@ function everyFile({ path }: Tree) {
         .filter((name) => name !== ".git")
     : [];
   return { paths, named: paths, unchangedSeeds: [] };
-}
-
-/** Packs the commits, the reflog and the index's blobs, less what the anchor holds. A pack of our own is safe from `git gc`. */
-async function saveObjects(
-  { repo }: Context,
-  { id, folder, record }: Saved,
-  tree: Tree,
-  { withIndex }: { withIndex: boolean },
-): Promise<void> {
-  const options = inTree({ adminDir: tree.adminDir, path: folder });
-  const anchor = await findAnchor({ repo }, record);
-  if (anchor) await git(repo.root, ["update-ref", anchorRef(id), anchor]);
-
-  const tips = [record.head ?? [], record.own_branch?.tip ?? [], idsMentionedIn(tree.adminDir)].flat();
-  const revisions = [...new Set(tips), ...(anchor ? [`^${anchor}`, `^${anchor}^{tree}`] : [])];
-  const walk = [
-    "rev-list",
-    "--objects",
-    "--no-object-names",
-    "--ignore-missing",
-    "--missing=allow-promisor",
-    "--single-worktree",
-    ...(withIndex ? ["--indexed-objects"] : []),
-    "--stdin",
-  ];
-  const objects = await gitBytes(folder, walk, { ...options, input: `${revisions.join("\n")}\n` });
-  if (objects.length === 0) return;
-
-  const archive = join(folder, PARTS.objects);
-  const file = openSync(archive, "wx", 0o600);
-  try {
-    await git(folder, ["pack-objects", "--quiet", "--stdout"], { ...options, input: objects, output: file });
-    fsyncSync(file);
-  } finally {
-    closeSync(file);
-  }
-}
-
-/** The newest commit that the tree shares with its base. */
-async function findAnchor(
-  { repo }: Pick<Context, "repo">,
-  { head, marker }: RestoreRecord,
-): Promise<string | undefined> {
-  const bases = await Promise.all(
-    [marker.base_ref, marker.base_full_ref ?? "HEAD"].map((revision) => commitOf(repo, revision)),
-  );
-  const { status, stdout } = await runGit(repo.root, [
-    "merge-base",
-    head ?? marker.base_ref,
-    ...bases.flatMap((base) => base ?? []),
-  ]);
-  return status === 0 ? stdout.toString().trim() : undefined;
-}
-
-/** The object ids in the tree's reflog, its private refs and the state of any operation, an autostash included. */
-function idsMentionedIn(adminDir: string): string[] {
-  const stateFiles = namesIn(adminDir).flatMap((name) => {
-    const path = join(adminDir, name);
-    if (/^[A-Z_]+$/.test(name) && name !== "FETCH_HEAD") return [path];
-    if (!["logs", "refs", "rebase-merge", "rebase-apply", "sequencer"].includes(name)) return [];
-    return readdirSync(path, { recursive: true, encoding: "utf8" }).map((inner) => join(path, inner));
-  });
-  return stateFiles
-    .filter((path) => entryAt(path)?.isFile())
-    .flatMap((path) => readFileSync(path, "latin1").match(/\b[0-9a-f]{40}(?:[0-9a-f]{24})?\b/g) ?? []);
 }
 
 async function readBranchConfig({ repo }: Context, branch: BranchFate | null): Promise<Record<string, string>> {
