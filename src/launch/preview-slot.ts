@@ -12,7 +12,7 @@ export async function previewSlot(context: Context, request: TreeRequest): Promi
   const { branch = null } = request;
   if (branch !== null) await requireFreeBranch(context, branch);
   const slots = listSlots(context.repo);
-  const free = (await assessTrees(context, slots)).find(({ row }) => statusOf(row) === "available")?.row;
+  const free = (await assessTrees(context, slots)).find((slot) => statusOf(slot) === "available")?.row;
   if (free) {
     const { label, commit } = await resolveBase(context, { ...request, noFetch: true });
     const steps = ["# reset it to the base, and seed it afresh"];

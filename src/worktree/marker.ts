@@ -1,5 +1,5 @@
-import { join } from "node:path";
 // The marker is the whole of rimz's claim on a tree: nothing is ever deleted without one.
+import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import * as v from "valibot";
 import { recordFormat } from "../base/records.ts";

@@ -7,7 +7,7 @@ import { withLock } from "../base/lock.ts";
 import { rimzHome } from "../base/paths.ts";
 import { recordFormat } from "../base/records.ts";
 
-export const PORTS_PER_TREE = 10;
+const PORTS_PER_TREE = 10;
 /** Above the ports that services commonly take, and below those that Linux and macOS hand to outgoing connections. */
 const FIRST_PORT = 12_000;
 const LAST_PORT = 32_767;

@@ -1,4 +1,9 @@
+// The one routine that deletes a tree. The folder is first renamed aside, so a late write is either seen or misses
+// the tree. There it is checked again and saved. Until that save is complete a failure or a crash puts the folder
+// back, and after it the next command finishes the job.
+import { join } from "node:path";
 import { RimzError, toRimzError } from "../base/errors.ts";
+import { entryAt } from "../base/files.ts";
 import { runGit } from "../git/run.ts";
 import type { Teardown } from "../sandbox/teardown.ts";
 import { type Context, statePath, withTreeLock } from "./context.ts";
@@ -6,12 +11,9 @@ import { type Assessment, type AssessOptions, assessTree } from "./gate/assess.t
 import { type BranchFate, decideBranch } from "./gate/branch.ts";
 import { examineContents } from "./gate/contents.ts";
 import { survey } from "./gate/inventory.ts";
-import { inUse, type Keep, unknown } from "./gate/reasons.ts";
+import { inUse, isWork, type Keep, unknown } from "./gate/reasons.ts";
 import { type Row, withKeeps } from "./gate/row.ts";
 import { holdersOf, scanOccupancy } from "./holders.ts";
-// The one routine that deletes a tree. The folder is first renamed aside, so a late write is either seen or misses
-// the tree. There it is checked again and saved. Until that save is complete a failure or a crash puts the folder
-// back, and after it the next command finishes the job.
 import { checkLeaseId, readLease } from "./leases.ts";
 import { finishRemoval, putBack, setAside, unregister } from "./removal-steps.ts";
 import { inTree, reread, type Tree } from "./trees.ts";
@@ -50,18 +52,29 @@ export interface Kept {
   blockers: Keep[];
 }
 
-export function removeTree(context: Context, tree: Tree, options: RemoveOptions = {}): Promise<Removal> {
+export async function removeTree(context: Context, tree: Tree, options: RemoveOptions = {}): Promise<Removal> {
+  // Waiting for the creator's lock would take the tree from it the moment that it is ready.
+  if (tree.marker.phase !== "ready" && !options.force) {
+    const assessment = await assessTree(context, reread(tree), options.assess);
+    const blockers = blockersOf(assessment, options);
+    if (blockers.length > 0) return { outcome: "kept", row: assessment.row, blockers };
+  }
   const remove = () => removeLocked(context, reread(tree), options.park ? "parked" : "removed", options);
   return withTreeLock(context, tree.name, remove, options.waitMs);
 }
 
 /** Rolls back a creation or a restore that did not finish. The caller holds the tree's lock. */
 export async function discardUnfinished(context: Context, tree: Tree, { force = true } = {}): Promise<void> {
+  // Until the checkout has written an index, git takes every file for a staged deletion.
+  const checkedOut = entryAt(join(tree.adminDir, "index")) !== undefined;
   const removal = await removeLocked(context, reread(tree), "unfinished", { force, park: tree.marker.adopted_branch });
   if (removal.outcome === "kept") return;
   const { row, saved, branch, restoreId: id } = removal;
-  const heldWork = saved.length > 0 || (row.state !== "landed" && branch?.outcome !== "kept");
-  if (!heldWork) await dropSaved(context.repo, { id, folder: statePath(context.repo, "removed", id) });
+  const branchHoldsHead = branch?.outcome === "kept" && branch.tip === row.head;
+  const heldWork =
+    checkedOut && row.keeps.some((keep) => isWork(keep) && !(branchHoldsHead && keep.reason === "unlanded"));
+  if (heldWork) context.reporter.warn(`what ${tree.name} held is saved: rimz worktree restore ${id}`);
+  else if (saved.length === 0) await dropSaved(context.repo, { id, folder: statePath(context.repo, "removed", id) });
 }
 
 /** The reasons that stand in the way of this kind of removal. */

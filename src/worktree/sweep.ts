@@ -2,18 +2,18 @@ import { hasCode, toRimzError } from "../base/errors.ts";
 import type { Context } from "./context.ts";
 import { type AssessOptions, assessTrees } from "./gate/assess.ts";
 import { survey } from "./gate/inventory.ts";
-import { leased, unknown } from "./gate/reasons.ts";
+import { isWork, leased, unknown } from "./gate/reasons.ts";
 import { type Row, withKeeps } from "./gate/row.ts";
 import { hasExpired } from "./leases.ts";
 import { returnSlot } from "./pool/return.ts";
-import { listSlots } from "./pool/slots.ts";
+import { listSlots, slotKeeps } from "./pool/slots.ts";
 import { blockersOf, type Kept, type Removed, removeTree } from "./remove.ts";
 import { type ListedTree, listTrees, readTree } from "./trees.ts";
 import { expireSaved } from "./undo/records.ts";
 
 /** A removed tree's row. A dry run has only the row. */
 export type SweptRow = Row &
-  Partial<Pick<Removed, "saved" | "teardown" | "bytes">> & { branchFate?: Removed["branch"] };
+  Partial<Pick<Removed, "saved" | "teardown" | "bytes">> & { branchFate?: Removed["branch"]; restorable?: boolean };
 
 export interface Sweep {
   dryRun: boolean;
@@ -52,7 +52,7 @@ export function prunePool(context: Context, { dryRun = false } = {}): Promise<Sw
 }
 
 export function sweptRow({ row, saved, branch, teardown, bytes }: Removed): SweptRow {
-  return { ...row, saved, branchFate: branch, teardown, bytes };
+  return { ...row, saved, branchFate: branch, teardown, bytes, restorable: row.keeps.some(isWork) };
 }
 
 async function removeAmong(
@@ -73,7 +73,9 @@ async function removeAmong(
     } else if (row.empty && spareEmptyMs > 0 && Date.now() - Date.parse(tree.marker.created_at) < spareEmptyMs) {
       sweep.kept.push({ ...row, spared: true });
     } else if (dryRun) {
-      sweep.removed.push({ ...row, bytes: row.condition === "missing" ? 0 : survey(tree.path).bytes });
+      const size = await attempt(context, row, async () => (row.condition === "missing" ? 0 : survey(tree.path).bytes));
+      if (typeof size === "number") sweep.removed.push({ ...row, bytes: size });
+      else if (size) sweep.kept.push(size.row);
     } else {
       const removal = await attempt(context, row, () => removeTree(context, tree, options));
       if (removal?.outcome === "kept") sweep.kept.push(removal.row);
@@ -89,8 +91,9 @@ async function freeAbandoned(context: Context, slots: ListedTree[], dryRun: bool
     return lease && hasExpired(lease);
   });
   const freed: Row[] = [];
-  for (const { tree, row } of await assessTrees(context, abandoned)) {
-    if (!tree.marker || row.keeps.length > 0) continue;
+  for (const assessment of await assessTrees(context, abandoned)) {
+    const { tree, row } = assessment;
+    if (!tree.marker || slotKeeps(assessment).length > 0) continue;
     const free = () => returnSlot(context, tree, { automatic: true, ifLeaseId: row.lease?.id });
     if (dryRun || (await attempt(context, row, free))?.outcome === "returned") freed.push(row);
   }

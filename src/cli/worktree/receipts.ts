@@ -1,8 +1,8 @@
+// The lines that commands print about trees.
 import { shortPath } from "../../base/paths.ts";
 import { plural, printable, shellLine } from "../../base/text.ts";
 import type { Preview } from "../../worktree/create/preview.ts";
 import type { Row } from "../../worktree/gate/assess.ts";
-// The lines that commands print about trees.
 import type { Reclaimed } from "../../worktree/reclaim.ts";
 import type { SweptRow } from "../../worktree/sweep.ts";
 import { paint, receipt } from "../output.ts";
@@ -28,13 +28,16 @@ export function fileList(paths: string[]): string {
   return paths.slice(0, FILES_SHOWN).join(", ") + more;
 }
 
-type Aftermath = Pick<SweptRow, "name" | "branchFate" | "saved" | "teardown"> & { restorable?: boolean };
+type Aftermath = Pick<SweptRow, "name" | "branchFate" | "saved" | "teardown" | "restorable">;
 
 /** What the user should know beyond the fact that the tree is gone or reset. */
-export function aftermath({ name, branchFate: branch, saved = [], teardown, restorable }: Aftermath): string[] {
+export function aftermath(
+  { name, branchFate: branch, saved = [], teardown, restorable }: Aftermath,
+  { force = false } = {},
+): string[] {
   const notes = [
     branch?.outcome === "kept" && branch.reason && `branch kept: ${branch.reason}`,
-    branch?.outcome === "forced" &&
+    (branch?.outcome === "forced" || (force && branch?.outcome === "deleted")) &&
       `branch deleted at ${branch.tip}; to get it back: ${shellLine(["git", "branch", branch.name, branch.tip])}`,
     teardown && teardown.container !== "none" && `container: ${teardown.container}`,
     teardown && teardown.credentials !== "none" && `credentials: ${teardown.credentials}`,

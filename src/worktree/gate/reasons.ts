@@ -1,5 +1,5 @@
 // Why a tree is kept. Each reason says what was found and which command clears it.
-import { dirname, join } from "node:path";
+import { dirname, join, relative, resolve } from "node:path";
 import { RimzError, toRimzError } from "../../base/errors.ts";
 import { entryAt, namesIn } from "../../base/files.ts";
 import { plural, shellLine } from "../../base/text.ts";
@@ -28,6 +28,11 @@ export interface Keep {
   /** Completes "worktree NAME ...". */
   detail: string;
   fix: string;
+}
+
+/** Whether the reason is about what the tree holds, rather than who holds the tree. */
+export function isWork({ reason }: Keep): boolean {
+  return !["in-use", "leased", "locked", "incomplete"].includes(reason);
 }
 
 const OPERATIONS: [file: string, name: string, abort: string][] = [
@@ -157,8 +162,13 @@ export function refusal(name: string, keeps: Keep[], override = "use --force to 
   );
 }
 
-/** Looks for the folder beside its old place and one level up, where a move by hand usually puts it. */
-function findMoved({ path, adminDir }: ListedTree): string | undefined {
+/** Looks where a move by hand usually puts the folder: along with the repository, beside its old place, or one level up. */
+function findMoved({ path, adminDir, marker }: ListedTree): string | undefined {
+  const commonDir = dirname(dirname(adminDir));
+  const carried = [dirname(commonDir), commonDir]
+    .flatMap((root) => (marker ? resolve(root, relative(marker.repo_root, path)) : []))
+    .find((folder) => entryAt(join(folder, ".git")) && [undefined, adminDir].includes(gitDirOf(folder)));
+  if (carried) return carried;
   const nearby = [dirname(path), dirname(dirname(path))].flatMap((folder) =>
     namesIn(folder).map((name) => join(folder, name)),
   );

@@ -17,7 +17,7 @@ import { discardUnfinished } from "../remove.ts";
 import { syncDependencies } from "../sync/sync.ts";
 import { conditionOf, inTree, type Tree, treeNamed } from "../trees.ts";
 import { resetSlot } from "./reset.ts";
-import { listSlots, slotName } from "./slots.ts";
+import { listSlots, slotKeeps, slotName } from "./slots.ts";
 
 export interface SlotRequest extends BaseRequest {
   /** A new branch to check out in the slot. */
@@ -86,8 +86,9 @@ function candidates({ repo, config }: Context): string[] {
 }
 
 async function reuse(context: Context, tree: Tree, base: Base): Promise<Tree | undefined> {
-  const { inventory, ...assessment } = await assessTree(context, tree);
-  if (!inventory || assessment.row.keeps.length > 0) return undefined;
+  const assessment = await assessTree(context, tree);
+  const { inventory } = assessment;
+  if (!inventory || slotKeeps(assessment).length > 0) return undefined;
   dropLease(tree);
   const { tree: slot } = await resetSlot(context, { ...assessment, inventory }, base);
   await syncDependencies(context, slot);

@@ -11,7 +11,7 @@ import { type BranchFate, decideBranch, settleBranch } from "../gate/branch.ts";
 import { siteOf } from "../gate/confinement.ts";
 import { ancestorsOf, type Inventory } from "../gate/inventory.ts";
 import { fromBytes, onDisk, toRaw } from "../gate/raw-paths.ts";
-import { OPERATION_STATE } from "../gate/reasons.ts";
+import { isWork, OPERATION_STATE } from "../gate/reasons.ts";
 import { updateMarker } from "../marker.ts";
 import { putBack, tearDown } from "../removal-steps.ts";
 import { applySeeds, readSeeds, sameAsSource } from "../seed/apply.ts";
@@ -34,30 +34,32 @@ export async function resetSlot(
   { force = false } = {},
 ): Promise<Reset> {
   const { tree, row, inventory } = assessment;
-  const holdsWork = row.keeps.some(({ reason }) => !["in-use", "leased", "locked"].includes(reason));
+  const holdsWork = row.keeps.some(isWork);
+  const clears = force && (holdsWork || tree.marker.phase !== "ready");
   const seeds = readSeeds(tree);
   const ignored = new Set(inventory.precious);
   const staleSeeds = seeds.copies.filter((path) => ignored.has(toRaw(path)) && !sameAsSource(seeds, tree, path));
   const [plan, disturbsIgnored] = await Promise.all([planSeeds(context), wouldDisturbIgnored(assessment, base)]);
   const fate = tree.marker.branch === null ? null : await decideBranch(context, assessment, { force });
-  const losesFiles = staleSeeds.length > 0 || (disturbsIgnored && ignored.size > 0);
-  const saved = holdsWork || losesFiles ? await save(context, assessment, fate) : null;
+  const losesFiles = staleSeeds.length > 0 || (disturbsIgnored && ignored.size + inventory.repositories.length > 0);
+  const saved = holdsWork || clears || losesFiles ? await save(context, assessment, fate) : null;
 
   await tearDown(siteOf(context, tree));
   let slot = tree;
-  if (holdsWork || row.head !== base.commit || row.branch !== null) {
+  if (clears || row.head !== base.commit || row.branch !== null) {
     context.reporter.step(`resetting ${tree.name}`);
     // A slot that is left half-way is then rebuilt, like any tree whose creation was killed.
     slot = updateMarker(slot, { phase: "building" });
-    if (holdsWork) await clearWork(tree, inventory);
+    if (clears) await clearWork(tree, inventory);
+    // Unforced, git refuses to overwrite an edit that was made since the gate looked.
     await git(
       tree.path,
-      ["checkout", "--quiet", "--force", "--detach", "--no-recurse-submodules", base.commit, "--"],
+      ["checkout", "--quiet", ...(clears ? ["--force"] : []), "--detach", "--no-recurse-submodules", base.commit, "--"],
       await checkoutOptions(context, tree),
     );
-    if (holdsWork || disturbsIgnored) await git(tree.path, ["clean", "--quiet", "-ffd"], inTree(tree));
+    if (clears || disturbsIgnored) await git(tree.path, ["clean", "--quiet", "-ffd"], inTree(tree));
     await checkOutSubmodules(context, tree, {
-      present: !holdsWork && inventory.submodules.some((path) => inventory.repositories.includes(path)),
+      present: !clears && inventory.submodules.some((path) => inventory.repositories.includes(path)),
     });
   }
   for (const path of staleSeeds) rmSync(join(tree.path, path), { force: true });

@@ -8,6 +8,7 @@ import { checkLeaseId, dropLease } from "../leases.ts";
 import { blockersOf, type Kept } from "../remove.ts";
 import { reread, type Tree } from "../trees.ts";
 import { resetSlot } from "./reset.ts";
+import { slotKeeps } from "./slots.ts";
 
 export interface ReturnOptions {
   /** Resets the slot whatever it holds. Its work is saved for `restore`. */
@@ -36,7 +37,9 @@ export function returnSlot(
     checkLeaseId(tree, ifLeaseId);
     const assessment = await assessTree(context, tree, { ignoreCaller: !automatic, stopConfined: force });
     const { row, inventory } = assessment;
-    const blockers = blockersOf(assessment, { force, leaseId: automatic ? undefined : row.lease?.id });
+    const blockers = blockersOf(assessment, { force, leaseId: automatic ? undefined : row.lease?.id }).filter((keep) =>
+      slotKeeps(assessment).includes(keep),
+    );
     if (blockers.length > 0) return { outcome: "kept", row, blockers };
     if (!inventory || row.condition !== "intact") {
       return {

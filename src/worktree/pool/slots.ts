@@ -3,7 +3,8 @@ import { realpathSync } from "node:fs";
 import { RimzError, suggest } from "../../base/errors.ts";
 import { entryAt } from "../../base/files.ts";
 import type { Repository } from "../../git/repository.ts";
-import type { Row } from "../gate/row.ts";
+import type { Assessment } from "../gate/assess.ts";
+import type { Keep } from "../gate/reasons.ts";
 import { type ListedTree, listTrees, readable, type Tree } from "../trees.ts";
 
 export type SlotStatus = "available" | "leased" | "in-use" | "kept";
@@ -35,7 +36,16 @@ export function findSlot(repo: Repository, ref: string): Tree {
   );
 }
 
-export function statusOf({ keepReasons }: Row): SlotStatus {
+/**
+ * What keeps a slot from being reset. Commits that it was only given, by a base that has since been amended or deleted,
+ * are nobody's work in it, and would otherwise keep it for ever. The reset saves them.
+ */
+export function slotKeeps({ tree, row, landingKeeps }: Assessment): Keep[] {
+  return row.keeps.filter((keep) => row.head !== tree.marker?.base_ref || !landingKeeps.includes(keep));
+}
+
+export function statusOf(assessment: Assessment): SlotStatus {
+  const keepReasons = slotKeeps(assessment).map(({ reason }) => reason);
   if (keepReasons.includes("leased")) return "leased";
   if (keepReasons.includes("in-use")) return "in-use";
   return keepReasons.length > 0 ? "kept" : "available";

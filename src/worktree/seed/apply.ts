@@ -21,7 +21,7 @@ import type { Tree } from "../trees.ts";
 import { INCLUDE_FILE, LINK_FILE } from "./manifest.ts";
 import { confinedPath, type SeedPlan } from "./plan.ts";
 
-export const SEEDS_FILE = "rimz-seeds.json";
+const SEEDS_FILE = "rimz-seeds.json";
 
 export const seedsFormat = recordFormat(
   "seed record",

@@ -81,3 +81,19 @@ test("a long hook shows progress; Ctrl-C ends it, and the next creation finishes
   await world.json("worktree", "new", "t");
   expect([world.exists("finished"), world.read(world.tree("t/notes"))]).toEqual([true, "mine"]);
 });
+
+test("a rollback saves what was staged in the tree, and says so", async ({ world }) => {
+  hooks(world, { created: "echo x > new; git add new; exit 1" });
+  expect((await world.rimz("worktree", "new", "t")).stderr).toContain("what t held is saved");
+  await world.sh("rm ~/.rimz/config.toml; rimz worktree restore t");
+  expect(await world.sh("git -C $TREES/t status --porcelain")).toBe("A  new");
+});
+
+test("remove refuses a tree whose hook is still running, instead of waiting to take it", async ({ world }) => {
+  hooks(world, { created: "touch $ROOT/started; until [ -e $ROOT/go ]; do sleep 0.1; done" });
+  const creation = world.rimz("worktree", "new", "t");
+  await expect.poll(() => world.exists("started")).toBe(true);
+  expect((await world.failure("worktree", "remove", "t")).message).toContain("is still being created");
+  world.write("go", "");
+  expect((await creation).exitCode).toBe(0);
+});

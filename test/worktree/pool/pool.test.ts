@@ -127,3 +127,14 @@ test("run keeps a slot that the command left work in, and says so", async ({ wor
   });
   expect(await statuses(world)).toEqual(["kept"]);
 });
+
+test("a slot is not stranded when the commit that it was given is amended", async ({ world }) => {
+  world.config("[pool]\nmax-trees = 1");
+  await world.sh(
+    "commit . draft x; rimz run -- true; git rm -q draft; put final x; git add final; git commit -q --amend -m final",
+  );
+  expect(await statuses(world)).toEqual(["available"]);
+  await world.sh(
+    `rimz pool get; test -e ${SLOT}/final; rimz worktree restore pool-1 --as old; test -e $TREES/old/draft`,
+  );
+});

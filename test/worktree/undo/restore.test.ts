@@ -25,6 +25,10 @@ test.for([
     "awkward names",
     `put ./-C x; put ./@list x; put $'line\\nbreak' x; put 'local/é \\ "q"' x; [ "$(uname)" = Darwin ] || put $'local/\\xff\\xfe/\\xe9' x`,
   ],
+  [
+    "what a clean filter hides from git",
+    "git config filter.strip.clean 'grep -v output'; commit . .gitattributes '*.nb filter=strip'; commit . x.nb $'code\\noutput'",
+  ],
   ["a submodule's commit and edit", SUBMODULE],
   ["an inner repository", "git init -q local/x; commit local/x f 1; git init -q other; commit other f 2"],
 ])("force, git gc and restore give back %s", async ([, script], { world }) => {
@@ -138,4 +142,36 @@ test("records expire after restore-days, but not while the config is broken", as
   await world.json("worktree", "sweep");
   expect((await world.json("worktree", "restore")).restorable).toMatchObject([{ name: "recent" }]);
   expect(await world.sh("git for-each-ref refs/rimz")).not.toContain("old");
+});
+
+test.for([
+  ["a branch with no commit yet", "git switch -q --orphan pages; put new x; git add new"],
+  ["a damaged index", "put new x; echo junk > $REPO/.git/worktrees/t/index"],
+])("force and restore keep the files of a tree with %s", async ([, script], { world }) => {
+  await prepare(world, script);
+  await world.sh(`rimz worktree remove t --force; ${COLLECT_GARBAGE}; rimz worktree restore t`);
+  expect(world.read(world.tree("t/new"))).toBe("x\n");
+});
+
+test("a private folder comes back private", async ({ world }) => {
+  await prepare(world, "put local/keys/id x; chmod 700 local/keys");
+  await world.sh("rimz worktree remove t; rimz worktree restore t");
+  expect(await world.sh("ls -ld $TREES/t/local/keys")).toMatch(/^drwx------/);
+});
+
+test("force says how to undo it, even when no file had to be saved", async ({ world }) => {
+  await prepare(world, "put new x; git add new");
+  const { stdout } = await world.rimz("worktree", "remove", "t", "--force");
+  expect(stdout).toContain(`git branch t ${await world.sh("git rev-parse main")}`);
+  expect(stdout).toContain("undo: rimz worktree restore t");
+});
+
+test("a commit that its base has dropped is saved where no push finds it", async ({ world }) => {
+  const dropped = await world.sh(
+    "commit . secret x; git rev-parse HEAD; rimz worktree new t >&2; git reset -q --hard HEAD~",
+  );
+  await world.sh("rimz worktree remove t --force");
+  expect(await world.sh(`git for-each-ref --contains ${dropped}`)).toBe("");
+  await world.sh(`${COLLECT_GARBAGE}; rimz worktree restore t`);
+  expect(world.read(world.tree("t/secret"))).toBe("x\n");
 });

@@ -14,9 +14,9 @@ export default command({
   examples: [["rimz pool status --json", "Leases and holders, for an orchestrator"]],
   async run({ reporter }) {
     const context = await openContext(".", reporter, { lenient: true });
-    const slots = (await assessTrees(context, listSlots(context.repo))).map(({ row }) => ({
-      ...row,
-      status: statusOf(row),
+    const slots = (await assessTrees(context, listSlots(context.repo))).map((assessment) => ({
+      ...assessment.row,
+      status: statusOf(assessment),
     }));
     const maxTrees = context.config.pool["max-trees"];
     const available = slots.filter(({ status }) => status === "available").length;

@@ -37,7 +37,7 @@ export default command({
       else if (!picked && removed.length === 0) throw refusal(tree.name, removal.blockers);
       else reporter.warn(refusal(tree.name, removal.blockers).message);
     }
-    const lines = removed.flatMap((row) => [`removed ${row.name}`, ...aftermath(row)]);
+    const lines = removed.flatMap((row) => [`removed ${row.name}`, ...aftermath(row, { force })]);
     return {
       data: { removed },
       text: lines.join("\n") || "nothing removed",
