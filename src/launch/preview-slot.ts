@@ -1,11 +1,10 @@
-import { RimzError } from "../base/errors.ts";
 import type { Context } from "../worktree/context.ts";
 import { resolveBase } from "../worktree/create/base.ts";
 import type { TreeRequest } from "../worktree/create/plan.ts";
 import { type Preview, previewTree } from "../worktree/create/preview.ts";
 import { requireFreeBranch } from "../worktree/create/start.ts";
 import { assessTrees } from "../worktree/gate/assess.ts";
-import { listSlots, slotName, statusOf } from "../worktree/pool/slots.ts";
+import { listSlots, poolFull, slotName, statusOf } from "../worktree/pool/slots.ts";
 
 /** The slot that `--pool` would take at this moment. */
 export async function previewSlot(context: Context, request: TreeRequest): Promise<Preview> {
@@ -19,10 +18,7 @@ export async function previewSlot(context: Context, request: TreeRequest): Promi
     return { action: "reuse", name: free.name, path: free.path, branch, base: { ref: label, commit }, steps };
   }
 
-  if (slots.length >= context.config.pool["max-trees"]) {
-    const hint = "`rimz pool status` shows what holds them; return one, or raise pool.max-trees";
-    throw new RimzError("POOL_FULL", `all ${slots.length} slots of the pool are taken`, hint);
-  }
+  if (slots.length >= context.config.pool["max-trees"]) throw poolFull(slots);
   let number = 1;
   while (slots.some(({ name }) => name === slotName(number))) number++;
   return { ...(await previewTree(context, { ...request, name: slotName(number) })), branch };

@@ -14,7 +14,7 @@ import { type BranchFate, settleBranch } from "./gate/branch.ts";
 import { siteOf } from "./gate/confinement.ts";
 import { describeHookFailure, runHook } from "./hooks.ts";
 import { dropPullRequestLeftovers } from "./pull-request/push-back.ts";
-import { type Condition, readTree, registeredPath } from "./trees.ts";
+import { type Condition, gitDirOf, readTree, registeredPath } from "./trees.ts";
 import { dropSaved, readSaved, type Saved } from "./undo/records.ts";
 import { fileRecord } from "./undo/save.ts";
 
@@ -26,7 +26,7 @@ export async function recoverRemovals(context: Context): Promise<void> {
       const saved = readSaved(folder);
       if (!saved) return entryAt(folder) && dropSaved(context.repo, { id, folder });
       if (!saved.record.complete) return putBack(context, saved);
-      if (saved.record.kind === "reset") return fileRecord(context, saved);
+      if (["reset", "refreshed"].includes(saved.record.kind)) return fileRecord(context, saved);
       await unregister(context, saved, { force: true });
       await finishRemoval(context, saved);
     };
@@ -38,7 +38,7 @@ export async function recoverRemovals(context: Context): Promise<void> {
 }
 
 /** Beside the tree, so that the rename is atomic and relative links still lead where they did. */
-function asidePath({ id, record }: Saved): string {
+export function asidePath({ id, record }: Saved): string {
   return join(dirname(record.path), `.rimz-removing-${id}`);
 }
 
@@ -105,7 +105,10 @@ export async function finishRemoval(context: Context, saved: Saved): Promise<Bra
   await deleteFolder(asidePath(saved)).catch((error: unknown) =>
     reporter.warn(`${name} is saved, but some of it could not be deleted: ${messageOf(error)}`),
   );
-  const failure = await runHook(context, "removed", { name, path, adminDir, marker }, branch ?? marker.branch);
+  // In a copy of a repository, the path still leads to the original's tree, whose setup the hook would undo.
+  const failure = gitDirOf(path)
+    ? undefined
+    : await runHook(context, "removed", { name, path, adminDir, marker }, branch ?? marker.branch);
   if (failure) reporter.warn(describeHookFailure("removed", failure));
   await removePushGuard(context, marker);
   const fate = await settleBranch(context, ownBranch);

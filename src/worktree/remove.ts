@@ -2,7 +2,7 @@
 // the tree. There it is checked again and saved. Until that save is complete a failure or a crash puts the folder
 // back, and after it the next command finishes the job.
 import { join } from "node:path";
-import { RimzError, toRimzError } from "../base/errors.ts";
+import { hasCode, RimzError, toRimzError } from "../base/errors.ts";
 import { entryAt } from "../base/files.ts";
 import { runGit } from "../git/run.ts";
 import type { Teardown } from "../sandbox/teardown.ts";
@@ -15,7 +15,7 @@ import { inUse, isWork, type Keep, unknown } from "./gate/reasons.ts";
 import { type Row, withKeeps } from "./gate/row.ts";
 import { holdersOf, scanOccupancy } from "./holders.ts";
 import { checkLeaseId, readLease } from "./leases.ts";
-import { finishRemoval, putBack, setAside, unregister } from "./removal-steps.ts";
+import { asidePath, finishRemoval, putBack, setAside, unregister } from "./removal-steps.ts";
 import { inTree, reread, type Tree } from "./trees.ts";
 import { dropSaved, type RestoreRecord } from "./undo/records.ts";
 import { beginRecord, saveTree } from "./undo/save.ts";
@@ -114,7 +114,11 @@ async function removeLocked(
   } catch (error) {
     await putBack(context, saved);
     const { code, message, hint } = toRimzError(error);
-    throw new RimzError(code, `worktree \`${tree.name}\` was not removed: ${message}`, hint);
+    throw new RimzError(
+      code,
+      `worktree \`${tree.name}\` was not removed: ${message.replaceAll(asidePath(saved), () => tree.path)}`,
+      hasCode(error, "EACCES") ? "give yourself access to that path, or move it out of the tree" : hint,
+    );
   }
   const branch = await finishRemoval(context, saved);
   return { outcome: "removed", row, branch, saved: saved.record.saved, restoreId: saved.id, ...cleared };

@@ -51,3 +51,10 @@ test("a caller whose folder has just been removed is told so", async ({ world })
   );
   expect(error).toContain("the folder that you stand in has been deleted");
 });
+
+test("a sweep in a copy of the repository runs no hook on the original's tree", async ({ world }) => {
+  world.config(`[agents.worktree.hooks]\nremoved = 'touch $ROOT/fired'`);
+  await world.sh("rimz worktree new t; cp -R $REPO $ROOT/copy; cd $ROOT/copy; rimz worktree sweep");
+  expect(world.exists("fired")).toBe(false);
+  expect((await world.row("t")).condition).toBe("intact");
+});

@@ -1,5 +1,5 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { hasCode, RimzError } from "../../base/errors.ts";
+import { hasCode } from "../../base/errors.ts";
 import { entryAt } from "../../base/files.ts";
 import { git } from "../../git/run.ts";
 import type { Context } from "../context.ts";
@@ -17,7 +17,7 @@ import { discardUnfinished } from "../remove.ts";
 import { syncDependencies } from "../sync/sync.ts";
 import { conditionOf, inTree, type Tree, treeNamed } from "../trees.ts";
 import { resetSlot } from "./reset.ts";
-import { listSlots, slotKeeps, slotName } from "./slots.ts";
+import { listSlots, poolFull, slotKeeps, slotName } from "./slots.ts";
 
 export interface SlotRequest extends BaseRequest {
   /** A new branch to check out in the slot. */
@@ -65,8 +65,7 @@ async function claimSlot<T>(context: Context, request: SlotRequest, claim: (tree
     }
     if (!busy) break;
   }
-  const hint = "`rimz pool status` shows what holds them; return one, or raise pool.max-trees";
-  throw new RimzError("POOL_FULL", `all ${listSlots(context.repo).length} slots of the pool are taken`, hint);
+  throw poolFull(listSlots(context.repo));
 }
 
 /** The slots without a live lease, then the names of those that the budget still allows. */
@@ -90,7 +89,7 @@ async function reuse(context: Context, tree: Tree, base: Base): Promise<Tree | u
   const { inventory } = assessment;
   if (!inventory || slotKeeps(assessment).length > 0) return undefined;
   dropLease(tree);
-  const { tree: slot } = await resetSlot(context, { ...assessment, inventory }, base);
+  const { tree: slot } = await resetSlot(context, { ...assessment, inventory }, base, { kind: "refreshed" });
   await syncDependencies(context, slot);
   return slot;
 }

@@ -19,6 +19,8 @@ import { planSeeds } from "../seed/plan.ts";
 import { inTree, type Tree } from "../trees.ts";
 import { beginRecord, fileRecord, saveTree } from "../undo/save.ts";
 
+type ResetKind = "reset" | "refreshed";
+
 export interface Reset {
   tree: Tree;
   branch: BranchFate | null;
@@ -31,7 +33,7 @@ export async function resetSlot(
   context: Context,
   assessment: Assessment<Tree> & { inventory: Inventory },
   base: Base,
-  { force = false } = {},
+  { kind, force = false }: { kind: ResetKind; force?: boolean },
 ): Promise<Reset> {
   const { tree, row, inventory } = assessment;
   const holdsWork = row.keeps.some(isWork);
@@ -42,7 +44,7 @@ export async function resetSlot(
   const [plan, disturbsIgnored] = await Promise.all([planSeeds(context), wouldDisturbIgnored(assessment, base)]);
   const fate = tree.marker.branch === null ? null : await decideBranch(context, assessment, { force });
   const losesFiles = staleSeeds.length > 0 || (disturbsIgnored && ignored.size + inventory.repositories.length > 0);
-  const saved = holdsWork || clears || losesFiles ? await save(context, assessment, fate) : null;
+  const saved = holdsWork || clears || losesFiles ? await save(context, assessment, kind, fate) : null;
 
   await tearDown(siteOf(context, tree));
   let slot = tree;
@@ -70,8 +72,13 @@ export async function resetSlot(
   return { tree: slot, branch: await settleBranch(context, fate), saved };
 }
 
-async function save(context: Context, assessment: Assessment<Tree>, fate: BranchFate | null): Promise<string[]> {
-  const begun = beginRecord(context, assessment, "reset", fate);
+async function save(
+  context: Context,
+  assessment: Assessment<Tree>,
+  kind: ResetKind,
+  fate: BranchFate | null,
+): Promise<string[]> {
+  const begun = beginRecord(context, assessment, kind, fate);
   try {
     return fileRecord(context, await saveTree(context, begun, assessment.tree, assessment.inventory)).record.saved;
   } catch (error) {

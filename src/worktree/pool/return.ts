@@ -52,7 +52,7 @@ export function returnSlot(
     for (const { detail } of inUse(row.holders))
       context.reporter.warn(`worktree \`${tree.name}\` ${detail}; resetting it anyway`);
     const base = await resolveBase(context, { noFetch: true });
-    const { branch, saved } = await resetSlot(context, { ...assessment, inventory }, base, { force });
+    const { branch, saved } = await resetSlot(context, { ...assessment, inventory }, base, { kind: "reset", force });
     dropLease(tree);
     return { outcome: "returned", row, branch, saved: saved ?? [], restorable: saved !== null };
   });

@@ -36,6 +36,11 @@ export function findSlot(repo: Repository, ref: string): Tree {
   );
 }
 
+export function poolFull(slots: ListedTree[]): RimzError {
+  const hint = "`rimz pool status` shows what holds them; return one, or raise pool.max-trees";
+  return new RimzError("POOL_FULL", `all ${slots.length} slots of the pool are taken`, hint);
+}
+
 /**
  * What keeps a slot from being reset. Commits that it was only given, by a base that has since been amended or deleted,
  * are nobody's work in it, and would otherwise keep it for ever. The reset saves them.

@@ -13,8 +13,8 @@ import { CommitId, MarkerSchema } from "../marker.ts";
 
 const RestoreSchema = v.object({
   name: v.string(),
-  /** `unfinished` is a creation that was rolled back, and `reset` a pool slot that was returned. */
-  kind: v.picklist(["removed", "parked", "unfinished", "reset"]),
+  /** `unfinished` is a creation that was rolled back, `reset` a slot that was returned, and `refreshed` one that was handed out. */
+  kind: v.picklist(["removed", "parked", "unfinished", "reset", "refreshed"]),
   removed_at: v.pipe(v.string(), v.isoTimestamp()),
   /** False until everything has been saved. */
   complete: v.boolean(),

@@ -35,12 +35,12 @@ export interface Restoration {
 
 type Position = Pick<Start, "commit" | "branch" | "adopted" | "branchConfig">;
 
-/** The newest record for an id, a name or a path, else for a branch. A rolled-back creation counts only if there is nothing else. */
+/** The newest record for an id, a name or a path, else for a branch. What rimz saved in passing counts only if there is nothing else. */
 export function findSaved(context: Context, ref: string): Saved {
   const all = listSaved(context);
   const named = all.filter(({ id, record }) => id === ref || record.name === dashed(ref) || record.path === ref);
   const matches = named.length > 0 ? named : all.filter(({ record }) => record.branch === ref);
-  const saved = matches.find(({ record }) => record.kind !== "unfinished") ?? matches[0];
+  const saved = matches.find(({ record }) => !["unfinished", "refreshed"].includes(record.kind)) ?? matches[0];
   if (saved) return saved;
   const hint = suggest(
     ref,

@@ -27,6 +27,7 @@ const NOT_SAVED = new Set([
   "locked",
   "index.lock",
   "HEAD.lock",
+  "fsmonitor--daemon.ipc",
   MARKER_FILE,
   LEASE_FILE,
   HOLDERS_FOLDER,
@@ -129,7 +130,7 @@ function chooseFiles(tree: Tree, { edited, untracked, precious, repositories, su
   const all = new Set([
     ...edited,
     ...untracked.map((path) => path.replace(/\/$/, "")),
-    ...precious.filter((path) => !unchanged.has(path)),
+    ...precious.filter((path) => !unchanged.has(path) && !rawEntryAt(tree.path, path)?.isSocket()),
     ...repositories,
   ]);
   const paths = [...all].filter((path) => !ancestorsOf(path).some((folder) => all.has(folder)));

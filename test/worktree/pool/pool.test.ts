@@ -138,3 +138,11 @@ test("a slot is not stranded when the commit that it was given is amended", asyn
     `rimz pool get; test -e ${SLOT}/final; rimz worktree restore pool-1 --as old; test -e $TREES/old/draft`,
   );
 });
+
+test("restore means the forced return, not a seed that was replaced since", async ({ world }) => {
+  await world.sh(
+    `put .env one; commit . .worktreeinclude .env; rimz pool get; put ${SLOT}/work x; rimz pool return 1 --force`,
+  );
+  await world.sh("put .env two; rimz run -- true; rimz worktree restore pool-1");
+  expect(world.read(world.tree("pool-1/work"))).toBe("x\n");
+});

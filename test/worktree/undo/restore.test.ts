@@ -175,3 +175,10 @@ test("a commit that its base has dropped is saved where no push finds it", async
   await world.sh(`${COLLECT_GARBAGE}; rimz worktree restore t`);
   expect(world.read(world.tree("t/secret"))).toBe("x\n");
 });
+
+test("a named pipe is saved, and a dead socket is not", async ({ world }) => {
+  const listen = `require("net").createServer().listen("local/socket", () => process.kill(process.pid, "SIGKILL"))`;
+  await prepare(world, `mkdir local; mkfifo local/pipe; node -e '${listen}' || test -S local/socket`);
+  expect((await world.json("worktree", "remove", "t")).removed[0].saved).toEqual(["local/pipe"]);
+  await world.sh("rimz worktree restore t; test -p $TREES/t/local/pipe");
+});
