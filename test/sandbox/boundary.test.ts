@@ -136,6 +136,16 @@ END
     expect(await tree.outside("git -C inner ls-files; cat inner/xgit/file")).toBe("x");
   });
 
+  test("the supervisor never runs a filter that the agent could have written", async ({ world, tree }) => {
+    await world.sh("git config filter.tidy.clean 'sh tidy.sh'; git config filter.tidy.required true");
+    await tree.sh(
+      `echo "touch $ROOT/ran 2> /dev/null; cat" > tidy.sh; echo '* filter=tidy' > .gitattributes; save one`,
+    );
+
+    expect(world.exists("ran")).toBe(false);
+    expect(await world.sh("git show t:one")).toBe("one");
+  });
+
   test("a rebase left with commands to run stays inside", async ({ world, tree }) => {
     await tree.sh(
       `save one; save two; git rebase --exec false --exec "touch $ROOT/ran" HEAD~2 > /dev/null 2>&1 || true`,

@@ -129,8 +129,10 @@ testIn("sandbox")("no command of rimz's runs what an agent left in its tree", as
       for key in core.fsmonitor filter.trap.clean; do git -C $folder config $key "touch $ROOT/ran 2> /dev/null; cat"; done
       echo y > $folder/file
     done
-    git -c core.fsmonitor=false update-index --add inner; save armed`,
+    git -c core.fsmonitor=false update-index --add inner
+    echo "touch $ROOT/ran 2> /dev/null; cat" > tidy.sh; echo '*.txt filter=tidy' > .gitattributes; touch a.txt; save armed`,
   );
+  await world.sh("git config filter.tidy.clean 'sh tidy.sh'");
   await world.json("agents", "claude", "-w", "t", "--isolation", "sandbox", "--detach");
   await world.json("message", "@claude", ". $ROOT/bin/arm");
   await expect.poll(() => world.sh("git log -1 --format=%s t")).toBe("armed");

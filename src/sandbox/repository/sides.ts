@@ -1,5 +1,6 @@
 // Reading and moving a repository, whichever side of the boundary it is on.
 import { gitBytes } from "../../git/run.ts";
+import { withoutFilters } from "../filters.ts";
 import { digest, privateGitDir, type TreeSite } from "../site.ts";
 import type { Position } from "./agreement.ts";
 
@@ -23,7 +24,8 @@ const PATIENCE_MS = 300_000;
 
 export function realGit({ path, adminDir }: TreeSite): Git {
   const env = { GIT_DIR: adminDir, GIT_WORK_TREE: path };
-  return (args, input) => gitBytes(adminDir, args, { input, env, config: RUN_NOTHING });
+  const config = { ...RUN_NOTHING, ...withoutFilters(adminDir) };
+  return (args, input) => gitBytes(adminDir, args, { input, env, config });
 }
 
 /**
