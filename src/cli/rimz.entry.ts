@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import manifest from "../../package.json" with { type: "json" };
 import { EXIT_CODES, hasCode, RimzError, toRimzError } from "../base/errors.ts";
 import { parseArguments, takeCommonFlags } from "./arguments.ts";
@@ -15,7 +14,9 @@ process.stdout.on("error", (error) => (hasCode(error, "EPIPE") ? process.exit() 
 process.stderr.on("error", () => {});
 process.on("uncaughtException", (error) => void fail(error).finally(() => process.exit()));
 
-try {
+main().catch(fail);
+
+async function main(): Promise<void> {
   const common = takeCommonFlags(process.argv.slice(2));
   format = common.format;
   reporter = new Voice(format);
@@ -24,8 +25,6 @@ try {
   reporter.releaseHeldWarnings();
   if (result.exitCode !== undefined) process.exitCode = result.exitCode;
   await printResult(result, format);
-} catch (error) {
-  await fail(error);
 }
 
 async function run(words: string[], help: boolean, reporter: Voice): Promise<Result | void> {

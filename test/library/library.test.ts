@@ -3,7 +3,7 @@ import { PROJECT } from "../support/world.ts";
 
 /** Runs a module against the built library, in the world's repository. Its `result` comes back; it may print nothing else. */
 async function call(world, body) {
-  const module = `import * as rimz from "${PROJECT}/dist/js/index.js"; import fs from "node:fs"; import { execSync as sh } from "node:child_process";
+  const module = `import * as rimz from "${PROJECT}/dist/lib/index.js"; import fs from "node:fs"; import { execSync as sh } from "node:child_process";
     const request = (agentName) => ({ agentName, baseCwd: "." }); let result; ${body}; console.log(JSON.stringify(result))`;
   const { stdout, stderr } = await world.run(process.execPath, ["--input-type=module", "-e", module]);
   expect(stderr).toBe("");

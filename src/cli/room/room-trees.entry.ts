@@ -20,15 +20,16 @@ import { reclaimLines } from "../worktree/receipts.ts";
 /** With any of these a tree is somebody else's business, whatever the user of the room would like. */
 const CLAIMS = ["in-use", "leased", "locked", "incomplete"];
 
-try {
-  const errand = process.argv[2];
+run(process.argv[2]).catch((error: unknown) => {
+  process.stderr.write(messageOf(error));
+  process.exitCode = 1;
+});
+
+async function run(errand: string | undefined): Promise<void> {
   const ask = JSON.parse(await text(process.stdin));
   const answer =
     errand === "describe" ? await describe(ask.root, ask.checkouts) : await reclaim(ask, errand === "discard");
   process.stdout.write(JSON.stringify(answer));
-} catch (error) {
-  process.stderr.write(messageOf(error));
-  process.exitCode = 1;
 }
 
 async function reclaim({ repoRoot, adminDir }: TreeSpec, discard: boolean): Promise<Verdict | null> {

@@ -18,9 +18,11 @@ for (const signal of ["SIGHUP", "SIGINT", "SIGQUIT", "SIGTERM"]) {
   });
 }
 
-await runCandidate(await openContext(root, silent), task, name, {
-  stop: stopping.signal,
-  echo: (bytes) => process.stdout.write(bytes),
-  // A room that stops only hangs up, and one that crashed is no longer the parent.
-  wasSingledOut: () => process.ppid === server && [...caught].some((signal) => signal !== "SIGHUP"),
-});
+void openContext(root, silent).then((context) =>
+  runCandidate(context, task, name, {
+    stop: stopping.signal,
+    echo: (bytes) => process.stdout.write(bytes),
+    // A room that stops only hangs up, and one that crashed is no longer the parent.
+    wasSingledOut: () => process.ppid === server && [...caught].some((signal) => signal !== "SIGHUP"),
+  }),
+);

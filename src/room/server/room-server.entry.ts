@@ -18,13 +18,13 @@ makePrivateFolders(place);
 openLog(place.log);
 // A fault in one request or pane must not end everybody's agents.
 process.on("uncaughtException", logError).on("unhandledRejection", logError);
-try {
-  await withLock(place.lock, { what: "the room", waitMs: 15_000 }, serve);
-  process.exit(0);
-} catch (error) {
-  logError(error);
-  process.exit(1);
-}
+withLock(place.lock, { what: "the room", waitMs: 15_000 }, serve).then(
+  () => process.exit(0),
+  (error: unknown) => {
+    logError(error);
+    process.exit(1);
+  },
+);
 
 async function serve(): Promise<void> {
   const room = new Room(place);

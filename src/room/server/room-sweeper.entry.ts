@@ -3,4 +3,4 @@ import { endProcessTree } from "../../base/processes.ts";
 import { ROOM_TAG } from "../environment.ts";
 
 const [server, tag] = process.argv.slice(2);
-await endProcessTree(Number(server), { tag: `${ROOM_TAG}=${tag}`, graceMs: 1000 });
+void endProcessTree(Number(server), { tag: `${ROOM_TAG}=${tag}`, graceMs: 1000 });

@@ -1,19 +1,18 @@
+import "./unpooled.ts";
+import * as graphemes from "@xterm/addon-unicode-graphemes";
 import type { IUnicodeVersionProvider } from "@xterm/headless";
+import { restorePool } from "./unpooled.ts";
+
+restorePool();
 
 /** Unicode 15 widths and grapheme breaks. xterm's own tables stop at Unicode 6, when emoji were narrow. */
-export const unicode = await loadProvider();
+export const unicode = loadProvider();
 
-async function loadProvider(): Promise<IUnicodeVersionProvider> {
-  // The addon reads its table from the start of a Buffer's memory, which for a pooled Buffer is somebody else's.
-  const { poolSize } = Buffer;
-  Buffer.poolSize = 0;
-  const loaded = await import("@xterm/addon-unicode-graphemes");
-  Buffer.poolSize = poolSize;
-
-  // It gives its providers only to a terminal; the one that knows graphemes comes last.
+function loadProvider(): IUnicodeVersionProvider {
+  // The addon gives its providers only to a terminal; the one that knows graphemes comes last.
   const providers: IUnicodeVersionProvider[] = [];
   const terminal = { unicode: { register: (provider: IUnicodeVersionProvider) => providers.push(provider) } };
-  new (loaded.default ?? loaded).UnicodeGraphemesAddon().activate(terminal as never);
+  new (graphemes.default ?? graphemes).UnicodeGraphemesAddon().activate(terminal as never);
   return providers.at(-1)!;
 }
 
