@@ -1,5 +1,5 @@
 import "./unpooled.ts";
-import * as graphemes from "@xterm/addon-unicode-graphemes";
+import { UnicodeGraphemesAddon } from "@xterm/addon-unicode-graphemes";
 import type { IUnicodeVersionProvider } from "@xterm/headless";
 import { restorePool } from "./unpooled.ts";
 
@@ -12,7 +12,7 @@ function loadProvider(): IUnicodeVersionProvider {
   // The addon gives its providers only to a terminal; the one that knows graphemes comes last.
   const providers: IUnicodeVersionProvider[] = [];
   const terminal = { unicode: { register: (provider: IUnicodeVersionProvider) => providers.push(provider) } };
-  new (graphemes.default ?? graphemes).UnicodeGraphemesAddon().activate(terminal as never);
+  new UnicodeGraphemesAddon().activate(terminal as never);
   return providers.at(-1)!;
 }
 

@@ -1,0 +1,62 @@
+// Ten times the usual size. Each ratio is the time at that size over the time at the usual one, so 10 is linear.
+import { World } from "../support/world.ts";
+import { addFiles, report } from "./measure.ts";
+
+async function timed(work) {
+  const start = performance.now();
+  await work();
+  return performance.now() - start;
+}
+
+const JOBS = {
+  trees: {
+    usual: 50,
+    async measure(world, count) {
+      const create = await timed(async () => {
+        for (let n = 0; n < count; n++) await world.json("worktree", "new", `t${n}`);
+      });
+      return {
+        create,
+        list: await timed(() => world.json("worktree", "list")),
+        sweep: await timed(() => world.json("worktree", "sweep")),
+      };
+    },
+  },
+  files: {
+    usual: 20_000,
+    async measure(world, count) {
+      await addFiles(world, count);
+      const times = {
+        create: await timed(() => world.json("worktree", "new", "t")),
+        list: await timed(() => world.json("worktree", "list")),
+      };
+      await world.sh("cd $TREES/t; change . a.txt 1 work; echo edit >> b.txt");
+      return {
+        ...times,
+        remove: await timed(() => world.json("worktree", "remove", "t", "--force")),
+        restore: await timed(() => world.json("worktree", "restore", "t")),
+      };
+    },
+  },
+  node_modules: {
+    usual: 20_000,
+    async measure(world, count) {
+      for (let n = 0; n < count; n++) world.write(`app/node_modules/package${Math.floor(n / 20)}/lib/file${n}.js`, "");
+      await world.sh("echo x > .env; commit . .worktreeinclude '**/.env'");
+      return { "create with **/.env": await timed(() => world.json("worktree", "new", "t")) };
+    },
+  },
+};
+
+async function inNewWorld(measure, count) {
+  const world = await World.create();
+  return measure(world, count).finally(() => world.dispose());
+}
+
+const chosen = process.argv.slice(2);
+for (const [name, { usual, measure }] of Object.entries(JOBS)) {
+  if (chosen.length > 0 && !chosen.includes(name)) continue;
+  const [small, large] = [await inNewWorld(measure, usual), await inNewWorld(measure, usual * 10)];
+  for (const step of Object.keys(small))
+    report(`${step}, ${usual * 10} ${name}`, { ours: large[step], theirs: small[step], against: `${usual}` });
+}
