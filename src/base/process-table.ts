@@ -24,6 +24,8 @@ interface ProcessTable {
   workingDirectories(): Map<number, string>;
   /** The processes that were started with this `NAME=value` in their environment. */
   withVariable(assignment: string): number[];
+  /** The processes whose input is a pipe from this one. macOS does not tell. */
+  readersOf(pid: number): number[];
 }
 
 /** A process can end, or belong to someone else, between being listed and being read. */
@@ -72,6 +74,11 @@ const linux: ProcessTable = {
         ?.split("\0")
         .includes(assignment),
     ),
+  readersOf(writer) {
+    const opened = (pid: number, fd: number) => peek(() => readlinkSync(`/proc/${pid}/fd/${fd}`));
+    const pipes = [opened(writer, 1), opened(writer, 2)].filter((target) => target?.startsWith("pipe:"));
+    return pipes.length === 0 ? [] : linuxPids().filter((pid) => pipes.includes(opened(pid, 0)));
+  },
 };
 
 function output(program: string, args: string[]): string[] {
@@ -111,6 +118,7 @@ const macOS: ProcessTable = {
     output("/bin/ps", ["-A", "-E", "-ww", "-o", "pid=,command="])
       .filter((line) => `${line} `.includes(` ${assignment} `))
       .map((line) => Number.parseInt(line)),
+  readersOf: () => [],
 };
 
 export const processTable = process.platform === "darwin" ? macOS : linux;

@@ -15,10 +15,11 @@ export function thisProcess(): ProcessId {
   return (own ??= { pid: process.pid, started: processTable.one(process.pid)?.started ?? "" });
 }
 
-/** This process and its ancestors. */
+/** This process, the rest of the pipeline that it writes to, and its ancestors. */
 export function ownLineage(): Set<number> {
-  const lineage = new Set<number>();
-  for (let pid = process.pid; pid > 0 && !lineage.has(pid); pid = processTable.one(pid)?.parent ?? 0) lineage.add(pid);
+  const lineage = new Set([process.pid]);
+  for (const pid of lineage) for (const reader of processTable.readersOf(pid)) lineage.add(reader);
+  for (let pid = process.ppid; pid > 0; pid = processTable.one(pid)?.parent ?? 0) lineage.add(pid);
   return lineage;
 }
 

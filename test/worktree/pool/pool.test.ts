@@ -146,3 +146,14 @@ test("restore means the forced return, not a seed that was replaced since", asyn
   await world.sh("put .env two; rimz run -- true; rimz worktree restore pool-1");
   expect(world.read(world.tree("pool-1/work"))).toBe("x\n");
 });
+
+test.runIf(process.platform === "linux")(
+  "the caller's own pipeline does not hold its slot, but its background job does",
+  async ({ world }) => {
+    expect(await world.sh('cd "$(rimz pool get)"; rimz pool return | cat | cat')).toBe("returned pool-1");
+    const busy = await world.sh(
+      'cd "$(rimz pool get)"; sleep 60 &> /dev/null & rimz pool return 2>&1 | cat || kill $!',
+    );
+    expect(busy).toContain("is in use by sleep");
+  },
+);
