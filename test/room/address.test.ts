@@ -47,6 +47,17 @@ test.each([
   expect(failureOf(() => findPane(panes, address, {}))).toMatch(failure);
 });
 
+test("a channel may be written with its tree's slashes", () => {
+  const login = { ...panes[0], id: "p9", channel: "feat-login" };
+  expect(findPanes([...panes, login], "@coder#feat/login", {})).toEqual([login]);
+});
+
+test("a mistyped channel is corrected without offering other handles", () => {
+  const long = panes.map((pane) => ({ ...pane, channel: `feature-${pane.channel}` }));
+  expect(failureOf(() => findPane(long, "@term#feature-x", {}))).not.toMatch(/coder|critic/);
+  expect(failureOf(() => findPane(long, "@term#feature-x", {}))).toMatch(/did you mean `@term#feature-t`/);
+});
+
 test("only agents count where an agent is needed", () => {
   expect(findAgents(panes, "@all#t", {})).toEqual([panes[0]]);
   expect(failureOf(() => findAgents(panes, "@term", {}))).toMatch(/^NO_LIVE_AGENT/);

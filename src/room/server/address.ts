@@ -41,7 +41,9 @@ export function findPanes<P extends Addressable>(panes: P[], address: string, ca
       `name the channel, as in '${choices[0]}'`,
     );
   }
-  const known = panes.flatMap((pane) =>
+  // One half of the address is usually right, and then only the other needs correcting.
+  const halfRight = panes.filter((pane) => named.includes(pane) || pane.channel === channel);
+  const known = (halfRight.length > 0 ? halfRight : panes).flatMap((pane) =>
     channel === undefined ? `@${pane.handle}` : [addressOf(pane), addressOf({ ...pane, handle: "all" })],
   );
   const wanted = channel === undefined ? `@${handle}` : addressOf({ handle, channel });
@@ -65,9 +67,10 @@ export function findAgents<P extends Addressable>(panes: P[], address: string, c
   );
 }
 
+/** A channel may be written as its tree is named: `#feat/login` is `#feat-login`. */
 function parse(address: string): { handle: string; channel: string | undefined } {
   const [, handle = "", channel] = /^@?([^#]*)(?:#(.*))?$/s.exec(address) ?? [];
-  if (handle !== "" && channel !== "") return { handle, channel };
+  if (handle !== "" && channel !== "") return { handle, channel: channel?.replaceAll("/", "-") };
   throw new RimzError(
     "USAGE",
     `\`${address}\` is not an address`,
