@@ -67,15 +67,15 @@ export async function loadCatalog({ agents }: Config, reporter: Reporter): Promi
   };
 }
 
-export function requireSaved({ saved }: Catalog, name: string): Saved {
+export function requireSaved({ saved, profiles, kinds }: Catalog, name: string): Saved {
   const found = saved.get(name);
   if (found instanceof RimzError) throw found;
   if (found) return found;
-  throw new RimzError(
-    "NOT_FOUND",
-    `no team \`${name}\``,
-    suggest(name, saved.keys(), "`rimz teams list` shows the teams"),
-  );
+  const hint =
+    profiles.has(name) || kinds.has(name)
+      ? `it is one agent, which \`rimz agents ${name}\` launches`
+      : suggest(name, saved.keys(), "`rimz teams list` shows the teams");
+  throw new RimzError("NOT_FOUND", `no team \`${name}\``, hint);
 }
 
 async function readSaved(name: string, source: string, reporter: Reporter): Promise<Saved> {

@@ -58,13 +58,13 @@ async function openIn(room: RoomClient, job: Job, place: Place): Promise<Launche
         pane.opened = true;
       } else
         reporter.warn(
-          `${address} has quit to a shell; ${shellLine(["rimz", "agents", "restart", address])} ends that shell and starts it again`,
+          `${address} has quit to a shell; \`${shellLine(["rimz", "agents", "restart", address])}\` ends that shell and starts it again`,
         );
     }
     if (pane.opened) for (const text of typed) await room.request("message.send", { address: pane.id, text });
     else if (request.prompt && member === cast.lead)
       reporter.warn(
-        `${address} was there already, so it did not get the prompt; send it with ${shellLine(["rimz", "message", address])} TEXT`,
+        `${address} was there already, so it did not get the prompt; send it with \`${shellLine(["rimz", "message", address])} TEXT\``,
       );
   }
   return panes;

@@ -31,20 +31,25 @@ export async function findResumable({ room, channel, tree, team }: Scope, report
   const wanted = all.filter(
     (past) => (!channel || [past.channel, past.tree?.name].includes(channel)) && (!tree || past.tree?.name === tree),
   );
-  const standing: LaunchRecord[] = [];
-  for (const past of wanted)
-    if (entryAt(past.cwd) && belongsTo(past, (await findSite({ root: past.cwd })).tree)) standing.push(past);
+  const standing = await stillStanding(wanted);
   if (standing.length > 0) return standing;
 
   const nothing = `nothing to resume${team ? ` of team \`${team}\`` : ""}${(channel ?? tree) ? ` on #${channel ?? tree}` : ""}`;
   const gone = wanted.at(-1)?.tree?.name;
   if (gone) {
-    const hint = `${shellLine(["rimz", "worktree", "restore", gone])} brings it back`;
+    const hint = `bring it back with \`${shellLine(["rimz", "worktree", "restore", gone])}\`, then resume`;
     throw new RimzError("NOT_FOUND", `${nothing}: worktree \`${gone}\` has been removed`, hint);
   }
   const advice = `start one with \`rimz ${team ? `teams ${team}` : "agents SPEC"} -w NAME\``;
   const known = all.map((past) => `#${past.channel}`);
   throw new RimzError("NOT_FOUND", nothing, channel ? suggest(`#${channel}`, known, advice) : advice);
+}
+
+export async function stillStanding(launches: LaunchRecord[]): Promise<LaunchRecord[]> {
+  const standing: LaunchRecord[] = [];
+  for (const past of launches)
+    if (entryAt(past.cwd) && belongsTo(past, (await findSite({ root: past.cwd })).tree)) standing.push(past);
+  return standing;
 }
 
 /** The request that opens a recorded launch again, as today's config defines its layout. */

@@ -1,5 +1,5 @@
-import type { PaneInfo } from "../room/protocol.ts";
 // Ties a launch to the ones before it: which tab it is, who comes back, and what is remembered afterwards.
+import type { PaneInfo } from "../room/protocol.ts";
 import { agentHome } from "../sandbox/site.ts";
 import type { Job } from "./job.ts";
 import type { Place } from "./place.ts";

@@ -115,6 +115,8 @@ export const PARAMS = {
     env: v.optional(v.record(v.string(), v.string()), {}),
     pane: v.optional(Word),
     settings: Settings,
+    /** A passing line to show this client as it arrives. */
+    notice: v.optional(v.string()),
   }),
   /** Bytes from the attached terminal, one per character. */
   input: v.object({ bytes: v.string() }),

@@ -1,8 +1,7 @@
 import { realpathSync } from "node:fs";
-import { basename } from "node:path";
 import { RimzError } from "../../base/errors.ts";
 import { loadConfigOrDefaults } from "../../config/load.ts";
-import { findRepository, type Repository } from "../../git/repository.ts";
+import { findRepository } from "../../git/repository.ts";
 import { inheritedEnvironment } from "../../git/run.ts";
 import { enclosingRoom, ensure } from "../../room/client.ts";
 import type { Params } from "../../room/protocol.ts";
@@ -13,8 +12,7 @@ export default command({
   summary: "Attach to this repository's room, with a shell in it if it is empty",
   async run({ reporter }) {
     const size = requireTerminal();
-    const repo = await findRepository(process.cwd());
-    const root = repo?.root ?? realpathSync(process.cwd());
+    const root = (await findRepository(process.cwd()))?.root ?? realpathSync(process.cwd());
     if (enclosingRoom() === root) {
       throw new RimzError(
         "USAGE",
@@ -26,29 +24,31 @@ export default command({
     const room = await ensure(root);
     try {
       const { panes } = await room.request("server.status", {});
-      if (panes === 0) await room.request("launch", { ...(await shellLaunch(repo)), size, settings });
-      await attach(room, { settings });
+      if (panes > 0) return await attach(room, { settings });
+      await room.request("launch", { ...(await shellLaunch()), size, settings });
+      const { resumeReminder } = await import("../launch/reminder.ts");
+      await attach(room, { settings, notice: await resumeReminder(root) });
     } finally {
       room.close();
     }
   },
 });
 
-async function shellLaunch(repo: Repository | undefined): Promise<Params<"launch">> {
-  const [{ currentTree }, { treeEnvironment }, { userShell }] = await Promise.all([
-    import("../../worktree/trees.ts"),
+async function shellLaunch(): Promise<Params<"launch">> {
+  const [{ findSite }, { treeEnvironment }, { userShell }] = await Promise.all([
+    import("../../launch/site.ts"),
     import("../../worktree/hooks.ts"),
     import("../../agents/programs.ts"),
   ]);
-  const tree = repo && currentTree(repo);
+  const { repo, tree, channel = "root" } = await findSite({});
   const cwd = process.cwd();
   const env = { ...inheritedEnvironment(), ...(tree && treeEnvironment(tree)) };
   return {
-    channel: tree?.name ?? repo?.name ?? (basename(cwd) || "root"),
+    channel,
     layout: { type: "cell", cell: { handle: "term", argv: [userShell()], shell: [userShell()], cwd, env } },
     // Two terminals that attach to an empty room at once share one shell.
     key: "attach",
-    tree: tree && { ...tree, branch: tree.marker.branch, repoRoot: repo.root, reclaim: true },
+    tree: repo && tree && { ...tree, branch: tree.marker.branch, repoRoot: repo.root, reclaim: true },
     focus: false,
   };
 }

@@ -93,6 +93,12 @@ export function attachingSize(detach: boolean, format: Format) {
 function wishedTree(flags: LaunchFlags): LaunchRequest["tree"] {
   const { worktree, base, branch, checkout, "from-pr": fromPr } = flags;
   if (flags.pool) return { ...treeRequest(undefined, flags), pool: true };
+  if (typeof worktree === "string" && /\s/.test(worktree))
+    throw new RimzError(
+      "INVALID_NAME",
+      `\`${worktree}\` is not a valid worktree name`,
+      "-w takes the next word, so a prompt goes before it; a name has no spaces, as in feat-a or fix/login",
+    );
   // An empty name, as from an unset variable, must be refused and not taken for "no tree".
   if ((worktree ?? checkout ?? fromPr) !== undefined)
     return treeRequest(worktree === true ? undefined : worktree, flags);

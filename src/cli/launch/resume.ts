@@ -7,7 +7,8 @@ import type { Result } from "../command.ts";
 import type { Format } from "../output.ts";
 import type { Voice } from "../voice.ts";
 import { attachingSize } from "./flags.ts";
-import { openedData, type OpenedLaunch, openedReceipt, showRoom } from "./run.ts";
+import { openedData, type OpenedLaunch, openedReceipt } from "./receipt.ts";
+import { keepingWarnings, showRoom } from "./run.ts";
 
 interface Manner {
   detach: boolean;
@@ -21,17 +22,18 @@ export async function resumeLaunches(
   launches: LaunchRecord[],
   { detach, format, reporter }: Manner,
 ): Promise<Result> {
-  const config = await loadConfig(reporter);
+  const heard = keepingWarnings(reporter);
+  const config = await loadConfig(heard);
   const size = attachingSize(detach, format);
   const reopened: OpenedLaunch[] = [];
   for (const past of launches) {
     try {
-      const outcome = await launch({ ...reopening(room, past), size }, config, reporter);
+      const outcome = await launch({ ...reopening(room, past), size }, config, heard);
       if (outcome.type === "opened") reopened.push({ ...outcome, spec: past.spec, verb: "resumed" });
     } catch (error) {
       if (reopened.length === 0 && past === launches.at(-1)) throw error;
       const { message, hint } = toRimzError(error);
-      reporter.warn(`${past.spec} on #${past.channel} was not resumed: ${message}; ${hint}`);
+      heard.warn(`${past.spec} on #${past.channel} was not resumed: ${message}; ${hint}`);
     }
   }
   reporter.settle();
@@ -41,6 +43,6 @@ export async function resumeLaunches(
   for (const opened of reopened) if (opened !== shown) opened.room.close();
   if (!shown)
     return { data: { launches: reopened.map(openedData) }, text: reopened.map(openedReceipt).join("\n"), exitCode };
-  await showRoom(shown, config, reporter);
+  await showRoom(shown, config, reporter, heard.warnings);
   return { exitCode };
 }

@@ -34,6 +34,6 @@ export async function askAbout<M extends Method>(
   throw new RimzError(
     "NOT_FOUND",
     `no pane answers to \`${params.address}\`: no room is running here`,
-    "open one with `rimz agents SPEC`",
+    "open one with `rimz agents SPEC`, or reopen the last with `rimz agents resume`",
   );
 }

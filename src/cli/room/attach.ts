@@ -8,7 +8,7 @@ import type { Notifications, Params, Size } from "../../room/protocol.ts";
 import { enterSequence, LEAVE_SEQUENCE } from "../../terminal/outer.ts";
 import { copyToSystemClipboard } from "./clipboard.ts";
 
-type AttachOptions = Pick<Params<"attach">, "pane" | "settings">;
+type AttachOptions = Pick<Params<"attach">, "pane" | "settings" | "notice">;
 type Ending = Notifications["detached"] | { reason: "lost" } | { reason: "signal"; signal: NodeJS.Signals };
 
 const ENDING_SIGNALS = ["SIGHUP", "SIGINT", "SIGQUIT", "SIGTERM"] as const;

@@ -46,13 +46,14 @@ export class Viewer {
   /** Undefined until the terminal has said. */
   #hasFocus: boolean | undefined;
 
-  constructor(room: Room, peer: Peer, { size, env, settings }: Omit<CheckedParams<"attach">, "pane">) {
+  constructor(room: Room, peer: Peer, { size, env, settings, notice }: Omit<CheckedParams<"attach">, "pane">) {
     this.room = room;
     this.#peer = peer;
     this.size = size;
     this.settings = room.settings = settings ?? room.settings;
     this.keyboard = new Keyboard(this);
     this.screen = new Screen(this, peer, colorDepthOf(env));
+    if (notice) this.say(notice);
   }
 
   get focused(): Pane | undefined {

@@ -1,3 +1,4 @@
+import { findRoomRoot } from "../../../room/client.ts";
 import { command } from "../../command.ts";
 import { agentRows, agentTable } from "../../launch/agent-table.ts";
 import { askIfRunning } from "../../room/ask.ts";
@@ -5,8 +6,11 @@ import { askIfRunning } from "../../room/ask.ts";
 export default command({
   summary: "List the room's agents and what each is doing",
   examples: [["rimz agents list --json", "Every agent's status, for a script"]],
-  async run() {
+  async run({ format }) {
     const agents = agentRows((await askIfRunning("pane.list", {}))?.panes ?? []);
-    return { data: { agents }, text: agents.length > 0 ? agentTable(agents) : "no agents are running" };
+    if (agents.length > 0 || format !== "text") return { data: { agents }, text: agentTable(agents) };
+    const { resumeReminder } = await import("../../launch/reminder.ts");
+    const reminder = await resumeReminder(await findRoomRoot());
+    return { text: `no agents are running${reminder ? `; ${reminder}` : ""}` };
   },
 });

@@ -6,11 +6,11 @@ export default command({
   summary: "End an agent and close its pane",
   args: { address: ADDRESS_ARG },
   examples: [["rimz agents stop '@all#feat-a'", "Stop every agent of one tree"]],
-  async run({ args: { address }, reporter }) {
+  async run({ args: { address }, format, reporter }) {
     const { panes, notices } = await askAbout("agent.stop", { address });
-    for (const notice of notices) reporter.say(notice);
+    if (format === "text") for (const notice of notices) reporter.say(notice);
     return {
-      data: { panes },
+      data: { panes, notices },
       text: panes.map(({ handle, channel }) => printable(`stopped @${handle}#${channel}`)).join("\n"),
     };
   },

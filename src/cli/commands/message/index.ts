@@ -4,9 +4,9 @@ import { hasCode, messageOf, RimzError } from "../../../base/errors.ts";
 import { printable } from "../../../base/text.ts";
 import { MAX_MESSAGE_BYTES } from "../../../room/limits.ts";
 import { messageText } from "../../../room/messages/text.ts";
-import type { Message } from "../../../room/protocol.ts";
+import type { Message, PaneInfo } from "../../../room/protocol.ts";
 import { command } from "../../command.ts";
-import { ADDRESS_ARG, askAbout, TIMEOUT_FLAG, timeoutOf } from "../../room/ask.ts";
+import { ADDRESS_ARG, askAbout, askIfRunning, TIMEOUT_FLAG, timeoutOf } from "../../room/ask.ts";
 
 export default command({
   summary: "Send an agent a message, which waits until the agent is free",
@@ -31,7 +31,9 @@ export default command({
     const parts = [text, source && (await readSource(source))];
     const whole = messageText(parts.filter(Boolean).join("\n\n"));
     const data = await askAbout("message.send", { address, text: whole, steer, wait, timeoutMs });
-    return { data, text: data.messages.map(describe).join("\n") };
+    const isWaiting = data.messages.some(({ state }) => state === "queued");
+    const panes = (isWaiting && (await askIfRunning("pane.list", {}))?.panes) || [];
+    return { data, text: data.messages.map((message) => describe(message, panes)).join("\n") };
   },
 });
 
@@ -53,6 +55,9 @@ async function readSource(path: string): Promise<string> {
   return new TextDecoder().decode(Buffer.concat(chunks)).replace(/\r?\n$/, "");
 }
 
-function describe({ id, state, handle, channel }: Message): string {
-  return printable(`${id} ${state} ${state === "delivered" ? "to" : "for"} @${handle}#${channel}`);
+function describe({ id, state, handle, channel }: Message, panes: PaneInfo[]): string {
+  if (state === "delivered") return printable(`${id} delivered to @${handle}#${channel}`);
+  const pane = panes.find((pane) => pane.handle === handle && pane.channel === channel);
+  const why = pane ? `, which is ${pane.status}${pane.reason ? `: ${pane.reason}` : ""}` : "";
+  return printable(`${id} ${state} for @${handle}#${channel}${why}`);
 }

@@ -12,7 +12,7 @@ export default command({
   args: { team: TEAM_ARG },
   flags: WHERE_FLAGS,
   examples: [["rimz teams stop forge -w feat-b", "Stop the team in one tree; `teams resume` brings it back"]],
-  async run({ args, flags, reporter }) {
+  async run({ args, flags, format, reporter }) {
     const { team, channel } = readTeamAddress(args.team, flags);
     const open = (await askIfRunning("pane.list", {}))?.panes ?? [];
     const launches = readLaunches(await findRoomRoot(), reporter);
@@ -42,9 +42,10 @@ export default command({
     }
 
     const closed = await Promise.all(panes.map(({ id }) => askAbout("pane.close", { address: id })));
-    for (const notice of new Set(closed.flatMap(({ notices }) => notices))) reporter.say(notice);
+    const notices = [...new Set(closed.flatMap((closing) => closing.notices))];
+    if (format === "text") for (const notice of notices) reporter.say(notice);
     return {
-      data: { team, channel: panes[0].channel, panes },
+      data: { team, channel: panes[0].channel, panes, notices },
       text: printable(`stopped ${team} on #${panes[0].channel}`),
     };
   },
