@@ -2,7 +2,7 @@ import { realpathSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
 import { RimzError } from "../base/errors.ts";
 import { entryAt } from "../base/files.ts";
-import { askGit, git, gitFailure, runGit } from "./run.ts";
+import { askGit, git, gitFailure, noteBareRepository, runGit } from "./run.ts";
 
 export interface Repository {
   /** The main checkout, wherever the caller stands. A bare repository has none, and this is the folder that holds it. */
@@ -71,7 +71,8 @@ async function findRoot(commonDir: string): Promise<{ root: string; bare: boolea
   if (worktree) return { root: realpathSync(resolve(commonDir, worktree)), bare: false };
   if (noted && (await pointsHere(noted))) return { root: noted, bare: false };
   const parent = dirname(commonDir);
-  if (settings.get("core.bare") !== "true" && basename(commonDir) === ".git") return { root: parent, bare: false };
+  if (settings.get("core.bare") === "true") noteBareRepository(commonDir);
+  else if (basename(commonDir) === ".git") return { root: parent, bare: false };
   // In the common bare layout, project/.git is the repository or a file that points at project/.bare.
   return { root: (await pointsHere(parent)) ? parent : commonDir, bare: true };
 }

@@ -60,6 +60,13 @@ const PREDICTABLE = {
   GIT_NO_REPLACE_OBJECTS: "1",
 };
 
+const bareRepositories = new Set<string>();
+
+/** Under `safe.bareRepository=explicit`, git works in a bare repository only when it is named as one. */
+export function noteBareRepository(gitDir: string): void {
+  bareRepositories.add(gitDir);
+}
+
 /**
  * Runs git in `directory` and reports how it ended. It calls `spawn` itself because every command passes through
  * here, often hundreds of times, and execa's load and per-call costs would outweigh git's own.
@@ -67,6 +74,7 @@ const PREDICTABLE = {
 export function runGit(directory: string, args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
   const { input, output, env, config = {}, timeoutMs } = options;
   const settings = Object.entries(config).flatMap(([key, value]) => ["-c", `${key}=${value}`]);
+  if (bareRepositories.has(directory) && !env?.GIT_DIR) settings.push("--git-dir", directory);
   return new Promise((resolve, reject) => {
     // Git changes folder itself so that a missing folder is not mistaken for a missing git.
     const child = spawn("git", ["-C", directory, ...settings, ...args], {

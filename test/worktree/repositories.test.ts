@@ -58,3 +58,11 @@ test("a sweep in a copy of the repository runs no hook on the original's tree", 
   expect(world.exists("fired")).toBe(false);
   expect((await world.row("t")).condition).toBe("intact");
 });
+
+test("a checkout of a bare repository works when git must be told of bare repositories", async ({ world }) => {
+  await world.sh(`git clone -q --bare . $ROOT/p.git; git -C $ROOT/p.git worktree add -q $ROOT/main main
+    git config --global safe.bareRepository explicit; cd $ROOT/main
+    rimz worktree new t; commit $ROOT/p-worktrees/t new x; git merge -q --squash t; git commit -qm squash
+    rimz worktree sweep; test ! -e $ROOT/p-worktrees/t; rimz worktree restore t`);
+  expect(world.read("p-worktrees/t/new")).toBe("x\n");
+});

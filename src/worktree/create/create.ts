@@ -110,7 +110,12 @@ async function orRollBack<T>(context: Context, tree: Tree, step: () => Promise<T
       () => "tree removed",
       (error: unknown) => `rollback failed: ${toRimzError(error).message}`,
     );
-    throw new RimzError(code, message, `${outcome}; ${hint}`);
+    if (code !== "HOOK_FAILED") throw new RimzError(code, message, `${outcome}; ${hint}`);
+    throw new RimzError(
+      code,
+      `${message}\n  ${outcome}; ${hint}`,
+      "`rimz config get agents.worktree.hooks.created` shows the command",
+    );
   }
 }
 

@@ -32,9 +32,9 @@ test("a failing hook rolls back, runs removed, and shows the end of its output",
   const { code, message, hint } = await world.failure("worktree", "new", "t");
   expect(code).toBe("HOOK_FAILED");
   expect(message).toMatch(
-    /^worktree.created hook failed: exit status: 3\n {2}stdout:\n[^]{0,400}100000\n {2}stderr:\n {2}broke$/,
+    /^worktree.created hook failed: exit status: 3\n {2}stdout:\n[^]{0,400}100000\n {2}stderr:\n {2}broke\n {2}tree removed; fix agents.worktree.hooks.created$/,
   );
-  expect(hint).toBe("tree removed; fix agents.worktree.hooks.created");
+  expect(hint).toContain("rimz config get agents.worktree.hooks.created");
   expect(await leftovers(world)).toBe("refs/heads/main\n1");
   expect(world.exists("removed")).toBe(true);
 });
