@@ -66,3 +66,9 @@ test("a checkout of a bare repository works when git must be told of bare reposi
     rimz worktree sweep; test ! -e $ROOT/p-worktrees/t; rimz worktree restore t`);
   expect(world.read("p-worktrees/t/new")).toBe("x\n");
 });
+
+test("a submodule's trees leave its superproject clean", async ({ world }) => {
+  await world.sh(`git init -q $ROOT/lib; commit $ROOT/lib f 1; git submodule -q add $ROOT/lib deps/lib; git commit -qm lib
+    cd deps/lib; rimz worktree new t; test -d ../lib-worktrees/t`);
+  expect(await world.sh("git status --porcelain")).toBe("");
+});

@@ -135,6 +135,6 @@ async function warnIfStale(
   const newer = shortRef(upstream.ref);
   if (behind > 0)
     reporter.warn(
-      `the base ${label} is ${plural(behind, "commit")} behind ${newer}; fast-forward it, or use --base ${newer}`,
+      `the base ${label} is ${plural(behind, "commit")} behind ${newer}; fast-forward it, or choose fresh (--base ${newer} for one tree)`,
     );
 }

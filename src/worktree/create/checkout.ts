@@ -53,9 +53,10 @@ export async function checkOutSubmodules(
     timeoutMs: SUBMODULE_TIMEOUT_MS,
   });
   if (status === 0) return;
+  const cause = /^fatal: .*/m.exec(stderr)?.[0] ?? stderr;
   throw new RimzError(
     "FETCH_FAILED",
-    `could not check out the submodules: ${stderr}`,
+    `could not check out the submodules: ${cause}`,
     "check their remotes, or run `rimz config set agents.worktree.submodules false`",
   );
 }

@@ -1,12 +1,12 @@
 // Makes an empty, marked checkout. Git's part and the marker are two steps, so an intent record covers the gap.
 import { mkdirSync, rmdirSync, rmSync } from "node:fs";
-import { dirname, join, relative } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
 import * as v from "valibot";
 import { entryAt, namesIn } from "../../base/files.ts";
 import { isInside } from "../../base/paths.ts";
 import { recordFormat } from "../../base/records.ts";
 import { branchRef } from "../../git/queries.ts";
-import { noteMainCheckout, type Repository } from "../../git/repository.ts";
+import { findRepository, noteMainCheckout, type Repository } from "../../git/repository.ts";
 import { git, runGit } from "../../git/run.ts";
 import { type Context, statePath, withRepositoryLock } from "../context.ts";
 import { rememberRepository } from "../known-repositories.ts";
@@ -33,8 +33,7 @@ export async function registerTree(context: Context, marker: Marker, position: P
   const { name, worktree_path: path } = marker;
   const { commit, branch, adopted, branchConfig = {} } = position;
   rememberRepository(repo);
-  // Trees kept inside the main checkout would otherwise show there as untracked.
-  if (!repo.bare && isInside(repo.root, path)) await excludeFromGit(repo, [relative(repo.root, dirname(path)) || name]);
+  await hideFromCheckouts(repo, path);
 
   intentFormat.write(intentPath(repo, name), { path, new_branch: adopted ? null : branch, commit }, { durable: false });
   try {
@@ -55,6 +54,16 @@ export async function registerTree(context: Context, marker: Marker, position: P
   } finally {
     await settleIntent(context, name);
   }
+}
+
+/** Trees inside the main checkout, or inside a submodule's superproject, would otherwise show there as untracked. */
+async function hideFromCheckouts(repo: Repository, path: string): Promise<void> {
+  const superproject = repo.commonDir.includes("/modules/") ? await findRepository(dirname(repo.root)) : undefined;
+  const [owner, checkout] = isInside(repo.root, path)
+    ? [repo, !repo.bare && repo.root]
+    : [superproject, superproject?.checkout];
+  if (owner && checkout && isInside(checkout, path))
+    await excludeFromGit(owner, [relative(checkout, dirname(path)) || basename(path)]);
 }
 
 export function addArguments(path: string, { commit, branch, adopted }: Position, ...options: string[]): string[] {
