@@ -20,7 +20,7 @@ export interface IsolationFlags {
   firewall?: boolean;
 }
 
-const choiceFormat = recordFormat(
+export const choiceFormat = recordFormat(
   "isolation record",
   1,
   v.object({
@@ -28,6 +28,8 @@ const choiceFormat = recordFormat(
     template: v.nullable(v.string()),
     firewall: v.boolean(),
     engine: v.optional(v.picklist(ENGINES)),
+    /** The user's git filters that rimz must not run in this tree. */
+    filters: v.optional(v.array(v.string())),
   }),
 );
 
@@ -58,7 +60,7 @@ export function readIsolation(adminDir: string): IsolationChoice | undefined {
   const record = choiceFormat.read(choicePath(adminDir));
   if (!record) return undefined;
   const mode = ISOLATION_MODES.find((known) => known === record.mode);
-  if (mode) return { ...record, mode };
+  if (mode) return { mode, template: record.template, firewall: record.firewall, engine: record.engine };
   throw new RimzError(
     "ISOLATION_MISMATCH",
     `this tree records the unknown isolation mode \`${record.mode}\``,

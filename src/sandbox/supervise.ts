@@ -16,6 +16,7 @@ import { openContainer } from "./container.ts";
 import type { Enclosure, Invocation } from "./enclosure.ts";
 import { addEntry, type Entry, otherLiveEntries } from "./entries.ts";
 import { confinedEnvironment, reachableHosts } from "./environment.ts";
+import { noteFilters } from "./filters.ts";
 import { createProxy } from "./firewall.ts";
 import { createMessageRelay } from "./messages.ts";
 import { agreementPath } from "./repository/agreement.ts";
@@ -82,6 +83,7 @@ async function enter(plan: Plan, warn: (error: unknown) => void): Promise<{ entr
   // An earlier tree at this path, removed behind rimz's back, may have left its homes.
   if (isFirst) await erase(stateFolder(site.adminDir));
   const [survey] = await Promise.all([surveyTree(site), isFirst && createPrivateRepository(site)]);
+  noteFilters(site.adminDir, survey.settings);
   writePrivateRules(site, survey);
   if (alone) {
     writePrivateConfig(site, survey);
