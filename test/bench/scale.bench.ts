@@ -48,15 +48,15 @@ const JOBS = {
   },
 };
 
-async function inNewWorld(measure, count) {
+async function inNewWorld(job, count) {
   const world = await World.create();
-  return measure(world, count).finally(() => world.dispose());
+  return job.measure(world, count).finally(() => world.dispose());
 }
 
 const chosen = process.argv.slice(2);
-for (const [name, { usual, measure }] of Object.entries(JOBS)) {
+for (const [name, job] of Object.entries(JOBS)) {
   if (chosen.length > 0 && !chosen.includes(name)) continue;
-  const [small, large] = [await inNewWorld(measure, usual), await inNewWorld(measure, usual * 10)];
+  const [small, large] = [await inNewWorld(job, job.usual), await inNewWorld(job, job.usual * 10)];
   for (const step of Object.keys(small))
-    report(`${step}, ${usual * 10} ${name}`, { ours: large[step], theirs: small[step], against: `${usual}` });
+    report(`${step}, ${job.usual * 10} ${name}`, { ours: large[step], theirs: small[step], against: `${job.usual}` });
 }
