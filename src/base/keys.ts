@@ -92,6 +92,6 @@ export function unknownKey(raw: Uint8Array): KeyEvent {
   return { ...keyEvent("unknown"), raw };
 }
 
-export function isCharacter(key: string): boolean {
+function isCharacter(key: string): boolean {
   return /^.$/su.test(key);
 }

@@ -2,6 +2,12 @@ import { constants } from "node:os";
 import { setTimeout as delay } from "node:timers/promises";
 import { type ProcessInfo, processTable } from "./process-table.ts";
 
+/** The signals by which a person, a terminal or a supervisor asks a command to stop. */
+export const INTERRUPTS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const;
+
+/** Time for an interrupted program to tidy up, or an agent to save its conversation, before it is killed. */
+export const INTERRUPT_GRACE_MS = 5000;
+
 /** A pid with its start time, so that a reused pid is not taken for the original. */
 export type ProcessId = Pick<ProcessInfo, "pid" | "started">;
 

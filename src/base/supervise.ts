@@ -1,6 +1,6 @@
 import { LONGEST_TIMER } from "./duration.ts";
 import { messageOf } from "./errors.ts";
-import { sendSignal } from "./processes.ts";
+import { INTERRUPTS, sendSignal } from "./processes.ts";
 
 export interface Supervision {
   cwd: string;
@@ -18,7 +18,6 @@ export interface Failure {
 
 const TAIL_BYTES = 4096;
 const TAIL_LINES = 30;
-const INTERRUPTS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 /**
  * Runs a setup step in a process group of its own, with no input and its output captured. It counts as running until

@@ -33,7 +33,7 @@ export async function helpFor(path: string[]): Promise<string> {
   return page.getHelp();
 }
 
-export async function describeSubcommands(path: string[]): Promise<{ name: string; summary: string }[]> {
+async function describeSubcommands(path: string[]): Promise<{ name: string; summary: string }[]> {
   const described = subcommandsOf(path).map(async (name) => {
     const command = await loadCommand([...path, name]);
     return command?.hidden

@@ -4,11 +4,8 @@ import { once } from "node:events";
 import { text } from "node:stream/consumers";
 import { setTimeout as delay } from "node:timers/promises";
 import { messageOf, RimzError } from "../base/errors.ts";
-import { endProcessTree, exitCodeOf } from "../base/processes.ts";
+import { endProcessTree, exitCodeOf, INTERRUPT_GRACE_MS, INTERRUPTS } from "../base/processes.ts";
 
-const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const;
-/** Time for an interrupted agent to save its conversation before it is killed. */
-const GRACE_MS = 5000;
 /** A daemon that escaped may hold the pipes open for ever. */
 const DRAIN_MS = 2000;
 
@@ -48,8 +45,9 @@ export async function runOnPipes(
   if (!capture) child.stdout?.pipe(stdout, { end: false });
   child.stderr?.pipe(stderr, { end: false });
 
-  const forward = (firstSignal: NodeJS.Signals) => void endProcessTree(pid, { tag, firstSignal, graceMs: GRACE_MS });
-  for (const signal of SIGNALS) process.on(signal, forward);
+  const forward = (firstSignal: NodeJS.Signals) =>
+    void endProcessTree(pid, { tag, firstSignal, graceMs: INTERRUPT_GRACE_MS });
+  for (const signal of INTERRUPTS) process.on(signal, forward);
   try {
     await once(child, "exit");
     await endProcessTree(pid, { tag });
@@ -57,7 +55,7 @@ export async function runOnPipes(
     for (const pipe of [child.stdout, child.stderr]) pipe?.push(null);
     return { exitCode: exitCodeOf(child.exitCode, child.signalCode), output: await output };
   } finally {
-    for (const signal of SIGNALS) process.off(signal, forward);
+    for (const signal of INTERRUPTS) process.off(signal, forward);
     for (const pipe of [child.stdout, child.stderr]) pipe?.destroy();
   }
 }

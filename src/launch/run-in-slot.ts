@@ -3,16 +3,12 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { messageOf, RimzError } from "../base/errors.ts";
 import { findProgram } from "../base/files.ts";
-import { endProcessTree, exitCodeOf, sendSignal } from "../base/processes.ts";
+import { endProcessTree, exitCodeOf, INTERRUPT_GRACE_MS, INTERRUPTS, sendSignal } from "../base/processes.ts";
 import { inheritedEnvironment } from "../git/run.ts";
 import type { Context } from "../worktree/context.ts";
 import { treeEnvironment } from "../worktree/hooks.ts";
 import { enterSlot, type SlotRequest } from "../worktree/pool/get.ts";
 import { type Reclaimed, reclaimTree } from "../worktree/reclaim.ts";
-
-const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const;
-/** Time for an interrupted command to tidy up before it is killed. */
-const GRACE_MS = 5000;
 
 export interface SlotRun {
   exitCode: number;
@@ -33,7 +29,7 @@ export async function runInSlot(
   let interrupted: NodeJS.Signals | undefined;
   let forward: ((signal: NodeJS.Signals) => void) | undefined;
   const onSignal = (signal: NodeJS.Signals) => (forward ? forward(signal) : (interrupted = signal));
-  for (const signal of SIGNALS) process.on(signal, onSignal);
+  for (const signal of INTERRUPTS) process.on(signal, onSignal);
 
   const { tree, branch, release } = await enterSlot(context, { ...request, holder: `rimz run ${program}` });
   const run = `${process.pid}-${Date.now()}`;
@@ -56,7 +52,7 @@ export async function runInSlot(
     forward = (signal) => {
       // The keyboard's signals have reached it already, and an interactive program lives on after them.
       if (signal === "SIGTERM" || signal === "SIGHUP")
-        void endProcessTree(pid, { tag, firstSignal: signal, graceMs: GRACE_MS });
+        void endProcessTree(pid, { tag, firstSignal: signal, graceMs: INTERRUPT_GRACE_MS });
       else if (!process.stdin.isTTY) sendSignal(pid, signal);
     };
     await once(child, "exit");
@@ -73,7 +69,7 @@ export async function runInSlot(
     context.reporter.warn(`${tree.name} was not reset: ${messageOf(error)}`);
     return undefined;
   });
-  for (const signal of SIGNALS) process.off(signal, onSignal);
+  for (const signal of INTERRUPTS) process.off(signal, onSignal);
   if ("error" in outcome) throw outcome.error;
   return { exitCode: outcome.exitCode, reclaimed };
 }

@@ -21,7 +21,7 @@ export async function listSwarms(context: Context): Promise<Swarm[]> {
   return swarms.sort((a, b) => b.task.created_at.localeCompare(a.task.created_at));
 }
 
-export function taskIds({ repo }: Context): string[] {
+function taskIds({ repo }: Context): string[] {
   return namesIn(swarmPath(repo)).filter((name) => TASK_ID.test(name));
 }
 

@@ -1,6 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { LONGEST_TIMER, parseDuration } from "../../base/duration.ts";
 import { shortPath } from "../../base/paths.ts";
+import { INTERRUPTS } from "../../base/processes.ts";
 import { formatBytes, printable } from "../../base/text.ts";
 import { command, type Result } from "../command.ts";
 import { type Round, runRound } from "../gc/round.ts";
@@ -25,7 +26,7 @@ export default command({
 
     // An interrupt lets the round under way finish.
     const stopped = new AbortController();
-    for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => stopped.abort());
+    for (const signal of INTERRUPTS) process.once(signal, () => stopped.abort());
     for (let first = true; !stopped.signal.aborted; first = false) {
       const round = await runRound(options, reporter);
       reporter.settle();

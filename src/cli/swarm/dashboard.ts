@@ -1,5 +1,6 @@
 // The live view. It only reads records, so leaving it, or losing the terminal, changes nothing for the candidates.
 import { emitKeypressEvents, type Key } from "node:readline";
+import { INTERRUPTS } from "../../base/processes.ts";
 import { enclosingRoom, ensure } from "../../room/client.ts";
 import { paneOf } from "../../swarm/panes.ts";
 import { type Candidate, readSwarm, type Swarm, type Task } from "../../swarm/records.ts";
@@ -14,7 +15,6 @@ import { heading, standings } from "./standings.ts";
 const ENTER = "\x1b[?1049h\x1b[?25l\x1b[?7l";
 const LEAVE = "\x1b[?7h\x1b[?25h\x1b[?1049l";
 const STEPS: Record<string, number> = { up: -1, k: -1, down: 1, j: 1 };
-const SIGNALS = ["SIGHUP", "SIGINT", "SIGTERM"] as const;
 /** The lines of a frame that are not candidates. */
 const FRAME_LINES = 5;
 
@@ -51,7 +51,7 @@ async function watch(context: Context, id: string, cursor: { row: number }) {
   emitKeypressEvents(stdin);
   stdin.setRawMode(true).on("keypress", onKey).resume();
   stdout.on("resize", redraw).write(ENTER);
-  for (const signal of SIGNALS) process.on(signal, leave);
+  for (const signal of INTERRUPTS) process.on(signal, leave);
   try {
     for await (state.swarm of followSwarm(context, id)) {
       if (state.wish) break;
@@ -59,7 +59,7 @@ async function watch(context: Context, id: string, cursor: { row: number }) {
     }
     return state;
   } finally {
-    for (const signal of SIGNALS) process.off(signal, leave);
+    for (const signal of INTERRUPTS) process.off(signal, leave);
     stdout.off("resize", redraw).write(LEAVE);
     stdin.off("keypress", onKey).setRawMode(false).pause();
   }

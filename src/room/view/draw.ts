@@ -37,7 +37,7 @@ export function drawRoom(frame: Frame, viewer: Viewer): Hotspot[] {
   return hotspots;
 }
 
-export function drawPane(frame: Frame, viewer: Viewer, pane: Pane): void {
+function drawPane(frame: Frame, viewer: Viewer, pane: Pane): void {
   if (pane.rect.width < 1 || pane.rect.height < 1) return;
   const scroll = viewer.scrolls.get(pane);
   pane.emulator.draw(frame, pane.rect, scroll?.top);

@@ -1,4 +1,5 @@
 import { RimzError } from "../../../base/errors.ts";
+import { INTERRUPTS } from "../../../base/processes.ts";
 import { evaluateSwarm, regradeSwarm } from "../../../swarm/evaluate.ts";
 import { findSwarm } from "../../../swarm/find.ts";
 import { viewOf } from "../../../swarm/view.ts";
@@ -23,7 +24,7 @@ export default command({
 
     // The tests have process groups of their own, which Ctrl-C does not reach.
     const stopping = new AbortController();
-    for (const signal of ["SIGHUP", "SIGINT", "SIGTERM"]) process.once(signal, () => stopping.abort());
+    for (const signal of INTERRUPTS) process.once(signal, () => stopping.abort());
     const swarm = await regradeSwarm(context, task.id, testCommand, stopping.signal);
     return swarmResult(viewOf(context.repo, swarm));
   },
