@@ -60,6 +60,9 @@ const PREDICTABLE = {
   GIT_NO_REPLACE_OBJECTS: "1",
 };
 
+/** Config under which git starts no hook and no file watcher. */
+export const RUN_NOTHING = { "core.hooksPath": "/dev/null", "core.fsmonitor": "false" };
+
 const bareRepositories = new Set<string>();
 
 /** Under `safe.bareRepository=explicit`, git works in a bare repository only when it is named as one. */

@@ -7,7 +7,8 @@ import { entryAt, namesIn, readText } from "../base/files.ts";
 import { shellLine } from "../base/text.ts";
 import { listCheckouts } from "../git/queries.ts";
 import type { Repository } from "../git/repository.ts";
-import type { GitOptions } from "../git/run.ts";
+import { type GitOptions, RUN_NOTHING } from "../git/run.ts";
+import { withoutFilters } from "../sandbox/filters.ts";
 import { type Marker, readMarker } from "./marker.ts";
 import { dashed } from "./names.ts";
 
@@ -95,7 +96,7 @@ export function inTree({
 }: Pick<Tree, "path" | "adminDir">): Required<Pick<GitOptions, "env" | "config">> {
   return {
     env: { GIT_DIR: adminDir, GIT_WORK_TREE: path },
-    config: { "core.hooksPath": "/dev/null", "core.fsmonitor": "false" },
+    config: { ...RUN_NOTHING, ...withoutFilters(adminDir) },
   };
 }
 

@@ -1,5 +1,5 @@
 // Reading and moving a repository, whichever side of the boundary it is on.
-import { gitBytes } from "../../git/run.ts";
+import { gitBytes, RUN_NOTHING } from "../../git/run.ts";
 import { withoutFilters } from "../filters.ts";
 import { digest, privateGitDir, type TreeSite } from "../site.ts";
 import type { Position } from "./agreement.ts";
@@ -18,7 +18,6 @@ export interface View {
 
 export const SHARED_REFS = ["refs/heads", "refs/remotes", "refs/tags"];
 
-const RUN_NOTHING = { "core.hooksPath": "/dev/null", "core.fsmonitor": "false" };
 /** Only ends a hang, such as on a named pipe that was put in a file's place. */
 const PATIENCE_MS = 300_000;
 

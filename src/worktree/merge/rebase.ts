@@ -67,8 +67,7 @@ async function replay(
   // Below the git directory, so that config included by `gitdir:`, such as the user's identity, still applies.
   const adminDir = join(tree.adminDir, "rimz-rebase");
   const path = join(adminDir, "files");
-  const { env, config } = inTree({ path, adminDir });
-  const options: GitOptions = { env, config: { ...config, ...SPARSE } };
+  const options: GitOptions = { env: inTree({ path, adminDir }).env, config: { ...inTree(tree).config, ...SPARSE } };
   const clear = () => rmSync(adminDir, { recursive: true, force: true, maxRetries: 5 });
   clear();
   try {
