@@ -6,7 +6,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { messageOf, RimzError } from "../base/errors.ts";
 import { entryAt } from "../base/files.ts";
 import { isInside } from "../base/paths.ts";
-import { exitCodeOf } from "../base/processes.ts";
+import { exitCodeOf, INTERRUPTS } from "../base/processes.ts";
 import type { Reporter } from "../base/reporter.ts";
 import { treeMounts } from "./boundary.ts";
 import { openSandbox } from "./bubblewrap.ts";
@@ -135,7 +135,7 @@ interface Signals {
 /** No signal may end this process before the work is collected. A terminal sends its own keys' signals to the program. */
 function catchSignals(terminal: boolean): Signals {
   const signals: Signals = { caught: [] };
-  for (const signal of ["SIGHUP", "SIGINT", "SIGQUIT", "SIGTERM"] as const) {
+  for (const signal of INTERRUPTS) {
     process.on(signal, () => {
       signals.caught.push(signal);
       if (!terminal || signal === "SIGHUP" || signal === "SIGTERM") signals.forward?.(signal);

@@ -1,7 +1,7 @@
 // A real terminal as the room's client: keys go up the socket and frames come down it.
 import { writeSync } from "node:fs";
 import { RimzError } from "../../base/errors.ts";
-import { exitCodeOf } from "../../base/processes.ts";
+import { exitCodeOf, INTERRUPTS } from "../../base/processes.ts";
 import { printable } from "../../base/text.ts";
 import type { RoomClient } from "../../room/client.ts";
 import type { Notifications, Params, Size } from "../../room/protocol.ts";
@@ -10,8 +10,6 @@ import { copyToSystemClipboard } from "./clipboard.ts";
 
 type AttachOptions = Pick<Params<"attach">, "pane" | "settings" | "notice">;
 type Ending = Notifications["detached"] | { reason: "lost" } | { reason: "signal"; signal: NodeJS.Signals };
-
-const ENDING_SIGNALS = ["SIGHUP", "SIGINT", "SIGQUIT", "SIGTERM"] as const;
 
 const FAREWELLS = {
   detached: "rimz: detached; the panes run on, and `rimz attach` returns to them",
@@ -62,7 +60,7 @@ async function relay(room: RoomClient, options: AttachOptions, size: Size): Prom
     return await new Promise<Ending>((resolve, reject) => {
       const hungUp = () => resolve({ reason: "signal", signal: "SIGHUP" });
       listen(process, "exit", restoreTerminal);
-      for (const signal of ENDING_SIGNALS) listen(process, signal, () => resolve({ reason: "signal", signal }));
+      for (const signal of INTERRUPTS) listen(process, signal, () => resolve({ reason: "signal", signal }));
       listen(process, "SIGTSTP", () => {
         restoreTerminal();
         process.kill(process.pid, "SIGSTOP");

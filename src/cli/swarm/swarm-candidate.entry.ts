@@ -1,4 +1,5 @@
 // The program in a candidate's pane: swarm-candidate.js REPOSITORY TASK CANDIDATE
+import { INTERRUPTS } from "../../base/processes.ts";
 import { silent } from "../../base/reporter.ts";
 import { runCandidate } from "../../swarm/candidate/run.ts";
 import { openContext } from "../../worktree/open.ts";
@@ -11,7 +12,7 @@ const caught = new Set<string>();
 // A relative folder on PATH must never lead to a program that the candidate wrote.
 process.chdir(root);
 process.stdout.on("error", () => {});
-for (const signal of ["SIGHUP", "SIGINT", "SIGQUIT", "SIGTERM"]) {
+for (const signal of INTERRUPTS) {
   process.on(signal, () => {
     caught.add(signal);
     stopping.abort();
