@@ -13,6 +13,9 @@ export interface Holder {
   label: string;
 }
 
+/** The label of a pane without an agent. One with an agent is labelled by its address. */
+export const PLAIN_PANE = "pane";
+
 export const HOLDERS_FOLDER = "rimz-holders";
 
 export const holderFormat = recordFormat("holder record", 1, v.object({ label: v.string() }));
@@ -69,7 +72,7 @@ function recordedHolders(adminDir: string): Holder[] {
       const record = holderFormat.read(join(folder, name));
       return record ? { pid: Number(pid), label: record.label } : [];
     } catch {
-      return { pid: Number(pid), label: "pane" };
+      return { pid: Number(pid), label: PLAIN_PANE };
     }
   });
 }

@@ -20,7 +20,7 @@ test("after a crash, two agents of one kind each return to their own conversatio
       args: ["--resume", ids[index], "--model", "m", "--verbose"],
     });
   expect(ids[0]).not.toBe(ids[1]);
-  await world.json("agents", "resume", "t");
+  await world.json("agents", "resume", "-w", "t");
   expect(await addresses(world)).toEqual(["claude#t", "claude-2#t", "term#t"]);
 });
 

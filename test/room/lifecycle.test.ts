@@ -50,6 +50,14 @@ test("an agent that quits leaves a shell under its handle, and the tree is held 
   expect((await world.row("t")).holders.map(({ label }) => label)).toEqual(["pane"]);
 });
 
+test("the hint for a tree in use closes every pane that holds it", async ({ world }) => {
+  await launch(world, "claude,term", "-w", "t");
+  await world.sh("commit $TREES/t work 1");
+  const { hint } = await world.failure("worktree", "merge", "t", "--yes");
+  await world.sh(/`(.*)`/.exec(hint)[1]);
+  expect((await world.row("t")).holders).toEqual([]);
+});
+
 test("a killed agent's pane closes, the tree is reclaimed and the room ends", async ({ world }) => {
   const room = await launch(world, "claude", "-w", "t");
   process.kill((await room.pane("@claude")).pid, "SIGKILL");

@@ -151,7 +151,7 @@ describe("refusals leave both sides as they were", () => {
       "in x",
     ],
     "a dirty tree": [`put "$TREES/t/x" 1`, "DIRTY", "1 file"],
-    "a dirty destination": ["echo x >> b.txt", "DIRTY", "main, at"],
+    "a dirty destination": ["echo x >> b.txt", "DIRTY", "/app, has uncommitted changes in 1 file (b.txt)"],
     "an ignored file that the work would overwrite": [
       `put .env secret; put "$TREES/t/.env" x; git -C ${T} add -f .env; git -C ${T} commit -qm env`,
       "DIRTY",

@@ -1,6 +1,6 @@
 // Holds a tree for each of its panes, and runs the reclaim check when the last one has closed.
 import { messageOf } from "../../base/errors.ts";
-import { holdTree } from "../../worktree/holders.ts";
+import { holdTree, PLAIN_PANE } from "../../worktree/holders.ts";
 import type { TreeSpec } from "../protocol.ts";
 import { launch } from "../server/launch.ts";
 import { logError } from "../server/log.ts";
@@ -47,7 +47,7 @@ export class TreeKeeper {
       }
     };
     this.#holds.set(pane, () => {});
-    pane.on("spawn", () => hold(pane.pty?.pid ?? process.pid, pane.agent ? pane.address : "pane"));
+    pane.on("spawn", () => hold(pane.pty?.pid ?? process.pid, pane.agent ? pane.address : PLAIN_PANE));
     pane.on("restart", () => hold(process.pid, pane.address));
   }
 

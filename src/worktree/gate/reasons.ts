@@ -3,7 +3,7 @@ import { dirname, join, relative, resolve } from "node:path";
 import { RimzError, toRimzError } from "../../base/errors.ts";
 import { entryAt, namesIn } from "../../base/files.ts";
 import { plural, shellLine } from "../../base/text.ts";
-import type { Holder } from "../holders.ts";
+import { type Holder, PLAIN_PANE } from "../holders.ts";
 import type { Landing } from "../landing/judge.ts";
 import { describeLease, hasExpired, type Lease, readLease } from "../leases.ts";
 import { type Condition, gitDirOf, type ListedTree } from "../trees.ts";
@@ -55,11 +55,16 @@ export function inUse(holders: Holder[], confinedProgram = false): Keep[] {
   if (holders.length === 0)
     return confinedProgram ? [{ reason: "in-use", detail: "is in use by a confined program", fix: "end it" }] : [];
   const names = holders.map(({ pid, label }) => (label.startsWith("@") ? label : `${label} (pid ${pid})`));
-  const agent = holders.find(({ label }) => label.startsWith("@"));
-  const fix = agent
-    ? `close it with \`${shellLine(["rimz", "pane", "close", agent.label])}\``
-    : "close it, or leave the folder";
-  return [{ reason: "in-use", detail: `is in use by ${names.join(", ")}`, fix }];
+  return [{ reason: "in-use", detail: `is in use by ${names.join(", ")}`, fix: howToVacate(holders) }];
+}
+
+function howToVacate(holders: Holder[]): string {
+  const panes = holders.map(({ label }) => label).filter((label) => label.startsWith("@") || label === PLAIN_PANE);
+  if (panes.length === 0) return "close it, or leave the folder";
+  const agent = panes.find((label) => label !== PLAIN_PANE);
+  if (!agent) return "close its panes, which `rimz pane list` shows";
+  const [what, address] = panes.length > 1 ? ["them", agent.replace(/^@[^#]*/, "@all")] : ["it", agent];
+  return `close ${what} with \`${shellLine(["rimz", "pane", "close", address])}\``;
 }
 
 export function leased(tree: ListedTree): { lease: Lease | null; keeps: Keep[] } {
@@ -96,8 +101,13 @@ export function operation(tree: ListedTree): Keep[] {
 
 export function dirty(tree: ListedTree, paths: string[]): Keep[] {
   if (paths.length === 0) return [];
-  const detail = `has uncommitted changes in ${plural(paths.length, "file")} (${paths.slice(0, 3).join(", ")}${paths.length > 3 ? ", …" : ""})`;
-  return [{ reason: "dirty", detail, fix: `commit them, or stash them with ${gitIn(tree, "stash -u")}` }];
+  const fix = `commit them, or stash them with ${gitIn(tree, "stash -u")}`;
+  return [{ reason: "dirty", detail: describeUncommitted(paths), fix }];
+}
+
+export function describeUncommitted(paths: string[]): string {
+  const some = `${paths.slice(0, 3).join(", ")}${paths.length > 3 ? ", …" : ""}`;
+  return `has uncommitted changes in ${plural(paths.length, "file")} (${some})`;
 }
 
 export function nested(findings: string[]): Keep[] {

@@ -1,8 +1,10 @@
 import { RimzError } from "../../base/errors.ts";
-import { plural, shellLine } from "../../base/text.ts";
+import { shellLine } from "../../base/text.ts";
 import { shortRef } from "../../git/queries.ts";
 import type { Repository } from "../../git/repository.ts";
 import type { Row } from "../gate/assess.ts";
+import { toText } from "../gate/raw-paths.ts";
+import { describeUncommitted } from "../gate/reasons.ts";
 import { readStatus, uncommittedPaths } from "../gate/status.ts";
 import { type Branch, type Branches, branchName, isLocal, readBranches, trunkOf } from "../landing/refs.ts";
 import { gitDirOf } from "../trees.ts";
@@ -52,11 +54,11 @@ export async function uncommittedIn(checkout: string): Promise<string[]> {
 }
 
 export async function requireClean({ name, checkout }: Destination): Promise<void> {
-  const { length } = await uncommittedIn(checkout);
-  if (length === 0) return;
+  const paths = await uncommittedIn(checkout);
+  if (paths.length === 0) return;
   throw new RimzError(
     "DIRTY",
-    `${name}, at ${checkout}, has uncommitted changes in ${plural(length, "file")}`,
+    `${name}, at ${checkout}, ${describeUncommitted(paths.map(toText))}`,
     `commit them, or stash them with \`${shellLine(["git", "-C", checkout, "stash", "-u"])}\``,
   );
 }

@@ -5,6 +5,7 @@ import { findResumable } from "../../../launch/resume.ts";
 import { findSite } from "../../../launch/site.ts";
 import { findPullRequestTree } from "../../../worktree/pull-request/plan.ts";
 import { command } from "../../command.ts";
+import { WHERE_FLAGS } from "../../launch/channel.ts";
 import { DETACH_FLAG } from "../../launch/flags.ts";
 import { resumeLaunches } from "../../launch/resume.ts";
 
@@ -17,18 +18,23 @@ export default command({
       complete: "tree",
     },
   },
-  flags: { "from-pr": { describe: "The tree of this pull request", value: "N|URL" }, detach: DETACH_FLAG },
+  flags: {
+    worktree: { ...WHERE_FLAGS.worktree, describe: "The same as giving the tree's channel" },
+    "from-pr": { describe: "The tree of this pull request", value: "N|URL" },
+    detach: DETACH_FLAG,
+  },
   examples: [
     ["rimz agents resume", "Everything that this room had open"],
     ["rimz agents resume '#feat-a'", "One channel"],
     ["rimz agents resume --from-pr 42", "The tree of a pull request"],
   ],
   async run({ args, flags, format, reporter }) {
-    if (args.channel !== undefined && flags["from-pr"])
+    const channel = args.channel ?? flags.worktree;
+    if (channel !== undefined && flags["from-pr"])
       throw new RimzError("USAGE", "a channel and --from-pr do not go together", "leave one out");
     const { room, tree: here } = await findSite({});
     const tree = flags["from-pr"] ? await findPullRequestTree(await openRepository("."), flags["from-pr"]) : here;
-    const scope = args.channel === undefined ? { tree: tree?.name } : { channel: checkChannel(args.channel) };
+    const scope = channel === undefined ? { tree: tree?.name } : { channel: checkChannel(channel) };
     return resumeLaunches(room, await findResumable({ room, ...scope }, reporter), {
       detach: flags.detach,
       format,
