@@ -1,8 +1,11 @@
 // Ten times the usual size. Each ratio is the time at that size over the time at the usual one, so 10 is linear.
+import { execa } from "execa";
 import { World } from "../support/world.ts";
 import { addFiles, report } from "./measure.ts";
 
 async function timed(work) {
+  // No step pays for the write-back of the one before.
+  await execa("sync");
   const start = performance.now();
   await work();
   return performance.now() - start;
