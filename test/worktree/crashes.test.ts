@@ -19,17 +19,17 @@ function intercept(world, script, when = "after") {
       { mode: 0o755 },
     );
   }
-  return (args) =>
-    world.run(process.execPath, [BIN, "worktree", ...args], {
-      env: { PATH: `${world.root}/intercept:${world.env.PATH}` },
-    });
+  // A stand-in that outlives rimz has init or the user's session manager as its parent, so `$PPID` is no safe target.
+  const rimz = ["-c", 'echo $$ > "$ROOT/rimz.pid"; exec "$@"', "sh", process.execPath, BIN];
+  const env = { PATH: `${world.root}/intercept:${world.env.PATH}` };
+  return (args) => world.run("/bin/sh", [...rimz, "worktree", ...args], { env });
 }
 
 /** Kills rimz at the end of its first child process, then of its second, and so on until it gets through. */
 async function killAtEachStep(world, { prepare, args, check }) {
   const run = intercept(
     world,
-    'echo >> $ROOT/count; [ "$(wc -l < $ROOT/count)" -lt "$(cat $ROOT/step)" ] || kill -9 $PPID',
+    'echo >> $ROOT/count; [ "$(wc -l < $ROOT/count)" -lt "$(cat $ROOT/step)" ] || kill -9 $(cat $ROOT/rimz.pid)',
   );
   for (let step = 1; ; step++) {
     const name = `t${step}`;
