@@ -36,7 +36,9 @@ test(
           const job = [`${world.root}/job.sh`, `${n}`, work];
           if (way === "run") return rimz("run", "--", "sh", ...job);
           const got = await rimz("pool", "get", "--json");
-          if (got.failed) return expect(got.signal, got.stderr).toBe("SIGKILL");
+          // Not `signal`: the kill can arrive just after rimz has finished.
+          if (got.timedOut) return;
+          expect(got.exitCode, got.stderr).toBe(0);
           const { name, path, lease } = JSON.parse(got.stdout);
           await world.run("sh", job, { cwd: path, env: { RIMZ_WORKTREE_NAME: name } });
           if (way === "abandon") return rimz("worktree", "lease", name, "--ttl", "1ms", "--if-lease-id", lease.id);
