@@ -103,10 +103,11 @@ test.skipIf(!canMount)(
   async ({ world }) => {
     world.write(
       "full.sh",
-      `set -eu; mkdir $ROOT/disk; mount -t tmpfs -o size=4m none $ROOT/disk; git clone -q . $ROOT/disk/app; cd $ROOT/disk/app
+      `set -eu; mkdir $ROOT/disk; mount -t tmpfs -o size=16m none $ROOT/disk; head -c 12M /dev/zero > $ROOT/disk/ballast
+     git clone -q . $ROOT/disk/app; cd $ROOT/disk/app
      rimz worktree new t > /dev/null; head -c 2500000 /dev/urandom > ../app-worktrees/t/.env; cp ../app-worktrees/t/.env $ROOT/copy
      rimz worktree remove t || echo "exit $?"; cmp ../app-worktrees/t/.env $ROOT/copy
-     mount -o remount,size=16m $ROOT/disk; rimz worktree remove t > /dev/null; rimz worktree restore t > /dev/null; cmp ../app-worktrees/t/.env $ROOT/copy`,
+     rm $ROOT/disk/ballast; rimz worktree remove t > /dev/null; rimz worktree restore t > /dev/null; cmp ../app-worktrees/t/.env $ROOT/copy`,
     );
     expect(await world.run("unshare", ["-rm", "bash", `${world.root}/full.sh`])).toMatchObject({
       exitCode: 0,
