@@ -20,11 +20,12 @@ export function encodeRow(row: Row, extent: number): number {
   const cellBytes = (end / WORDS + 1) * CELL_BYTES;
   let bytes = reserve(cellBytes);
   bytes[0] = Number(row.wrapped);
-  let length = 1;
+  const plain = putPlainCells(bytes, cells, end);
+  let length = 1 + plain;
   let fg = 0;
   let bg = 0;
   let decoration = UNDECORATED;
-  for (let at = 0; at < end; at += WORDS) {
+  for (let at = plain * WORDS; at < end; at += WORDS) {
     if ((cells[at + 1]! | 0) !== fg) length = putWord(bytes, length, Tag.foreground, (fg = cells[at + 1]! | 0));
     if ((cells[at + 2]! | 0) !== bg) length = putWord(bytes, length, Tag.background, (bg = cells[at + 2]! | 0));
     if (bg & DECORATED && !sameDecoration(decoration, decorationAt(row, at / WORDS))) {
@@ -48,6 +49,17 @@ export function encodeRow(row: Row, extent: number): number {
     }
   }
   return length;
+}
+
+/** Most rows are nothing but ASCII in the default colours, for which a loop of its own is far faster. Returns a count. */
+function putPlainCells(bytes: Buffer, cells: Uint32Array, end: number): number {
+  let count = 0;
+  for (let at = 0; at < end; at += WORDS) {
+    const content = cells[at]!;
+    if (((content ^ EMPTY) >>> 8) | cells[at + 1]! | cells[at + 2]!) break;
+    bytes[++count] = content;
+  }
+  return count;
 }
 
 function reserve(size: number): Buffer {

@@ -25,7 +25,8 @@ export interface Core {
 }
 
 interface InputHandler {
-  _parser: { precedingJoinState: number; _oscParser: object; _dcsParser: object; identToString(id: number): string };
+  _parser: Parser;
+  _onLineFeed: { fire(): void };
   _curAttrData: Attributes;
   _eraseAttrData(): Attributes;
   /** Fires after each parse with the rows that it changed, or with nothing for all of them. */
@@ -34,9 +35,23 @@ interface InputHandler {
   /** Parses at once. The public `write` queues for a timer. */
   parse(data: Uint8Array): void;
   print(codes: Uint32Array, start: number, end: number): void;
+  carriageReturn(): void;
+  lineFeed(): void;
+  charAttributes(parameters: Parser["_params"]): void;
   setTitle(title: string): void;
   setHyperlink(payload: string): void;
   requestStatusString(setting: string): void;
+}
+
+interface Parser {
+  /** 0 outside any sequence. */
+  currentState: number;
+  precedingJoinState: number;
+  _params: { reset(): void; addParam(value: number): void };
+  _oscParser: object;
+  _dcsParser: object;
+  parse(codes: Uint32Array, length: number): void;
+  identToString(id: number): string;
 }
 
 export interface Attributes {

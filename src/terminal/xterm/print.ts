@@ -10,27 +10,32 @@ export function takeOverPrinting(core: Core): void {
   const handler = core._inputHandler;
   const printWithXterm = handler.print.bind(handler);
   handler.print = (codes, start, end) => {
-    const isOrdinary =
-      !core._charsetService.charset && !core.coreService.modes.insertMode && !(handler._curAttrData.bg & DECORATED);
+    const canRun = isOrdinary(core);
     for (let at = start; at < end; at++) {
-      if (isOrdinary) at = printRun(core, codes, at, end);
+      if (canRun) at = printRun(core, codes, at, end);
       if (at < end && prepareToPrint(core, codes[at]!) === "print") printWithXterm(codes, at, at + 1);
     }
   };
 }
 
+export function isOrdinary({ _charsetService, coreService, _inputHandler }: Core): boolean {
+  return !_charsetService.charset && !coreService.modes.insertMode && !(_inputHandler._curAttrData.bg & DECORATED);
+}
+
 /** Prints characters that stand alone, as far as they fit on the line. Returns where it stopped. */
-function printRun(core: Core, codes: Uint32Array, start: number, end: number): number {
+export function printRun(core: Core, codes: Uint32Array, start: number, end: number): number {
   const buffer = core._bufferService.buffers.active;
   const line = buffer.lines.get(buffer.y);
   const cells = line._data;
   const { fg, bg } = core._inputHandler._curAttrData;
   const first = buffer.x * WORDS;
-  let write = first;
-  let at = start;
+  const isOnBlank = (fg | bg) === 0 && buffer.x >= line.extent;
+  const fitting = Math.min(end, start + line.length - buffer.x);
+  let at = isOnBlank ? printAsciiOnBlank(cells, first, codes, start, fitting) : start;
+  let write = first + (at - start) * WORDS;
   for (; at < end; at++) {
     const code = codes[at]!;
-    const width = code < 0x7f ? 1 : kindOf(code);
+    const width = isPrintableAscii(code) ? 1 : kindOf(code);
     if (width > CharKind.wide || write + width * WORDS > cells.length) break;
     cells[write++] = code | (width << WIDTH_SHIFT);
     cells[write++] = fg;
@@ -49,6 +54,20 @@ function printRun(core: Core, codes: Uint32Array, start: number, end: number): n
   line.extent = Math.max(line.extent, buffer.x);
   core._inputHandler._parser.precedingJoinState = unicode.charProperties(codes[at - 1]!, 0);
   return at;
+}
+
+/** Most of any flood. Blank cells have the default colours already, which saves two stores in three. */
+function printAsciiOnBlank(cells: Uint32Array, write: number, codes: Uint32Array, at: number, end: number): number {
+  for (; at < end; at++, write += WORDS) {
+    const code = codes[at]!;
+    if (!isPrintableAscii(code)) break;
+    cells[write] = code | EMPTY;
+  }
+  return at;
+}
+
+function isPrintableAscii(code: number): boolean {
+  return code >= 0x20 && code < 0x7f;
 }
 
 /** Sees to it that a mark joins the cell before it, even after a change of colour, and that clusters stay small. */

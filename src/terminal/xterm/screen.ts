@@ -5,6 +5,7 @@ import type { History } from "../scrollback/history.ts";
 import { type Core, coreOf, rowOfLine } from "./internals.ts";
 import { takeOverPrinting } from "./print.ts";
 import { resizeBuffers, takeOverScrolling } from "./scrolling.ts";
+import { takeShortcuts } from "./shortcut.ts";
 import { takeOverLinks, takeOverStrings } from "./strings.ts";
 import { unicode } from "./unicode.ts";
 
@@ -54,6 +55,7 @@ export class Screen {
     this.#noteChange();
     this.#core._inputHandler.onRequestRefreshRows((changed) => this.#noteChange(changed?.start, changed?.end));
     takeOverPrinting(this.#core);
+    takeShortcuts(this.#core);
     takeOverScrolling(this.#core, history);
     takeOverLinks(this.#core);
     this.#routeStrings(listener);

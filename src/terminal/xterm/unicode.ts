@@ -25,8 +25,8 @@ const breakClassOf = (state: number) => (state >> 3) & 15;
 /** Other, and the two classes of whole Hangul syllables. */
 const STANDALONE_CLASSES = new Set([0, 8, 9]);
 const AFTER_A_LETTER = unicode.charProperties(0x61, 0);
-/** Zero-width spaces, separators and direction overrides. The addon gives each a cell, and no terminal does. */
-const INVISIBLE = /[\u061c\u180e\u200b\u200e\u200f\u2028-\u202e\u2060-\u206f\ufeff\ufff9-\ufffb]/;
+/** Controls, zero-width spaces, separators and direction overrides. The addon gives each a cell, and no terminal does. */
+const INVISIBLE = /[\p{Cc}\u061c\u180e\u200b\u200e\u200f\u2028-\u202e\u2060-\u206f\ufeff\ufff9-\ufffb]/u;
 
 /** The first two are also widths: such a character never joins the one before it. */
 export const CharKind = { narrow: 1, wide: 2, contextual: 3, mark: 4, invisible: 5 } as const;

@@ -129,6 +129,28 @@ test("text goes through print", () => {
   expect(print).toHaveBeenCalledWith(expect.any(Uint32Array), 1, 3);
 });
 
+test("the parser is given code points, and its state is 0 only outside a sequence", () => {
+  const parse = vi.fn<() => void>();
+  core("é\n", (made) => (made._inputHandler._parser.parse = parse));
+  expect([...parse.mock.calls[0][0].subarray(0, parse.mock.calls[0][1])]).toEqual([0xe9, 0x0a]);
+  const isOutside = (output) => core(output)._inputHandler._parser.currentState === 0;
+  expect(["a", "\x1b", "\x1b[1", "\x1b]2;", "\x1b[1m"].map(isOutside)).toEqual([true, false, false, false, true]);
+});
+
+test("carriageReturn, lineFeed and charAttributes with _params do what their sequences do", () => {
+  const made = core("ab");
+  const handler = made._inputHandler;
+  const fire = vi.spyOn(handler._onLineFeed, "fire");
+  handler.carriageReturn();
+  handler.lineFeed();
+  handler._parser._params.reset();
+  handler._parser._params.addParam(1);
+  handler.charAttributes(handler._parser._params);
+  expect(made._bufferService.buffers.active).toMatchObject({ x: 0, y: 1 });
+  expect(handler._curAttrData.fg).toBe(cell.BOLD);
+  expect(fire).toHaveBeenCalledOnce();
+});
+
 test("precedingJoinState has the last width, until a control", () => {
   expect(["日", "日\x1b[m"].map((output) => core(output)._inputHandler._parser.precedingJoinState)).toEqual([4, 0]);
 });
