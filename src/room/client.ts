@@ -100,13 +100,10 @@ function greet(room: RoomClient, caller: Caller): Promise<Results["hello"]> {
   });
 }
 
-/** Parsing makes only short-lived garbage, for which V8 would otherwise set aside tens of megabytes. */
-const SMALL_NURSERY = "--max-semi-space-size=2";
-
 async function start(place: RoomPlace): Promise<RoomClient> {
   const log = openSync(place.log, "a", 0o600);
   const [node, script] = ownProgram("room-server");
-  const server = spawn(node, [SMALL_NURSERY, script, place.root], {
+  const server = spawn(node, [script, place.root], {
     cwd: "/",
     env: outsideAnyPane(process.env),
     detached: true,

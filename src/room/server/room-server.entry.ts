@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { rmSync } from "node:fs";
 import { createServer, type Server } from "node:net";
 import { basename, dirname } from "node:path";
+import { setFlagsFromString } from "node:v8";
 import { entryAt } from "../../base/files.ts";
 import { withLock } from "../../base/lock.ts";
 import { makePrivateFolders, roomPlace, type RoomPlace } from "../place.ts";
@@ -12,6 +13,15 @@ import { Peer } from "./peer.ts";
 import { Room } from "./room.ts";
 import { postSweeper } from "./sweeper.ts";
 import { watchQuietly } from "./watch.ts";
+
+/** Set here because on Node's command line they would make V8 reject every code cache. */
+const V8_FLAGS = [
+  // Parsing makes only short-lived garbage, for which V8 would otherwise set aside tens of megabytes.
+  "--semi-space-growth-factor=1",
+  // Nobody types fast enough for the way of a key to count as hot, so it would stay in the interpreter.
+  "--always-sparkplug",
+  "--no-lazy-feedback-allocation",
+];
 
 const place = roomPlace(process.argv[2] ?? "/");
 makePrivateFolders(place);
@@ -33,6 +43,7 @@ async function serve(): Promise<void> {
   for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, () => void room.stop());
   // Whoever started the server closes this once connected. Until then the room must not end for want of a client.
   void room.track(() => once(process.stdin.resume(), "end"));
+  for (const flag of V8_FLAGS) setFlagsFromString(flag);
   log(`started for ${place.root}`);
 
   await once(room.events, "stopping");
