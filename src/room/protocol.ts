@@ -117,7 +117,11 @@ export const PARAMS = {
     settings: Settings,
     /** A passing line to show this client as it arrives. */
     notice: v.optional(v.string()),
+    /** The client's terminal, for the server to read and write itself if it can. */
+    tty: v.optional(v.object({ path: v.string(), id: v.string() })),
   }),
+  pause: Nothing,
+  resume: Nothing,
   /** Bytes from the attached terminal, one per character. */
   input: v.object({ bytes: v.string() }),
   resize: Size,
@@ -186,7 +190,10 @@ export interface Results extends Record<Method, unknown> {
   "agent.restart": { panes: PaneInfo[] };
   "message.send": { messages: Message[] };
   "events.subscribe": null;
-  attach: null;
+  /** `direct` says that the server has opened the terminal, which the client must then not read. */
+  attach: { direct: boolean };
+  pause: null;
+  resume: { direct: boolean };
   input: null;
   resize: null;
 }
@@ -216,5 +223,5 @@ export interface Notifications {
   /** Text that the user copied, for the system clipboard. */
   copied: { text: string };
   /** The attachment is over. `notices` are for the user, once the terminal is theirs again. */
-  detached: { reason: "detached" | "empty" | "stopped"; notices: string[] };
+  detached: { reason: "detached" | "empty" | "stopped" | "hangup"; notices: string[] };
 }

@@ -1,7 +1,8 @@
 // The real client, in a real terminal.
+import { readdirSync, statSync } from "node:fs";
 import { processTable } from "../../src/base/process-table.ts";
 import { expect, test } from "../support/test.ts";
-import { dial, launch } from "./support.ts";
+import { attach, dial, launch } from "./support.ts";
 
 const clientPid = (world) => Number(world.read("client.pid"));
 const ATTACH = `stty -g > "$ROOT/before"; sh -c 'echo $$ > "$ROOT/client.pid"; exec rimz'; echo "left with $?."; stty -g > "$ROOT/after"`;
@@ -23,6 +24,95 @@ test.for([
   expect(await window.tmux("display", "-p", "#{alternate_on} #{mouse_any_flag} #{cursor_flag} #{wrap_flag}")).toBe(
     "0 0 1 1",
   );
+});
+
+const onLinux = test.runIf(process.platform === "linux");
+
+/** How many of a process's descriptors are open on the window's terminal. */
+async function timesOpened(pid, window) {
+  const tty = await window.tmux("display", "-p", "#{pane_tty}");
+  const isOnTty = (fd) => statSync(`/proc/${pid}/fd/${fd}`, { throwIfNoEntry: false })?.rdev === statSync(tty).rdev;
+  return readdirSync(`/proc/${pid}/fd`).filter(isOnTty).length;
+}
+
+onLinux.for([
+  ["directly", "rimz", 1],
+  ["through the client, if it writes to another device than it reads", "rimz < /dev/tty", 0],
+])(
+  "the terminal is served %s, and is the shell's while the client is suspended",
+  async ([, command, opened], { world }) => {
+    const room = await launch(world, "claude");
+    const window = await world.window(`sh -c 'echo $$ > "$ROOT/client.pid"; exec ${command}'`);
+    await window.sees("claude is ready");
+    await window.type("one");
+    await window.sees("claude got: one");
+    expect(await timesOpened(room.pid, window)).toBe(opened);
+
+    process.kill(clientPid(world), "SIGTSTP");
+    await window.sees("Stopped");
+    await room.send("@claude", "meanwhile");
+    await room.shows("@claude", "claude got: meanwhile");
+    await window.type("echo $((6 * 7)) in the shell");
+    await window.sees("42 in the shell");
+    expect(await window.screen()).not.toContain("meanwhile");
+
+    await window.type("fg");
+    await window.sees("claude got: meanwhile");
+    await window.type("two");
+    await window.sees("claude got: two");
+    expect(await timesOpened(room.pid, window)).toBe(opened);
+  },
+);
+
+onLinux("the server lets go of the terminal of a client that was killed", async ({ world }) => {
+  const room = await launch(world, "claude");
+  const window = await world.window(ATTACH);
+  await window.sees("claude is ready");
+  process.kill(clientPid(world), "SIGKILL");
+  await expect.poll(() => timesOpened(room.pid, window)).toBe(0);
+});
+
+onLinux("the server opens only a terminal, and only the one that the client means", async ({ world }) => {
+  await launch(world, "claude");
+  const window = await world.window("true");
+  const path = await window.tmux("display", "-p", "#{pane_tty}");
+  const idOf = (file) => `${statSync(file).dev}:${statSync(file).ino}`;
+  const isDirect = async (tty) =>
+    (await (await dial(world)).request("attach", { size: { columns: 80, rows: 24 }, tty })).direct;
+  world.write("notes", "mine");
+  const notes = `${world.root}/notes`;
+
+  expect(await isDirect({ path, id: idOf(notes) })).toBe(false);
+  expect(await isDirect({ path: notes, id: idOf(notes) })).toBe(false);
+  expect(await isDirect({ path: "/dev/null", id: idOf("/dev/null") })).toBe(false);
+  expect(await isDirect({ path: `${notes}.gone`, id: "1:1" })).toBe(false);
+  expect(await isDirect({ path, id: idOf(path) })).toBe(true);
+  expect(world.read("notes")).toBe("mine");
+});
+
+test("a terminal that stops reading slows nobody, and is repainted when it reads again", async ({ world }) => {
+  world.script(
+    "codex",
+    `until [ -e "$ROOT/stop" ]; do head -c 6000 /dev/urandom | base64; sleep 0.01; done; clear; echo the-end; exec cat`,
+  );
+  await launch(world, "claude,codex");
+  const live = await attach(world, { columns: 160, rows: 44 });
+  const window = await world.window("rimz");
+  await window.sees("claude is ready");
+  const terminal = Number(await window.tmux("display", "-p", "#{pid}"));
+  process.kill(terminal, "SIGSTOP");
+  try {
+    const before = live.output.length;
+    await expect.poll(() => live.output.length - before, { timeout: 120_000 }).toBeGreaterThan(300_000);
+    live.type("still here\r");
+    await live.sees("claude got: still here");
+    world.write("stop", "");
+    await live.sees("the-end");
+  } finally {
+    process.kill(terminal, "SIGCONT");
+  }
+  await window.sees("the-end");
+  await window.sees("claude got: still here");
 });
 
 test("closing the terminal ends the client and nothing else", async ({ world }) => {

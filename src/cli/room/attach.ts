@@ -1,11 +1,13 @@
-// A real terminal as the room's client: keys go up the socket and frames come down it.
+// A real terminal as the room's client. It is lent to the server, and relayed only if the server cannot open it.
 import { writeSync } from "node:fs";
+import { setTimeout as delay } from "node:timers/promises";
 import { RimzError } from "../../base/errors.ts";
 import { exitCodeOf, INTERRUPTS } from "../../base/processes.ts";
 import { printable } from "../../base/text.ts";
 import type { RoomClient } from "../../room/client.ts";
-import type { Notifications, Params, Size } from "../../room/protocol.ts";
+import type { Notifications, Params, Results, Size } from "../../room/protocol.ts";
 import { enterSequence, LEAVE_SEQUENCE } from "../../terminal/outer.ts";
+import { nameOwnTty } from "../../terminal/tty.ts";
 import { copyToSystemClipboard } from "./clipboard.ts";
 
 type AttachOptions = Pick<Params<"attach">, "pane" | "settings" | "notice">;
@@ -16,6 +18,9 @@ const FAREWELLS = {
   stopped: "rimz: the room was stopped",
   empty: undefined,
 };
+
+/** A server that is stuck must not keep the user from their terminal. */
+const PAUSE_PATIENCE_MS = 1000;
 
 /** The size of the terminal that could attach, or undefined if this process is not on one. */
 export function terminalSize(): Size | undefined {
@@ -33,18 +38,20 @@ export function requireTerminal(): Size {
 export async function attach(room: RoomClient, options: AttachOptions = {}): Promise<void> {
   let ending: Ending;
   try {
-    ending = await relay(room, options, requireTerminal());
+    ending = await lendTerminal(room, options, requireTerminal());
   } finally {
     room.close();
   }
   if (ending.reason === "lost") throw room.lost();
   if (ending.reason === "signal") return void (process.exitCode = exitCodeOf(null, ending.signal));
+  if (ending.reason === "hangup") return void (process.exitCode = exitCodeOf(null, "SIGHUP"));
   for (const line of [...ending.notices, FAREWELLS[ending.reason]])
     if (line) process.stderr.write(`${printable(line)}\n`);
 }
 
-async function relay(room: RoomClient, options: AttachOptions, size: Size): Promise<Ending> {
+async function lendTerminal(room: RoomClient, options: AttachOptions, size: Size): Promise<Ending> {
   const { stdin, stdout } = process;
+  let hasEnded = false;
   const undo: (() => void)[] = [];
   const listen = <A extends unknown[]>(source: NodeJS.EventEmitter, event: string, listener: (...args: A) => void) => {
     source.on(event, listener as () => void);
@@ -55,18 +62,30 @@ async function relay(room: RoomClient, options: AttachOptions, size: Size): Prom
     stdout.write(enterSequence({ mouse: options.settings?.mouse ?? true }));
   };
   const sendSize = () => room.notify("resize", terminalSize() ?? size);
+  const sendInput = (bytes: Buffer) => room.notify("input", { bytes: bytes.toString("latin1") });
+  const relayUnlessDirect = ({ direct }: Results["attach"]) => {
+    if (!direct && !hasEnded) stdin.on("data", sendInput).resume();
+  };
+  const takeBack = async () => {
+    const paused = room.request("pause", {}).catch(() => {});
+    await Promise.race([paused, delay(PAUSE_PATIENCE_MS, undefined, { ref: false })]);
+    stdin.off("data", sendInput).pause();
+    restoreTerminal();
+  };
+  const suspend = async () => {
+    await takeBack();
+    process.kill(process.pid, "SIGSTOP");
+    enter();
+    sendSize();
+    relayUnlessDirect(await room.request("resume", {}));
+  };
 
   try {
     return await new Promise<Ending>((resolve, reject) => {
-      const hungUp = () => resolve({ reason: "signal", signal: "SIGHUP" });
+      const hungUp = () => resolve({ reason: "hangup", notices: [] });
       listen(process, "exit", restoreTerminal);
       for (const signal of INTERRUPTS) listen(process, signal, () => resolve({ reason: "signal", signal }));
-      listen(process, "SIGTSTP", () => {
-        restoreTerminal();
-        process.kill(process.pid, "SIGSTOP");
-        enter();
-        sendSize();
-      });
+      listen(process, "SIGTSTP", () => void suspend().catch(reject));
       listen(stdout, "resize", sendSize);
       listen(stdin, "end", hungUp);
       stdin.on("error", hungUp);
@@ -77,15 +96,14 @@ async function relay(room: RoomClient, options: AttachOptions, size: Size): Prom
 
       enter();
       const { TERM = "", COLORTERM = "", NO_COLOR = "" } = process.env;
-      room.request("attach", { ...options, size, env: { TERM, COLORTERM, NO_COLOR } }).catch(reject);
-      listen(stdin, "data", (bytes: Buffer) => room.notify("input", { bytes: bytes.toString("latin1") }));
-      stdin.resume();
+      const terminal = { size, env: { TERM, COLORTERM, NO_COLOR }, tty: nameOwnTty() };
+      room.request("attach", { ...options, ...terminal }).then(relayUnlessDirect, reject);
     });
   } finally {
-    for (const step of undo) step();
+    hasEnded = true;
     room.on("output", () => {});
-    restoreTerminal();
-    stdin.pause();
+    await takeBack();
+    for (const step of undo) step();
   }
 }
 

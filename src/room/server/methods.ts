@@ -75,11 +75,19 @@ export const METHODS: Methods = {
 
   attach({ pane, ...terminal }, room, peer) {
     if (peer.viewer) throw new RimzError("USAGE", "this connection is attached already", "open another");
-    room.attach(
-      (peer.viewer = new Viewer(room, peer, terminal)),
-      room.panes.find(({ id }) => id === pane),
-    );
+    const shown = room.panes.find(({ id }) => id === pane);
+    room.attach((peer.viewer = new Viewer(room, peer, terminal)), shown);
+    return { direct: peer.viewer.link.isDirect };
+  },
+  pause(_, __, { viewer }) {
+    viewer?.link.pause();
     return null;
+  },
+  resume(_, room, { viewer }) {
+    if (!viewer || !room.viewers.has(viewer)) return { direct: false };
+    viewer.link.resume();
+    viewer.screen.repaint();
+    return { direct: viewer.link.isDirect };
   },
   input({ bytes }, _, { viewer }) {
     viewer?.receive(Buffer.from(bytes, "latin1"));

@@ -12,8 +12,8 @@ import {
 import { Painter } from "../../terminal/painter.ts";
 import { MAX_COLUMNS, MAX_ROWS } from "../limits.ts";
 import type { Pane } from "../server/pane.ts";
-import type { Peer } from "../server/peer.ts";
 import { drawCursor, drawRoom, type Hotspot } from "./draw.ts";
+import type { Link } from "./link.ts";
 import type { Viewer } from "./viewer.ts";
 
 const FRAME_MS = 16;
@@ -22,7 +22,7 @@ export class Screen {
   /** What a click does, outside the panes. */
   hotspots: Hotspot[] = [];
   readonly #viewer: Viewer;
-  readonly #peer: Peer;
+  readonly #link: Link;
   readonly #painter: Painter;
   #frame = new Frame(1, 1);
   #stale = true;
@@ -35,9 +35,9 @@ export class Screen {
   #drawnAt = -Infinity;
   #disposed = false;
 
-  constructor(viewer: Viewer, peer: Peer, colors: ColorDepth) {
+  constructor(viewer: Viewer, link: Link, colors: ColorDepth) {
     this.#viewer = viewer;
-    this.#peer = peer;
+    this.#link = link;
     this.#painter = new Painter(colors);
   }
 
@@ -93,9 +93,7 @@ export class Screen {
 
   #canDrawAlone(pane: Pane): boolean {
     const { overlay, scrolls } = this.#viewer;
-    return (
-      !this.#stale && !overlay && !scrolls.has(pane) && this.#peer.socket.writableLength === 0 && this.#isOnShow(pane)
-    );
+    return !this.#stale && !overlay && !scrolls.has(pane) && !this.#link.isBehind && this.#isOnShow(pane);
   }
 
   #addAside(kind: string, sequence: string): void {
@@ -109,10 +107,9 @@ export class Screen {
   }
 
   #draw(): void {
-    const { socket } = this.#peer;
-    if (this.#disposed || !socket.writable) return;
+    if (this.#disposed) return;
     // The spent timer stays set, so that nothing is scheduled until the client has caught up.
-    if (socket.writableLength > 0) return void socket.write("", () => this.#draw());
+    if (this.#link.isBehind) return this.#link.whenCaughtUp(() => this.#draw());
     this.#timer = undefined;
     this.#drawnAt = performance.now();
 
@@ -146,7 +143,7 @@ export class Screen {
     }
     const text = this.#painter.paint(this.#frame) + [...this.#asides.values()].join("");
     this.#asides.clear();
-    if (text !== "") this.#peer.notify("output", { text });
+    if (text !== "") this.#link.write(text);
   }
 
   /** Sends a sequence that sets some state of the terminal, unless the terminal is in that state. */

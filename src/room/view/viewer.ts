@@ -10,6 +10,7 @@ import type { Room } from "../server/room.ts";
 import type { Tab } from "../server/tab.ts";
 import type { Question } from "../trees/keeper.ts";
 import { Keyboard } from "./keyboard.ts";
+import { Link } from "./link.ts";
 import { Mouse } from "./mouse.ts";
 import { askAboutTree, type Overlay } from "./overlays.ts";
 import { Screen } from "./screen.ts";
@@ -22,6 +23,7 @@ const NOTICES_KEPT = 20;
 export class Viewer {
   readonly room: Room;
   readonly settings: Room["settings"];
+  readonly link: Link;
   readonly screen: Screen;
   readonly keyboard: Keyboard;
   readonly mouse = new Mouse(this);
@@ -46,13 +48,14 @@ export class Viewer {
   /** Undefined until the terminal has said. */
   #hasFocus: boolean | undefined;
 
-  constructor(room: Room, peer: Peer, { size, env, settings, notice }: Omit<CheckedParams<"attach">, "pane">) {
+  constructor(room: Room, peer: Peer, { size, env, settings, notice, tty }: Omit<CheckedParams<"attach">, "pane">) {
     this.room = room;
     this.#peer = peer;
     this.size = size;
     this.settings = room.settings = settings ?? room.settings;
     this.keyboard = new Keyboard(this);
-    this.screen = new Screen(this, peer, colorDepthOf(env));
+    this.link = new Link(peer, tty, { onData: (bytes) => this.receive(bytes), onHangUp: () => this.detach("hangup") });
+    this.screen = new Screen(this, this.link, colorDepthOf(env));
     if (notice) this.say(notice);
   }
 
@@ -128,6 +131,7 @@ export class Viewer {
     this.#decoder.dispose();
     this.mouse.dispose();
     this.screen.dispose();
+    this.link.pause();
     this.#peer.notify("detached", { reason, notices: this.#notices });
     this.room.forget(this);
   }
