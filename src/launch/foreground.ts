@@ -15,10 +15,19 @@ export interface Finished {
   output: string;
 }
 
+export interface PipeOptions {
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  capture: boolean;
+  /** For a container engine's client, which on a signal would quit and report success. It is only killed, if it lingers. */
+  unsignalled?: boolean;
+  onSpawn?: (pid: number) => void;
+}
+
 /** Runs a program on pipes, never on the terminal, and returns once it and its descendants have ended. */
 export async function runOnPipes(
   [program = "", ...args]: string[],
-  { cwd, env, capture }: { cwd: string; env: Record<string, string>; capture: boolean },
+  { cwd, env, capture, unsignalled, onSpawn }: PipeOptions,
 ): Promise<Finished> {
   const { stdin, stdout, stderr } = process;
   const run = randomUUID();
@@ -40,13 +49,14 @@ export async function runOnPipes(
     );
   }
 
+  onSpawn?.(pid);
   const closed = once(child, "close");
   const output = capture && child.stdout ? text(child.stdout).catch(() => "") : "";
   if (!capture) child.stdout?.pipe(stdout, { end: false });
   child.stderr?.pipe(stderr, { end: false });
 
-  const forward = (firstSignal: NodeJS.Signals) =>
-    void endProcessTree(pid, { tag, firstSignal, graceMs: INTERRUPT_GRACE_MS });
+  const forward = (signal: NodeJS.Signals) =>
+    void endProcessTree(pid, { tag, firstSignal: unsignalled ? "SIGCONT" : signal, graceMs: INTERRUPT_GRACE_MS });
   for (const signal of INTERRUPTS) process.on(signal, forward);
   try {
     await once(child, "exit");

@@ -1,11 +1,12 @@
 import { hasCode, messageOf, RimzError } from "../base/errors.ts";
 import type { Reclaimed } from "../worktree/reclaim.ts";
+import { runConfinedOnPipes } from "./confined.ts";
 import { type Finished, runOnPipes } from "./foreground.ts";
 import type { Job } from "./job.ts";
 import type { Place } from "./place.ts";
 import { forgetLaunch, type LaunchRecord } from "./record.ts";
 import { drawUpRoster, remember } from "./roster.ts";
-import { prepareSeat } from "./start.ts";
+import { equipSeat, launchSite } from "./start.ts";
 
 export type Headless = Finished & { handle: string; record: LaunchRecord };
 
@@ -14,14 +15,24 @@ export async function runHeadless(job: Job, place: Place): Promise<Headless> {
   const roster = drawUpRoster(job, place, []);
   const [seat] = roster.seats;
   if (!seat) throw new RimzError("USAGE", "-p needs an agent", "name one, such as claude");
-  const { argv, cwd, env, handle } = prepareSeat(job, place, seat);
+  const { argv, handle } = seat;
+  const { env, access } = equipSeat(place, seat);
   remember(job, roster);
   job.request.headless?.onStart();
-  const finished = await runOnPipes(argv, {
-    cwd,
+
+  const { isolation, reporter } = job;
+  const options = {
+    cwd: place.cwd,
     env: { ...env, RIMZ_CHANNEL: place.channel, RIMZ_HANDLE: handle },
     capture: Boolean(job.request.headless?.capture),
-  });
+  };
+  const finished = await (isolation.mode === "host"
+    ? runOnPipes(argv, options)
+    : runConfinedOnPipes(
+        { argv, terminal: false, ...access, isolation, site: launchSite(job, place) },
+        options,
+        reporter,
+      ));
   return { ...finished, handle, record: roster.record };
 }
 

@@ -9,7 +9,7 @@ import type { PaneInfo, PaneSpec } from "../room/protocol.ts";
 import type { Job } from "./job.ts";
 import type { Place } from "./place.ts";
 import { drawUpRoster, remember } from "./roster.ts";
-import { prepareSeat } from "./start.ts";
+import { launchSite, prepareSeat } from "./start.ts";
 
 /** `opened` is false for a member that was there already. */
 export type LaunchedPane = PaneInfo & { opened: boolean };
@@ -25,7 +25,12 @@ export async function openPanes(job: Job, place: Place): Promise<Opened> {
   try {
     // Handles are settled before the panes open, since each briefing names them, so launches take turns.
     const lock = join(roomPlace(job.site.room).folder, "launch.lock");
-    return { room, panes: await withLock(lock, { what: "the room" }, () => openIn(room, job, place)) };
+    const panes = await withLock(lock, { what: "the room" }, () => openIn(room, job, place));
+    if (place.created && job.isolation.mode !== "host") {
+      const { giveHeadStart } = await import("../sandbox/first-entry.ts");
+      await giveHeadStart(launchSite(job, place));
+    }
+    return { room, panes };
   } catch (error) {
     room.close();
     throw error;

@@ -6,44 +6,26 @@ import { userShell } from "../agents/programs.ts";
 import { inheritedEnvironment } from "../git/run.ts";
 import type { PaneSpec } from "../room/protocol.ts";
 import { type AgentAccess, confine, type Program } from "../sandbox/confine.ts";
+import type { LaunchSite } from "../sandbox/site.ts";
 import { readSeeds } from "../worktree/seed/apply.ts";
 import type { Job } from "./job.ts";
 import type { Place } from "./place.ts";
 import type { Seat } from "./seats.ts";
 
-export function prepareSeat(
-  { isolation, request, site: { repo } }: Job,
-  { cwd, tree, env }: Place,
-  seat: Seat,
-): PaneSpec {
-  const { member, handle, kind, conversation, files } = seat;
-  if (files) writeFolder(conversation, files);
-
-  const confined = (argv: string[], access: Partial<Program> = {}) => {
-    if (isolation.mode === "host") return argv;
-    if (!repo || !tree) throw new Error("a launch outside a tree cannot be confined");
-    const { source, links } = readSeeds(tree);
-    const where = {
-      ...tree,
-      root: repo.root,
-      commonDir: repo.commonDir,
-      links: links.map((link) => join(source, link)),
-    };
-    return confine(isolation, where, { argv, terminal: !request.headless, ...access });
-  };
-  const access = {
-    agent: kind && accessOf(kind),
-    variables: Object.keys(seat.env),
-    files: files && [folderOf(conversation)],
-  };
+export function prepareSeat(job: Job, place: Place, seat: Seat): PaneSpec {
+  const { isolation } = job;
+  const { member, handle, kind } = seat;
+  const { env, access } = equipSeat(place, seat);
+  const confined = (argv: string[], granted = {}) =>
+    isolation.mode === "host" ? argv : confine(isolation, launchSite(job, place), { argv, terminal: true, ...granted });
 
   return {
     handle,
-    cwd,
+    cwd: place.cwd,
     argv: confined(seat.argv, access),
     restartArgv: confined(seat.restartArgv, access),
     shell: confined([userShell()]),
-    env: { ...callerEnvironment(), ...seat.env, ...env, PWD: cwd },
+    env,
     agent: kind && {
       kind: kind.name,
       team: member.team?.name,
@@ -51,6 +33,26 @@ export function prepareSeat(
       slowStart: kind["slow-start"] || undefined,
     },
   };
+}
+
+/** Writes the seat's files, and returns its environment and what it may take with it into confinement. */
+export function equipSeat({ cwd, env }: Place, seat: Seat) {
+  const { kind, conversation, files } = seat;
+  if (files) writeFolder(conversation, files);
+  const access: Pick<Program, "agent" | "variables" | "files"> = {
+    agent: kind && accessOf(kind),
+    variables: Object.keys(seat.env),
+    files: files && [folderOf(conversation)],
+  };
+  return { env: { ...callerEnvironment(), ...seat.env, ...env, PWD: cwd }, access };
+}
+
+export function launchSite({ site: { repo } }: Job, { tree }: Place): LaunchSite {
+  if (!repo || !tree) throw new Error("a launch outside a tree cannot be confined");
+  const { name, path, adminDir } = tree;
+  const { source, links } = readSeeds(tree);
+  const { root, commonDir } = repo;
+  return { name, path, adminDir, root, commonDir, links: links.map((link) => join(source, link)) };
 }
 
 export function accessOf(kind: Kind): AgentAccess {

@@ -112,15 +112,15 @@ function hostMounts({ site, argv: [program = ""], isolation }: Plan): Mount[] {
     .filter((folder) => !["/tmp", ...SYSTEM].some((needed) => isInside(folder, needed)));
   const isShown = (path: string) =>
     SYSTEM.some((folder) => isInside(folder, path)) && !hidden.some((folder) => isInside(folder, path));
-  const isTooWide = (path: string) => ["/tmp", ...hidden].some((folder) => isInside(realpathSync(path), folder));
+  const isTooWide = (realPath: string) => ["/tmp", ...hidden].some((folder) => isInside(realPath, folder));
 
   const searched = [dirname(process.execPath), ...(process.env.PATH ?? "").split(delimiter)];
   const programs = [program, process.env.SHELL ?? ""].flatMap((name) =>
     name.includes("/") && (!isAbsolute(name) || isInside(site.path, name)) ? [] : (findProgram(name) ?? []),
   );
-  const tools = [...searched.flatMap(withLibraries), ...programs.flatMap(installationOf)]
-    .filter(existsSync)
-    .filter((path) => !isTooWide(path));
+  const tools = [...new Set([...searched.flatMap(withLibraries), ...programs.flatMap(installationOf)])].filter(
+    (path) => !isShown(resolve(path)) && existsSync(path) && !isTooWide(realpathSync.native(path)),
+  );
   const asked = isolation.settings["read-only"].map(expandHome).filter(existsSync);
   const resolver = ["/etc/resolv.conf"].filter(existsSync).map((path) => realpathSync(path));
   const secrets = process.getuid?.() === 0 ? ROOTS_SECRETS.filter(existsSync) : [];

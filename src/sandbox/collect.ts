@@ -1,9 +1,11 @@
 // Brings a tree up to date with what was done inside, even when the supervisor did not live to do it.
 import { rmSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
 import { messageOf } from "../base/errors.ts";
 import { entryAt } from "../base/files.ts";
-import { endProcessTree } from "../base/processes.ts";
+import { processTable } from "../base/process-table.ts";
+import { endProcessTree, sendSignal } from "../base/processes.ts";
 import { containerName, signalEntry, stopContainer } from "./container.ts";
 import { dropEntry, type Entry, listEntries, otherLiveEntries, sealedInAll } from "./entries.ts";
 import { disarmInnerRepositories } from "./repository/disarm.ts";
@@ -30,13 +32,16 @@ const OPERATIONS = [
   "sequencer",
 ];
 
+/** How long a supervisor whose program has ended may take to publish its work, and as long again to die. */
+const SETTLE_PATIENCE_MS = 2000;
+
 /** Call this before judging a tree by its HEAD or status. `stop` first ends the confined programs. */
 export async function collectWork(site: TreeSite, { stop = false } = {}): Promise<Collected> {
   const { adminDir } = site;
   const collected: Collected = { running: false, operation: false };
   if (!entryAt(workFolder(adminDir))) return collected;
   try {
-    if (stop) await Promise.all(otherLiveEntries(adminDir).map(({ pid }) => endProcessTree(pid)));
+    if (stop) await Promise.all(otherLiveEntries(adminDir).map((entry) => stopEntry(adminDir, entry)));
     if (listEntries(adminDir).length > 0) {
       await withIsolationLock(adminDir, () => {
         collected.running = otherLiveEntries(adminDir).length > 0;
@@ -75,6 +80,20 @@ export async function settleEntries(site: TreeSite): Promise<string[]> {
     ...disarmed.map((path) => `git would have trusted ${path}, so it was renamed to end in .disarmed`),
     ...(saved ? [`commits made beside the tree's branch are kept; see \`git for-each-ref ${saved}\``] : []),
   ];
+}
+
+/** The supervisor is spared if it closes its entry: that of a headless launch has a caller waiting for its answer. */
+async function stopEntry(adminDir: string, { id, pid, engine }: Entry): Promise<void> {
+  const children = processTable.all().filter(({ parent }) => parent === pid);
+  sendSignal(pid, "SIGTERM");
+  // An engine's client would quit on a signal before the program had heard it from the supervisor.
+  const firstSignal = engine ? "SIGCONT" : "SIGTERM";
+  await Promise.all(children.map((child) => endProcessTree(child.pid, { firstSignal })));
+  const isLive = () => otherLiveEntries(adminDir).some((entry) => entry.id === id);
+  for (const killAt = Date.now() + SETTLE_PATIENCE_MS; isLive() && Date.now() < killAt + SETTLE_PATIENCE_MS;) {
+    if (Date.now() >= killAt) sendSignal(pid, "SIGKILL");
+    await delay(10);
+  }
 }
 
 function closeEntry(adminDir: string, entry: Entry): void {

@@ -1,7 +1,8 @@
 // Behind the firewall a program has no network at all. Its one way out is this proxy, on a socket in its entry folder.
+import { setMaxListeners } from "node:events";
 import type { IncomingMessage, Server, ServerResponse } from "node:http";
 import { connect } from "node:net";
-import { type Duplex, pipeline } from "node:stream";
+import { addAbortSignal, type Duplex, pipeline } from "node:stream";
 
 interface Destination {
   host: string;
@@ -10,7 +11,8 @@ interface Destination {
 
 const LOOPBACK = ["localhost", "127.0.0.1", "::1"];
 
-export async function createProxy(allowed: readonly string[]): Promise<Server> {
+/** `signal` cuts the connections that are open, which closing the server would wait for. */
+export async function createProxy(allowed: readonly string[], signal: AbortSignal): Promise<Server> {
   const { createServer, request } = await import("node:http");
 
   function forward(incoming: IncomingMessage, response: ServerResponse) {
@@ -30,9 +32,10 @@ export async function createProxy(allowed: readonly string[]): Promise<Server> {
     incoming.pipe(outgoing);
   }
 
-  return createServer({ requestTimeout: 0 }, forward).on("connect", ({ url = "" }, client, head) =>
-    tunnel(allowed, url, client, head),
-  );
+  setMaxListeners(0, signal);
+  return createServer({ requestTimeout: 0 }, forward)
+    .on("connection", (client) => addAbortSignal(signal, client))
+    .on("connect", ({ url = "" }, client, head) => tunnel(allowed, url, client, head));
 }
 
 export function isAllowed(allowed: readonly string[], authority: string): boolean {
@@ -55,6 +58,7 @@ function tunnel(allowed: readonly string[], authority: string, client: Duplex, h
     return void client.end(`HTTP/1.1 403 Forbidden\r\nConnection: close\r\n\r\n${refusal(authority)}`);
 
   const server = connect({ host, port, allowHalfOpen: true });
+  client.once("error", () => server.destroy());
   const refuse = () => client.end("HTTP/1.1 502 Bad Gateway\r\n\r\n");
   server.once("error", refuse).once("connect", () => {
     server.off("error", refuse).write(head);

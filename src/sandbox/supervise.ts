@@ -1,12 +1,12 @@
 // Runs on the host beside one confined program: sets the boundary up, carries commits across it, and clears up after.
-import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { delimiter, isAbsolute, join, resolve } from "node:path";
+import type { Server } from "node:net";
+import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import { messageOf, RimzError } from "../base/errors.ts";
+import { messageOf, RimzError, toRimzError } from "../base/errors.ts";
 import { entryAt } from "../base/files.ts";
 import { isInside } from "../base/paths.ts";
-import { exitCodeOf, INTERRUPTS } from "../base/processes.ts";
+import { exitCodeOf } from "../base/processes.ts";
 import type { Reporter } from "../base/reporter.ts";
 import { treeMounts } from "./boundary.ts";
 import { openSandbox } from "./bubblewrap.ts";
@@ -18,49 +18,68 @@ import { addEntry, type Entry, otherLiveEntries } from "./entries.ts";
 import { confinedEnvironment, reachableHosts } from "./environment.ts";
 import { noteFilters } from "./filters.ts";
 import { createProxy } from "./firewall.ts";
+import { prepareFirstEntry } from "./first-entry.ts";
+import { HeldSignals } from "./held-signals.ts";
 import { createMessageRelay } from "./messages.ts";
-import { agreementPath } from "./repository/agreement.ts";
-import { createPrivateRepository, writePrivateConfig, writePrivateRules } from "./repository/create.ts";
+import { writePrivateConfig, writePrivateRules } from "./repository/create.ts";
 import { stampOf } from "./repository/files.ts";
 import type { Git } from "./repository/sides.ts";
 import { surveyTree } from "./repository/survey.ts";
 import { syncRepositories } from "./repository/sync.ts";
-import { choicePath, INSIDE, stateFolder, withIsolationLock } from "./site.ts";
-import { entryFolder, erase, installHelpers, makeStateFolder, stageCredentials, stageFiles } from "./state.ts";
+import { choicePath, INSIDE, withIsolationLock } from "./site.ts";
+import { entryFolder, installHelpers, makeStateFolder, stageCredentials, stageFiles } from "./state.ts";
 import { runTool } from "./tool.ts";
 import { appointUnderstudy } from "./understudy.ts";
 
 /** Shorter shows commits sooner; each look costs a few dozen `stat` calls. */
 const WATCH_INTERVAL_MS = 250;
 
-/** Returns the program's exit code. Nothing here ever runs it unconfined. */
-export async function supervise(plan: Plan, reporter: Reporter): Promise<number> {
+/** Starts a command line on the host, tells its pid, and returns its exit code. */
+type Runner = (invocation: Invocation, onSpawn: (pid: number) => void) => Promise<number>;
+
+/**
+ * Returns the program's exit code. Nothing here ever runs it unconfined. The program gets this process's folder and
+ * environment, and both are changed meanwhile.
+ */
+export async function supervise(plan: Plan, reporter: Reporter, run: Runner): Promise<number> {
+  const signals = new HeldSignals(plan.terminal);
+  try {
+    return await accompany(plan, reporter, run, signals);
+  } catch (error) {
+    const { code, message, hint } = toRimzError(error);
+    const failure = `${plan.argv[0]} was not started in ${plan.isolation.mode} isolation: ${message}`;
+    throw Object.assign(new RimzError(code, failure, hint), error instanceof Error && { stack: error.stack });
+  } finally {
+    signals.release();
+  }
+}
+
+async function accompany(plan: Plan, reporter: Reporter, run: Runner, signals: HeldSignals): Promise<number> {
   const { site } = plan;
   const cwd = isInside(site.path, process.cwd()) ? process.cwd() : site.path;
   leaveTree(site.path);
-  const signals = catchSignals(plan.terminal);
   const warn = (error: unknown) =>
     reporter.warn(`the work in ${site.name} may not be published yet: ${messageOf(error)}`);
 
   const dismissUnderstudy = appointUnderstudy(site);
   const { entry, enclosure } = await withIsolationLock(site.adminDir, () => enter(plan, warn));
-  const watching = new AbortController();
-  const watcher = watchRepositories(plan, enclosure, watching.signal);
+  const ended = new AbortController();
+  const watcher = watchRepositories(plan, enclosure, ended.signal);
   try {
-    await serve(plan, entry);
-    const [first] = signals.caught;
-    if (first) return exitCodeOf(null, first);
+    await serve(plan, entry, ended.signal);
+    if (signals.first) return exitCodeOf(null, signals.first);
     const invocation = enclosure.wrap(invocationOf(plan, entry, enclosure), { cwd, terminal: plan.terminal });
-    return await run(invocation, enclosure, signals);
+    return await run(invocation, (pid) => (signals.forward = (signal) => void enclosure.signal(pid, signal)));
   } finally {
-    watching.abort();
+    signals.forward = undefined;
+    ended.abort();
     await watcher;
     await withIsolationLock(site.adminDir, async () => {
       for (const note of await settleEntries(site)) reporter.warn(note);
       dismissUnderstudy();
     }).catch((error: unknown) => {
       // After a signal, it most likely hit one of these steps too, and the understudy repeats them.
-      if (signals.caught.length === 0) warn(error);
+      if (!signals.first) warn(error);
     });
   }
 }
@@ -79,10 +98,7 @@ async function enter(plan: Plan, warn: (error: unknown) => void): Promise<{ entr
   const alone = otherLiveEntries(site.adminDir).length === 0;
   if (alone) await settleEntries(site).catch(warn);
 
-  const isFirst = !entryAt(agreementPath(site.adminDir));
-  // An earlier tree at this path, removed behind rimz's back, may have left its homes.
-  if (isFirst) await erase(stateFolder(site.adminDir));
-  const [survey] = await Promise.all([surveyTree(site), isFirst && createPrivateRepository(site)]);
+  const [survey] = await Promise.all([surveyTree(site), prepareFirstEntry(site)]);
   noteFilters(site.adminDir, survey.settings);
   writePrivateRules(site, survey);
   if (alone) {
@@ -108,12 +124,15 @@ function addressOf({ agent, terminal }: Plan): Entry["address"] {
   return agent && terminal && pane && handle && channel ? { pane, handle, channel } : undefined;
 }
 
-async function serve(plan: Plan, entry: Entry): Promise<void> {
-  const folder = entryFolder(plan.site.adminDir, entry.id);
-  // A socket's path may be only about a hundred bytes long, and a relative one always is.
-  process.chdir(folder);
-  await once(createMessageRelay(plan.site, folder).listen("messages.sock"), "listening");
-  if (plan.isolation.firewall) await once((await createProxy(reachableHosts(plan))).listen("proxy.sock"), "listening");
+/** Opens the entry's sockets, until `signal`. */
+async function serve(plan: Plan, { id }: Entry, signal: AbortSignal): Promise<void> {
+  const folder = entryFolder(plan.site.adminDir, id);
+  const listen = (server: Server, name: string) => once(server.listen({ path: join(id, name), signal }), "listening");
+  // A socket's path may be only about a hundred bytes long, and a relative one always is. Node deletes that same
+  // path on closing, from wherever it is by then, so the id keeps it from being anybody else's.
+  process.chdir(dirname(folder));
+  await listen(createMessageRelay(plan.site, folder), "messages.sock");
+  if (plan.isolation.firewall) await listen(await createProxy(reachableHosts(plan), signal), "proxy.sock");
   process.chdir("/");
 }
 
@@ -125,34 +144,6 @@ function invocationOf(plan: Plan, entry: Entry, enclosure: Enclosure): Invocatio
     argv: ["/bin/sh", join(INSIDE.bin, "enter"), enclosure.programFor(program), ...args.map(rename)],
     env: Object.fromEntries(variables.flatMap(([name, value]) => (value === undefined ? [] : [[name, rename(value)]]))),
   };
-}
-
-interface Signals {
-  caught: NodeJS.Signals[];
-  forward?: (signal: NodeJS.Signals) => void;
-}
-
-/** No signal may end this process before the work is collected. A terminal sends its own keys' signals to the program. */
-function catchSignals(terminal: boolean): Signals {
-  const signals: Signals = { caught: [] };
-  for (const signal of INTERRUPTS) {
-    process.on(signal, () => {
-      signals.caught.push(signal);
-      if (!terminal || signal === "SIGHUP" || signal === "SIGTERM") signals.forward?.(signal);
-    });
-  }
-  return signals;
-}
-
-function run({ argv: [program = "", ...args], env }: Invocation, enclosure: Enclosure, signals: Signals) {
-  return new Promise<number>((resolve, reject) => {
-    const child = spawn(program, args, { env, stdio: "inherit" });
-    signals.forward = (signal) => child.pid && void enclosure.signal(child.pid, signal);
-    child.on("error", reject).on("exit", (code, signal) => {
-      signals.forward = undefined;
-      resolve(exitCodeOf(code, signal));
-    });
-  });
 }
 
 async function watchRepositories(plan: Plan, enclosure: Enclosure, signal: AbortSignal): Promise<void> {

@@ -57,6 +57,51 @@ describe.each(MODES)("a launch in %s", (mode) => {
     expect((await world.rimz("worktree", "list")).stdout).toContain(mode);
   });
 
+  test("passes a signal on when headless, and publishes what the agent then commits", async ({ world }) => {
+    install(world);
+    // The signal comes by two ways, and its second arrival must not end the commit.
+    const script = `trap 'trap "" TERM; save last; exit 3' TERM; touch started; while true; do sleep 0.05; done`;
+    const run = headless(world, script, "--isolation", mode, "--firewall");
+    await expect.poll(() => world.exists(world.tree("t", "started"))).toBe(true);
+    run.kill("SIGTERM");
+    expect((await run).exitCode).toBe(3);
+    expect(await world.sh("git log -1 --format=%s t; ls ~/.rimz/isolation/trees/*/entries")).toBe("last");
+  });
+
+  test("still answers its caller when its tree is removed by force", async ({ world }) => {
+    install(world);
+    const script = "save work; touch started; exec sleep 600";
+    const run = headless(world, script, "--isolation", mode, "--json");
+    await expect.poll(() => world.exists(world.tree("t", "started"))).toBe(true);
+    await world.json("worktree", "remove", "t", "--force");
+
+    const { stdout, exitCode } = await run;
+    expect(exitCode).toBe(143);
+    expect(JSON.parse(stdout)).toMatchObject({ handle: "claude", exitCode });
+    await world.json("worktree", "restore", "t");
+    expect(await world.sh("git log -1 --format=%s t")).toBe("work");
+  });
+
+  test("keeps the commits of a headless launch that is killed", async ({ world }) => {
+    install(world);
+    const script = "touch started; until test -e go; do sleep 0.05; done; save work; touch saved; exec sleep 600";
+    const run = headless(world, script, "--isolation", mode);
+    await expect.poll(() => world.exists(world.tree("t", "started"))).toBe(true);
+    run.kill("SIGSTOP");
+    world.write(world.tree("t", "go"), "");
+    await expect.poll(() => world.exists(world.tree("t", "saved"))).toBe(true);
+    run.kill("SIGKILL");
+    await expect.poll(() => world.sh("git log -1 --format=%s t")).toBe("work");
+    await run;
+  });
+
+  test("leaves the caller's own files of its sockets' names alone", async ({ world }) => {
+    install(world);
+    await world.sh("put messages.sock mine; put proxy.sock mine");
+    expect((await headless(world, "echo ran", "--isolation", mode, "--firewall")).stdout).toBe("ran");
+    expect(await world.sh("cat messages.sock proxy.sock")).toBe("mine\nmine");
+  });
+
   test("has its status shown, and messages only the confined agents beside it", async ({ world }) => {
     install(world);
     await world.json("agents", "claude,codex+term", "-w", "t", "--isolation", mode, "--detach");

@@ -1,7 +1,11 @@
 // The program that `confine` wraps around a command line: confine.js PLAN PROGRAM ARGS...
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { EXIT_CODES, toRimzError } from "../../base/errors.ts";
+import { exitCodeOf } from "../../base/processes.ts";
 import { printable } from "../../base/text.ts";
 import type { Plan } from "../../sandbox/confine.ts";
+import type { Invocation } from "../../sandbox/enclosure.ts";
 import { supervise } from "../../sandbox/supervise.ts";
 
 // The terminal may have closed by the time there is something to say.
@@ -11,13 +15,20 @@ const say = (line: string) =>
 const [written = "", ...argv] = process.argv.slice(2);
 const plan: Plan = { ...JSON.parse(written), argv };
 
-void supervise(plan, { warn: (message) => say(`rimz: ${message}`), step() {} })
+void supervise(plan, { warn: (message) => say(`rimz: ${message}`), step() {} }, run)
   .catch(explain)
   .then((exitCode) => process.exit(exitCode));
 
+async function run({ argv: [program = "", ...args], env }: Invocation, onSpawn: (pid: number) => void) {
+  const child = spawn(program, args, { env, stdio: "inherit" });
+  if (child.pid) onSpawn(child.pid);
+  await once(child, "exit");
+  return exitCodeOf(child.exitCode, child.signalCode);
+}
+
 function explain(error: unknown): number {
   const { code, message, hint } = toRimzError(error);
-  say(`error: ${argv[0]} was not started in ${plan.isolation.mode} isolation: ${message}\nhint: ${hint}`);
+  say(`error: ${message}\nhint: ${hint}`);
   if (process.env.RIMZ_DEBUG && error instanceof Error) say(error.stack ?? "");
   return EXIT_CODES[code];
 }
