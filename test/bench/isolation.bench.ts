@@ -1,11 +1,12 @@
 // What each mode of isolation adds to a launch, in a repository of 1,000 files, with an agent that takes no time itself.
+import { rmSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
 import { obstacleTo, removeContainers, usePodman } from "../sandbox/engines.ts";
 import { World } from "../support/world.ts";
 import { addFiles, race, report } from "./measure.ts";
 
 const TARGETS = { sandbox: 1.5 };
-const ROUNDS = 9;
+const ROUNDS = 15;
 
 const world = await World.create();
 try {
@@ -52,6 +53,25 @@ try {
     "a new room, tree and pane, until the agent runs",
     (mode, round) => openPane(mode, treeOf(mode, `pane-${round}`)),
     () => world.json("server", "stop"),
+  );
+
+  await world.json("agents", "term", "--detach");
+  const closeAgents = async (mode) => {
+    const agents = (await world.json("pane", "list")).panes.filter(({ agent }) => agent);
+    for (const { id } of agents) await world.json("pane", "close", id);
+    // The last supervisor's work is collected in the background, which would be timed with the next launch.
+    await delay(500);
+    rmSync(world.tree(treeOf(mode, "kept"), "started"), { force: true });
+  };
+  await compare(
+    "a new tree and pane in a running room",
+    (mode, round) => openPane(mode, treeOf(mode, `more-${round}`)),
+    closeAgents,
+  );
+  await compare(
+    "a pane in an existing tree and a running room",
+    (mode) => openPane(mode, treeOf(mode, "kept")),
+    closeAgents,
   );
   await world.json("server", "stop");
 } finally {

@@ -9,8 +9,8 @@ import { median, report } from "./measure.ts";
 import { MULTIPLEXERS, Session } from "./terminal/multiplexers.ts";
 
 const FLOOD_BYTES = 30_000_000;
-const FLOOD_ROUNDS = 3;
-const ECHO_ROUNDS = 3;
+const FLOOD_ROUNDS = 7;
+const ECHO_ROUNDS = 5;
 const KEYS_PER_ROUND = 50;
 const IDLE_MS = 5000;
 const READY = "¤";
