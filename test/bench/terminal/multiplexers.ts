@@ -108,9 +108,10 @@ export class Session {
 
   #sum(file, valueOf) {
     const read = (pid, name) => readFileSync(`/proc/${pid}/${name}`, "utf8");
+    // From version 24 on, Node goes by the name of its first thread.
     return processTable
       .withVariable(`ROOT=${this.world.root}`)
-      .filter((pid) => /^(node|rimz|tmux|zellij)/.test(read(pid, "comm")))
+      .filter((pid) => /^(node|MainThread|rimz|tmux|zellij)/.test(read(pid, "comm")))
       .reduce((total, pid) => total + valueOf(read(pid, file)), 0);
   }
 }
