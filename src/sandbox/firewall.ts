@@ -1,5 +1,4 @@
 // Behind the firewall a program has no network at all. Its one way out is this proxy, on a socket in its entry folder.
-import { setMaxListeners } from "node:events";
 import type { IncomingMessage, Server, ServerResponse } from "node:http";
 import { connect } from "node:net";
 import { addAbortSignal, type Duplex, pipeline } from "node:stream";
@@ -32,7 +31,6 @@ export async function createProxy(allowed: readonly string[], signal: AbortSigna
     incoming.pipe(outgoing);
   }
 
-  setMaxListeners(0, signal);
   return createServer({ requestTimeout: 0 }, forward)
     .on("connection", (client) => addAbortSignal(signal, client))
     .on("connect", ({ url = "" }, client, head) => tunnel(allowed, url, client, head));

@@ -15,12 +15,12 @@ const LONGEST_REQUEST = 1 << 20;
 
 const Request = v.object({ address: v.string(), text: v.string(), steer: v.boolean(), wait: v.boolean() });
 
-/** Answers config/sandbox/message.cjs. `folder` is one that only the host can write in. */
-export function createMessageRelay(site: LaunchSite, folder: string): Server {
+/** Answers config/sandbox/message.cjs. `folder` is one that only the host can write in. `signal` ends any wait. */
+export function createMessageRelay(site: LaunchSite, folder: string, signal: AbortSignal): Server {
   const server = createServer({ allowHalfOpen: true }, (socket) => {
     socket.on("error", () => {});
     void readRequest(socket)
-      .then((request) => relay(site, folder, request))
+      .then((request) => relay(site, folder, request, signal))
       .catch((error: unknown) => ({ exitCode: 1, text: `error: ${messageOf(error).replace(/^error: /, "")}\n` }))
       .then((answer) => socket.end(JSON.stringify(answer)));
   });
@@ -37,7 +37,12 @@ async function readRequest(socket: Socket): Promise<v.InferOutput<typeof Request
   return v.parse(Request, JSON.parse(text));
 }
 
-async function relay(site: LaunchSite, folder: string, { address, text, steer, wait }: v.InferOutput<typeof Request>) {
+async function relay(
+  site: LaunchSite,
+  folder: string,
+  { address, text, steer, wait }: v.InferOutput<typeof Request>,
+  signal: AbortSignal,
+) {
   const own = process.env.RIMZ_CHANNEL;
   const neighbours = otherLiveEntries(site.adminDir).flatMap(({ address }) =>
     address && address.channel === own ? [address] : [],
@@ -55,7 +60,7 @@ async function relay(site: LaunchSite, folder: string, { address, text, steer, w
   try {
     const flags = ["--file", file, ...(steer ? ["--steer"] : []), ...(wait ? ["--wait"] : [])];
     const send = ({ pane }: { pane: string }) =>
-      runTool([...ownProgram("rimz"), "message", pane, ...flags], { cwd: site.root, timeoutMs: LONGEST_TIMER });
+      runTool([...ownProgram("rimz"), "message", pane, ...flags], { cwd: site.root, timeoutMs: LONGEST_TIMER, signal });
     return { exitCode: 0, text: (await Promise.all(recipients.map(send))).join("") };
   } finally {
     rmSync(file, { force: true });

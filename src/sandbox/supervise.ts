@@ -1,5 +1,5 @@
 // Runs on the host beside one confined program: sets the boundary up, carries commits across it, and clears up after.
-import { once } from "node:events";
+import { once, setMaxListeners } from "node:events";
 import type { Server } from "node:net";
 import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
@@ -64,6 +64,7 @@ async function accompany(plan: Plan, reporter: Reporter, run: Runner, signals: H
   const dismissUnderstudy = appointUnderstudy(site);
   const { entry, enclosure } = await withIsolationLock(site.adminDir, () => enter(plan, warn));
   const ended = new AbortController();
+  setMaxListeners(0, ended.signal);
   const watcher = watchRepositories(plan, enclosure, ended.signal);
   try {
     await serve(plan, entry, ended.signal);
@@ -131,7 +132,7 @@ async function serve(plan: Plan, { id }: Entry, signal: AbortSignal): Promise<vo
   // A socket's path may be only about a hundred bytes long, and a relative one always is. Node deletes that same
   // path on closing, from wherever it is by then, so the id keeps it from being anybody else's.
   process.chdir(dirname(folder));
-  await listen(createMessageRelay(plan.site, folder), "messages.sock");
+  await listen(createMessageRelay(plan.site, folder, signal), "messages.sock");
   if (plan.isolation.firewall) await listen(await createProxy(reachableHosts(plan), signal), "proxy.sock");
   process.chdir("/");
 }

@@ -5,14 +5,15 @@ export interface ToolOptions {
   env?: NodeJS.ProcessEnv;
   input?: string | Buffer;
   timeoutMs?: number;
+  signal?: AbortSignal;
 }
 
 /** Runs a helper program for its output. It fails with the last of what the program said. */
 export function runTool(
   [program = "", ...args]: readonly string[],
-  { cwd = "/", env, input, timeoutMs = 60_000 }: ToolOptions = {},
+  { cwd = "/", env, input, timeoutMs = 60_000, signal }: ToolOptions = {},
 ): Promise<Buffer> {
-  const options = { cwd, env, encoding: "buffer", timeout: timeoutMs, maxBuffer: 1 << 28 } as const;
+  const options = { cwd, env, signal, encoding: "buffer", timeout: timeoutMs, maxBuffer: 1 << 28 } as const;
   return new Promise((resolve, reject) => {
     const child = execFile(program, args, { ...options, killSignal: "SIGKILL" }, (error, stdout, stderr) => {
       if (!error) return resolve(stdout);

@@ -164,6 +164,15 @@ describe.each(MODES)("a launch in %s", (mode) => {
   });
 });
 
+testIn("sandbox")("a headless launch ends with its agent, though a message of its still waits", async ({ world }) => {
+  install(world);
+  await world.json("agents", "codex", "-w", "t", "--isolation", "sandbox", "--detach");
+  const script = "rimz message @codex 'touch heard; sleep 600' --wait & until test -e heard; do sleep 0.05; done";
+  await expect.poll(() => screen(world, "@codex")).toContain("codex waits");
+  expect((await world.rimz("agents", "claude", script, "-p", "-w", "t")).exitCode).toBe(0);
+  await world.json("server", "stop");
+});
+
 testIn("sandbox")("no command of rimz's runs what an agent left in its tree", async ({ world }) => {
   install(world);
   world.write(
