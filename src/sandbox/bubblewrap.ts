@@ -118,9 +118,10 @@ function hostMounts({ site, argv: [program = ""], isolation }: Plan): Mount[] {
   const programs = [program, process.env.SHELL ?? ""].flatMap((name) =>
     name.includes("/") && (!isAbsolute(name) || isInside(site.path, name)) ? [] : (findProgram(name) ?? []),
   );
-  const tools = [...new Set([...searched.flatMap(withLibraries), ...programs.flatMap(installationOf)])].filter(
-    (path) => !isShown(resolve(path)) && existsSync(path) && !isTooWide(realpathSync.native(path)),
-  );
+  // Resolved first, so that the folder that is checked is the one that is mounted, even with `..` after a link.
+  const tools = [...searched.flatMap(withLibraries), ...programs.flatMap(installationOf)]
+    .map((path) => resolve(path))
+    .filter((path) => !isShown(path) && existsSync(path) && !isTooWide(realpathSync.native(path)));
   const asked = isolation.settings["read-only"].map(expandHome).filter(existsSync);
   const resolver = ["/etc/resolv.conf"].filter(existsSync).map((path) => realpathSync(path));
   const secrets = process.getuid?.() === 0 ? ROOTS_SECRETS.filter(existsSync) : [];
