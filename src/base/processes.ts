@@ -67,6 +67,12 @@ export async function endProcessTree(
   }
 }
 
+/** Ends all that `parent` has started so far, and spares it. */
+export async function endChildren(parent: number, options: EndOptions): Promise<void> {
+  const children = processTable.all().filter((child) => child.parent === parent);
+  await Promise.all(children.map(({ pid }) => endProcessTree(pid, options)));
+}
+
 /** This process is left out: it may have been started from inside the family that it is ending. */
 function withDescendants(isRoot: (info: ProcessInfo) => boolean): ProcessInfo[] {
   const everyone = processTable.all().filter(({ pid }) => pid !== process.pid);

@@ -1,26 +1,41 @@
 // A headless launch has nothing to do while its agent runs, so it is the agent's supervisor itself. That spares each
 // run a second Node process, which would take as long to start as all the rest of the confinement.
 import { existsSync } from "node:fs";
+import { endChildren, exitCodeOf, INTERRUPT_GRACE_MS, INTERRUPTS } from "../base/processes.ts";
 import type { Reporter } from "../base/reporter.ts";
 import type { Plan } from "../sandbox/confine.ts";
 import { type Finished, type PipeOptions, runOnPipes } from "./foreground.ts";
+
+/** The agent's own time to stop, and some to publish its work. After that, the supervisor's understudy does it. */
+const GIVE_UP_MS = INTERRUPT_GRACE_MS + 2000;
 
 export async function runConfinedOnPipes(plan: Plan, options: PipeOptions, reporter: Reporter): Promise<Finished> {
   const { supervise } = await import("../sandbox/supervise.ts");
   const own = { cwd: process.cwd(), env: { ...process.env } };
   const unsignalled = plan.isolation.mode === "docker";
   let output = "";
+  let isSettingUp = true;
+  let givingUp: NodeJS.Timeout | undefined;
+  const interrupt = (signal: NodeJS.Signals) => {
+    if (isSettingUp) void endChildren(process.pid, { firstSignal: signal });
+    givingUp ??= setTimeout(() => process.exit(exitCodeOf(null, signal)), GIVE_UP_MS);
+  };
+  for (const signal of INTERRUPTS) process.on(signal, interrupt);
+
   // A supervisor takes the program's folder and environment from its own.
   process.chdir(options.cwd);
   replaceEnvironment(options.env);
   try {
     const exitCode = await supervise(plan, reporter, async ({ argv, env }, onSpawn) => {
+      isSettingUp = false;
       const finished = await runOnPipes(argv, { cwd: "/", env, capture: options.capture, unsignalled, onSpawn });
       output = finished.output;
       return finished.exitCode;
     });
     return { exitCode, output };
   } finally {
+    for (const signal of INTERRUPTS) process.off(signal, interrupt);
+    clearTimeout(givingUp);
     replaceEnvironment(own.env);
     if (existsSync(own.cwd)) process.chdir(own.cwd);
   }

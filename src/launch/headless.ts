@@ -10,8 +10,11 @@ import { equipSeat, launchSite } from "./start.ts";
 
 export type Headless = Finished & { handle: string; record: LaunchRecord };
 
+/** Returned, not thrown, because its tree is reclaimed like any other. */
+export type FalseStart = { failure: unknown; record: LaunchRecord };
+
 /** Runs the launch's one member in the foreground. It needs no room, and starts none. */
-export async function runHeadless(job: Job, place: Place): Promise<Headless> {
+export async function runHeadless(job: Job, place: Place): Promise<Headless | FalseStart> {
   const roster = drawUpRoster(job, place, []);
   const [seat] = roster.seats;
   if (!seat) throw new RimzError("USAGE", "-p needs an agent", "name one, such as claude");
@@ -26,21 +29,21 @@ export async function runHeadless(job: Job, place: Place): Promise<Headless> {
     env: { ...env, RIMZ_CHANNEL: place.channel, RIMZ_HANDLE: handle },
     capture: Boolean(job.request.headless?.capture),
   };
-  const finished = await (isolation.mode === "host"
-    ? runOnPipes(argv, options)
-    : runConfinedOnPipes(
-        { argv, terminal: false, ...access, isolation, site: launchSite(job, place) },
-        options,
-        reporter,
-      ));
-  return { ...finished, handle, record: roster.record };
+  const { record } = roster;
+  try {
+    if (isolation.mode === "host") return { ...(await runOnPipes(argv, options)), handle, record };
+    const plan = { argv, terminal: false, ...access, isolation, site: launchSite(job, place) };
+    return { ...(await runConfinedOnPipes(plan, options, reporter)), handle, record };
+  } catch (failure) {
+    return { failure, record };
+  }
 }
 
 /** Never throws: the run's exit code is what its caller is waiting for, and a tree that stays costs nothing. */
 export async function reclaimAfterRun(
   { site: { repo, room }, config, reporter }: Job,
   { tree }: Place,
-  { record }: Headless,
+  { record }: Headless | FalseStart,
 ): Promise<Reclaimed | undefined> {
   if (!repo || !tree) return undefined;
   try {

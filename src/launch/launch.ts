@@ -6,7 +6,7 @@ import type { Config } from "../config/load.ts";
 import { chooseIsolation } from "../sandbox/choice.ts";
 import { prepareIsolation } from "../sandbox/preflight.ts";
 import type { Reclaimed } from "../worktree/reclaim.ts";
-import { type Headless, reclaimAfterRun, runHeadless } from "./headless.ts";
+import { type FalseStart, type Headless, reclaimAfterRun, runHeadless } from "./headless.ts";
 import { type Opened, openPanes } from "./panes.ts";
 import { enterPlace, type Place } from "./place.ts";
 import type { Plan } from "./plan.ts";
@@ -46,7 +46,7 @@ export async function launch(asked: LaunchRequest, config: Config, reporter: Rep
   if (!place) return { type: "declined" };
 
   // Panes. The room makes the reclaim check when the last of them closes.
-  let finished: Headless;
+  let finished: Headless | FalseStart;
   try {
     if (!request.headless) return { type: "opened", place, ...(await openPanes(job, place)) };
     finished = await runHeadless(job, place);
@@ -56,5 +56,6 @@ export async function launch(asked: LaunchRequest, config: Config, reporter: Rep
 
   // Reclaim, unless the tree is only where the caller happens to stand.
   const reclaimed = request.tree && (await reclaimAfterRun(job, place, finished));
+  if ("failure" in finished) throw finished.failure;
   return { type: "finished", place, reclaimed, ...finished };
 }

@@ -4,8 +4,7 @@ import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { messageOf } from "../base/errors.ts";
 import { entryAt } from "../base/files.ts";
-import { processTable } from "../base/process-table.ts";
-import { endProcessTree, sendSignal } from "../base/processes.ts";
+import { endChildren, sendSignal } from "../base/processes.ts";
 import { containerName, signalEntry, stopContainer } from "./container.ts";
 import { dropEntry, type Entry, listEntries, otherLiveEntries, sealedInAll } from "./entries.ts";
 import { disarmInnerRepositories } from "./repository/disarm.ts";
@@ -84,11 +83,10 @@ export async function settleEntries(site: TreeSite): Promise<string[]> {
 
 /** The supervisor is spared if it closes its entry: that of a headless launch has a caller waiting for its answer. */
 async function stopEntry(adminDir: string, { id, pid, engine }: Entry): Promise<void> {
-  const children = processTable.all().filter(({ parent }) => parent === pid);
-  sendSignal(pid, "SIGTERM");
   // An engine's client would quit on a signal before the program had heard it from the supervisor.
-  const firstSignal = engine ? "SIGCONT" : "SIGTERM";
-  await Promise.all(children.map((child) => endProcessTree(child.pid, { firstSignal })));
+  const ended = endChildren(pid, { firstSignal: engine ? "SIGCONT" : "SIGTERM" });
+  for (const signal of ["SIGTERM", "SIGCONT"] as const) sendSignal(pid, signal);
+  await ended;
   const isLive = () => otherLiveEntries(adminDir).some((entry) => entry.id === id);
   for (const killAt = Date.now() + SETTLE_PATIENCE_MS; isLive() && Date.now() < killAt + SETTLE_PATIENCE_MS;) {
     if (Date.now() >= killAt) sendSignal(pid, "SIGKILL");

@@ -46,6 +46,7 @@ export async function supervise(plan: Plan, reporter: Reporter, run: Runner): Pr
   try {
     return await accompany(plan, reporter, run, signals);
   } catch (error) {
+    if (signals.first) return exitCodeOf(null, signals.first);
     const { code, message, hint } = toRimzError(error);
     const failure = `${plan.argv[0]} was not started in ${plan.isolation.mode} isolation: ${message}`;
     throw Object.assign(new RimzError(code, failure, hint), error instanceof Error && { stack: error.stack });

@@ -164,6 +164,40 @@ describe.each(MODES)("a launch in %s", (mode) => {
   });
 });
 
+describe("a headless launch whose container does not start", () => {
+  const test = testIn("docker");
+  async function run(world, instead) {
+    install(world);
+    const real = await world.sh("command -v podman");
+    world.program("podman", `#!/bin/sh\nif [ "$1 $2" = "run --detach" ]; then ${instead}; fi\nexec ${real} "$@"\n`);
+    return { ended: world.rimz("agents", "claude", "true", "-p", "-w", "t", "--isolation", "docker") };
+  }
+
+  test("says why, and leaves no tree", async ({ world }) => {
+    const { ended } = await run(world, "echo out of order >&2; exit 125");
+    expect(await ended).toMatchObject({ exitCode: 1, stderr: expect.stringMatching(/not started.*out of order/) });
+    expect(world.exists(world.tree("t"))).toBe(false);
+  });
+
+  test("can be interrupted, and leaves no tree", async ({ world }) => {
+    const { ended } = await run(world, `touch "${world.root}/stuck"; exec sleep 600`);
+    await expect.poll(() => world.exists("stuck")).toBe(true);
+    ended.kill("SIGTERM");
+    expect((await ended).exitCode).toBe(143);
+    expect(world.exists(world.tree("t"))).toBe(false);
+  });
+});
+
+testIn("sandbox")("a folder on PATH that only spells the home folder does not show it", async ({ world }) => {
+  install(world);
+  await world.sh("put ~/secret mine; mkdir -p $ROOT/elsewhere/v1; ln -s $ROOT/elsewhere/v1 ~/tool");
+  world.env.PATH += `:${world.home}/tool/..`;
+  const script = `cat ${world.home}/secret || echo hidden`;
+  expect((await world.rimz("agents", "claude", script, "-p", "-w", "t", "--isolation", "sandbox")).stdout).toBe(
+    "hidden",
+  );
+});
+
 testIn("sandbox")("a headless launch ends with its agent, though a message of its still waits", async ({ world }) => {
   install(world);
   await world.json("agents", "codex", "-w", "t", "--isolation", "sandbox", "--detach");
