@@ -12,6 +12,8 @@ export interface ProcessInfo {
   /** Tells this process from a later one with the same pid. Safe in a file name. */
   started: string;
   name: string;
+  /** By a signal, until SIGCONT. */
+  stopped: boolean;
   /** The processor time that it has used. */
   cpuMs: number;
 }
@@ -55,6 +57,7 @@ const linux: ProcessTable = {
       session: Number(session),
       started: rest[15] ?? "",
       name,
+      stopped: state === "T",
       // User and system time, in hundredths of a second.
       cpuMs: (Number(rest[7]) + Number(rest[8])) * 10,
     };
@@ -98,7 +101,13 @@ function ps(...selection: string[]): ProcessInfo[] {
     if (!pid || state === "Z") return [];
     const identity = { pid: Number(pid), parent: Number(parent), group: Number(group), session: undefined };
     const cpuMs = 1000 * time.split(":").reduce((seconds, part) => seconds * 60 + Number(part), 0);
-    return { ...identity, cpuMs, started: started.replace(/\W/g, ""), name: basename(name.trim()) };
+    return {
+      ...identity,
+      cpuMs,
+      stopped: state === "T",
+      started: started.replace(/\W/g, ""),
+      name: basename(name.trim()),
+    };
   });
 }
 

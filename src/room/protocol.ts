@@ -118,7 +118,7 @@ export const PARAMS = {
     /** A passing line to show this client as it arrives. */
     notice: v.optional(v.string()),
     /** The client's terminal, for the server to read and write itself if it can. */
-    tty: v.optional(v.object({ path: v.string(), id: v.string() })),
+    tty: v.optional(v.object({ path: v.string(), id: v.string(), pid: v.number() })),
   }),
   pause: Nothing,
   resume: Nothing,
@@ -190,8 +190,8 @@ export interface Results extends Record<Method, unknown> {
   "agent.restart": { panes: PaneInfo[] };
   "message.send": { messages: Message[] };
   "events.subscribe": null;
-  /** `direct` says that the server has opened the terminal, which the client must then not read. */
-  attach: { direct: boolean };
+  /** `direct` says that the server has opened the terminal, which the client must then not read. Older ones say null. */
+  attach: { direct: boolean } | null;
   pause: null;
   resume: { direct: boolean };
   input: null;

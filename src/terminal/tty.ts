@@ -8,6 +8,8 @@ export interface TtyName {
   path: string;
   /** `DEV:INO`. In another process namespace, the same path may lead to somebody else's terminal. */
   id: string;
+  /** The process that runs in it. */
+  pid: number;
 }
 
 export interface TtyListener {
@@ -23,7 +25,7 @@ const idOf = ({ dev, ino }: Stats) => `${dev}:${ino}`;
 /** Undefined if this process reads one terminal and writes to another. Node cannot send a descriptor, hence the path. */
 export function nameOwnTty(): TtyName | undefined {
   const id = idOf(fstatSync(0));
-  return id === idOf(fstatSync(1)) ? { path: `/proc/${process.pid}/fd/0`, id } : undefined;
+  return id === idOf(fstatSync(1)) ? { path: `/proc/${process.pid}/fd/0`, id, pid: process.pid } : undefined;
 }
 
 /** Undefined where the terminal is out of reach: without /proc, or after `su`, when it belongs to another user. */

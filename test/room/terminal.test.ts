@@ -64,6 +64,27 @@ onLinux.for([
   },
 );
 
+onLinux(
+  "the server leaves the terminal of a client that was stopped without warning, until it wakes",
+  async ({ world }) => {
+    world.script(
+      "claude",
+      'while sleep 0.05; do echo "tick $((++n))"; done & while read -r line; do echo "$line" >> "$ROOT/got"; done',
+    );
+    const room = await launch(world, "claude");
+    const window = await world.window(`sh -c 'echo $$ > "$ROOT/client.pid"; exec rimz'`);
+    await window.sees("tick");
+    process.kill(clientPid(world), "SIGSTOP");
+    await expect.poll(() => timesOpened(room.pid, window)).toBe(0);
+
+    await window.type("fg");
+    await expect.poll(() => timesOpened(room.pid, window)).toBe(1);
+    await window.type("back");
+    await expect.poll(() => world.read("got")).toBe("back\n");
+    await window.sees("then d detach");
+  },
+);
+
 onLinux("the server lets go of the terminal of a client that was killed", async ({ world }) => {
   const room = await launch(world, "claude");
   const window = await world.window(ATTACH);
@@ -78,7 +99,11 @@ onLinux("the server opens only a terminal, and only the one that the client mean
   const path = await window.tmux("display", "-p", "#{pane_tty}");
   const idOf = (file) => `${statSync(file).dev}:${statSync(file).ino}`;
   const isDirect = async (tty) =>
-    (await (await dial(world)).request("attach", { size: { columns: 80, rows: 24 }, tty })).direct;
+    (
+      await (
+        await dial(world)
+      ).request("attach", { size: { columns: 80, rows: 24 }, tty: { ...tty, pid: process.pid } })
+    ).direct;
   world.write("notes", "mine");
   const notes = `${world.root}/notes`;
 

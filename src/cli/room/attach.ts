@@ -52,32 +52,39 @@ export async function attach(room: RoomClient, options: AttachOptions = {}): Pro
 async function lendTerminal(room: RoomClient, options: AttachOptions, size: Size): Promise<Ending> {
   const { stdin, stdout } = process;
   let hasEnded = false;
+  let isEntered = false;
   const undo: (() => void)[] = [];
   const listen = <A extends unknown[]>(source: NodeJS.EventEmitter, event: string, listener: (...args: A) => void) => {
     source.on(event, listener as () => void);
     undo.push(() => source.off(event, listener as () => void));
   };
   const enter = () => {
+    isEntered = true;
     stdin.setRawMode(true);
     stdout.write(enterSequence({ mouse: options.settings?.mouse ?? true }));
   };
   const sendSize = () => room.notify("resize", terminalSize() ?? size);
   const sendInput = (bytes: Buffer) => room.notify("input", { bytes: bytes.toString("latin1") });
-  const relayUnlessDirect = ({ direct }: Results["attach"]) => {
-    if (!direct && !hasEnded) stdin.on("data", sendInput).resume();
+  const relayUnlessDirect = (answer: Results["attach"]) => {
+    if (!answer?.direct && !hasEnded) stdin.off("data", sendInput).on("data", sendInput).resume();
   };
   const takeBack = async () => {
     const paused = room.request("pause", {}).catch(() => {});
     await Promise.race([paused, delay(PAUSE_PATIENCE_MS, undefined, { ref: false })]);
     stdin.off("data", sendInput).pause();
     restoreTerminal();
+    isEntered = false;
   };
   const suspend = async () => {
     await takeBack();
     process.kill(process.pid, "SIGSTOP");
+  };
+  const wake = async () => {
+    if (isEntered) await takeBack();
+    if (hasEnded) return;
     enter();
     sendSize();
-    relayUnlessDirect(await room.request("resume", {}));
+    relayUnlessDirect(await room.request("resume", {}).catch(() => null));
   };
 
   try {
@@ -86,6 +93,7 @@ async function lendTerminal(room: RoomClient, options: AttachOptions, size: Size
       listen(process, "exit", restoreTerminal);
       for (const signal of INTERRUPTS) listen(process, signal, () => resolve({ reason: "signal", signal }));
       listen(process, "SIGTSTP", () => void suspend().catch(reject));
+      listen(process, "SIGCONT", () => void wake().catch(reject));
       listen(stdout, "resize", sendSize);
       listen(stdin, "end", hungUp);
       stdin.on("error", hungUp);

@@ -1,5 +1,9 @@
+import { processTable } from "../../base/process-table.ts";
 import { openTty, type Tty, type TtyListener, type TtyName } from "../../terminal/tty.ts";
 import type { Peer } from "../server/peer.ts";
+
+/** Sooner than a person could stop the client and type at its shell, and seldom enough to cost typing little. */
+const CLIENT_CHECK_MS = 200;
 
 /**
  * The way to a client's terminal. The server reads and writes the device itself where it can, which spares each key
@@ -11,11 +15,16 @@ export class Link {
   readonly #listener: TtyListener;
   #tty: Tty | undefined;
   #isPaused = false;
+  #checkedAt = 0;
 
   constructor(peer: Peer, name: TtyName | undefined, listener: TtyListener) {
     this.#peer = peer;
     this.#name = name;
-    this.#listener = listener;
+    const onData = (bytes: Uint8Array) => {
+      this.#pauseIfClientStopped();
+      if (!this.#isPaused) listener.onData(bytes);
+    };
+    this.#listener = { ...listener, onData };
     this.resume();
   }
 
@@ -35,6 +44,7 @@ export class Link {
   }
 
   write(text: string): void {
+    this.#pauseIfClientStopped();
     if (this.#tty) this.#tty.output.push(text);
     else if (!this.#isPaused) this.#peer.notify("output", { text });
   }
@@ -49,5 +59,12 @@ export class Link {
   resume(): void {
     this.#isPaused = false;
     this.#tty ??= this.#name && openTty(this.#name, this.#listener);
+  }
+
+  /** SIGSTOP gives a client no chance to say so, and its shell then takes the terminal. It resumes on waking. */
+  #pauseIfClientStopped(): void {
+    if (!this.#name || !this.#tty || performance.now() - this.#checkedAt < CLIENT_CHECK_MS) return;
+    this.#checkedAt = performance.now();
+    if (processTable.one(this.#name.pid)?.stopped) this.pause();
   }
 }
