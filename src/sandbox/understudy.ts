@@ -11,7 +11,6 @@ const WAIT_THEN_RUN = '{ read -r _ <&3 || exec "$@"; } &';
 /** Leaves a sleeping shell that collects the tree's work if this process ends without calling the returned function. */
 export function appointUnderstudy(site: TreeSite): () => void {
   const child = spawn("/bin/sh", ["-c", WAIT_THEN_RUN, "sh", ...ownProgram("collect"), JSON.stringify(site)], {
-    cwd: "/",
     env: environmentOutsidePane(),
     detached: true,
     stdio: ["ignore", "ignore", "ignore", "pipe"],

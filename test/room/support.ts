@@ -12,6 +12,9 @@ export const REPORT = `report() { printf '\\033]7501;state=%s\\033\\\\' "$1"; }\
 /** A stand-in that writes every byte it is sent to $ROOT/got, after switching on `modes`. */
 export const recorder = (modes = "") => `stty raw -echo; printf '${modes}recording'; exec cat > "$ROOT/got"`;
 
+/** A stand-in that fills its screen with noise until $ROOT/stop exists. */
+export const FLOODER = `until [ -e "$ROOT/stop" ]; do head -c 6000 /dev/urandom | base64; sleep 0.01; done; clear; echo the-end; exec cat`;
+
 export async function launch(world, ...args) {
   const { exitCode, stderr } = await world.rimz("agents", ...args, "--detach");
   if (exitCode !== 0) throw new Error(stderr);

@@ -2,7 +2,7 @@
 import { readdirSync, statSync } from "node:fs";
 import { processTable } from "../../src/base/process-table.ts";
 import { expect, test } from "../support/test.ts";
-import { attach, dial, launch } from "./support.ts";
+import { attach, dial, FLOODER, launch } from "./support.ts";
 
 const clientPid = (world) => Number(world.read("client.pid"));
 const ATTACH = `stty -g > "$ROOT/before"; sh -c 'echo $$ > "$ROOT/client.pid"; exec rimz'; echo "left with $?."; stty -g > "$ROOT/after"`;
@@ -116,10 +116,7 @@ onLinux("the server opens only a terminal, and only the one that the client mean
 });
 
 test("a terminal that stops reading slows nobody, and is repainted when it reads again", async ({ world }) => {
-  world.script(
-    "codex",
-    `until [ -e "$ROOT/stop" ]; do head -c 6000 /dev/urandom | base64; sleep 0.01; done; clear; echo the-end; exec cat`,
-  );
+  world.script("codex", FLOODER);
   await launch(world, "claude,codex");
   const live = await attach(world, { columns: 160, rows: 44 });
   const window = await world.window("rimz");

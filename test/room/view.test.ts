@@ -1,5 +1,5 @@
 import { expect, test } from "../support/test.ts";
-import { attach, clipboardOf, launch, PREFIX, recorder } from "./support.ts";
+import { attach, clipboardOf, FLOODER, launch, PREFIX, recorder } from "./support.ts";
 
 const widthOf = async (room, address) => (await room.pane(address)).rect.width;
 
@@ -179,10 +179,7 @@ test("a tab fits the smallest client that looks at it, down to one cell", async 
 });
 
 test("a stalled client slows nobody, is not sent what it missed, and is repainted", async ({ world }) => {
-  world.script(
-    "codex",
-    `until [ -e "$ROOT/stop" ]; do head -c 6000 /dev/urandom | base64; sleep 0.01; done; clear; echo the-end; exec cat`,
-  );
+  world.script("codex", FLOODER);
   await launch(world, "claude,codex");
   const [stalled, live] = [await attach(world), await attach(world)];
   stalled.socket.pause();

@@ -52,14 +52,12 @@ export async function attach(room: RoomClient, options: AttachOptions = {}): Pro
 async function lendTerminal(room: RoomClient, options: AttachOptions, size: Size): Promise<Ending> {
   const { stdin, stdout } = process;
   let hasEnded = false;
-  let isEntered = false;
   const undo: (() => void)[] = [];
   const listen = <A extends unknown[]>(source: NodeJS.EventEmitter, event: string, listener: (...args: A) => void) => {
     source.on(event, listener as () => void);
     undo.push(() => source.off(event, listener as () => void));
   };
   const enter = () => {
-    isEntered = true;
     stdin.setRawMode(true);
     stdout.write(enterSequence({ mouse: options.settings?.mouse ?? true }));
   };
@@ -73,14 +71,13 @@ async function lendTerminal(room: RoomClient, options: AttachOptions, size: Size
     await Promise.race([paused, delay(PAUSE_PATIENCE_MS, undefined, { ref: false })]);
     stdin.off("data", sendInput).pause();
     restoreTerminal();
-    isEntered = false;
   };
   const suspend = async () => {
     await takeBack();
     process.kill(process.pid, "SIGSTOP");
   };
   const wake = async () => {
-    if (isEntered) await takeBack();
+    if (stdin.isRaw) await takeBack();
     if (hasEnded) return;
     enter();
     sendSize();
