@@ -1,4 +1,3 @@
-import { setTimeout as delay } from "node:timers/promises";
 import type { Repository } from "./repository.ts";
 import { git, gitFields, runGit } from "./run.ts";
 
@@ -16,9 +15,7 @@ export interface Checkout {
 
 /** Every checkout that git knows, marked or not. The first is the main one. */
 export async function listCheckouts(repo: Shared): Promise<Checkout[]> {
-  const list = () => gitFields(repo.root, ["worktree", "list", "--porcelain", "-z"]);
-  // Git trips over a registration that another git is half-way through writing.
-  const fields = await list().catch(() => delay(100).then(list));
+  const fields = await gitFields(repo.root, ["worktree", "list", "--porcelain", "-z"]);
   const checkouts: Checkout[] = [];
   for (const field of fields) {
     const [label, value = ""] = field.split(/ (.*)/s);

@@ -1,6 +1,8 @@
 // The one place that starts git.
 import { spawn } from "node:child_process";
+import { setTimeout as delay } from "node:timers/promises";
 import { hasCode, RimzError } from "../base/errors.ts";
+import { shellLine } from "../base/text.ts";
 
 export interface GitOptions {
   /** Bytes, or an open file to read them from. */
@@ -12,6 +14,8 @@ export interface GitOptions {
   config?: Record<string, string>;
   /** Set it for anything that reaches the network. */
   timeoutMs?: number;
+  /** Takes back what the command does before it reads the worktrees, so that it can be tried again. */
+  undo?: () => Promise<unknown>;
 }
 
 export interface GitResult {
@@ -71,10 +75,27 @@ export function noteBareRepository(gitDir: string): void {
 }
 
 /**
- * Runs git in `directory` and reports how it ended. It calls `spawn` itself because every command passes through
- * here, often hundreds of times, and execa's load and per-call costs would outweigh git's own.
+ * Git writes and deletes a worktree's registration a file at a time, and any git that reads it meanwhile dies. No lock
+ * helps, since the writer may be an agent's own git, or one that outlived a killed rimz.
  */
-export function runGit(directory: string, args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
+const HALF_REGISTERED = /^fatal: (failed to read|Invalid path|bad object|could not create directory) .*\bworktrees\//m;
+const RETRY_PAUSES_MS = [20, 100, 400, 1500];
+
+/** Runs git in `directory` and reports how it ended. */
+export async function runGit(directory: string, args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
+  let result = await startGit(directory, args, options);
+  const usesOpenFile = typeof options.input === "number" || options.output !== undefined;
+  for (const pause of RETRY_PAUSES_MS) {
+    if (usesOpenFile || result.status === 0 || !HALF_REGISTERED.test(result.stderr)) break;
+    await options.undo?.();
+    await delay(pause);
+    result = await startGit(directory, args, options);
+  }
+  return result;
+}
+
+/** Not execa: every command passes through here, often hundreds of times, and its costs would outweigh git's own. */
+function startGit(directory: string, args: readonly string[], options: GitOptions): Promise<GitResult> {
   const { input, output, env, config = {}, timeoutMs } = options;
   const settings = Object.entries(config).flatMap(([key, value]) => ["-c", `${key}=${value}`]);
   if (bareRepositories.has(directory) && !env?.GIT_DIR) settings.push("--git-dir", directory);
@@ -151,10 +172,13 @@ export async function askGit(
 
 export function gitFailure(args: readonly string[], { status, stderr }: GitResult): RimzError {
   const command = args.find((arg) => !arg.startsWith("-"));
+  const emptyPointer = /^fatal: failed to read (.*\/worktrees\/[^/]+\/commondir):/m.exec(stderr)?.[1];
   return new RimzError(
     "GIT_FAILED",
     `git ${command} failed: ${stderr || `exit status ${status}`}`,
-    "fix what git reports, then run the command again",
+    emptyPointer
+      ? `a \`git worktree add\` was cut short; in the main checkout, run \`echo ../.. > ${shellLine([emptyPointer])}\``
+      : "fix what git reports, then run the command again",
   );
 }
 

@@ -17,11 +17,11 @@ import { excludeFromGit } from "../seed/apply.ts";
 import { adminDirsOf, gitDirOf, registeredPath, type Tree } from "../trees.ts";
 import type { Start } from "./start.ts";
 
-export const intentFormat = recordFormat(
-  "creation intent",
-  1,
-  v.object({ path: v.string(), new_branch: v.nullable(v.string()), commit: CommitId }),
-);
+const IntentSchema = v.object({ path: v.string(), new_branch: v.nullable(v.string()), commit: CommitId });
+
+type Intent = v.InferOutput<typeof IntentSchema>;
+
+export const intentFormat = recordFormat("creation intent", 1, IntentSchema);
 
 const intentPath = (repo: Repository, name: string) => statePath(repo, "creating", `${name}.json`);
 
@@ -35,12 +35,14 @@ export async function registerTree(context: Context, marker: Marker, position: P
   rememberRepository(repo);
   await hideFromCheckouts(repo, path);
 
-  intentFormat.write(intentPath(repo, name), { path, new_branch: adopted ? null : branch, commit }, { durable: false });
+  const intent = { path, new_branch: adopted ? null : branch, commit };
+  intentFormat.write(intentPath(repo, name), intent, { durable: false });
   try {
     mkdirSync(dirname(path), { recursive: true });
     await withRepositoryLock(repo, async () => {
       await noteMainCheckout(repo);
-      await git(repo.root, addArguments(path, position, "--quiet", "--no-checkout"));
+      const undo = () => dropUntouchedBranch(repo, intent);
+      await git(repo.root, addArguments(path, position, "--quiet", "--no-checkout"), { undo });
       for (const [key, value] of Object.entries(branchConfig))
         await git(repo.root, ["config", `branch.${branch}.${key}`, value]);
       if (branch !== null) await addForkRemote(repo, branch, branchConfig);
@@ -82,12 +84,16 @@ export async function settleIntent({ repo }: Context, name: string): Promise<voi
       if (adminDir && adminDirsOf(repo).includes(adminDir)) rmSync(adminDir, { recursive: true });
       rmSync(join(intent.path, ".git"), { force: true });
       if (entryAt(intent.path)) rmdirSync(intent.path);
-      if (intent.new_branch === null) return;
-      const tip = await runGit(repo.root, ["rev-parse", "--verify", branchRef(intent.new_branch)]);
-      if (tip.stdout.toString().trim() === intent.commit) await runGit(repo.root, ["branch", "-D", intent.new_branch]);
+      await dropUntouchedBranch(repo, intent);
     });
   }
   rmSync(intentPath(repo, name), { force: true });
+}
+
+async function dropUntouchedBranch(repo: Repository, { new_branch: branch, commit }: Intent): Promise<void> {
+  if (branch === null) return;
+  const tip = await runGit(repo.root, ["rev-parse", "--verify", branchRef(branch)]);
+  if (tip.stdout.toString().trim() === commit) await runGit(repo.root, ["branch", "-D", branch]);
 }
 
 export function hasIntent(repo: Repository, name: string): boolean {
