@@ -2,6 +2,7 @@ import {
   accessSync,
   constants,
   lstatSync,
+  mkdirSync,
   readdirSync,
   readFileSync,
   renameSync,
@@ -10,7 +11,7 @@ import {
   statSync,
   writeFileSync,
 } from "node:fs";
-import { delimiter, resolve } from "node:path";
+import { delimiter, dirname, resolve } from "node:path";
 import { hasCode } from "./errors.ts";
 
 function unlessAbsent<T>(read: () => T): T | undefined {
@@ -36,6 +37,13 @@ export function replaceFile(path: string, text: string, { mode = 0o600, flush = 
   } finally {
     rmSync(draft, { force: true });
   }
+}
+
+/** Leaves alone a file that says this already. Rewriting it would show readers an empty file, and make ext4 flush it. */
+export function ensureText(path: string, text: string, options?: { mode: number }): void {
+  if (unlessAbsent(() => readFileSync(path, "utf8")) === text) return;
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, text, options);
 }
 
 /** The names in a folder; none if there is no such folder. */

@@ -1,7 +1,7 @@
 // A headless launch has nothing to do while its agent runs, so it is the agent's supervisor itself. That spares each
 // run a second Node process, which would take as long to start as all the rest of the confinement.
 import { existsSync } from "node:fs";
-import { endChildren, exitCodeOf, INTERRUPT_GRACE_MS, INTERRUPTS } from "../base/processes.ts";
+import { endChildren, exitCodeOf, INTERRUPT_GRACE_MS, INTERRUPTS, replaceEnvironment } from "../base/processes.ts";
 import type { Reporter } from "../base/reporter.ts";
 import type { Plan } from "../sandbox/confine.ts";
 import { type Finished, type PipeOptions, runOnPipes } from "./foreground.ts";
@@ -39,9 +39,4 @@ export async function runConfinedOnPipes(plan: Plan, options: PipeOptions, repor
     replaceEnvironment(own.env);
     if (existsSync(own.cwd)) process.chdir(own.cwd);
   }
-}
-
-function replaceEnvironment(env: NodeJS.ProcessEnv): void {
-  for (const name of Object.keys(process.env)) if (!(name in env)) delete process.env[name];
-  Object.assign(process.env, env);
 }

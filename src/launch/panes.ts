@@ -9,6 +9,7 @@ import type { PaneInfo, PaneSpec } from "../room/protocol.ts";
 import type { Job } from "./job.ts";
 import type { Place } from "./place.ts";
 import { drawUpRoster, remember } from "./roster.ts";
+import { expectsConfinement } from "./site.ts";
 import { launchSite, prepareSeat } from "./start.ts";
 
 /** `opened` is false for a member that was there already. */
@@ -26,7 +27,7 @@ export async function openPanes(job: Job, place: Place): Promise<Opened> {
     // Handles are settled before the panes open, since each briefing names them, so launches take turns.
     const lock = join(roomPlace(job.site.room).folder, "launch.lock");
     const panes = await withLock(lock, { what: "the room" }, () => openIn(room, job, place));
-    if (place.created && job.isolation.mode !== "host") {
+    if (job.isolation.mode !== "host") {
       const { giveHeadStart } = await import("../sandbox/first-entry.ts");
       await giveHeadStart(launchSite(job, place));
     }
@@ -50,6 +51,7 @@ async function openIn(room: RoomClient, job: Job, place: Place): Promise<Launche
     focus: !request.size,
     size: request.size,
     settings: config.room,
+    standby: job.isolation.mode !== "host" || expectsConfinement(job.site.repo, config),
   });
   remember(job, roster);
 

@@ -10,9 +10,10 @@ import { shellLine } from "../base/text.ts";
 import type { Config } from "../config/load.ts";
 import { findRepository, openRepository, type Repository } from "../git/repository.ts";
 import { enclosingRoom } from "../room/client.ts";
+import { workFolder } from "../sandbox/site.ts";
 import type { TreeRequest } from "../worktree/create/plan.ts";
 import { checkName, dashed, nameForBranch } from "../worktree/names.ts";
-import { currentTree, gitDirOf, readable, type Tree, treeNamed } from "../worktree/trees.ts";
+import { adminDirsOf, currentTree, gitDirOf, readable, type Tree, treeNamed } from "../worktree/trees.ts";
 import { belongsTo, readLaunches } from "./record.ts";
 import { checkChannel, type LaunchRequest } from "./request.ts";
 import { lastingName } from "./seats.ts";
@@ -99,6 +100,12 @@ export function requireResumable(site: Site, { spec }: LaunchRequest, cast: Cast
     `\`${spec}\` has not been launched ${channel ? `in #${channel}` : "in a new tree"}, so there is nothing to resume`,
     "name its tree with -w NAME, or leave out --resume to start afresh",
   );
+}
+
+/** Whether isolation is the default, or has been used in one of the repository's trees. */
+export function expectsConfinement(repo: Repository | undefined, { isolation }: Config): boolean {
+  if (!repo) return false;
+  return isolation.mode !== "host" || adminDirsOf(repo).some((adminDir) => entryAt(workFolder(adminDir)));
 }
 
 function givenName({ name, checkout }: TreeRequest): string | undefined {

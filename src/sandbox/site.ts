@@ -47,6 +47,6 @@ export function agentHome(adminDir: string, kind: string): string | undefined {
   return entryAt(workFolder(adminDir)) && entryAt(home)?.isDirectory() ? home : undefined;
 }
 
-export function withIsolationLock<T>(adminDir: string, work: () => T | Promise<T>): Promise<T> {
-  return withLock(join(adminDir, "rimz-isolation.lock"), { what: "the tree's isolation" }, work);
+export function withIsolationLock<T>(adminDir: string, work: () => T | Promise<T>, waitMs?: number): Promise<T> {
+  return withLock(join(adminDir, "rimz-isolation.lock"), { what: "the tree's isolation", waitMs }, work);
 }

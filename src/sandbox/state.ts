@@ -1,18 +1,10 @@
 // A tree's folder under the rimz home: its programs' homes, and what each entry is handed on the way in.
-import {
-  copyFileSync,
-  cpSync,
-  existsSync,
-  mkdirSync,
-  readFileSync,
-  realpathSync,
-  rmSync,
-  writeFileSync,
-} from "node:fs";
+import { cpSync, existsSync, mkdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import * as v from "valibot";
 import { RimzError } from "../base/errors.ts";
+import { ensureText } from "../base/files.ts";
 import { expandHome, isInside, shippedPath } from "../base/paths.ts";
 import { recordFormat } from "../base/records.ts";
 import type { AgentAccess, Plan } from "./confine.ts";
@@ -45,7 +37,8 @@ export function makeStateFolder({ site, agent }: Plan, engine: string | undefine
 export function installHelpers(adminDir: string): void {
   const bin = join(stateFolder(adminDir), "bin");
   mkdirSync(join(bin, "path"), OWNER_ONLY);
-  for (const name of HELPERS) copyFileSync(shippedPath("config/sandbox", name), join(bin, name));
+  for (const name of HELPERS)
+    ensureText(join(bin, name), readFileSync(shippedPath("config/sandbox", name), "utf8"), { mode: 0o755 });
 }
 
 /**

@@ -100,17 +100,18 @@ async function enter(plan: Plan, warn: (error: unknown) => void): Promise<{ entr
   const alone = otherLiveEntries(site.adminDir).length === 0;
   if (alone) await settleEntries(site).catch(warn);
 
-  const [survey] = await Promise.all([surveyTree(site), prepareFirstEntry(site)]);
+  const engine = isolation.mode === "docker" ? isolation.runtime.program : undefined;
+  const furnish = async () => {
+    await prepareFirstEntry(site);
+    makeStateFolder(plan, engine);
+    if (alone) installHelpers(site.adminDir);
+  };
+  const [survey] = await Promise.all([surveyTree(site), furnish()]);
   noteFilters(site.adminDir, survey.settings);
   writePrivateRules(site, survey);
-  if (alone) {
-    writePrivateConfig(site, survey);
-    installHelpers(site.adminDir);
-  }
+  if (alone) writePrivateConfig(site, survey);
 
-  const engine = isolation.mode === "docker" ? isolation.runtime.program : undefined;
   const mounts = treeMounts(site, survey);
-  makeStateFolder(plan, engine);
   const entry = addEntry(site.adminDir, { engine, sealed: survey.submodules, address: addressOf(plan) });
   stageCredentials(plan, entry.id);
   const enclosure =

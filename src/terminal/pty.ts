@@ -65,7 +65,7 @@ export class Pty {
 
   constructor({ argv: [file = "", ...args], cwd, env, cols, rows, onData, onExit }: PtyOptions) {
     const size = [Math.max(cols, 1), Math.max(rows, 1)] as const;
-    const variables = environmentOf({ ...env, ...PANE_ENV, PWD: cwd });
+    const variables = Object.entries(environmentOnTerminal(env, cwd)).map(([name, value]) => `${name}=${value}`);
     const finish = (code: number, signal: number) => {
       if (!isStarted) return;
       this.#readLastOutput();
@@ -175,8 +175,10 @@ function readAvailable(fd: number): number {
   }
 }
 
-function environmentOf(env: PtyOptions["env"]): string[] {
-  return Object.entries(env)
-    .filter(([name, value]) => value !== undefined && !OUTER_VARIABLES.test(name))
-    .map(([name, value]) => `${name}=${value}`);
+/** What a program that is started with `env` really gets. */
+export function environmentOnTerminal(env: PtyOptions["env"], cwd: string): Record<string, string> {
+  const kept = Object.entries(env).flatMap(([name, value]) =>
+    value === undefined || OUTER_VARIABLES.test(name) ? [] : [[name, value] as const],
+  );
+  return { ...Object.fromEntries(kept), ...PANE_ENV, PWD: cwd };
 }

@@ -1,6 +1,6 @@
 import { realpathSync } from "node:fs";
 import { RimzError } from "../../base/errors.ts";
-import { loadConfigOrDefaults } from "../../config/load.ts";
+import { type Config, loadConfigOrDefaults } from "../../config/load.ts";
 import { findRepository } from "../../git/repository.ts";
 import { inheritedEnvironment } from "../../git/run.ts";
 import { enclosingRoom, ensure } from "../../room/client.ts";
@@ -20,12 +20,13 @@ export default command({
         "`rimz agents SPEC` opens a new tab from here",
       );
     }
-    const { room: settings } = await loadConfigOrDefaults(reporter);
+    const config = await loadConfigOrDefaults(reporter);
+    const settings = config.room;
     const room = await ensure(root);
     try {
       const { panes } = await room.request("server.status", {});
       if (panes > 0) return await attach(room, { settings });
-      await room.request("launch", { ...(await shellLaunch()), size, settings });
+      await room.request("launch", { ...(await shellLaunch(config)), size, settings });
       const { resumeReminder } = await import("../launch/reminder.ts");
       await attach(room, { settings, notice: await resumeReminder(root) });
     } finally {
@@ -34,8 +35,8 @@ export default command({
   },
 });
 
-async function shellLaunch(): Promise<Params<"launch">> {
-  const [{ findSite }, { treeEnvironment }, { userShell }] = await Promise.all([
+async function shellLaunch(config: Config): Promise<Params<"launch">> {
+  const [{ expectsConfinement, findSite }, { treeEnvironment }, { userShell }] = await Promise.all([
     import("../../launch/site.ts"),
     import("../../worktree/hooks.ts"),
     import("../../agents/programs.ts"),
@@ -50,5 +51,6 @@ async function shellLaunch(): Promise<Params<"launch">> {
     key: "attach",
     tree: repo && tree && { ...tree, branch: tree.marker.branch, repoRoot: repo.root, reclaim: true },
     focus: false,
+    standby: expectsConfinement(repo, config),
   };
 }

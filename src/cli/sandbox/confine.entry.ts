@@ -2,8 +2,9 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { EXIT_CODES, toRimzError } from "../../base/errors.ts";
-import { exitCodeOf } from "../../base/processes.ts";
+import { exitCodeOf, replaceEnvironment } from "../../base/processes.ts";
 import { printable } from "../../base/text.ts";
+import { awaitOrder, STANDBY_FLAG } from "../../room/order.ts";
 import type { Plan } from "../../sandbox/confine.ts";
 import type { Invocation } from "../../sandbox/enclosure.ts";
 import { supervise } from "../../sandbox/supervise.ts";
@@ -12,12 +13,18 @@ import { supervise } from "../../sandbox/supervise.ts";
 const say = (line: string) =>
   process.stderr.on("error", () => {}).write(`${line.split("\n").map(printable).join("\n")}\n`);
 
-const [written = "", ...argv] = process.argv.slice(2);
-const plan: Plan = { ...JSON.parse(written), argv };
-
-void supervise(plan, { warn: (message) => say(`rimz: ${message}`), step() {} }, run)
+void readPlan(process.argv.slice(2))
+  .then((plan) => supervise(plan, { warn: (message) => say(`rimz: ${message}`), step() {} }, run))
   .catch(explain)
   .then((exitCode) => process.exit(exitCode));
+
+async function readPlan([first = "", ...rest]: string[]): Promise<Plan> {
+  if (first !== STANDBY_FLAG) return { ...JSON.parse(first), argv: rest };
+  const { args, cwd, env } = await awaitOrder(rest[0] ?? "");
+  process.chdir(cwd);
+  replaceEnvironment(env);
+  return readPlan(args);
+}
 
 async function run({ argv: [program = "", ...args], env }: Invocation, onSpawn: (pid: number) => void) {
   const child = spawn(program, args, { env, stdio: "inherit" });

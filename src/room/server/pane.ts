@@ -6,12 +6,13 @@ import type { Rect } from "../../layout/tile.ts";
 import { Emulator, type EmulatorEvent } from "../../terminal/emulator.ts";
 import { encodeInput } from "../../terminal/input/encoder.ts";
 import type { InputEvent } from "../../terminal/input/events.ts";
-import { Pty } from "../../terminal/pty.ts";
+import type { Pty } from "../../terminal/pty.ts";
 import { PANE_TAG, ROOM_TAG } from "../environment.ts";
 import type { PaneSpec, Status, TreeSpec } from "../protocol.ts";
 import { addressOf } from "./address.ts";
 import { showsDialog } from "./dialog.ts";
 import type { Room } from "./room.ts";
+import type { Standby } from "./standby.ts";
 import { Startup } from "./startup.ts";
 import { reportedStatus, StatusTracker } from "./status.ts";
 
@@ -69,11 +70,12 @@ export class Pane extends EventEmitter<PaneEvents> {
   #typedAt = -Infinity;
   #restarting: Promise<void> | undefined;
   readonly #roomEnv: Record<string, string>;
+  readonly #standby: Standby;
 
   constructor(
     handle: string,
     { spec, channel, tree, member }: PaneOrigin,
-    room: Pick<Room, "place" | "tag" | "settings" | "colors">,
+    room: Pick<Room, "place" | "tag" | "settings" | "colors" | "standby">,
   ) {
     super();
     this.setMaxListeners(0);
@@ -82,6 +84,7 @@ export class Pane extends EventEmitter<PaneEvents> {
     this.spec = spec;
     this.tree = tree;
     this.member = member;
+    this.#standby = room.standby;
     this.emulator = new Emulator({
       cols: 80,
       rows: 24,
@@ -202,7 +205,7 @@ export class Pane extends EventEmitter<PaneEvents> {
   }
 
   #spawn(argv: string[], isAgent: boolean): void {
-    const pty: Pty = new Pty({
+    const pty: Pty = this.#standby.start({
       argv,
       cwd: this.spec.cwd,
       env: { ...this.spec.env, ...this.#roomEnv },

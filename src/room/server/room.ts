@@ -15,6 +15,7 @@ import type { Viewer } from "../view/viewer.ts";
 import { log, logError } from "./log.ts";
 import type { Pane } from "./pane.ts";
 import type { Peer } from "./peer.ts";
+import { Standby } from "./standby.ts";
 import { supervise } from "./supervise.ts";
 import type { SidebarChoice, Tab } from "./tab.ts";
 
@@ -32,6 +33,7 @@ export class Room {
   readonly viewers = new Set<Viewer>();
   readonly trees = new TreeKeeper(this);
   readonly facts = new ChannelFacts(this);
+  readonly standby = new Standby(this);
   readonly post: Post;
   settings = v.parse(roomTable, {});
   /** The size for a new tab: that of the client that was seen last. */

@@ -1,11 +1,11 @@
 // A confined program commits to a private repository, which borrows the real one's objects and starts with its refs.
 // Git cannot be handed one branch of a shared repository: to move a ref it must write in the folder that holds them all.
 import { randomBytes } from "node:crypto";
-import { cpSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, rmSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { RimzError } from "../../base/errors.ts";
-import { namesIn, readText } from "../../base/files.ts";
+import { ensureText, namesIn, readText } from "../../base/files.ts";
 import { expandHome, isInside } from "../../base/paths.ts";
 import { privateGitDir, type TreeSite } from "../site.ts";
 import { agreementFormat, agreementPath } from "./agreement.ts";
@@ -107,6 +107,5 @@ function withoutLogin(url: string): string {
 }
 
 function write(folder: string, name: string, text: string): void {
-  mkdirSync(dirname(join(folder, name)), { recursive: true });
-  writeFileSync(join(folder, name), text);
+  ensureText(join(folder, name), text);
 }
