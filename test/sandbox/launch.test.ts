@@ -1,27 +1,8 @@
 // Isolation as a user meets it, through the built rimz.
 import { join } from "node:path";
 import { describe, expect, test as anywhere } from "../support/test.ts";
+import { CONFIG, install, panes, screen } from "./agent.ts";
 import { killUnderstudy, MODES, testIn } from "./confined.ts";
-
-const CONFIG = '[isolation]\nengine = "podman"\npass-env = ["ROOT", "REPO"]\n';
-
-/** Runs its prompt as a script when headless. In a pane it runs each line that it reads, and reports its status. */
-const AGENT = `#!/bin/bash
-save() { echo "$1" > "$1"; git add -- "$1"; git commit -qm "$1"; }
-if [ ! -t 0 ]; then eval "\${@: -1}"; exit; fi
-while printf '\\e]7501;state=idle\\a%s waits\\n' "$RIMZ_HANDLE" && read -r line; do
-  printf '\\e]7501;state=working\\a'
-  eval "$line"
-done
-`;
-
-function install(world) {
-  world.config(CONFIG);
-  for (const name of ["claude", "codex"]) world.program(name, AGENT);
-}
-
-const screen = async (world, address) => (await world.rimz("pane", "capture", address)).stdout;
-const panes = async (world) => (await world.json("pane", "list")).panes;
 
 describe.each(MODES)("a launch in %s", (mode) => {
   const test = testIn(mode);
