@@ -8,7 +8,7 @@ import { isInside } from "../base/paths.ts";
 import { arrange, blank, type Mount, readable, writable } from "./boundary.ts";
 import type { Plan } from "./confine.ts";
 import type { Enclosure } from "./enclosure.ts";
-import { type Engine, runEngine } from "./engine.ts";
+import { type Engine, runEngine, runEngineToEnd } from "./engine.ts";
 import { digest, INSIDE, stateFolder } from "./site.ts";
 import type { Template } from "./templates.ts";
 
@@ -68,11 +68,20 @@ export async function signalEntry(program: string, name: string, entryId: string
 }
 
 export async function stopContainer(program: string, name: string): Promise<void> {
-  if (await containerExists(program, name)) await runEngine(program, ["stop", "-t", "0", name]);
+  if (await containerExists(program, name)) await runEngineToEnd(program, ["stop", "-t", "0", name]);
 }
 
 export async function containerExists(program: string, name: string): Promise<boolean> {
-  return (await runEngine(program, ["ps", "--all", "--quiet", "--filter", `name=${name}`])) !== "";
+  // A table has a heading even when it is empty.
+  const table = await runEngineToEnd(program, [
+    "ps",
+    "--all",
+    "--format",
+    "table {{.Names}}",
+    "--filter",
+    `name=${name}`,
+  ]);
+  return table.includes(name);
 }
 
 /** A stopped container is replaced when its image or mounts have changed. A running one has programs in it. */

@@ -74,6 +74,13 @@ export async function runEngine(program: string, args: string[], timeoutMs?: num
   return (await runTool([program, ...args], { env: environmentOutsidePane(), timeoutMs })).toString().trim();
 }
 
+/** For a command that always prints something. Podman exits 0 when SIGTERM cuts it short, as closing a pane does. */
+export async function runEngineToEnd(program: string, args: string[]): Promise<string> {
+  const answer = await runEngine(program, args);
+  if (answer === "") throw new Error(`${program} ${args[0]} was cut short`);
+  return answer;
+}
+
 function traitsOf(answer: string): Pick<Engine, "asUser" | "seccomp"> {
   const parsed = v.safeParse(Info, JSON.parse(answer));
   if (!parsed.success) throw new Error("its daemon does not answer");

@@ -4,7 +4,7 @@ import { messageOf } from "../base/errors.ts";
 import { entryAt, namesIn } from "../base/files.ts";
 import { collectWork } from "./collect.ts";
 import { containerExists, containerName } from "./container.ts";
-import { runEngine } from "./engine.ts";
+import { runEngineToEnd } from "./engine.ts";
 import { keptRefsOf } from "./repository/agreement.ts";
 import { choicePath, privateGitDir, stateFolder, stateFolders, type TreeSite, workFolder } from "./site.ts";
 import { erase, readOwner } from "./state.ts";
@@ -69,7 +69,7 @@ async function removeContainer(engine: string, name: string, notes: string[]): P
   try {
     if (!(await containerExists(engine, name))) return "none";
     outcome = "failed";
-    await runEngine(engine, ["rm", "--force", "--volumes", name]);
+    await runEngineToEnd(engine, ["rm", "--force", "--volumes", name]);
     return "removed";
   } catch (error) {
     notes.push(`the container ${name} is left for \`rimz gc\`: ${messageOf(error)}`);

@@ -120,6 +120,18 @@ describe("a tree's container", () => {
     expect(await tree.sh("cat $npm_config_cache-note")).toBe("kept");
   });
 
+  test.for(["ps", "stop"])(
+    "still stops when a signal ends podman's %s, which then exits 0",
+    async (step, { world, tree }) => {
+      const real = await world.sh("command -v podman");
+      const cutShort = `[ "$1" = ${step} ] && mkdir "$ROOT/cut" 2> /dev/null && exit 0`;
+      world.program("podman", `#!/bin/sh\n${cutShort}\nexec ${real} "$@"\n`);
+      await tree.run("true");
+      expect(world.exists("cut")).toBe(true);
+      await expect.poll(() => containers(world)).toMatch(/^exited[^\n]*$/i);
+    },
+  );
+
   test.for([
     ["skipped", "true"],
     ["failed", '[ "$1" = rm ]'],
