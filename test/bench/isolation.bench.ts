@@ -1,17 +1,17 @@
 // What each mode of isolation adds to a launch, in a repository of 1,000 files, with an agent that takes no time itself.
-import { rmSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
 import { obstacleTo, removeContainers, usePodman } from "../sandbox/engines.ts";
 import { World } from "../support/world.ts";
 import { addFiles, race, report } from "./measure.ts";
 
+/** For one agent. Each pane has a supervisor of its own, so with more of them the ratio grows whatever one costs. */
 const TARGETS = { sandbox: 1.5 };
 const ROUNDS = 15;
 
 const world = await World.create();
 try {
   await addFiles(world, 1000);
-  world.program("claude", "#!/bin/sh\nif [ -t 0 ]; then : > started; read -r line; else echo done; fi\n");
+  world.program("claude", "#!/bin/sh\nif [ -t 0 ]; then : > started-$RIMZ_HANDLE; read -r line; else echo done; fi\n");
   world.config('[isolation]\nengine = "podman"\n');
 
   const flags = { host: ["--isolation", "host"] };
@@ -30,17 +30,36 @@ try {
     if (stdout !== "done") throw new Error(`the launch in ${mode} failed: ${stderr}`);
   }
 
-  async function openPane(mode, tree) {
-    await world.json("agents", "claude", "--detach", "-w", tree, ...flags[mode]);
-    for (const deadline = Date.now() + 60_000; !world.exists(world.tree(tree, "started")); await delay(2))
-      if (Date.now() > deadline) throw new Error(`the agent in ${mode} never started`);
+  async function openPanes(mode, tree, count = 1) {
+    const spec = Array.from({ length: count }, () => "claude").join();
+    const { panes } = await world.json("agents", spec, "--detach", "-w", tree, ...flags[mode]);
+    const allRun = () => panes.every(({ handle }) => world.exists(world.tree(tree, `started-${handle}`)));
+    for (const deadline = Date.now() + 60_000; !allRun(); await delay(2))
+      if (Date.now() > deadline) throw new Error(`an agent in ${mode} never started`);
   }
 
-  async function compare(work, launch, before) {
+  /** The last supervisor's work is collected in the background, which would be timed with the next launch. */
+  async function settle() {
+    await delay(500);
+    await world.sh('rm -f "$TREES"/kept-*/started-*');
+  }
+
+  async function stopRoom() {
+    await world.json("server", "stop");
+    await settle();
+  }
+
+  async function closeAgents() {
+    const agents = (await world.json("pane", "list")).panes.filter(({ agent }) => agent);
+    for (const { id } of agents) await world.json("pane", "close", id);
+    await settle();
+  }
+
+  async function compare(work, launch, before, targets = TARGETS) {
     const contestants = Object.fromEntries(modes.map((mode) => [mode, (round) => launch(mode, round)]));
     const times = await race(contestants, { rounds: ROUNDS, before });
     for (const mode of modes.slice(1))
-      report(`${mode}, ${work}`, { ours: times[mode], theirs: times.host, against: "host", atMost: TARGETS[mode] });
+      report(`${mode}, ${work}`, { ours: times[mode], theirs: times.host, against: "host", atMost: targets[mode] });
   }
 
   for (const mode of modes) {
@@ -49,30 +68,17 @@ try {
   }
   await compare("-p in an existing tree", (mode) => runHeadless(mode, treeOf(mode, "kept")));
   await compare("-p in a new tree, reclaimed", (mode, round) => runHeadless(mode, treeOf(mode, `new-${round}`)));
-  await compare(
-    "a new room, tree and pane, until the agent runs",
-    (mode, round) => openPane(mode, treeOf(mode, `pane-${round}`)),
-    () => world.json("server", "stop"),
-  );
+
+  const inNewTree = (label, count) => (mode, round) => openPanes(mode, treeOf(mode, `${label}-${round}`), count);
+  const inKeptTree = (count) => (mode) => openPanes(mode, treeOf(mode, "kept"), count);
+  await compare("a pane in a new room and tree", inNewTree("pane"), stopRoom);
+  await compare("a pane in a new room and an existing tree", inKeptTree(), stopRoom);
+  await compare("three panes in a new room and tree", inNewTree("team", 3), stopRoom, {});
 
   await world.json("agents", "term", "--detach");
-  const closeAgents = async (mode) => {
-    const agents = (await world.json("pane", "list")).panes.filter(({ agent }) => agent);
-    for (const { id } of agents) await world.json("pane", "close", id);
-    // The last supervisor's work is collected in the background, which would be timed with the next launch.
-    await delay(500);
-    rmSync(world.tree(treeOf(mode, "kept"), "started"), { force: true });
-  };
-  await compare(
-    "a new tree and pane in a running room",
-    (mode, round) => openPane(mode, treeOf(mode, `more-${round}`)),
-    closeAgents,
-  );
-  await compare(
-    "a pane in an existing tree and a running room",
-    (mode) => openPane(mode, treeOf(mode, "kept")),
-    closeAgents,
-  );
+  await compare("a pane in a running room and a new tree", inNewTree("more"), closeAgents);
+  await compare("a pane in a running room and an existing tree", inKeptTree(), closeAgents);
+  await compare("three panes in a running room and an existing tree", inKeptTree(3), closeAgents, {});
   await world.json("server", "stop");
 } finally {
   await removeContainers(world);
