@@ -24,7 +24,7 @@ import { createMessageRelay } from "./messages.ts";
 import { writePrivateConfig, writePrivateRules } from "./repository/create.ts";
 import { stampOf } from "./repository/files.ts";
 import type { Git } from "./repository/sides.ts";
-import { beginSurvey, type Survey } from "./repository/survey.ts";
+import { surveyTree } from "./repository/survey.ts";
 import { syncRepositories } from "./repository/sync.ts";
 import { choicePath, INSIDE, withIsolationLock } from "./site.ts";
 import { entryFolder, installHelpers, makeStateFolder, stageCredentials, stageFiles } from "./state.ts";
@@ -62,9 +62,8 @@ async function accompany(plan: Plan, reporter: Reporter, run: Runner, signals: H
   const warn = (error: unknown) =>
     reporter.warn(`the work in ${site.name} may not be published yet: ${messageOf(error)}`);
 
-  const finishSurvey = beginSurvey(site);
   const dismissUnderstudy = appointUnderstudy(site);
-  const { entry, enclosure } = await withIsolationLock(site.adminDir, () => enter(plan, finishSurvey, warn));
+  const { entry, enclosure } = await withIsolationLock(site.adminDir, () => enter(plan, warn));
   const ended = new AbortController();
   setMaxListeners(0, ended.signal);
   const watcher = watchRepositories(plan, enclosure, ended.signal);
@@ -94,11 +93,7 @@ function leaveTree(tree: string): void {
   process.env.PATH = folders.filter((folder) => isAbsolute(folder) && !isInside(tree, resolve(folder))).join(delimiter);
 }
 
-async function enter(
-  plan: Plan,
-  finishSurvey: () => Promise<Survey>,
-  warn: (error: unknown) => void,
-): Promise<{ entry: Entry; enclosure: Enclosure }> {
+async function enter(plan: Plan, warn: (error: unknown) => void): Promise<{ entry: Entry; enclosure: Enclosure }> {
   const { site, isolation } = plan;
   if (!entryAt(choicePath(site.adminDir)))
     throw new RimzError("NOT_FOUND", `${site.name} is no longer a confined tree`, "launch it again");
@@ -111,7 +106,7 @@ async function enter(
     makeStateFolder(plan, engine);
     if (alone) installHelpers(site.adminDir);
   };
-  const [survey] = await Promise.all([finishSurvey(), furnish()]);
+  const [survey] = await Promise.all([surveyTree(site), furnish()]);
   noteFilters(site.adminDir, survey.settings);
   writePrivateRules(site, survey);
   if (alone) writePrivateConfig(site, survey);

@@ -5,7 +5,6 @@ import { expandHome, isInside } from "../../base/paths.ts";
 import { gitBytes } from "../../git/run.ts";
 import type { TreeSite } from "../site.ts";
 import { parseSettings, type Setting } from "./config-text.ts";
-import { realStampOf } from "./files.ts";
 import { isSubmodule, pathOf, readIndex, realGit } from "./sides.ts";
 
 export interface Survey {
@@ -20,17 +19,7 @@ export interface Survey {
 const COMMAND_KEYS =
   /^(core\.fsmonitor|diff\.external|(filter|diff|merge)\..+\.(clean|smudge|process|textconv|command|driver))$/;
 
-/**
- * Starts to look at once, so that a team's panes need not take turns at it. Call the result with the isolation lock held:
- * it looks again if the index has changed meanwhile.
- */
-export function beginSurvey(site: TreeSite): () => Promise<Survey> {
-  const stamp = realStampOf(site);
-  const early = surveyTree(site).catch(() => undefined);
-  return async () => (realStampOf(site) === stamp && (await early)) || surveyTree(site);
-}
-
-async function surveyTree(site: TreeSite): Promise<Survey> {
+export async function surveyTree(site: TreeSite): Promise<Survey> {
   const [index, listing] = await Promise.all([
     readIndex(realGit(site)),
     gitBytes(site.adminDir, ["config", "--list", "-z"], { env: { GIT_DIR: site.adminDir } }),
