@@ -64,7 +64,7 @@ export async function openContainer(
 
 /** Signals every process that an entry has started in the container. */
 export async function signalEntry(program: string, name: string, entryId: string, signal: NodeJS.Signals) {
-  await runEngine(program, ["exec", name, "sh", `${INSIDE.bin}/signal`, entryId, signal.slice("SIG".length)]);
+  await runEngineToEnd(program, ["exec", name, "sh", `${INSIDE.bin}/signal`, entryId, signal.slice("SIG".length)]);
 }
 
 export async function stopContainer(program: string, name: string): Promise<void> {

@@ -167,10 +167,14 @@ async function watchRepositories(plan: Plan, enclosure: Enclosure, signal: Abort
   }
 }
 
+/** Podman exits 0 when a signal cuts it short, so a last NUL on the output is the only proof that git succeeded. */
 function gitInside({ site }: Plan, enclosure: Enclosure): Git {
-  return (args, input) => {
-    const inside = { argv: ["git", "-c", "core.hooksPath=/dev/null", ...args], env: { ...enclosure.env, HOME: "/" } };
+  const git = ["/bin/sh", "-c", `git -c core.hooksPath=/dev/null "$@" && printf '\\0'`, "git"];
+  return async (args, input) => {
+    const inside = { argv: [...git, ...args], env: { ...enclosure.env, HOME: "/" } };
     const { argv, env } = enclosure.wrap(inside, { cwd: site.path, terminal: false });
-    return runTool(argv, { env, input });
+    const output = await runTool(argv, { env, input });
+    if (output.at(-1) !== 0) throw new Error(`git ${args[0]} was cut short`);
+    return output.subarray(0, -1);
   };
 }

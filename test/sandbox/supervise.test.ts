@@ -120,17 +120,39 @@ describe("a tree's container", () => {
     expect(await tree.sh("cat $npm_config_cache-note")).toBe("kept");
   });
 
-  test.for(["ps", "stop"])(
-    "still stops when a signal ends podman's %s, which then exits 0",
-    async (step, { world, tree }) => {
-      const real = await world.sh("command -v podman");
-      const cutShort = `[ "$1" = ${step} ] && mkdir "$ROOT/cut" 2> /dev/null && exit 0`;
-      world.program("podman", `#!/bin/sh\n${cutShort}\nexec ${real} "$@"\n`);
-      await tree.run("true");
-      expect(world.exists("cut")).toBe(true);
-      await expect.poll(() => containers(world)).toMatch(/^exited[^\n]*$/i);
-    },
-  );
+  /** Podman exits 0 when SIGTERM cuts it short. This one does so for the first command line that matches. */
+  async function cutShort(world, pattern) {
+    const real = await world.sh("command -v podman");
+    const once = `case "$*" in ${pattern}) mkdir "$ROOT/cut" 2> /dev/null && exit 0; esac`;
+    world.program("podman", `#!/bin/sh\n${once}\nexec ${real} "$@"\n`);
+  }
+
+  test.for(["ps", "stop"])("still stops when podman's %s is cut short", async (step, { world, tree }) => {
+    await cutShort(world, `${step}*`);
+    await tree.run("true");
+    expect(world.exists("cut")).toBe(true);
+    await expect.poll(() => containers(world)).toMatch(/^exited[^\n]*$/i);
+  });
+
+  test("keeps a commit of the host's when passing it in is cut short", async ({ world, tree }) => {
+    await tree.sh("true");
+    await tree.outside("commit . host text");
+    await cutShort(world, "exec*update-ref*");
+    await tree.run("true");
+    expect(world.exists("cut")).toBe(true);
+    expect(await tree.outside("git log -1 --format=%s")).toBe("write host");
+  });
+
+  test("still kills what an ended program left when the first try is cut short", async ({ world, tree }) => {
+    const { ended } = await tree.start("touch started; await 'test -e leave'");
+    await expect.poll(() => world.exists(world.tree("t", "started"))).toBe(true);
+    await cutShort(world, "exec*KILL");
+    await tree.run(`setsid sleep 986${process.pid} > /dev/null 2>&1 &`);
+    expect(world.exists("cut")).toBe(true);
+    await expect.poll(() => world.sh("ps -eo args")).not.toContain(`sleep 986${process.pid}`);
+    await tree.outside("touch leave");
+    await ended;
+  });
 
   test.for([
     ["skipped", "true"],
