@@ -83,15 +83,14 @@ const RETRY_PAUSES_MS = [20, 100, 400, 1500];
 
 /** Runs git in `directory` and reports how it ended. */
 export async function runGit(directory: string, args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
-  let result = await startGit(directory, args, options);
   const usesOpenFile = typeof options.input === "number" || options.output !== undefined;
-  for (const pause of RETRY_PAUSES_MS) {
-    if (usesOpenFile || result.status === 0 || !HALF_REGISTERED.test(result.stderr)) break;
+  for (let attempt = 0; ; attempt++) {
+    const result = await startGit(directory, args, options);
+    if (usesOpenFile || result.status === 0 || !HALF_REGISTERED.test(result.stderr)) return result;
     await options.undo?.();
-    await delay(pause);
-    result = await startGit(directory, args, options);
+    if (attempt === RETRY_PAUSES_MS.length) return result;
+    await delay(RETRY_PAUSES_MS[attempt]);
   }
-  return result;
 }
 
 /** Not execa: every command passes through here, often hundreds of times, and its costs would outweigh git's own. */

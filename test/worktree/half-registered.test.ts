@@ -27,11 +27,15 @@ exit $status`,
   expect(world.exists("app/.git/refs/heads/feat")).toBe(false);
 });
 
-test("a registration that stays half written gets an error whose fix works", async ({ world }) => {
-  await world.sh(HALF_REGISTER);
-  const { code, hint } = await world.failure("worktree", "new", "feat");
-  expect(code).toBe("GIT_FAILED");
+test.for(["list", "add"])(
+  "one that stays half written from `worktree %s` on gets an error whose fix works",
+  async (step, { world }) => {
+    const once = `if [[ "$*" = *"worktree ${step}"* ]] && mkdir $ROOT/seen 2> /dev/null; then ${HALF_REGISTER}; fi`;
+    world.program("git", `#!/bin/bash\n${once}\nexec ${findProgram("git")} "$@"`);
+    const { code, hint } = await world.failure("worktree", "new", "feat");
+    expect(code).toBe("GIT_FAILED");
 
-  await world.sh(/run `(.*)`/.exec(hint)[1]);
-  await world.json("worktree", "new", "feat");
-});
+    await world.sh(/run `(.*)`/.exec(hint)[1]);
+    await world.json("worktree", "new", "feat");
+  },
+);

@@ -41,7 +41,9 @@ export async function registerTree(context: Context, marker: Marker, position: P
     mkdirSync(dirname(path), { recursive: true });
     await withRepositoryLock(repo, async () => {
       await noteMainCheckout(repo);
-      const undo = () => dropUntouchedBranch(repo, intent);
+      const { new_branch: made } = intent;
+      // Not `branch -D`, which reads the worktrees too.
+      const undo = made === null ? undefined : () => runGit(repo.root, ["update-ref", "-d", branchRef(made), commit]);
       await git(repo.root, addArguments(path, position, "--quiet", "--no-checkout"), { undo });
       for (const [key, value] of Object.entries(branchConfig))
         await git(repo.root, ["config", `branch.${branch}.${key}`, value]);
