@@ -9,6 +9,8 @@ export interface RoomPlace {
   root: string;
   folder: string;
   socket: string;
+  /** Where a supervisor that was started ahead asks for its order. */
+  standbySocket: string;
   log: string;
   /** Held by the server for as long as it lives. */
   lock: string;
@@ -31,7 +33,8 @@ export function filesOfRoom(folder: string): Omit<RoomPlace, "root"> {
   // Not $TMPDIR: every client must arrive at the same path, whatever its environment.
   const socket =
     Buffer.byteLength(beside) <= LONGEST_SOCKET_PATH ? beside : `/tmp/rimz-${process.getuid?.()}/${digest(folder)}`;
-  return { folder, socket, log: join(folder, "server.log"), lock: join(folder, "server.lock") };
+  const standbySocket = `${socket}+`;
+  return { folder, socket, standbySocket, log: join(folder, "server.log"), lock: join(folder, "server.lock") };
 }
 
 export function makePrivateFolders(place: RoomPlace): void {

@@ -7,6 +7,7 @@ import { ownProgram } from "../../base/paths.ts";
 import { environmentOnTerminal, Pty, type PtyOptions } from "../../terminal/pty.ts";
 import { outsideAnyPane, ROOM_TAG } from "../environment.ts";
 import { type Order, STANDBY_FLAG } from "../order.ts";
+import { makePrivateFolders } from "../place.ts";
 import { logError } from "./log.ts";
 import type { Room } from "./room.ts";
 
@@ -60,7 +61,8 @@ export class Standby {
   #refill(): void {
     const { place, tag, stopping } = this.#room;
     if (this.#spare || stopping) return;
-    const socket = `${place.socket}+`;
+    makePrivateFolders(place);
+    const socket = place.standbySocket;
     const spare: Spare = {
       installedAt: installedAt(),
       pty: new Pty({
