@@ -4,7 +4,7 @@ import { requireInstalled } from "../agents/programs.ts";
 import type { Reporter } from "../base/reporter.ts";
 import type { Config } from "../config/load.ts";
 import { chooseIsolation } from "../sandbox/choice.ts";
-import { prepareIsolation } from "../sandbox/preflight.ts";
+import { beginTrial, prepareIsolation } from "../sandbox/preflight.ts";
 import type { Reclaimed } from "../worktree/reclaim.ts";
 import { type FalseStart, type Headless, reclaimAfterRun, runHeadless } from "./headless.ts";
 import { type Opened, openPanes } from "./panes.ts";
@@ -21,19 +21,21 @@ export type Outcome =
   | ({ type: "finished"; place: Place; reclaimed: Reclaimed | undefined } & Headless);
 
 export async function launch(asked: LaunchRequest, config: Config, reporter: Reporter): Promise<Outcome> {
+  const settings = config.isolation;
+  const trial = beginTrial(asked.isolation, settings);
+
   // Cells. Whatever can be refused is refused before a tree exists.
   const catalog = await loadCatalog(config, reporter);
   const cast = castFor(catalog, asked);
   const request = await withPullRequest(asked, config, reporter);
   const site = await findSite(request);
-  const choice = chooseIsolation(request.isolation, config.isolation, site.adminDir);
+  const choice = chooseIsolation(request.isolation, settings, site.adminDir);
   // A container's programs come from its image.
   if (choice.mode !== "docker") for (const { name, program } of cast.members) requireInstalled(catalog, name, program);
   if (request.resume) requireResumable(site, request, cast, reporter);
   if (!(await confirmRepository(site, request, reporter))) return { type: "declined" };
   const inTree = Boolean(request.tree ?? site.tree);
-  const settings = config.isolation;
-  const isolation = await prepareIsolation(choice, { settings, reporter, inTree, dryRun: request.dryRun });
+  const isolation = await prepareIsolation(choice, { settings, reporter, inTree, dryRun: request.dryRun, trial });
 
   const job = { request, cast, site, isolation, config, reporter };
   if (request.dryRun) {

@@ -62,8 +62,7 @@ async function accompany(plan: Plan, reporter: Reporter, run: Runner, signals: H
   const warn = (error: unknown) =>
     reporter.warn(`the work in ${site.name} may not be published yet: ${messageOf(error)}`);
 
-  const dismissUnderstudy = appointUnderstudy(site);
-  const { entry, enclosure } = await withIsolationLock(site.adminDir, () => enter(plan, warn));
+  const { entry, enclosure, dismissUnderstudy } = await withIsolationLock(site.adminDir, () => enter(plan, warn));
   const ended = new AbortController();
   setMaxListeners(0, ended.signal);
   const watcher = watchRepositories(plan, enclosure, ended.signal);
@@ -93,7 +92,7 @@ function leaveTree(tree: string): void {
   process.env.PATH = folders.filter((folder) => isAbsolute(folder) && !isInside(tree, resolve(folder))).join(delimiter);
 }
 
-async function enter(plan: Plan, warn: (error: unknown) => void): Promise<{ entry: Entry; enclosure: Enclosure }> {
+async function enter(plan: Plan, warn: (error: unknown) => void) {
   const { site, isolation } = plan;
   if (!entryAt(choicePath(site.adminDir)))
     throw new RimzError("NOT_FOUND", `${site.name} is no longer a confined tree`, "launch it again");
@@ -105,8 +104,9 @@ async function enter(plan: Plan, warn: (error: unknown) => void): Promise<{ entr
     await prepareFirstEntry(site);
     makeStateFolder(plan, engine);
     if (alone) installHelpers(site.adminDir);
+    return appointUnderstudy(site);
   };
-  const [survey] = await Promise.all([surveyTree(site), furnish()]);
+  const [survey, dismissUnderstudy] = await Promise.all([surveyTree(site), furnish()]);
   noteFilters(site.adminDir, survey.settings);
   writePrivateRules(site, survey);
   if (alone) writePrivateConfig(site, survey);
@@ -119,7 +119,7 @@ async function enter(plan: Plan, warn: (error: unknown) => void): Promise<{ entr
       ? openSandbox(isolation.bubblewrap, plan, entry.id, mounts)
       : await openContainer(isolation, plan, entry.id, mounts);
   await syncRepositories(site, { running: true, inside: gitInside(plan, enclosure) }).catch(warn);
-  return { entry, enclosure };
+  return { entry, enclosure, dismissUnderstudy };
 }
 
 function addressOf({ agent, terminal }: Plan): Entry["address"] {

@@ -242,6 +242,20 @@ describe("before any tree is made", () => {
     });
   });
 
+  anywhere(
+    "a broken bubblewrap is nothing to a tree that runs on the host, whatever the default",
+    async ({ world }) => {
+      install(world);
+      await world.json("agents", "claude", "save work", "-p", "-w", "t");
+      world.config('[isolation]\nmode = "sandbox"\n');
+      world.program("bwrap", "#!/bin/sh\nexit 1\n");
+      expect(await world.rimz("agents", "claude", "echo ran", "-p", "-w", "t")).toMatchObject({
+        exitCode: 0,
+        stdout: "ran",
+      });
+    },
+  );
+
   anywhere("bad flags and broken templates are refused", async ({ world }) => {
     world.write("home/.rimz/templates/half/container.json", "{}");
     expect(await refusal(world, "--isolation", "sandbx")).toMatchObject({
