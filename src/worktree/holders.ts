@@ -7,6 +7,7 @@ import { processTable } from "../base/process-table.ts";
 import { isRunning } from "../base/processes.ts";
 import { recordFormat } from "../base/records.ts";
 import { OWN_GIT_TAG } from "../git/run.ts";
+import { workFolder } from "../sandbox/site.ts";
 
 export interface Holder {
   pid: number;
@@ -51,12 +52,15 @@ export function holdersOf({ path, adminDir }: { path: string; adminDir: string }
   const standing = occupancy.get(path) ?? [];
   if (standing.length === 0) return recorded;
 
-  const ownGits = processTable.withVariable(OWN_GIT_TAG);
+  // A confined holder's programs are not its children, so they are known by a variable instead.
+  const isConfined = recorded.length > 0 && entryAt(workFolder(adminDir));
+  const tags = [OWN_GIT_TAG, ...(isConfined ? ["RIMZ_ISOLATION=sandbox", "RIMZ_ISOLATION=docker"] : [])];
+  const tagged = tags.flatMap((tag) => processTable.withVariable(tag));
   const named = new Set([...recorded.map(({ pid }) => pid), ...standing]);
   const strangers = standing.flatMap((pid) => {
     const info = processTable.one(pid);
     // A holder's children add nothing to the picture, and another rimz looking at the tree is not using it.
-    if (!info || named.has(info.parent) || recorded.some((holder) => holder.pid === pid) || ownGits.includes(pid))
+    if (!info || named.has(info.parent) || recorded.some((holder) => holder.pid === pid) || tagged.includes(pid))
       return [];
     return { pid, label: info.name };
   });

@@ -109,6 +109,18 @@ describe.each(MODES)("a launch in %s", (mode) => {
     if (mode === "docker") await expect.poll(() => world.sh("podman ps --quiet")).toBe("");
   });
 
+  test("is listed once among its tree's holders, and hides nobody else", async ({ world }) => {
+    install(world);
+    await world.json("agents", "claude", "-w", "t", "--isolation", mode, "--detach");
+    await expect.poll(() => screen(world, "@claude#t")).toContain("claude waits");
+    const visitor = world.run("sleep", ["600"], { cwd: world.tree("t") });
+    await expect
+      .poll(async () => (await world.row("t")).holders.map(({ label }) => label))
+      .toEqual(["@claude#t", "sleep"]);
+    visitor.kill();
+    await world.json("server", "stop");
+  });
+
   test("confines a swarm's agents and their tests", async ({ world }) => {
     install(world);
     const tests = `test "$RIMZ_ISOLATION" = ${mode} && test -e left && ! test -e "$REPO/a.txt"`;
