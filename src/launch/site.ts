@@ -10,7 +10,7 @@ import { shellLine } from "../base/text.ts";
 import type { Config } from "../config/load.ts";
 import { findRepository, openRepository, type Repository } from "../git/repository.ts";
 import { enclosingRoom } from "../room/client.ts";
-import { workFolder } from "../sandbox/site.ts";
+import { hasBeenConfined } from "../sandbox/site.ts";
 import type { TreeRequest } from "../worktree/create/plan.ts";
 import { checkName, dashed, nameForBranch } from "../worktree/names.ts";
 import { adminDirsOf, currentTree, gitDirOf, readable, type Tree, treeNamed } from "../worktree/trees.ts";
@@ -105,7 +105,7 @@ export function requireResumable(site: Site, { spec }: LaunchRequest, cast: Cast
 /** Whether isolation is the default, or has been used in one of the repository's trees. */
 export function expectsConfinement(repo: Repository | undefined, { isolation }: Config): boolean {
   if (!repo) return false;
-  return isolation.mode !== "host" || adminDirsOf(repo).some((adminDir) => entryAt(workFolder(adminDir)));
+  return isolation.mode !== "host" || adminDirsOf(repo).some((adminDir) => hasBeenConfined(adminDir));
 }
 
 function givenName({ name, checkout }: TreeRequest): string | undefined {

@@ -9,7 +9,7 @@ import { containerName, signalEntry, stopContainer } from "./container.ts";
 import { dropEntry, type Entry, listEntries, otherLiveEntries, sealedInAll } from "./entries.ts";
 import { disarmInnerRepositories } from "./repository/disarm.ts";
 import { syncRepositories } from "./repository/sync.ts";
-import { privateGitDir, type TreeSite, withIsolationLock, workFolder } from "./site.ts";
+import { hasBeenConfined, privateGitDir, type TreeSite, withIsolationLock } from "./site.ts";
 import { entryFolder } from "./state.ts";
 
 export interface Collected {
@@ -38,7 +38,7 @@ const SETTLE_PATIENCE_MS = 2000;
 export async function collectWork(site: TreeSite, { stop = false } = {}): Promise<Collected> {
   const { adminDir } = site;
   const collected: Collected = { running: false, operation: false };
-  if (!entryAt(workFolder(adminDir))) return collected;
+  if (!hasBeenConfined(adminDir)) return collected;
   try {
     if (stop) await Promise.all(otherLiveEntries(adminDir).map((entry) => stopEntry(adminDir, entry)));
     if (listEntries(adminDir).length > 0) {

@@ -29,6 +29,8 @@ export const choicePath = (adminDir: string) => join(adminDir, "rimz-isolation.j
 /** The private repository and its bookkeeping. They sit with the repository because they can hold work. */
 export const workFolder = (adminDir: string) => join(adminDir, "rimz-confined");
 
+export const hasBeenConfined = (adminDir: string) => entryAt(workFolder(adminDir)) !== undefined;
+
 export const privateGitDir = (adminDir: string) => join(workFolder(adminDir), "git");
 
 export const stateFolders = () => join(rimzHome(), "isolation", "trees");
@@ -44,7 +46,7 @@ export const homeName = (kind: string | undefined) => (kind ? `agent-${encodeURI
 /** Where the host finds a confined agent's home, if it has one. The agent wrote everything in it. */
 export function agentHome(adminDir: string, kind: string): string | undefined {
   const home = join(stateFolder(adminDir), "homes", homeName(kind));
-  return entryAt(workFolder(adminDir)) && entryAt(home)?.isDirectory() ? home : undefined;
+  return hasBeenConfined(adminDir) && entryAt(home)?.isDirectory() ? home : undefined;
 }
 
 export function withIsolationLock<T>(adminDir: string, work: () => T | Promise<T>, waitMs?: number): Promise<T> {

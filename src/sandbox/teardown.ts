@@ -6,7 +6,15 @@ import { collectWork } from "./collect.ts";
 import { containerExists, containerName } from "./container.ts";
 import { runEngineToEnd } from "./engine.ts";
 import { keptRefsOf } from "./repository/agreement.ts";
-import { choicePath, privateGitDir, stateFolder, stateFolders, type TreeSite, workFolder } from "./site.ts";
+import {
+  choicePath,
+  hasBeenConfined,
+  privateGitDir,
+  stateFolder,
+  stateFolders,
+  type TreeSite,
+  workFolder,
+} from "./site.ts";
 import { erase, readOwner } from "./state.ts";
 
 export interface Teardown {
@@ -19,7 +27,7 @@ export interface Teardown {
 /** Clears a tree's isolation, its recorded choice included, and tells what really happened. It never throws. */
 export async function tearDownIsolation(site: TreeSite): Promise<Teardown> {
   const { adminDir } = site;
-  if (!entryAt(workFolder(adminDir))) {
+  if (!hasBeenConfined(adminDir)) {
     rmSync(choicePath(adminDir), { force: true });
     return { container: "none", credentials: "none", notes: [] };
   }

@@ -7,7 +7,7 @@ import { processTable } from "../base/process-table.ts";
 import { isRunning } from "../base/processes.ts";
 import { recordFormat } from "../base/records.ts";
 import { OWN_GIT_TAG } from "../git/run.ts";
-import { workFolder } from "../sandbox/site.ts";
+import { hasBeenConfined } from "../sandbox/site.ts";
 
 export interface Holder {
   pid: number;
@@ -53,7 +53,7 @@ export function holdersOf({ path, adminDir }: { path: string; adminDir: string }
   if (standing.length === 0) return recorded;
 
   // A confined holder's programs are not its children, so they are known by a variable instead.
-  const isConfined = recorded.length > 0 && entryAt(workFolder(adminDir));
+  const isConfined = recorded.length > 0 && hasBeenConfined(adminDir);
   const tags = [OWN_GIT_TAG, ...(isConfined ? ["RIMZ_ISOLATION=sandbox", "RIMZ_ISOLATION=docker"] : [])];
   const tagged = tags.flatMap((tag) => processTable.withVariable(tag));
   const named = new Set([...recorded.map(({ pid }) => pid), ...standing]);

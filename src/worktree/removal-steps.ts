@@ -6,7 +6,7 @@ import { promisify } from "node:util";
 import { hasCode, messageOf } from "../base/errors.ts";
 import { entryAt, namesIn, readText, replaceFile } from "../base/files.ts";
 import { git } from "../git/run.ts";
-import { choicePath, type TreeSite, workFolder } from "../sandbox/site.ts";
+import { choicePath, hasBeenConfined, type TreeSite } from "../sandbox/site.ts";
 import type { Teardown } from "../sandbox/teardown.ts";
 import { type Context, statePath, withRepositoryLock, withTreeLock } from "./context.ts";
 import { removePushGuard } from "./create/push-guard.ts";
@@ -93,7 +93,7 @@ export async function unregister(
 
 /** Clears a tree's container, credentials and choice of isolation. Null for a tree that was never confined. */
 export async function tearDown(site: TreeSite): Promise<Teardown | null> {
-  if (entryAt(workFolder(site.adminDir))) return (await import("../sandbox/teardown.ts")).tearDownIsolation(site);
+  if (hasBeenConfined(site.adminDir)) return (await import("../sandbox/teardown.ts")).tearDownIsolation(site);
   rmSync(choicePath(site.adminDir), { force: true });
   return null;
 }

@@ -1,8 +1,7 @@
 // A confined agent commits into a private repository, so its work is brought out before the tree is judged.
 import { toRimzError } from "../../base/errors.ts";
-import { entryAt } from "../../base/files.ts";
 import { type IsolationChoice, readIsolation } from "../../sandbox/choice.ts";
-import { type TreeSite, workFolder } from "../../sandbox/site.ts";
+import { hasBeenConfined, type TreeSite } from "../../sandbox/site.ts";
 import type { Context } from "../context.ts";
 import type { ListedTree } from "../trees.ts";
 import { type Keep, unknown } from "./reasons.ts";
@@ -32,7 +31,7 @@ export async function collectConfinedWork(
     const { message, hint } = toRimzError(error);
     confinement.keeps.push(...unknown(`cannot be judged: ${message}`, hint));
   }
-  if (!entryAt(workFolder(tree.adminDir))) return confinement;
+  if (!hasBeenConfined(tree.adminDir)) return confinement;
 
   const { collectWork } = await import("../../sandbox/collect.ts");
   const { running, operation, problem } = await collectWork(siteOf(context, tree), { stop });
