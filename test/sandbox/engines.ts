@@ -43,6 +43,12 @@ tmp_dir = "${folder}/tmp"
     tar --owner=0 --group=0 -C root -cf ~/.rimz/templates/default/root.tar .`);
 }
 
+/** Runs a line of shell before each podman command, which it may end early. */
+export async function interceptPodman(world, line) {
+  const real = await world.sh("command -v podman");
+  world.program("podman", `#!/bin/sh\n${line}\nexec ${real} "$@"\n`);
+}
+
 export async function removeContainers(world) {
   if (!world.env.CONTAINERS_CONF) return;
   await world.run("podman", ["rm", "--all", "--force", "--time", "0"]);

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test as anywhere } from "../support/test.ts";
 import { CONFIG, install, panes, screen } from "./agent.ts";
 import { killUnderstudy, MODES, testIn } from "./confined.ts";
+import { interceptPodman } from "./engines.ts";
 
 describe.each(MODES)("a launch in %s", (mode) => {
   const test = testIn(mode);
@@ -161,8 +162,7 @@ describe("a headless launch whose container does not start", () => {
   const test = testIn("docker");
   async function run(world, instead) {
     install(world);
-    const real = await world.sh("command -v podman");
-    world.program("podman", `#!/bin/sh\nif [ "$1 $2" = "run --detach" ]; then ${instead}; fi\nexec ${real} "$@"\n`);
+    await interceptPodman(world, `if [ "$1 $2" = "run --detach" ]; then ${instead}; fi`);
     return { ended: world.rimz("agents", "claude", "true", "-p", "-w", "t", "--isolation", "docker") };
   }
 

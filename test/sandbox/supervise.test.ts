@@ -4,6 +4,7 @@ import { collectWork } from "../../src/sandbox/collect.ts";
 import { sweepIsolation, tearDownIsolation } from "../../src/sandbox/teardown.ts";
 import { describe, expect } from "../support/test.ts";
 import { AGENT, MODES, testIn } from "./confined.ts";
+import { interceptPodman } from "./engines.ts";
 
 const COPIES = "grep -rl 'login-[0-9]' ~/.rimz .git || true";
 
@@ -122,9 +123,8 @@ describe("a tree's container", () => {
 
   /** Podman exits 0 when SIGTERM cuts it short. This one does so for the first command line that matches. */
   async function cutShort(world, pattern) {
-    const real = await world.sh("command -v podman");
     const once = `case "$*" in ${pattern}) mkdir "$ROOT/cut" 2> /dev/null && exit 0; esac`;
-    world.program("podman", `#!/bin/sh\n${once}\nexec ${real} "$@"\n`);
+    await interceptPodman(world, once);
   }
 
   test.for(["ps", "stop"])("still stops when podman's %s is cut short", async (step, { world, tree }) => {
@@ -160,11 +160,7 @@ describe("a tree's container", () => {
   ])(
     "is reported as %s when it could not be removed, and swept later",
     async ([container, breaks], { world, tree }) => {
-      const real = await world.sh("command -v podman");
-      world.program(
-        "podman",
-        `#!/bin/sh\nif [ -e "$ROOT/broken" ] && ${breaks}; then echo out of order >&2; exit 125; fi\nexec ${real} "$@"\n`,
-      );
+      await interceptPodman(world, `if [ -e "$ROOT/broken" ] && ${breaks}; then echo out of order >&2; exit 125; fi`);
       await tree.sh("true");
       world.write("broken", "");
 
