@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { processTable } from "../../src/base/process-table.ts";
-import { obstacleTo, removeContainers, usePodman } from "../sandbox/engines.ts";
-import { expect, test } from "../support/test.ts";
+import { MODES, testIn } from "../sandbox/confined.ts";
+import { describe, expect, test } from "../support/test.ts";
 import { BOTCH, CHECK, FIX, latest, resultOf, statesOf, swarm } from "./swarms.ts";
 
 const WAIT = 'until [ -e "$ROOT/go" ]; do sleep 0.1; done';
@@ -150,12 +150,8 @@ test("the dashboard opens a pane, and q leaves the agents working", async ({ wor
   await window.sees("c2 wins");
 });
 
-test.for(["sandbox", "docker"])(
-  "%s isolation confines the agent, the commit, the tests and the coverage",
-  async (mode, { world, skip }) => {
-    const obstacle = await obstacleTo(mode);
-    skip(obstacle !== undefined, obstacle);
-    if (mode === "docker") await usePodman(world);
+describe.each(MODES)("%s isolation", (mode) => {
+  testIn(mode)("confines the agent, the commit, the tests and the coverage", async ({ world }) => {
     const escape = `touch ${world.root}/escaped`;
     await world.sh("git config --global filter.tidy.clean 'sh tidy.sh'");
     // The filter replaces a file with the name of the place where it ran.
@@ -168,6 +164,5 @@ test.for(["sandbox", "docker"])(
     expect(await world.json("swarm", "eval", "--re-run")).toMatchObject({ winner: "c1" });
     expect((await world.rimz("swarm", "diff", "c1")).stdout).toContain(`\n+${mode}`);
     expect(world.exists("escaped")).toBe(false);
-    await removeContainers(world);
-  },
-);
+  });
+});
