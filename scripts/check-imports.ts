@@ -1,6 +1,7 @@
+// Fails when a folder of src/ imports from one above it, or when code goes around one of the gateways that make the
+// safe way the only way. The linter catches cycles inside a folder.
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-// Fails when a folder of src/ imports from one above it. The linter catches cycles inside a folder.
 import { sourcesIn } from "./sources.ts";
 
 const LAYERS = [
@@ -21,14 +22,34 @@ const LAYERS = [
   "base",
 ];
 
+/** What only the listed files and folders may do. */
+const GATEWAYS: { rule: string; pattern: RegExp; allowed: string[] }[] = [
+  {
+    rule: "starts git itself; take the `git` of a repository or a tree",
+    pattern: /\b(new|extends) (Checkout)?Git\b|\b(spawn|exec|run)\w*\(\s*\[?"git"/,
+    allowed: ["git/"],
+  },
+  {
+    rule: "opens a repository without recovering it; call `openContext`",
+    pattern: /\bopenRepository\b/,
+    // The last two must change nothing at all.
+    allowed: ["git/", "worktree/open.ts", "launch/site.ts", "cli/doctor/", "cli/completion/"],
+  },
+];
+
 const layerOf = (file: string) => LAYERS.indexOf(file.split("/")[0] ?? "");
 
 const faults = sourcesIn("src").flatMap((file) => {
   if (layerOf(file) < 0) return [`src/${file} is in no layer`];
-  return [...readFileSync(join("src", file), "utf8").matchAll(/(?:from|import)\s*\(?"(\.[^"]*)"/g)]
+  const source = readFileSync(join("src", file), "utf8");
+  const bypasses = GATEWAYS.filter(
+    ({ pattern, allowed }) => pattern.test(source) && !allowed.some((prefix) => file.startsWith(prefix)),
+  );
+  const upwards = [...source.matchAll(/(?:from|import)\s*\(?"(\.[^"]*)"/g)]
     .map(([, specifier = ""]) => join(dirname(file), specifier))
     .filter((target) => !target.startsWith("..") && layerOf(target) < layerOf(file))
     .map((target) => `src/${file} imports upwards, from src/${target}`);
+  return [...upwards, ...bypasses.map(({ rule }) => `src/${file} ${rule}`)];
 });
 
 for (const fault of faults) console.error(fault);

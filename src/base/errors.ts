@@ -52,11 +52,16 @@ export function hasCode(error: unknown, ...codes: string[]): boolean {
   return error instanceof Error && "code" in error && codes.includes(String(error.code));
 }
 
+export const FREE_SOME_SPACE = "the disk is full: free some space, then run the command again";
+
+/** As Node, git and tar each put it. */
+export function isOutOfSpace(error: unknown): boolean {
+  return /ENOSPC|EDQUOT|no space left|quota exceeded|out of diskspace|wrote only \d+ of/i.test(messageOf(error));
+}
+
 export function toRimzError(error: unknown): RimzError {
   if (error instanceof RimzError) return error;
-  const hint = hasCode(error, "ENOSPC", "EDQUOT")
-    ? "free some disk space, then run the command again"
-    : "run it again with RIMZ_DEBUG=1 to see where it failed";
+  const hint = isOutOfSpace(error) ? FREE_SOME_SPACE : "run it again with RIMZ_DEBUG=1 to see where it failed";
   return new RimzError("ERROR", messageOf(error), hint);
 }
 

@@ -6,9 +6,12 @@ import {
   readdirSync,
   readFileSync,
   renameSync,
+  rmdirSync,
   rmSync,
+  statfsSync,
   type Stats,
   statSync,
+  unlinkSync,
   writeFileSync,
 } from "node:fs";
 import { delimiter, dirname, resolve } from "node:path";
@@ -29,7 +32,7 @@ export function readText(path: string): string | undefined {
 }
 
 /** Replaces a file in one step. The write-file-atomic package would keep a write cut short by a full disk. */
-export function replaceFile(path: string, text: string, { mode = 0o600, flush = true } = {}): void {
+export function replaceFile(path: string, text: string | Buffer, { mode = 0o600, flush = true } = {}): void {
   const draft = `${path}.${process.pid}.tmp`;
   try {
     writeFileSync(draft, text, { mode, flush });
@@ -54,6 +57,28 @@ export function namesIn(folder: string): string[] {
 /** What stands at `path` itself, never what a link there points to. */
 export function entryAt(path: string): Stats | undefined {
   return unlessAbsent(() => lstatSync(path, { throwIfNoEntry: false }));
+}
+
+export function deleteFile(path: string | Buffer): void {
+  unlessAbsent(() => unlinkSync(path));
+}
+
+/** True if the folder is gone. */
+export function deleteIfEmpty(folder: string | Buffer): boolean {
+  try {
+    unlessAbsent(() => rmdirSync(folder));
+    return true;
+  } catch (error) {
+    if (hasCode(error, "ENOTEMPTY", "EEXIST")) return false;
+    throw error;
+  }
+}
+
+/** Whether the disk that holds `path` has less than this left for the user. */
+export function isNearlyFull(path: string, bytes = 2 ** 20): boolean {
+  const { bavail, bsize, blocks } = statfsSync(path);
+  // Some virtual file systems report no size at all.
+  return blocks > 0 && bavail * bsize < bytes;
 }
 
 /** The executable that a shell would run for `name`. */

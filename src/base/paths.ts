@@ -1,5 +1,5 @@
 import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { delimiter, isAbsolute, join, resolve } from "node:path";
 
 /** Where config and machine-wide state live. */
 export function rimzHome(): string {
@@ -23,6 +23,12 @@ export function expandHome(path: string): string {
 /** A path for people to read, with `~` for their home. */
 export function shortPath(path: string): string {
   return isInside(homedir(), path) ? `~${path.slice(homedir().length)}` : path;
+}
+
+/** PATH, less the entries through which a program in `folder` could be found from there. */
+export function searchPathOutside(folder: string): string {
+  const entries = (process.env.PATH ?? "").split(delimiter);
+  return entries.filter((entry) => isAbsolute(entry) && !isInside(folder, resolve(entry))).join(delimiter);
 }
 
 /** Whether `path` is `folder` or lies below it. Both must be normalised. */

@@ -1,6 +1,6 @@
 // The platform seam for processes: /proc on Linux, ps and lsof on macOS.
 import { spawnSync } from "node:child_process";
-import { readdirSync, readFileSync, readlinkSync } from "node:fs";
+import { constants, lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { basename } from "node:path";
 
 export interface ProcessInfo {
@@ -19,11 +19,15 @@ export interface ProcessInfo {
 }
 
 interface ProcessTable {
+  /** Names the processes that can be seen from here. In another PID namespace, the same pid is another process. */
+  scope(): string;
   /** Undefined once the process has ended, even if its parent has not collected it. */
   one(pid: number): ProcessInfo | undefined;
   all(): ProcessInfo[];
   /** The working directory of every process that this user may inspect. */
   workingDirectories(): Map<number, string>;
+  /** The files that those processes have open for writing. */
+  filesBeingWritten(): { pid: number; path: string }[];
   /** The processes that were started with this `NAME=value` in their environment. */
   withVariable(assignment: string): number[];
   /** The processes whose input is a pipe from this one. macOS does not tell. */
@@ -42,6 +46,7 @@ function peek<T>(read: () => T): T | undefined {
 const linuxPids = () => readdirSync("/proc").map(Number).filter(Number.isInteger);
 
 const linux: ProcessTable = {
+  scope: () => peek(() => readlinkSync("/proc/self/ns/pid"))?.replace(/\D/g, "") ?? "0",
   one(pid) {
     const stat = peek(() => readFileSync(`/proc/${pid}/stat`, "utf8"));
     if (!stat) return undefined;
@@ -71,6 +76,16 @@ const linux: ProcessTable = {
     }
     return directories;
   },
+  filesBeingWritten: () =>
+    linuxPids().flatMap((pid) =>
+      (peek(() => readdirSync(`/proc/${pid}/fd`)) ?? []).flatMap((fd) => {
+        const link = `/proc/${pid}/fd/${fd}`;
+        const path = peek(() => readlinkSync(link));
+        if (!path?.startsWith("/") || path.endsWith(" (deleted)")) return [];
+        // The link's own mode tells how the file was opened.
+        return (peek(() => lstatSync(link).mode) ?? 0) & constants.S_IWUSR ? { pid, path } : [];
+      }),
+    ),
   withVariable: (assignment) =>
     linuxPids().filter((pid) =>
       peek(() => readFileSync(`/proc/${pid}/environ`, "utf8"))
@@ -111,18 +126,21 @@ function ps(...selection: string[]): ProcessInfo[] {
   });
 }
 
+function lsof(descriptors: string): { pid: number; access: string; path: string }[] {
+  let [pid, access] = [0, ""];
+  return output("/usr/sbin/lsof", ["-w", "-n", "-P", "-d", descriptors, "-F", "pan"]).flatMap((line) => {
+    if (line.startsWith("p")) pid = Number(line.slice(1));
+    if (line.startsWith("a")) access = line.slice(1);
+    return line.startsWith("n/") ? { pid, access, path: line.slice(1) } : [];
+  });
+}
+
 const macOS: ProcessTable = {
+  scope: () => "0",
   one: (pid) => ps("-p", String(pid))[0],
   all: () => ps("-A"),
-  workingDirectories() {
-    const directories = new Map<number, string>();
-    let pid = 0;
-    for (const line of output("/usr/sbin/lsof", ["-w", "-n", "-d", "cwd", "-F", "pn"])) {
-      if (line.startsWith("p")) pid = Number(line.slice(1));
-      if (line.startsWith("n")) directories.set(pid, line.slice(1));
-    }
-    return directories;
-  },
+  workingDirectories: () => new Map(lsof("cwd").map(({ pid, path }) => [pid, path])),
+  filesBeingWritten: () => lsof("0-65535").filter(({ access }) => access === "w" || access === "u"),
   withVariable: (assignment) =>
     output("/bin/ps", ["-A", "-E", "-ww", "-o", "pid=,command="])
       .filter((line) => `${line} `.includes(` ${assignment} `))

@@ -8,17 +8,36 @@ export const INTERRUPTS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const;
 /** Time for an interrupted program to tidy up, or an agent to save its conversation, before it is killed. */
 export const INTERRUPT_GRACE_MS = 5000;
 
-/** A pid with its start time, so that a reused pid is not taken for the original. */
-export type ProcessId = Pick<ProcessInfo, "pid" | "started">;
+/** A pid with `START_SCOPE`, so that neither a reused pid nor one of another PID namespace is taken for the original. */
+export interface ProcessId {
+  pid: number;
+  started: string;
+}
 
-export function isRunning({ pid, started }: ProcessId): boolean {
-  return processTable.one(pid)?.started === started;
+/** `unseen` is a process of another PID namespace, such as the host's from a dev container. */
+export function presenceOf({ pid, started }: ProcessId): "running" | "ended" | "unseen" {
+  const [start, scope = processTable.scope()] = started.split("_");
+  if (scope !== processTable.scope()) return "unseen";
+  return processTable.one(pid)?.started === start ? "running" : "ended";
+}
+
+/** A process that cannot be seen is presumed alive. Signal only one that is `running`. */
+export function mayBeAlive(id: ProcessId): boolean {
+  return presenceOf(id) !== "ended";
+}
+
+export function identify(pid: number): ProcessId {
+  return { pid, started: `${processTable.one(pid)?.started ?? ""}_${processTable.scope()}` };
 }
 
 let own: ProcessId | undefined;
 
 export function thisProcess(): ProcessId {
-  return (own ??= { pid: process.pid, started: processTable.one(process.pid)?.started ?? "" });
+  return (own ??= identify(process.pid));
+}
+
+export function isThisProcess({ pid, started }: ProcessId): boolean {
+  return pid === process.pid && started === thisProcess().started;
 }
 
 export function replaceEnvironment(env: NodeJS.ProcessEnv): void {

@@ -1,6 +1,7 @@
 import { LONGEST_TIMER } from "./duration.ts";
 import { messageOf } from "./errors.ts";
-import { INTERRUPTS, sendSignal } from "./processes.ts";
+import { onInterrupt } from "./interrupts.ts";
+import { sendSignal } from "./processes.ts";
 
 export interface Supervision {
   cwd: string;
@@ -60,15 +61,11 @@ export async function supervise(
   );
 
   // Ctrl-C does not reach another group, so pass it on and then let it take its usual course.
-  const interrupt = (signal: NodeJS.Signals) => {
-    killGroup();
-    if (process.listenerCount(signal) === 0) process.kill(process.pid, signal);
-  };
-  for (const signal of INTERRUPTS) process.once(signal, interrupt);
+  const stopListening = onInterrupt(killGroup);
 
   const { exitCode, signal, cause } = await child;
   clearTimeout(timer);
-  for (const name of INTERRUPTS) process.off(name, interrupt);
+  stopListening();
   if (exitCode === 0 && !timedOut) return undefined;
 
   const ending = signal

@@ -1,7 +1,7 @@
 import { parse, TomlError } from "smol-toml";
 import * as v from "valibot";
 import { messageOf, RimzError, suggest } from "../base/errors.ts";
-import { readText } from "../base/files.ts";
+import { entryAt, readText } from "../base/files.ts";
 import type { Reporter } from "../base/reporter.ts";
 import { keyName, type KeyPath, unknownKeys } from "./shape.ts";
 
@@ -10,6 +10,7 @@ export async function readToml<S extends v.GenericSchema>(
   path: string,
   schema: S,
   reporter: Reporter,
+  amend = (data: Record<string, unknown>) => data,
 ): Promise<v.InferOutput<S> | undefined> {
   const source = readSource(path);
   if (!source) return undefined;
@@ -26,7 +27,7 @@ export async function readToml<S extends v.GenericSchema>(
     );
   }
 
-  const result = v.safeParse(schema, source.data, { abortEarly: true });
+  const result = v.safeParse(schema, amend(source.data), { abortEarly: true });
   if (result.success) return result.output;
   const [issue] = result.issues;
   const key = (issue.path ?? []).map((step) => (typeof step.key === "number" ? step.key : String(step.key)));
@@ -40,6 +41,7 @@ export async function readToml<S extends v.GenericSchema>(
 export function readSource(path: string): { text: string; data: Record<string, unknown> } | undefined {
   try {
     const text = readText(path);
+    if (text === undefined && entryAt(path)) throw new Error("it is a link that leads nowhere");
     return text === undefined ? undefined : { text, data: parse(text) };
   } catch (error) {
     if (!(error instanceof TomlError))

@@ -1,7 +1,7 @@
 // What rimz asks of a forge's command-line tool, and the one place that starts one.
 import * as v from "valibot";
 import { RimzError } from "../base/errors.ts";
-import { inheritedEnvironment } from "../git/run.ts";
+import { inheritedEnvironment } from "../git/environment.ts";
 import type { Remote } from "./remote.ts";
 
 export interface PullRequest {

@@ -1,6 +1,5 @@
 import { findProgram } from "../base/files.ts";
 import type { Repository } from "../git/repository.ts";
-import { askGit, git } from "../git/run.ts";
 import type { ForgeCli } from "./cli.ts";
 import { gh } from "./gh.ts";
 import { glab } from "./glab.ts";
@@ -13,13 +12,13 @@ export type Origin =
   | { kind: "unknown-host"; remote: Remote }
   | { kind: "not-installed" | "askable"; remote: Remote; cli: ForgeCli };
 
-export async function findOrigin({ root }: Pick<Repository, "root">): Promise<Origin> {
-  const configured = await askGit(root, ["config", "remote.origin.url"]);
+export async function findOrigin({ git }: Repository): Promise<Origin> {
+  const configured = await git.ask(["config", "remote.origin.url"]);
   if (configured === undefined) return { kind: "none" };
   // url.*.insteadOf may expand a short alias into a forge's URL, or divert a forge's URL to a mirror.
   const written = parseRemote(configured);
   const remote =
-    written && cliFor(written) ? written : (parseRemote(await git(root, ["remote", "get-url", "origin"])) ?? written);
+    written && cliFor(written) ? written : (parseRemote(await git.text(["remote", "get-url", "origin"])) ?? written);
   if (!remote) return { kind: "local" };
   const cli = cliFor(remote);
   if (!cli) return { kind: "unknown-host", remote };

@@ -1,7 +1,7 @@
-import type { Repository } from "./repository.ts";
-import { git, gitFields, runGit } from "./run.ts";
+import type { Git } from "./run.ts";
 
-type Shared = Pick<Repository, "root">;
+/** A repository or a tree. */
+type Place = { git: Git };
 
 export interface Checkout {
   path: string;
@@ -14,8 +14,8 @@ export interface Checkout {
 }
 
 /** Every checkout that git knows, marked or not. The first is the main one. */
-export async function listCheckouts(repo: Shared): Promise<Checkout[]> {
-  const fields = await gitFields(repo.root, ["worktree", "list", "--porcelain", "-z"]);
+export async function listCheckouts({ git }: Place): Promise<Checkout[]> {
+  const fields = await git.fields(["worktree", "list", "--porcelain", "-z"]);
   const checkouts: Checkout[] = [];
   for (const field of fields) {
     const [label, value = ""] = field.split(/ (.*)/s);
@@ -30,8 +30,8 @@ export async function listCheckouts(repo: Shared): Promise<Checkout[]> {
 }
 
 /** The commit that `revision` names, if it names one. */
-export async function commitOf(repo: Shared, revision: string): Promise<string | undefined> {
-  const { status, stdout } = await runGit(repo.root, [
+export async function commitOf({ git }: Place, revision: string): Promise<string | undefined> {
+  const { status, stdout } = await git.run([
     "rev-parse",
     "--quiet",
     "--verify",
@@ -42,14 +42,38 @@ export async function commitOf(repo: Shared, revision: string): Promise<string |
 }
 
 /** The commit of each ref at or below these full names. */
-export async function refsAt(repo: Shared, ...names: string[]): Promise<Map<string, string>> {
-  const lines = await git(repo.root, ["for-each-ref", "--format=%(refname) %(objectname)", ...names]);
+export async function refsAt({ git }: Place, ...names: string[]): Promise<Map<string, string>> {
+  const lines = await git.text(["for-each-ref", "--format=%(refname) %(objectname)", ...names]);
   return new Map(
     lines
       .split("\n")
       .filter(Boolean)
       .map((line) => line.split(" ") as [string, string]),
   );
+}
+
+/** The full name of the branch that is checked out; null on a detached HEAD. */
+export async function headRef({ git }: Place): Promise<string | null> {
+  return (await git.ask(["symbolic-ref", "--quiet", "HEAD"])) ?? null;
+}
+
+export async function currentBranch(place: Place): Promise<string | null> {
+  const ref = await headRef(place);
+  return ref && shortRef(ref);
+}
+
+/** False too if either commit is unknown. */
+export async function isAncestor({ git }: Place, ancestor: string, commit: string): Promise<boolean> {
+  return ancestor === commit || (await git.run(["merge-base", "--is-ancestor", ancestor, commit])).status === 0;
+}
+
+/** The newest commit that `commit` shares with any of the others. */
+export function mergeBase({ git }: Place, commit: string, ...others: string[]): Promise<string | undefined> {
+  return git.ask(["merge-base", commit, ...others]);
+}
+
+export async function isWellFormedBranch({ git }: Place, name: string): Promise<boolean> {
+  return !/^-|^HEAD$|^@$|\0/.test(name) && (await git.run(["check-ref-format", branchRef(name)])).status === 0;
 }
 
 export function branchRef(branch: string): string {

@@ -1,8 +1,9 @@
-// The one place that starts git.
+// The one place that starts git. Code outside this folder gets a `Git` from a repository or a checkout, and cannot make one.
 import { spawn } from "node:child_process";
 import { setTimeout as delay } from "node:timers/promises";
 import { hasCode, RimzError } from "../base/errors.ts";
-import { shellLine } from "../base/text.ts";
+import { inheritedEnvironment } from "./environment.ts";
+import { gitFailure } from "./failure.ts";
 
 export interface GitOptions {
   /** Bytes, or an open file to read them from. */
@@ -24,35 +25,10 @@ export interface GitResult {
   stderr: string;
 }
 
-/** What `git rev-parse --local-env-vars` lists, less the config variables, which name no repository. */
-const REPOSITORY_VARIABLES = new Set(
-  [
-    "ALTERNATE_OBJECT_DIRECTORIES",
-    "COMMON_DIR",
-    "CONFIG",
-    "DIR",
-    "GRAFT_FILE",
-    "IMPLICIT_WORK_TREE",
-    "INDEX_FILE",
-    "INTERNAL_SUPER_PREFIX",
-    "NAMESPACE",
-    "NO_REPLACE_OBJECTS",
-    "OBJECT_DIRECTORY",
-    "PREFIX",
-    "REPLACE_REF_BASE",
-    "SHALLOW_FILE",
-    "WORK_TREE",
-  ].map((name) => `GIT_${name}`),
-);
-
-/** This process's environment, less the variables that would point git at another repository. */
-export function inheritedEnvironment(): Record<string, string> {
-  const kept = Object.entries(process.env).filter(([name]) => !REPOSITORY_VARIABLES.has(name) && name !== "RIMZ_GIT");
-  return Object.fromEntries(kept.map(([name, value]) => [name, value ?? ""]));
+/** Where git runs, and the variables and settings that no call can override. */
+export interface Pin extends Pick<GitOptions, "env" | "config"> {
+  directory: string;
 }
-
-/** In the environment of every git that rimz starts, so that one rimz does not take another's for a user. */
-export const OWN_GIT_TAG = "RIMZ_GIT=1";
 
 const PREDICTABLE = {
   RIMZ_GIT: "1",
@@ -64,16 +40,6 @@ const PREDICTABLE = {
   GIT_NO_REPLACE_OBJECTS: "1",
 };
 
-/** Config under which git starts no hook and no file watcher. */
-export const RUN_NOTHING = { "core.hooksPath": "/dev/null", "core.fsmonitor": "false" };
-
-const bareRepositories = new Set<string>();
-
-/** Under `safe.bareRepository=explicit`, git works in a bare repository only when it is named as one. */
-export function noteBareRepository(gitDir: string): void {
-  bareRepositories.add(gitDir);
-}
-
 /**
  * Git writes and deletes a worktree's registration a file at a time, and any git that reads it meanwhile dies. No lock
  * helps, since the writer may be an agent's own git, or one that outlived a killed rimz.
@@ -81,27 +47,80 @@ export function noteBareRepository(gitDir: string): void {
 const HALF_REGISTERED = /^fatal: (failed to read|Invalid path|bad object|could not create directory) .*\bworktrees\//m;
 const RETRY_PAUSES_MS = [20, 100, 400, 1500];
 
-/** Runs git in `directory` and reports how it ended. */
-export async function runGit(directory: string, args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
-  const usesOpenFile = typeof options.input === "number" || options.output !== undefined;
-  for (let attempt = 0; ; attempt++) {
-    const result = await startGit(directory, args, options);
-    if (usesOpenFile || result.status === 0 || !HALF_REGISTERED.test(result.stderr)) return result;
-    await options.undo?.();
-    if (attempt === RETRY_PAUSES_MS.length) return result;
-    await delay(RETRY_PAUSES_MS[attempt]);
+type Args = readonly string[];
+
+export class Git {
+  readonly #pin: () => Pin | Promise<Pin>;
+
+  constructor(pin: () => Pin | Promise<Pin>) {
+    this.#pin = pin;
+  }
+
+  /** The same git, with these variables and settings for each call. */
+  with({ env, config }: Pick<GitOptions, "env" | "config">): Git {
+    return new Git(async () => {
+      const pin = await this.#pin();
+      return {
+        ...pin,
+        env: { ...env, ...pin.env },
+        config: { ...config, ...pin.config },
+      };
+    });
+  }
+
+  /** Runs a command and reports how it ended. */
+  async run(args: Args, options: GitOptions = {}): Promise<GitResult> {
+    if (args[0]?.startsWith("-") && args[0] !== "--version")
+      throw new Error(`git's own option ${args[0]} could undo its pin`);
+    const usesOpenFile = typeof options.input === "number" || options.output !== undefined;
+    for (let attempt = 0; ; attempt++) {
+      const result = await startGit(await this.#pin(), args, options);
+      if (usesOpenFile || result.status === 0 || !HALF_REGISTERED.test(result.stderr)) return result;
+      await options.undo?.();
+      if (attempt === RETRY_PAUSES_MS.length) return result;
+      await delay(RETRY_PAUSES_MS[attempt]);
+    }
+  }
+
+  /** The output, byte for byte. Throws GIT_FAILED unless it succeeds. */
+  async bytes(args: Args, options?: GitOptions): Promise<Buffer> {
+    const result = await this.run(args, options);
+    if (result.status !== 0) throw gitFailure(args, result);
+    return result.stdout;
+  }
+
+  /** The output without its last newline. Throws GIT_FAILED unless it succeeds. */
+  async text(args: Args, options?: GitOptions): Promise<string> {
+    return textOf(await this.bytes(args, options));
+  }
+
+  /** The fields of a command that was given `-z`. */
+  async fields(args: Args, options?: GitOptions): Promise<string[]> {
+    return (await this.bytes(args, options)).toString().split("\0").slice(0, -1);
+  }
+
+  /** For commands that answer "no" with status 1: their output, or undefined. Any other failure throws. */
+  async ask(args: Args, options?: GitOptions): Promise<string | undefined> {
+    const result = await this.run(args, options);
+    if (result.status > 1) throw gitFailure(args, result);
+    return result.status === 0 ? textOf(result.stdout) : undefined;
   }
 }
 
 /** Not execa: every command passes through here, often hundreds of times, and its costs would outweigh git's own. */
-function startGit(directory: string, args: readonly string[], options: GitOptions): Promise<GitResult> {
-  const { input, output, env, config = {}, timeoutMs } = options;
-  const settings = Object.entries(config).flatMap(([key, value]) => ["-c", `${key}=${value}`]);
-  if (bareRepositories.has(directory) && !env?.GIT_DIR) settings.push("--git-dir", directory);
+function startGit(pin: Pin, args: Args, { input, output, env, config, timeoutMs }: GitOptions): Promise<GitResult> {
+  const settings = Object.entries({ ...config, ...pin.config }).flatMap(([key, value]) => ["-c", `${key}=${value}`]);
   return new Promise((resolve, reject) => {
     // Git changes folder itself so that a missing folder is not mistaken for a missing git.
-    const child = spawn("git", ["-C", directory, ...settings, ...args], {
-      env: { ...inheritedEnvironment(), ...PREDICTABLE, ...env },
+    const child = spawn("git", ["-C", pin.directory, ...settings, ...args], {
+      env: {
+        ...inheritedEnvironment(),
+        ...PREDICTABLE,
+        ...env,
+        GIT_DIR: undefined,
+        GIT_WORK_TREE: undefined,
+        ...pin.env,
+      },
       stdio: [typeof input === "number" ? input : input === undefined ? "ignore" : "pipe", output ?? "pipe", "pipe"],
       timeout: timeoutMs,
     });
@@ -139,46 +158,6 @@ function startGit(directory: string, args: readonly string[], options: GitOption
       }),
     );
   });
-}
-
-/** Git's output, byte for byte. Throws GIT_FAILED unless it succeeds. */
-export async function gitBytes(directory: string, args: readonly string[], options?: GitOptions): Promise<Buffer> {
-  const result = await runGit(directory, args, options);
-  if (result.status !== 0) throw gitFailure(args, result);
-  return result.stdout;
-}
-
-/** Git's output without its last newline. Throws GIT_FAILED unless it succeeds. */
-export async function git(directory: string, args: readonly string[], options?: GitOptions): Promise<string> {
-  return textOf(await gitBytes(directory, args, options));
-}
-
-/** The fields of a command that was given `-z`. */
-export async function gitFields(directory: string, args: readonly string[], options?: GitOptions): Promise<string[]> {
-  return (await gitBytes(directory, args, options)).toString().split("\0").slice(0, -1);
-}
-
-/** For commands that answer "no" with status 1: their output, or undefined. Any other failure throws. */
-export async function askGit(
-  directory: string,
-  args: readonly string[],
-  options?: GitOptions,
-): Promise<string | undefined> {
-  const result = await runGit(directory, args, options);
-  if (result.status > 1) throw gitFailure(args, result);
-  return result.status === 0 ? textOf(result.stdout) : undefined;
-}
-
-export function gitFailure(args: readonly string[], { status, stderr }: GitResult): RimzError {
-  const command = args.find((arg) => !arg.startsWith("-"));
-  const emptyPointer = /^fatal: failed to read (.*\/worktrees\/[^/]+\/commondir):/m.exec(stderr)?.[1];
-  return new RimzError(
-    "GIT_FAILED",
-    `git ${command} failed: ${stderr || `exit status ${status}`}`,
-    emptyPointer
-      ? `a \`git worktree add\` was cut short; in the main checkout, run \`echo ../.. > ${shellLine([emptyPointer])}\``
-      : "fix what git reports, then run the command again",
-  );
 }
 
 function textOf(output: Buffer): string {

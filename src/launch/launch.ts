@@ -11,7 +11,7 @@ import { type Opened, openPanes } from "./panes.ts";
 import { enterPlace, type Place } from "./place.ts";
 import type { Plan } from "./plan.ts";
 import { castFor, type LaunchRequest } from "./request.ts";
-import { confirmRepository, findSite, requireResumable, withPullRequest } from "./site.ts";
+import { confirmRepository, findSite, openIfRepository, requireResumable, withPullRequest } from "./site.ts";
 
 export type Outcome =
   | { type: "declined" }
@@ -27,8 +27,9 @@ export async function launch(asked: LaunchRequest, config: Config, reporter: Rep
   // Cells. Whatever can be refused is refused before a tree exists.
   const catalog = await loadCatalog(config, reporter);
   const cast = castFor(catalog, asked);
-  const request = await withPullRequest(asked, config, reporter);
-  const site = await findSite(request);
+  const context = await openIfRepository(asked, config, reporter);
+  const request = await withPullRequest(asked, context);
+  const site = await findSite(request, context?.repo);
   const choice = chooseIsolation(request.isolation, settings, site.adminDir);
   // A container's programs come from its image.
   if (choice.mode !== "docker") for (const { name, program } of cast.members) requireInstalled(catalog, name, program);

@@ -47,6 +47,7 @@ export function entryRequest({ request, cast }: Job): EntryRequest {
     ...request.tree,
     team: cast.teams.length > 0,
     holder: request.headless && first ? `${wishedHandle(first)} -p` : "a launch",
+    holderKind: request.headless && "run",
     scratchFiles: cast.teams.flatMap(({ scratchFiles }) => scratchFiles),
   };
 }

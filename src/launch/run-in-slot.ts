@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { messageOf, RimzError } from "../base/errors.ts";
 import { findProgram } from "../base/files.ts";
 import { endProcessTree, exitCodeOf, INTERRUPT_GRACE_MS, INTERRUPTS, sendSignal } from "../base/processes.ts";
-import { inheritedEnvironment } from "../git/run.ts";
+import { inheritedEnvironment } from "../git/environment.ts";
 import type { Context } from "../worktree/context.ts";
 import { treeEnvironment } from "../worktree/hooks.ts";
 import { enterSlot, type SlotRequest } from "../worktree/pool/get.ts";
@@ -31,7 +31,11 @@ export async function runInSlot(
   const onSignal = (signal: NodeJS.Signals) => (forward ? forward(signal) : (interrupted = signal));
   for (const signal of INTERRUPTS) process.on(signal, onSignal);
 
-  const { tree, branch, release } = await enterSlot(context, { ...request, holder: `rimz run ${program}` });
+  const { tree, branch, release } = await enterSlot(context, {
+    ...request,
+    holder: `rimz run ${program}`,
+    holderKind: "run",
+  });
   const run = `${process.pid}-${Date.now()}`;
   const tag = `RIMZ_RUN=${run}`;
   const env = {

@@ -8,12 +8,15 @@ import { expandHome } from "../base/paths.ts";
 import type { Reporter } from "../base/reporter.ts";
 import { shellLine } from "../base/text.ts";
 import type { Config } from "../config/load.ts";
-import { findRepository, openRepository, type Repository } from "../git/repository.ts";
+import { gitDirOf } from "../git/checkout.ts";
+import { adminDirsOf, findRepository, openRepository, type Repository } from "../git/repository.ts";
 import { enclosingRoom } from "../room/client.ts";
 import { hasBeenConfined } from "../sandbox/site.ts";
+import type { Context } from "../worktree/context.ts";
 import type { TreeRequest } from "../worktree/create/plan.ts";
 import { checkName, dashed, nameForBranch } from "../worktree/names.ts";
-import { adminDirsOf, currentTree, gitDirOf, readable, type Tree, treeNamed } from "../worktree/trees.ts";
+import { purposeOf, recovered } from "../worktree/open.ts";
+import { currentTree, readable, type Tree, treeNamed } from "../worktree/trees.ts";
 import { belongsTo, readLaunches } from "./record.ts";
 import { checkChannel, type LaunchRequest } from "./request.ts";
 import { lastingName } from "./seats.ts";
@@ -31,9 +34,22 @@ export interface Site {
   channel: string | undefined;
 }
 
-export async function findSite(request: Pick<LaunchRequest, "root" | "tree" | "channel" | "room">): Promise<Site> {
+/** The repository that a launch is aimed at, recovered. Only one that wants no tree can do without. */
+export async function openIfRepository(
+  { root, tree, fromPr, dryRun }: Pick<LaunchRequest, "root" | "tree" | "fromPr" | "dryRun">,
+  config: Config,
+  reporter: Reporter,
+): Promise<Context | undefined> {
+  const repo = await (tree || fromPr !== undefined ? openRepository : findRepository)(directoryOf(root));
+  return repo && recovered({ repo, config, reporter }, purposeOf(dryRun));
+}
+
+export async function findSite(
+  request: Pick<LaunchRequest, "root" | "tree" | "channel" | "room">,
+  known?: Repository,
+): Promise<Site> {
   const directory = directoryOf(request.root);
-  const repo = await (request.tree ? openRepository(directory) : findRepository(directory));
+  const repo = known ?? (await findRepository(directory));
   const room = request.room ?? enclosingRoom() ?? repo?.root ?? directory;
   const asked = request.channel === undefined ? undefined : checkChannel(request.channel);
 
@@ -58,13 +74,8 @@ export async function findSite(request: Pick<LaunchRequest, "root" | "tree" | "c
 }
 
 /** A pull request decides which tree the launch is aimed at. It is fetched here, but nothing is made or moved. */
-export async function withPullRequest(
-  request: LaunchRequest,
-  config: Config,
-  reporter: Reporter,
-): Promise<LaunchRequest> {
-  if (request.fromPr === undefined) return request;
-  const context = { repo: await openRepository(directoryOf(request.root)), config, reporter };
+export async function withPullRequest(request: LaunchRequest, context: Context | undefined): Promise<LaunchRequest> {
+  if (request.fromPr === undefined || !context) return request;
   const { planPullRequest } = await import("../worktree/pull-request/plan.ts");
   const pullRequest = await planPullRequest(context, request.fromPr, request.tree ?? {});
   return { ...request, tree: pullRequest.request, pullRequest };

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { Kind } from "../agents/catalog.ts";
 import { folderOf, writeFolder } from "../agents/conversation.ts";
 import { userShell } from "../agents/programs.ts";
-import { inheritedEnvironment } from "../git/run.ts";
+import { inheritedEnvironment } from "../git/environment.ts";
 import type { PaneSpec } from "../room/protocol.ts";
 import { type AgentAccess, confine, type Program } from "../sandbox/confine.ts";
 import type { LaunchSite } from "../sandbox/site.ts";

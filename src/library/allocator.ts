@@ -1,9 +1,8 @@
 import { RimzError, toRimzError } from "../base/errors.ts";
 import { withLock } from "../base/lock.ts";
-import { branchRef, commitOf } from "../git/queries.ts";
+import { branchRef, commitOf, currentBranch } from "../git/queries.ts";
 import { type Context, statePath } from "../worktree/context.ts";
 import { withTree } from "../worktree/create/create.ts";
-import { currentBranch } from "../worktree/create/enter.ts";
 import { nameTaken, type TreeRequest } from "../worktree/create/plan.ts";
 import { previewTree } from "../worktree/create/preview.ts";
 import { inUse, leased, refusal } from "../worktree/gate/reasons.ts";
@@ -38,7 +37,7 @@ export function createWorktreeAllocator(options: AllocatorOptions = {}): Worktre
     async check(request) {
       const warnings: string[] = [];
       try {
-        const context = await openQuietly(request.baseCwd, { onWarning: (warning) => warnings.push(warning) });
+        const context = await openQuietly(request.baseCwd, { onWarning: (warning) => warnings.push(warning) }, "read");
         const { action, tree, path } = await previewTree(context, await plan(context, request), { reuse: true });
         if (tree) requireFree(tree);
         if (action === "reuse") warnings.push(`${path} already exists, and will be used as it is`);
@@ -50,7 +49,7 @@ export function createWorktreeAllocator(options: AllocatorOptions = {}): Worktre
     },
 
     async allocate(request) {
-      const context = await openQuietly(request.baseCwd, options);
+      const context = await openQuietly(request.baseCwd, options, "change");
       const allocate = async () =>
         withTree(context, await plan(context, request), async (found) => {
           if (!("tree" in found)) throw nameTaken(found);
@@ -67,8 +66,13 @@ export function createWorktreeAllocator(options: AllocatorOptions = {}): Worktre
     },
 
     async release({ force }, { ref, leaseId }) {
-      const { context, tree } = await openTree(ref, options);
-      const removal = await removeTree(context, tree, { force, leaseId, assess: proofOptions(options) });
+      const { context, tree } = await openTree(ref, options, "change");
+      const removal = await removeTree(context, tree, {
+        force,
+        requested: force,
+        leaseId,
+        assess: proofOptions(options),
+      });
       return removal.outcome === "removed" ? { released: true } : { released: false, ...refusalOf(removal) };
     },
   };

@@ -4,20 +4,21 @@ import { silent } from "../base/reporter.ts";
 import type { Context } from "../worktree/context.ts";
 import type { AssessOptions } from "../worktree/gate/assess.ts";
 import { refusal } from "../worktree/gate/reasons.ts";
-import { openContext } from "../worktree/open.ts";
+import { openContext, type Purpose } from "../worktree/open.ts";
 import type { Kept } from "../worktree/remove.ts";
 import { findTree, type Tree } from "../worktree/trees.ts";
 import type { CallOptions, ProofOptions, Refusal, WorktreeRef } from "./types.ts";
 
-export function openQuietly(directory: string, { onWarning }: CallOptions): Promise<Context> {
-  return openContext(directory, { ...silent, warn: (message) => onWarning?.(message) });
+export function openQuietly(directory: string, { onWarning }: CallOptions, purpose: Purpose): Promise<Context> {
+  return openContext(directory, { ...silent, warn: (message) => onWarning?.(message) }, purpose);
 }
 
 export async function openTree(
   { gitRoot, worktree }: WorktreeRef,
   options: CallOptions,
+  purpose: Purpose,
 ): Promise<{ context: Context; tree: Tree }> {
-  const context = await openQuietly(gitRoot, options);
+  const context = await openQuietly(gitRoot, options, purpose);
   return {
     context,
     tree: await findTree(

@@ -1,7 +1,9 @@
 import { assessTree } from "../worktree/gate/assess.ts";
+import { purposeOf } from "../worktree/open.ts";
 import { blockersOf, removeTree } from "../worktree/remove.ts";
 import { sweepTrees } from "../worktree/sweep.ts";
-import { findSaved, restoreTree } from "../worktree/undo/restore.ts";
+import { findSaved } from "../worktree/undo/find.ts";
+import { restoreTree } from "../worktree/undo/restore.ts";
 import { openQuietly, openTree, proofOptions, refusalOf } from "./open.ts";
 import type { CallOptions, Inspection, ProofOptions, Refusal, WorktreeRef } from "./types.ts";
 
@@ -12,7 +14,7 @@ interface OwnLease {
 
 /** Whether anything would be lost if this tree went. It changes nothing. */
 export async function inspectForRelease(ref: WorktreeRef, options: ProofOptions & OwnLease = {}): Promise<Inspection> {
-  const { context, tree } = await openTree(ref, options);
+  const { context, tree } = await openTree(ref, options, "read");
   const assessment = await assessTree(context, tree, proofOptions(options));
   const { keepReasons } = refusalOf({
     outcome: "kept",
@@ -27,7 +29,7 @@ export async function parkWorktree(
   ref: WorktreeRef,
   options: CallOptions & OwnLease = {},
 ): Promise<{ parked: true } | ({ parked: false } & Refusal)> {
-  const { context, tree } = await openTree(ref, options);
+  const { context, tree } = await openTree(ref, options, "change");
   const removal = await removeTree(context, tree, { park: true, leaseId: options.leaseId, assess: proofOptions({}) });
   return removal.outcome === "removed" ? { parked: true } : { parked: false, ...refusalOf(removal) };
 }
@@ -37,7 +39,7 @@ export async function recreateWorktree(
   { gitRoot, worktree }: WorktreeRef,
   options: CallOptions = {},
 ): Promise<{ path: string; branch: string | null }> {
-  const context = await openQuietly(gitRoot, options);
+  const context = await openQuietly(gitRoot, options, "change");
   const { tree, branch } = await restoreTree(context, findSaved(context, worktree));
   return { path: tree.path, branch };
 }
@@ -47,7 +49,7 @@ export async function sweepWorktrees(
   gitRoot: string,
   options: ProofOptions & { dryRun?: boolean } = {},
 ): Promise<{ removed: Inspection[]; kept: Inspection[]; bytes: number }> {
-  const { removed, kept, bytes } = await sweepTrees(await openQuietly(gitRoot, options), {
+  const { removed, kept, bytes } = await sweepTrees(await openQuietly(gitRoot, options, purposeOf(options.dryRun)), {
     dryRun: options.dryRun,
     assess: proofOptions(options),
   });

@@ -88,7 +88,7 @@ export async function stopRoom(root: string): Promise<{ panes: number } | undefi
 
 function greet(room: RoomClient, caller: Caller): Promise<Results["hello"]> {
   return new Promise((resolve, reject) => {
-    const hint = `it may be suspended: \`kill -CONT ${lockOwner(room.place.lock) ?? "PID"}\` wakes it; its log is ${room.place.log}`;
+    const hint = `it may be suspended: \`kill -CONT ${lockOwner(room.place.lock)?.pid ?? "PID"}\` wakes it; its log is ${room.place.log}`;
     const timer = setTimeout(
       () => reject(new RimzError("TIMEOUT", "the room's server does not answer", hint)),
       GREETING_PATIENCE_MS,

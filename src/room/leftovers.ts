@@ -1,8 +1,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { hasCode } from "../base/errors.ts";
 import { entryAt, namesIn } from "../base/files.ts";
-import { withLock } from "../base/lock.ts";
+import { unlessLocked, withLock } from "../base/lock.ts";
 import { rimzHome } from "../base/paths.ts";
 import { filesOfRoom } from "./place.ts";
 
@@ -25,9 +24,7 @@ export async function clearDeadRooms({ dryRun = false } = {}): Promise<{ paths: 
         cleared.bytes += entry.size;
       }
     };
-    await withLock(lock, { what: "the room", waitMs: 0 }, clear).catch((error: unknown) => {
-      if (!hasCode(error, "LOCK_HELD")) throw error;
-    });
+    await unlessLocked(withLock(lock, { what: "the room", waitMs: 0 }, clear));
   }
   return cleared;
 }

@@ -28,8 +28,6 @@ export const choiceFormat = recordFormat(
     template: v.nullable(v.string()),
     firewall: v.boolean(),
     engine: v.optional(v.picklist(ENGINES)),
-    /** The user's git filters that rimz must not run in this tree. */
-    filters: v.optional(v.array(v.string())),
   }),
 );
 

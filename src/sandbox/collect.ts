@@ -1,55 +1,32 @@
 // Brings a tree up to date with what was done inside, even when the supervisor did not live to do it.
 import { rmSync } from "node:fs";
-import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { messageOf } from "../base/errors.ts";
-import { entryAt } from "../base/files.ts";
-import { endChildren, sendSignal } from "../base/processes.ts";
+import { endChildren, presenceOf, sendSignal } from "../base/processes.ts";
 import { containerName, signalEntry, stopContainer } from "./container.ts";
 import { dropEntry, type Entry, listEntries, otherLiveEntries, sealedInAll } from "./entries.ts";
 import { disarmInnerRepositories } from "./repository/disarm.ts";
 import { syncRepositories } from "./repository/sync.ts";
-import { hasBeenConfined, privateGitDir, type TreeSite, withIsolationLock } from "./site.ts";
+import { type TreeSite, withIsolationLock } from "./site.ts";
 import { entryFolder } from "./state.ts";
 
 export interface Collected {
-  /** A confined program is at work, so the tree's inner repositories are not to be trusted. */
-  running: boolean;
-  /** A rebase, merge or the like is under way in the private repository. */
-  operation: boolean;
-  /** Why the tree may lack work that was done inside. Its inner repositories are not to be trusted either. */
+  /** Why the tree may lack work that was done inside. */
   problem?: string;
 }
-
-const OPERATIONS = [
-  "rebase-merge",
-  "rebase-apply",
-  "MERGE_HEAD",
-  "CHERRY_PICK_HEAD",
-  "REVERT_HEAD",
-  "BISECT_LOG",
-  "sequencer",
-];
 
 /** How long a supervisor whose program has ended may take to publish its work, and as long again to die. */
 const SETTLE_PATIENCE_MS = 2000;
 
-/** Call this before judging a tree by its HEAD or status. `stop` first ends the confined programs. */
+/** `stop` first ends the confined programs. */
 export async function collectWork(site: TreeSite, { stop = false } = {}): Promise<Collected> {
   const { adminDir } = site;
-  const collected: Collected = { running: false, operation: false };
-  if (!hasBeenConfined(adminDir)) return collected;
   try {
     if (stop) await Promise.all(otherLiveEntries(adminDir).map((entry) => stopEntry(adminDir, entry)));
-    if (listEntries(adminDir).length > 0) {
-      await withIsolationLock(adminDir, () => {
-        collected.running = otherLiveEntries(adminDir).length > 0;
-        return settleEntries(site);
-      });
-    }
-    return { ...collected, operation: OPERATIONS.some((name) => entryAt(join(privateGitDir(adminDir), name))) };
+    if (listEntries(adminDir).length > 0) await withIsolationLock(adminDir, () => settleEntries(site));
+    return {};
   } catch (error) {
-    return { ...collected, problem: `the work done in isolation could not be collected: ${messageOf(error)}` };
+    return { problem: `the work done in isolation could not be collected: ${messageOf(error)}` };
   }
 }
 
@@ -82,12 +59,15 @@ export async function settleEntries(site: TreeSite): Promise<string[]> {
 }
 
 /** The supervisor is spared if it closes its entry: that of a headless launch has a caller waiting for its answer. */
-async function stopEntry(adminDir: string, { id, pid, engine }: Entry): Promise<void> {
+async function stopEntry(adminDir: string, entry: Entry): Promise<void> {
+  const { id, pid, engine } = entry;
+  // Its pid means another process here.
+  if (presenceOf(entry) === "unseen") return;
   // An engine's client would quit on a signal before the program had heard it from the supervisor.
   const ended = endChildren(pid, { firstSignal: engine ? "SIGCONT" : "SIGTERM" });
   for (const signal of ["SIGTERM", "SIGCONT"] as const) sendSignal(pid, signal);
   await ended;
-  const isLive = () => otherLiveEntries(adminDir).some((entry) => entry.id === id);
+  const isLive = () => otherLiveEntries(adminDir).some((other) => other.id === id);
   for (const killAt = Date.now() + SETTLE_PATIENCE_MS; isLive() && Date.now() < killAt + SETTLE_PATIENCE_MS;) {
     if (Date.now() >= killAt) sendSignal(pid, "SIGKILL");
     await delay(10);

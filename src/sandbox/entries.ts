@@ -3,7 +3,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
 import { namesIn } from "../base/files.ts";
-import { isRunning, thisProcess } from "../base/processes.ts";
+import { isThisProcess, mayBeAlive, thisProcess } from "../base/processes.ts";
 import { recordFormat } from "../base/records.ts";
 import { workFolder } from "./site.ts";
 
@@ -41,7 +41,12 @@ export function listEntries(adminDir: string): Entry[] {
 
 /** The entries that are running, less the caller's own. */
 export function otherLiveEntries(adminDir: string): Entry[] {
-  return listEntries(adminDir).filter((entry) => entry.pid !== process.pid && isRunning(entry));
+  return listEntries(adminDir).filter((entry) => !isThisProcess(entry) && mayBeAlive(entry));
+}
+
+/** Whether a program has run in the tree whose work has not been collected, or that cannot be told. */
+export function hasEntries(adminDir: string): boolean {
+  return namesIn(entriesFolder(adminDir)).some((file) => file.endsWith(".json"));
 }
 
 export function sealedInAll(entries: Pick<Entry, "sealed">[]): string[] {

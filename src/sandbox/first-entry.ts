@@ -1,7 +1,7 @@
 import { entryAt } from "../base/files.ts";
 import { agreementPath } from "./repository/agreement.ts";
 import { createPrivateRepository } from "./repository/create.ts";
-import { stateFolder, type TreeSite, withIsolationLock } from "./site.ts";
+import { hasBeenConfined, stateFolder, type TreeSite, withIsolationLock } from "./site.ts";
 import { erase } from "./state.ts";
 
 const hasBeenEntered = ({ adminDir }: TreeSite) => entryAt(agreementPath(adminDir)) !== undefined;
@@ -10,7 +10,7 @@ const hasBeenEntered = ({ adminDir }: TreeSite) => entryAt(agreementPath(adminDi
 export async function prepareFirstEntry(site: TreeSite): Promise<void> {
   if (hasBeenEntered(site)) return;
   // An earlier tree at this path, removed behind rimz's back, may have left its homes.
-  await erase(stateFolder(site.adminDir));
+  if (!hasBeenConfined(site.adminDir)) await erase(stateFolder(site.adminDir));
   await createPrivateRepository(site);
 }
 

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { entryAt } from "../base/files.ts";
 import { withLock } from "../base/lock.ts";
 import { rimzHome } from "../base/paths.ts";
+import { ISOLATION_FILE } from "../git/trust.ts";
 
 export interface TreeSite {
   name: string;
@@ -24,7 +25,7 @@ export const INSIDE = { bin: "/rimz/bin", cache: "/rimz/cache", entries: "/rimz/
 
 export const digest = (data: string | Buffer) => createHash("sha256").update(data).digest("hex").slice(0, 16);
 
-export const choicePath = (adminDir: string) => join(adminDir, "rimz-isolation.json");
+export const choicePath = (adminDir: string) => join(adminDir, ISOLATION_FILE);
 
 /** The private repository and its bookkeeping. They sit with the repository because they can hold work. */
 export const workFolder = (adminDir: string) => join(adminDir, "rimz-confined");
@@ -38,6 +39,8 @@ export const stateFolders = () => join(rimzHome(), "isolation", "trees");
 /** Homes and credentials. They stay out of the repository, which people copy and share. */
 export const stateFolder = (adminDir: string) => join(stateFolders(), digest(adminDir));
 
+export const homesFolder = (adminDir: string) => join(stateFolder(adminDir), "homes");
+
 /** Shared by the confined trees of one repository, and never used on the host. */
 export const cacheFolder = (commonDir: string) => join(rimzHome(), "isolation", "caches", digest(commonDir));
 
@@ -45,7 +48,7 @@ export const homeName = (kind: string | undefined) => (kind ? `agent-${encodeURI
 
 /** Where the host finds a confined agent's home, if it has one. The agent wrote everything in it. */
 export function agentHome(adminDir: string, kind: string): string | undefined {
-  const home = join(stateFolder(adminDir), "homes", homeName(kind));
+  const home = join(homesFolder(adminDir), homeName(kind));
   return hasBeenConfined(adminDir) && entryAt(home)?.isDirectory() ? home : undefined;
 }
 

@@ -8,13 +8,18 @@ import { ensureText } from "../base/files.ts";
 import { expandHome, isInside, shippedPath } from "../base/paths.ts";
 import { recordFormat } from "../base/records.ts";
 import type { AgentAccess, Plan } from "./confine.ts";
-import { cacheFolder, homeName, INSIDE, stateFolder } from "./site.ts";
+import { cacheFolder, homeName, homesFolder, INSIDE, stateFolder, workFolder } from "./site.ts";
 import { runTool } from "./tool.ts";
 
 const ownerFormat = recordFormat(
   "isolation owner",
   1,
-  v.object({ adminDir: v.string(), engine: v.optional(v.string()) }),
+  v.object({
+    adminDir: v.string(),
+    engine: v.optional(v.string()),
+    /** The files, from a home's top, that have been copied into any of the homes. */
+    credentials: v.optional(v.array(v.string()), []),
+  }),
 );
 
 const HELPERS = ["enter", "signal", "bridge.cjs", "message.cjs", "path/rimz"];
@@ -27,10 +32,20 @@ export const entryFolder = (adminDir: string, id: string) => join(stateFolder(ad
 
 export function makeStateFolder({ site, agent }: Plan, engine: string | undefined): void {
   const state = stateFolder(site.adminDir);
-  for (const folder of [join(state, "homes", homeName(agent?.kind)), cacheFolder(site.commonDir)])
+  for (const folder of [join(homesFolder(site.adminDir), homeName(agent?.kind)), cacheFolder(site.commonDir)])
     mkdirSync(folder, OWNER_ONLY);
-  if (readOwner(state)?.engine !== engine || !existsSync(join(state, "owner.json")))
-    ownerFormat.write(join(state, "owner.json"), { adminDir: site.adminDir, engine }, { durable: false });
+  const was = readOwner(state);
+  const credentials = [...new Set([...(was?.credentials ?? []), ...(agent?.credentialFiles ?? []).map(belowHome)])];
+  if (!was || was.engine !== engine || was.credentials.length < credentials.length)
+    ownerFormat.write(join(state, "owner.json"), { adminDir: site.adminDir, engine, credentials }, { durable: false });
+}
+
+/** An empty folder for the homes of a restored tree, which its first entry will leave alone. */
+export async function makeHomesFolder(adminDir: string): Promise<string> {
+  await erase(stateFolder(adminDir));
+  for (const folder of [homesFolder(adminDir), workFolder(adminDir)]) mkdirSync(folder, OWNER_ONLY);
+  ownerFormat.write(join(stateFolder(adminDir), "owner.json"), { adminDir, credentials: [] });
+  return homesFolder(adminDir);
 }
 
 /** Copied rather than mounted, because an engine in a virtual machine may not see where rimz is installed. */

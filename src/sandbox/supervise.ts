@@ -1,13 +1,14 @@
 // Runs on the host beside one confined program: sets the boundary up, carries commits across it, and clears up after.
 import { once, setMaxListeners } from "node:events";
 import type { Server } from "node:net";
-import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
+import { dirname, join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { messageOf, RimzError, toRimzError } from "../base/errors.ts";
 import { entryAt } from "../base/files.ts";
-import { isInside } from "../base/paths.ts";
+import { isInside, searchPathOutside } from "../base/paths.ts";
 import { exitCodeOf } from "../base/processes.ts";
 import type { Reporter } from "../base/reporter.ts";
+import { NO_HOOKS_FLAGS } from "../git/hooks.ts";
 import { treeMounts } from "./boundary.ts";
 import { openSandbox } from "./bubblewrap.ts";
 import { settleEntries } from "./collect.ts";
@@ -16,7 +17,6 @@ import { openContainer } from "./container.ts";
 import type { Enclosure, Invocation } from "./enclosure.ts";
 import { addEntry, type Entry, otherLiveEntries } from "./entries.ts";
 import { confinedEnvironment, reachableHosts } from "./environment.ts";
-import { noteFilters } from "./filters.ts";
 import { createProxy } from "./firewall.ts";
 import { prepareFirstEntry } from "./first-entry.ts";
 import { HeldSignals } from "./held-signals.ts";
@@ -88,8 +88,7 @@ async function accompany(plan: Plan, reporter: Reporter, run: Runner, signals: H
 /** This process runs programs on the host, so it must never find one in the tree. */
 function leaveTree(tree: string): void {
   process.chdir("/");
-  const folders = (process.env.PATH ?? "").split(delimiter);
-  process.env.PATH = folders.filter((folder) => isAbsolute(folder) && !isInside(tree, resolve(folder))).join(delimiter);
+  process.env.PATH = searchPathOutside(tree);
 }
 
 async function enter(plan: Plan, warn: (error: unknown) => void) {
@@ -107,7 +106,6 @@ async function enter(plan: Plan, warn: (error: unknown) => void) {
     return appointUnderstudy(site);
   };
   const [survey, dismissUnderstudy] = await Promise.all([surveyTree(site), furnish()]);
-  noteFilters(site.adminDir, survey.settings);
   writePrivateRules(site, survey);
   if (alone) writePrivateConfig(site, survey);
 
@@ -169,7 +167,7 @@ async function watchRepositories(plan: Plan, enclosure: Enclosure, signal: Abort
 
 /** Podman exits 0 when a signal cuts it short, so a last NUL on the output is the only proof that git succeeded. */
 function gitInside({ site }: Plan, enclosure: Enclosure): Git {
-  const git = ["/bin/sh", "-c", `git -c core.hooksPath=/dev/null "$@" && printf '\\0'`, "git"];
+  const git = ["/bin/sh", "-c", `git ${NO_HOOKS_FLAGS} "$@" && printf '\\0'`, "git"];
   return async (args, input) => {
     const inside = { argv: [...git, ...args], env: { ...enclosure.env, HOME: "/" } };
     const { argv, env } = enclosure.wrap(inside, { cwd: site.path, terminal: false });

@@ -2,19 +2,11 @@ import { mkdirSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { messageOf } from "../base/errors.ts";
 import { entryAt, namesIn } from "../base/files.ts";
-import { collectWork } from "./collect.ts";
 import { containerExists, containerName } from "./container.ts";
 import { runEngineToEnd } from "./engine.ts";
+import { hasEntries } from "./entries.ts";
 import { keptRefsOf } from "./repository/agreement.ts";
-import {
-  choicePath,
-  hasBeenConfined,
-  privateGitDir,
-  stateFolder,
-  stateFolders,
-  type TreeSite,
-  workFolder,
-} from "./site.ts";
+import { choicePath, privateGitDir, stateFolder, stateFolders, type TreeSite, workFolder } from "./site.ts";
 import { erase, readOwner } from "./state.ts";
 
 export interface Teardown {
@@ -24,21 +16,27 @@ export interface Teardown {
   notes: string[];
 }
 
-/** Clears a tree's isolation, its recorded choice included, and tells what really happened. It never throws. */
-export async function tearDownIsolation(site: TreeSite): Promise<Teardown> {
-  const { adminDir } = site;
-  if (!hasBeenConfined(adminDir)) {
-    rmSync(choicePath(adminDir), { force: true });
-    return { container: "none", credentials: "none", notes: [] };
-  }
-  const { problem } = await collectWork(site, { stop: true });
-  const teardown = await clearState(adminDir);
+/** A repository that is not there may be on a disk that is not mounted, so its agents' homes wait this long for it. */
+const UNSEEN_REPOSITORY_MS = 90 * 86_400_000;
+
+/**
+ * Clears a tree's isolation, its recorded choice included, and tells what really happened. It never throws. The caller
+ * has collected its work and saved its homes. `movedTo` is where its admin folder lies, once it is unregistered.
+ */
+export async function tearDownIsolation(site: TreeSite, movedTo = site.adminDir): Promise<Teardown> {
+  const teardown = await clearState(site.adminDir);
   try {
-    if (problem) teardown.notes.push(`${problem}; its private repository is kept at ${setAside(site)}`);
-    const kept = problem ? undefined : keptRefsOf(adminDir);
-    if (kept) teardown.notes.push(`commits made beside the tree's branch are kept under ${kept}`);
-    await erase(workFolder(adminDir));
-    rmSync(choicePath(adminDir), { force: true });
+    if (hasEntries(movedTo)) {
+      const place = setAside({ ...site, adminDir: movedTo });
+      teardown.notes.push(
+        `the work done in isolation could not be collected; its private repository is kept at ${place}`,
+      );
+    } else {
+      const kept = keptRefsOf(movedTo);
+      if (kept) teardown.notes.push(`commits made beside the tree's branch are kept under ${kept}`);
+    }
+    await erase(workFolder(movedTo));
+    rmSync(choicePath(movedTo), { force: true });
   } catch (error) {
     teardown.notes.push(`its private repository could not be cleared: ${messageOf(error)}`);
   }
@@ -49,11 +47,18 @@ export async function tearDownIsolation(site: TreeSite): Promise<Teardown> {
 export async function sweepIsolation({ dryRun = false } = {}): Promise<(Teardown & { adminDir: string })[]> {
   const orphans = namesIn(stateFolders())
     .flatMap((name) => ownerOf(join(stateFolders(), name))?.adminDir ?? [])
-    .filter((adminDir) => !entryAt(choicePath(adminDir)));
+    .filter((adminDir) => !entryAt(choicePath(adminDir)) && !mayComeBack(adminDir));
   const untouched: Teardown = { container: "none", credentials: "none", notes: [] };
   return Promise.all(
     orphans.map(async (adminDir) => ({ adminDir, ...(dryRun ? untouched : await clearState(adminDir)) })),
   );
+}
+
+function mayComeBack(adminDir: string): boolean {
+  if (entryAt(dirname(dirname(adminDir)))) return false;
+  // Every start and end of a confined program changes this folder.
+  const lastUse = entryAt(join(stateFolder(adminDir), "entries")) ?? entryAt(stateFolder(adminDir));
+  return Date.now() - (lastUse?.mtimeMs ?? 0) < UNSEEN_REPOSITORY_MS;
 }
 
 async function clearState(adminDir: string): Promise<Teardown> {

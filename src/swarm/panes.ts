@@ -1,4 +1,4 @@
-import { inheritedEnvironment } from "../git/run.ts";
+import { inheritedEnvironment } from "../git/environment.ts";
 import type { RoomClient } from "../room/client.ts";
 import type { Context } from "../worktree/context.ts";
 import { type Candidate, logPathOf, type Task, treeNameOf } from "./records.ts";

@@ -1,7 +1,6 @@
 import { rmSync } from "node:fs";
 import { entryAt } from "../base/files.ts";
 import { branchRef, listCheckouts, refsAt } from "../git/queries.ts";
-import { git } from "../git/run.ts";
 import type { Context } from "../worktree/context.ts";
 import { assessTrees } from "../worktree/gate/assess.ts";
 import { settleBranch } from "../worktree/gate/branch.ts";
@@ -41,7 +40,7 @@ export async function purgeSwarms(context: Context, swarms: Swarm[]): Promise<Pu
       requireEnded(task, swarm.candidates);
       for (const tree of treesOf(context, swarm)) {
         requireUnoccupied(tree);
-        const removal = await removeTree(context, tree, { force: true });
+        const removal = await removeTree(context, tree, { force: true, requested: true });
         if (removal.outcome === "removed") purge.removed.push(removal);
       }
       await deleteSpareBranches(context, swarm);
@@ -78,7 +77,7 @@ async function deleteSpareBranches(context: Context, swarm: Swarm): Promise<void
   for (const name of names) {
     const tip = tips.get(branchRef(name));
     if (!tip) continue;
-    const holders = await git(repo.root, ["for-each-ref", "--count=2", "--format=%(refname)", "--contains", tip]);
+    const holders = await repo.git.text(["for-each-ref", "--count=2", "--format=%(refname)", "--contains", tip]);
     if (holders !== branchRef(name)) await settleBranch(context, { name, tip, outcome: "deleted", reason: null });
   }
 }

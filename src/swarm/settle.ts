@@ -1,7 +1,7 @@
 // No daemon watches a swarm. Whoever looks at one next recovers its orphans and, once all have ended, picks the winner.
 import { setTimeout as delay } from "node:timers/promises";
 import { messageOf } from "../base/errors.ts";
-import { endProcessTree, isRunning } from "../base/processes.ts";
+import { endProcessTree, isThisProcess, mayBeAlive, presenceOf } from "../base/processes.ts";
 import type { Context } from "../worktree/context.ts";
 import { tagOf, withSite } from "./candidate/site.ts";
 import { saveWork } from "./candidate/work.ts";
@@ -65,7 +65,8 @@ export async function* followSwarm(context: Context, id: string): AsyncGenerator
 
 /** For a swarm that has ended. */
 export async function panesClosed({ candidates }: Swarm): Promise<void> {
-  const isOpen = ({ owner, server }: Candidate) => owner && server && owner.pid !== process.pid && isRunning(owner);
+  const isOpen = ({ owner, server }: Candidate) =>
+    owner && server && !isThisProcess(owner) && presenceOf(owner) === "running";
   for (const deadline = Date.now() + PANE_EXIT_MS; candidates.some(isOpen) && Date.now() < deadline;) await delay(10);
 }
 
@@ -74,7 +75,7 @@ function awaitsVerdict({ task, candidates }: Swarm): boolean {
 }
 
 function lostServer({ server }: Candidate): boolean {
-  return server !== null && !isRunning(server);
+  return server !== null && !mayBeAlive(server);
 }
 
 function causeOf(orphan: Candidate): string {
@@ -85,12 +86,14 @@ function isOrphan(candidate: Candidate): boolean {
   const { owner, state } = candidate;
   if (!isActive(candidate)) return false;
   // One that is starting may still belong to the command that makes its tree, which is not ours to end.
-  return !owner || !isRunning(owner) || (state !== "starting" && lostServer(candidate));
+  return !owner || !mayBeAlive(owner) || (state !== "starting" && lostServer(candidate));
 }
 
 function endLeftovers(task: Task, candidate: Candidate): Promise<void> {
   const { owner } = candidate;
-  return endProcessTree(owner && isRunning(owner) ? owner.pid : NO_LEADER, { tag: tagOf(task, candidate) });
+  return endProcessTree(owner && presenceOf(owner) === "running" ? owner.pid : NO_LEADER, {
+    tag: tagOf(task, candidate),
+  });
 }
 
 async function recover(context: Context, task: Task, orphan: Candidate): Promise<void> {

@@ -8,9 +8,8 @@ import { parseDuration } from "../base/duration.ts";
 import { messageOf, RimzError } from "../base/errors.ts";
 import { entryAt } from "../base/files.ts";
 import { ownProgram } from "../base/paths.ts";
-import { processTable } from "../base/process-table.ts";
-import { type ProcessId, thisProcess } from "../base/processes.ts";
-import { inheritedEnvironment } from "../git/run.ts";
+import { identify, type ProcessId, thisProcess } from "../base/processes.ts";
+import { inheritedEnvironment } from "../git/environment.ts";
 import { enclosingRoom, ensure, type RoomClient } from "../room/client.ts";
 import { chooseIsolation, type IsolationFlags, recordIsolation } from "../sandbox/choice.ts";
 import { type Isolation, prepareIsolation } from "../sandbox/preflight.ts";
@@ -51,7 +50,7 @@ export async function startSwarm(context: Context, request: SwarmRequest): Promi
   const room = await ensure(task.room);
   try {
     const { pid } = await room.request("server.status", {});
-    const server = { pid, started: processTable.one(pid)?.started ?? "" };
+    const server = identify(pid);
     const candidates = agents.map((agent, index) => newCandidate(`c${index + 1}`, agent, server));
     // The task is written last, so whoever finds it finds all its candidates.
     for (const candidate of candidates) updateCandidate(repo, task, candidate);
@@ -184,6 +183,6 @@ async function openPane(
       settings: config.room,
     });
     const pid = panes[0]?.pid ?? 0;
-    updateCandidate(repo, task, candidate, { owner: { pid, started: processTable.one(pid)?.started ?? "" } });
+    updateCandidate(repo, task, candidate, { owner: identify(pid) });
   }).finally(release);
 }

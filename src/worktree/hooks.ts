@@ -1,6 +1,6 @@
 import { readDuration } from "../base/duration.ts";
 import { type Failure, supervise } from "../base/supervise.ts";
-import { inheritedEnvironment } from "../git/run.ts";
+import { inheritedEnvironment } from "../git/environment.ts";
 import type { Context } from "./context.ts";
 import type { Tree } from "./trees.ts";
 

@@ -5,7 +5,8 @@ import { join } from "node:path";
 import * as v from "valibot";
 import { RimzError } from "../base/errors.ts";
 import { recordFormat } from "../base/records.ts";
-import { type Context, withTreeLock } from "./context.ts";
+import type { Context } from "./context.ts";
+import { withTreeLock } from "./tree-lock.ts";
 import { reread, type Tree } from "./trees.ts";
 
 export const LEASE_FILE = "rimz-lease.json";

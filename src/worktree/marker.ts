@@ -3,36 +3,37 @@ import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import * as v from "valibot";
 import { recordFormat } from "../base/records.ts";
-
-export const MARKER_FILE = "rimz-worktree.json";
+import { MARKER_FILE } from "../git/trust.ts";
 
 export const CommitId = v.pipe(v.string(), v.regex(/^[0-9a-f]{40}([0-9a-f]{24})?$/));
 const Name = v.pipe(v.string(), v.regex(/^[^./\0][^/\0]*$/));
 
 export const MarkerSchema = v.object({
   name: Name,
+  /** The name as it was written, with its slashes. Without it, the branch tells how. */
+  written_name: v.optional(v.string()),
   /** Tells this tree from a later one of the same name. It survives a restore, and is new for each user of a slot. */
-  id: v.optional(v.string()),
+  id: v.string(),
   /** Null for a pool slot, which is detached. */
   branch: v.nullable(v.string()),
   /** The base as people write it. Null when the tree was cut from a tag or a commit. */
   base_branch: v.nullable(v.string()),
   /** The same as a full ref, which no tag can shadow. */
-  base_full_ref: v.optional(v.nullable(v.string()), null),
+  base_full_ref: v.nullable(v.string()),
   base_ref: CommitId,
   from_pr: v.nullable(v.number()),
   repo_root: v.string(),
   worktree_path: v.string(),
   created_at: v.string(),
   /** `building` until the files are in place, then `preparing` until the hook has run. */
-  phase: v.optional(v.picklist(["building", "preparing", "ready"]), "ready"),
-  /** The branch is older than the tree, so only proof that it landed may delete it. */
-  adopted_branch: v.optional(v.boolean(), false),
+  phase: v.picklist(["building", "preparing", "ready"]),
+  /** The branch is older than the tree, and is never deleted with it. */
+  adopted_branch: v.boolean(),
   /** The tree began as someone else's pull request, so nothing in it may be run unasked. */
-  untrusted: v.optional(v.boolean(), false),
-  generated_name: v.optional(v.boolean(), false),
-  pool: v.optional(v.boolean(), false),
-  port: v.optional(v.nullable(v.number()), null),
+  untrusted: v.boolean(),
+  generated_name: v.boolean(),
+  pool: v.boolean(),
+  port: v.nullable(v.number()),
 });
 
 export type Marker = v.InferOutput<typeof MarkerSchema>;

@@ -3,14 +3,15 @@
 import { RimzError } from "../base/errors.ts";
 import { plural, shellLine } from "../base/text.ts";
 import { shortRef } from "../git/queries.ts";
-import { type Context, withTreeLock } from "./context.ts";
+import type { Context } from "./context.ts";
 import { assessTree, type Row } from "./gate/assess.ts";
 import { type KeepReason, refusal } from "./gate/reasons.ts";
 import { openJudge, type Proof } from "./landing/judge.ts";
 import { updateMarker } from "./marker.ts";
 import { type Destination, findDestination, requireClean } from "./merge/destination.ts";
-import { land, recoverMerge, withMergeLock } from "./merge/journal.ts";
+import { awaitMerges, land, withMergeLock } from "./merge/journal.ts";
 import { rebaseAside } from "./merge/rebase.ts";
+import { withTreeLock } from "./tree-lock.ts";
 import { requireIntact, reread, type Tree } from "./trees.ts";
 
 export type MergeOutcome =
@@ -25,7 +26,7 @@ type Plan =
 const BLOCKERS: KeepReason[] = ["in-use", "operation", "dirty", "unknown", "incomplete"];
 
 export async function mergeTree(context: Context, tree: Tree, { yes = false } = {}): Promise<MergeOutcome> {
-  await recoverMerge(context, { wait: true });
+  await awaitMerges(context);
   const agreed = yes ? undefined : await planMerge(context, tree);
   if (agreed && "destination" in agreed && !(await confirm(context, agreed))) return { outcome: "declined" };
 

@@ -1,4 +1,5 @@
 import { RimzError } from "../base/errors.ts";
+import type { Marker } from "./marker.ts";
 
 const SEGMENT = /^[\p{L}\p{M}\p{N}_-][\p{L}\p{M}\p{N}._-]*$/u;
 /** Leaves room within a file system's 255 bytes for the suffixes of locks and saved records. */
@@ -16,6 +17,12 @@ const NOUNS =
 /** The name of a tree's folder and channel. */
 export function dashed(name: string): string {
   return name.replaceAll("/", "-");
+}
+
+/** A tree answers to its dashed name, but `api-v2/auth` is not `api/v2-auth`, though their folders would be one. */
+export function answersTo({ name, written_name: written, branch }: Marker, wanted: string): boolean {
+  const spelling = written ?? (branch !== null && dashed(branch) === name ? branch : wanted);
+  return wanted === name || (wanted === spelling && dashed(wanted) === name);
 }
 
 /** Every valid name is a valid branch name too. */

@@ -1,53 +1,45 @@
-// What a removal does on disk. Each step can be repeated, so that a removal that was killed can be picked up again.
-import { execFile } from "node:child_process";
-import { renameSync, rmSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { promisify } from "node:util";
-import { hasCode, messageOf } from "../base/errors.ts";
+// What a removal does on disk. Unregistering the tree is the point of no return: before it a removal that was killed is
+// put back, and after it finished. Each step can be repeated.
+import { renameSync, rmSync, type Stats } from "node:fs";
+import { basename, join, relative } from "node:path";
+import { messageOf } from "../base/errors.ts";
 import { entryAt, namesIn, readText, replaceFile } from "../base/files.ts";
-import { git } from "../git/run.ts";
+import { processTable } from "../base/process-table.ts";
+import { gitDirOf } from "../git/checkout.ts";
 import { choicePath, hasBeenConfined, type TreeSite } from "../sandbox/site.ts";
 import type { Teardown } from "../sandbox/teardown.ts";
-import { type Context, statePath, withRepositoryLock, withTreeLock } from "./context.ts";
+import { type Context, type Reading, statePath, withRepositoryLock } from "./context.ts";
 import { removePushGuard } from "./create/push-guard.ts";
-import { type BranchFate, settleBranch } from "./gate/branch.ts";
+import { settleBranch } from "./gate/branch.ts";
 import { siteOf } from "./gate/confinement.ts";
+import { type RawPath, toRaw } from "./gate/raw-paths.ts";
+import type { Row } from "./gate/row.ts";
 import { describeHookFailure, runHook } from "./hooks.ts";
 import { dropPullRequestLeftovers } from "./pull-request/push-back.ts";
-import { type Condition, gitDirOf, readTree, registeredPath } from "./trees.ts";
-import { dropSaved, readSaved, type Saved } from "./undo/records.ts";
-import { fileRecord } from "./undo/save.ts";
+import { readTree, treeAt } from "./trees.ts";
+import { type Deletable, deleteSaved } from "./undo/delete-saved.ts";
+import { FileListing } from "./undo/file-listing.ts";
+import { asidePath, dropSaved, fileRecord, readSaved, type Saved } from "./undo/records.ts";
 
-/** Puts back or finishes each removal whose process was killed. */
-export async function recoverRemovals(context: Context): Promise<void> {
-  for (const id of namesIn(statePath(context.repo, "removing"))) {
-    const folder = statePath(context.repo, "removing", id);
-    const recover = async () => {
-      const saved = readSaved(folder);
-      if (!saved) return entryAt(folder) && dropSaved(context.repo, { id, folder });
-      if (!saved.record.complete) return putBack(context, saved);
-      if (["reset", "refreshed"].includes(saved.record.kind)) return fileRecord(context, saved);
-      await unregister(context, saved, { force: true });
-      await finishRemoval(context, saved);
-    };
-    await withTreeLock(context, id.replace(/^\d+-/, ""), recover, 0).catch((error: unknown) => {
-      if (!hasCode(error, "LOCK_HELD"))
-        context.reporter.warn(`an interrupted removal could not be recovered: ${messageOf(error)}`);
-    });
-  }
-}
+const LOCK_REASON = "rimz is removing it; if that was interrupted, `rimz worktree list` puts it back";
 
-/** Beside the tree, so that the rename is atomic and relative links still lead where they did. */
-export function asidePath({ id, record }: Saved): string {
-  return join(dirname(record.path), `.rimz-removing-${id}`);
-}
+const adminDirOf = ({ repo }: Reading, { record }: Saved) =>
+  join(repo.commonDir, "worktrees", basename(record.admin_dir));
+const unregisteredPath = ({ folder }: Saved) => join(folder, "admin");
 
-export function setAside(saved: Saved, condition: Condition): string {
+/**
+ * Renames the folder aside, so that a late write by its path misses it. `git worktree prune` would take that for a
+ * deleted tree, so it is locked first. False, with nothing changed, if somebody has just locked it.
+ */
+export function setAside(saved: Saved, { condition, keepReasons }: Row): boolean {
+  const lock = join(saved.record.admin_dir, "locked");
+  if (!entryAt(lock)) replaceFile(lock, LOCK_REASON, { mode: 0o644 });
+  else if (!keepReasons.includes("locked")) return false;
   if (condition !== "missing") renameSync(saved.record.path, asidePath(saved));
-  return asidePath(saved);
+  return true;
 }
 
-export async function putBack(context: Context, saved: Saved): Promise<void> {
+export async function putBack(context: Reading, saved: Saved): Promise<void> {
   const aside = asidePath(saved);
   const { path } = saved.record;
   if (entryAt(aside)) {
@@ -60,66 +52,77 @@ export async function putBack(context: Context, saved: Saved): Promise<void> {
     }
     renameSync(aside, path);
   }
+  const lock = join(adminDirOf(context, saved), "locked");
+  if (readText(lock) === LOCK_REASON) rmSync(lock);
   await dropSaved(context.repo, saved);
 }
 
-/** Git may refuse, for one thing because the tree has just been locked, and then nothing is deleted. */
-export async function unregister(
-  context: Context,
-  { record }: Saved,
-  { force }: { force: boolean },
-): Promise<Teardown | null> {
-  const { repo } = context;
-  const { name, path, admin_dir: adminDir } = record;
-  const now = readTree(adminDir);
-  if (now ? now.marker?.created_at !== record.marker.created_at : entryAt(path)) return null;
-
-  const choice = readText(choicePath(adminDir));
-  const teardown = await tearDown(siteOf(context, { name, path, adminDir }));
-  try {
-    await withRepositoryLock(repo, async () => {
-      if (now && registeredPath(adminDir) === path && !entryAt(path))
-        await git(repo.root, ["worktree", "remove", ...(force ? ["--force", "--force"] : []), path]);
-      // Git would take a stranger's folder at that path with it, and cannot see a registration that it left half-deleted.
-      else rmSync(adminDir, { recursive: true, force: true });
-    });
-  } catch (error) {
-    // The tree stays, so it must stay confined.
-    if (choice !== undefined) replaceFile(choicePath(adminDir), choice);
-    throw error;
-  }
-  return teardown;
+/** One rename, where `git worktree remove` would delete a file at a time, and take a stranger's folder at that path too. */
+export function unregister({ repo }: Context, saved: Saved): Promise<void> {
+  return withRepositoryLock(repo, () => renameSync(saved.record.admin_dir, unregisteredPath(saved)));
 }
 
 /** Clears a tree's container, credentials and choice of isolation. Null for a tree that was never confined. */
-export async function tearDown(site: TreeSite): Promise<Teardown | null> {
-  if (hasBeenConfined(site.adminDir)) return (await import("../sandbox/teardown.ts")).tearDownIsolation(site);
-  rmSync(choicePath(site.adminDir), { force: true });
+export async function tearDown(site: TreeSite, movedTo = site.adminDir): Promise<Teardown | null> {
+  if (hasBeenConfined(movedTo)) return (await import("../sandbox/teardown.ts")).tearDownIsolation(site, movedTo);
+  rmSync(choicePath(movedTo), { force: true });
   return null;
 }
 
-export async function finishRemoval(context: Context, saved: Saved): Promise<BranchFate | null> {
-  const { reporter } = context;
+export async function finishRemoval(context: Context, saved: Saved, deletable: Deletable) {
+  const { repo, reporter } = context;
   const { name, path, admin_dir: adminDir, marker, branch, own_branch: ownBranch } = saved.record;
   reporter.step(`deleting ${name}`);
-  await deleteFolder(asidePath(saved)).catch((error: unknown) =>
-    reporter.warn(`${name} is saved, but some of it could not be deleted: ${messageOf(error)}`),
-  );
+  const teardown = await tearDown(siteOf(context, { name, path, adminDir }), unregisteredPath(saved));
+  // Uncollected work that could not be moved out stays with the record.
+  if (!hasBeenConfined(unregisteredPath(saved))) rmSync(unregisteredPath(saved), { recursive: true, force: true });
+  try {
+    if (!deleteSaved(deletable))
+      reporter.warn(
+        `files of ${name} that are still being written stay in ${deletable.root}; a restore brings them back`,
+      );
+  } catch (error) {
+    reporter.warn(`${name} is saved, but some of it could not be deleted: ${messageOf(error)}`);
+  }
+
   // In a copy of a repository, the path still leads to the original's tree, whose setup the hook would undo.
   const failure = gitDirOf(path)
     ? undefined
-    : await runHook(context, "removed", { name, path, adminDir, marker }, branch ?? marker.branch);
+    : await runHook(context, "removed", treeAt(path, adminDir, marker), branch ?? marker.branch);
   if (failure) reporter.warn(describeHookFailure("removed", failure));
   await removePushGuard(context, marker);
   const fate = await settleBranch(context, ownBranch);
-  if (marker.from_pr !== null) await withRepositoryLock(context.repo, () => dropPullRequestLeftovers(context.repo));
+  if (marker.from_pr !== null) await withRepositoryLock(repo, () => dropPullRequestLeftovers(repo));
   fileRecord(context, saved);
-  return fate;
+  return { branch: fate, teardown };
 }
 
-/** rm(1) is much faster than Node's own on a big node_modules. Go's module cache is read-only, hence the retry. */
-async function deleteFolder(folder: string): Promise<void> {
-  const run = promisify(execFile);
-  const remove = () => run("rm", ["-rf", folder]);
-  await remove().catch(() => run("chmod", ["-R", "u+rwX", folder]).then(remove));
+/** Puts back a killed removal, or files a killed reset's record. Returns one that can only be finished. Needs the tree's lock. */
+export async function putBackInterrupted(context: Reading, id: string): Promise<Saved | undefined> {
+  const folder = statePath(context.repo, "removing", id);
+  const saved = readSaved(folder);
+  if (!saved) {
+    if (entryAt(folder)) await dropSaved(context.repo, { id, folder });
+    return undefined;
+  }
+  const { complete, kind, marker } = saved.record;
+  const tree = readTree(adminDirOf(context, saved));
+  const isRegistered = tree && (tree.marker?.created_at ?? marker.created_at) === marker.created_at;
+  if (complete && ["reset", "refreshed"].includes(kind)) fileRecord(context, saved);
+  else if (complete && !isRegistered) return saved;
+  else await putBack(context, saved);
+  return undefined;
+}
+
+/** Puts back or finishes a killed removal. Needs the tree's lock. */
+export async function recoverRemoval(context: Context, id: string): Promise<void> {
+  const saved = await putBackInterrupted(context, id);
+  if (!saved) return;
+  // The listing went with the process, so a file counts as saved if it is older than the removal.
+  const begunAt = Date.parse(saved.record.removed_at);
+  const open = new Set(processTable.filesBeingWritten().map(({ path }) => toRaw(relative(asidePath(saved), path))));
+  const isSaved = (path: RawPath, { ctimeMs }: Stats) => ctimeMs < begunAt && !open.has(path);
+  const root = asidePath(saved);
+  const regenerable = new FileListing(root).withoutRepositories(saved.record.unsaved.map(toRaw));
+  await finishRemoval(context, saved, { root, isSaved, regenerable });
 }

@@ -1,28 +1,34 @@
-// The one routine that deletes a tree. The folder is first renamed aside, so a late write is either seen or misses
-// the tree. There it is checked again and saved. Until that save is complete a failure or a crash puts the folder
-// back, and after it the next command finishes the job.
-import { join } from "node:path";
-import { hasCode, RimzError, toRimzError } from "../base/errors.ts";
+// The one routine that removes a tree: assess it, rename its folder aside, save and verify, unregister it, and delete
+// what was saved. Until it is unregistered, a failure, an interrupt or a crash puts the folder back.
+import { basename, join } from "node:path";
+import { hasCode, isOutOfSpace, RimzError, toRimzError } from "../base/errors.ts";
 import { entryAt } from "../base/files.ts";
-import { runGit } from "../git/run.ts";
+import { holdingInterrupts } from "../base/interrupts.ts";
 import type { Teardown } from "../sandbox/teardown.ts";
-import { type Context, statePath, withTreeLock } from "./context.ts";
+import { type Context, statePath } from "./context.ts";
+import { keepReserve, spendReserveIfFull } from "./disk-reserve.ts";
 import { type Assessment, type AssessOptions, assessTree } from "./gate/assess.ts";
 import { type BranchFate, decideBranch } from "./gate/branch.ts";
-import { examineContents } from "./gate/contents.ts";
-import { survey } from "./gate/inventory.ts";
-import { inUse, isWork, type Keep, unknown } from "./gate/reasons.ts";
+import { collectConfinedWork } from "./gate/confinement.ts";
+import { toText } from "./gate/raw-paths.ts";
+import { inUse, isWork, type Keep, locked } from "./gate/reasons.ts";
 import { type Row, withKeeps } from "./gate/row.ts";
-import { holdersOf, scanOccupancy } from "./holders.ts";
 import { checkLeaseId, readLease } from "./leases.ts";
-import { asidePath, finishRemoval, putBack, setAside, unregister } from "./removal-steps.ts";
-import { inTree, reread, type Tree } from "./trees.ts";
-import { dropSaved, type RestoreRecord } from "./undo/records.ts";
-import { beginRecord, saveTree } from "./undo/save.ts";
+import { finishRemoval, putBack, setAside, unregister } from "./removal-steps.ts";
+import { stopHolders } from "./stop-holders.ts";
+import { withTreeLock } from "./tree-lock.ts";
+import { reread, type Tree, treeAt } from "./trees.ts";
+import { deleteSaved } from "./undo/delete-saved.ts";
+import { FileListing } from "./undo/file-listing.ts";
+import { asidePath, dropSaved, PARTS, type RestoreRecord } from "./undo/records.ts";
+import { saveVerified, type Verified } from "./undo/save-verified.ts";
+import { beginRecord, type Occasion } from "./undo/save.ts";
 
 export interface RemoveOptions {
-  /** Removes the tree whatever keeps it. It is saved all the same. */
+  /** Stops the tree's panes, and removes it whatever keeps it. It is saved all the same. */
   force?: boolean;
+  /** The user named this tree for removal, so its record may expire whatever it holds. */
+  requested?: boolean;
   /** Keeps the branch, which makes unlanded commits no reason to keep the tree. */
   park?: boolean;
   /** The id of the caller's own lease, which is then no reason to keep the tree. */
@@ -40,6 +46,10 @@ export interface Removed {
   branch: BranchFate | null;
   /** The files that were saved for `restore`. */
   saved: string[];
+  /** The regenerable folders that were not. */
+  unsaved: string[];
+  /** Whether `restore` has more to bring back than a checkout. */
+  restorable: boolean;
   bytes: number;
   restoreId: string;
   /** What became of a confined tree's container and credentials. */
@@ -53,6 +63,7 @@ export interface Kept {
 }
 
 export async function removeTree(context: Context, tree: Tree, options: RemoveOptions = {}): Promise<Removal> {
+  spendReserveIfFull(context.repo);
   // Waiting for the creator's lock would take the tree from it the moment that it is ready.
   if (tree.marker.phase !== "ready" && !options.force) {
     const assessment = await assessTree(context, reread(tree), options.assess);
@@ -67,7 +78,7 @@ export async function removeTree(context: Context, tree: Tree, options: RemoveOp
 export async function discardUnfinished(context: Context, tree: Tree, { force = true } = {}): Promise<void> {
   // Until the checkout has written an index, git takes every file for a staged deletion.
   const checkedOut = entryAt(join(tree.adminDir, "index")) !== undefined;
-  const removal = await removeLocked(context, reread(tree), "unfinished", { force, park: tree.marker.adopted_branch });
+  const removal = await removeLocked(context, reread(tree), "unfinished", { force });
   if (removal.outcome === "kept") return;
   const { row, saved, branch, restoreId: id } = removal;
   const branchHoldsHead = branch?.outcome === "kept" && branch.tip === row.head;
@@ -90,60 +101,98 @@ async function removeLocked(
   kind: RestoreRecord["kind"],
   options: RemoveOptions,
 ): Promise<Removal> {
-  const { force = false, park, leaseId } = options;
+  const { force = false, leaseId } = options;
   // Even force does not reach a tree that has since been leased to someone else.
   if (force && leaseId !== undefined && readLease(tree)) checkLeaseId(tree, leaseId);
-  const assessment = await assessTree(context, tree, { ...options.assess, stopConfined: force });
+  const assessment = await assessToDestroy(context, tree, { ...options.assess, force });
   const { row } = assessment;
   const blockers = blockersOf(assessment, options);
   if (blockers.length > 0) return { outcome: "kept", row, blockers };
   for (const { detail } of inUse(row.holders))
     context.reporter.warn(`worktree \`${tree.name}\` ${detail}; removing it anyway`);
 
-  let saved = beginRecord(context, assessment, kind, await decideBranch(context, assessment, { force, keep: park }));
-  let cleared: Pick<Removed, "bytes" | "teardown">;
-  try {
-    const aside = { ...tree, path: setAside(saved, row.condition) };
-    const { head, inventory, bytes, keeps } = await checkAgain(context, assessment, aside);
-    if (keeps.length > 0 && !force) {
-      await putBack(context, saved);
-      return { outcome: "kept", row: withKeeps(row, keeps), blockers: keeps };
-    }
-    saved = await saveTree(context, { ...saved, record: { ...saved.record, head } }, aside, inventory);
-    cleared = { bytes, teardown: await unregister(context, saved, { force }) };
-  } catch (error) {
-    await putBack(context, saved);
-    const { code, message, hint } = toRimzError(error);
-    throw new RimzError(
-      code,
-      `worktree \`${tree.name}\` was not removed: ${message.replaceAll(asidePath(saved), () => tree.path)}`,
-      hasCode(error, "EACCES") ? "give yourself access to that path, or move it out of the tree" : hint,
-    );
-  }
-  const branch = await finishRemoval(context, saved);
-  return { outcome: "removed", row, branch, saved: saved.record.saved, restoreId: saved.id, ...cleared };
+  const ownBranch = await decideBranch(context, assessment, { force, keep: options.park });
+  const occasion = { kind, requested: options.requested ?? false, own_branch: ownBranch };
+  return holdingInterrupts(async () => {
+    const attempt = () => saveAndUnregister(context, assessment, occasion, force);
+    const result = await attempt()
+      .catch((error: unknown) => {
+        if (!isOutOfSpace(error) || !deleteRegenerable(context, assessment)) throw error;
+        return attempt();
+      })
+      .catch((error: unknown) => {
+        throw notRemoved(tree, error);
+      });
+    if ("keeps" in result) return { outcome: "kept", row: withKeeps(row, result.keeps), blockers: result.keeps };
+
+    const { saved, deletable, bytes } = result;
+    const { record, id: restoreId } = saved;
+    const restorable = record.held_work || entryAt(join(saved.folder, PARTS.homes)) !== undefined;
+    const finished = await finishRemoval(context, saved, deletable);
+    keepReserve(context.repo);
+    return {
+      outcome: "removed",
+      row,
+      saved: record.saved,
+      unsaved: record.unsaved,
+      restorable,
+      bytes,
+      restoreId,
+      ...finished,
+    };
+  });
 }
 
-/** Looks for whatever has happened since the assessment, and for repositories at any depth. */
-async function checkAgain(context: Context, { tree, row, distrustNested }: Assessment<Tree>, aside: Tree) {
-  const { condition } = row;
-  const { bytes, repositories } = condition === "missing" ? { bytes: 0, repositories: [] } : survey(aside.path);
-  const holders = holdersOf(aside, scanOccupancy());
-  const { inventory, keeps } = await examineContents(context, aside, { condition, distrustNested, repositories });
-  const { stdout } = await runGit(
-    tree.adminDir,
-    ["rev-parse", "--quiet", "--verify", "HEAD"],
-    inTree({ ...tree, path: tree.adminDir }),
+/** Brings out what a confined agent did, and with `force` first stops the tree's own programs. Needs the tree's lock. */
+export async function assessToDestroy(
+  context: Context,
+  tree: Tree,
+  { force, ...options }: AssessOptions & { force: boolean },
+): Promise<Assessment<Tree>> {
+  if (force) await stopHolders(context, tree);
+  await collectConfinedWork(context, tree, { stop: force });
+  return assessTree(context, tree, options);
+}
+
+async function saveAndUnregister(
+  context: Context,
+  assessment: Assessment<Tree>,
+  occasion: Occasion,
+  force: boolean,
+): Promise<Verified | { keeps: Keep[] }> {
+  const { tree, row } = assessment;
+  const begun = beginRecord(context, assessment, occasion);
+  let isUnregistered = false;
+  try {
+    if (!setAside(begun, row)) return { keeps: locked(tree, "") };
+    const aside = treeAt(asidePath(begun), tree.adminDir, tree.marker);
+    const result = await saveVerified(context, begun, assessment, { tree: aside, force });
+    if ("keeps" in result) return result;
+    await unregister(context, result.saved);
+    isUnregistered = true;
+    return result;
+  } finally {
+    if (!isUnregistered) await putBack(context, begun);
+  }
+}
+
+/** Makes room for the save with what would have gone unsaved anyway. False if there is no such thing. */
+function deleteRegenerable({ reporter }: Context, { tree, inventory }: Assessment<Tree>): boolean {
+  const regenerable = new FileListing(tree.path).withoutRepositories(inventory?.regenerable ?? []);
+  if (regenerable.length === 0) return false;
+  for (const folder of regenerable) deleteSaved({ root: tree.path, isSaved: () => false, regenerable }, folder);
+  reporter.warn(
+    `the disk is full, so ${regenerable.map(toText).join(", ")} went first, to make room for saving ${tree.name}`,
   );
-  const head = stdout.toString().trim() || null;
-  return {
-    head,
-    inventory,
-    bytes,
-    keeps: [
-      ...inUse(holders),
-      ...keeps.map((keep) => ({ ...keep, fix: keep.fix.replace(aside.path, () => tree.path) })),
-      ...(head === row.head ? [] : unknown("got a new commit while it was being removed", "try again")),
-    ],
-  };
+  return true;
+}
+
+function notRemoved({ name, path }: Tree, error: unknown): RimzError {
+  const { code, message, hint } = toRimzError(error);
+  const aside = new RegExp(`\\.rimz-removing-\\d+-${name.replaceAll(".", "\\.")}`, "g");
+  return new RimzError(
+    code,
+    `worktree \`${name}\` was not removed: ${message.replace(aside, () => basename(path))}`,
+    hasCode(error, "EACCES") ? "give yourself access to that path, or move it out of the tree" : hint,
+  );
 }

@@ -1,19 +1,23 @@
 import { hasCode, toRimzError } from "../base/errors.ts";
 import type { Context } from "./context.ts";
+import { spendReserveIfFull } from "./disk-reserve.ts";
 import { type AssessOptions, assessTrees } from "./gate/assess.ts";
-import { survey } from "./gate/inventory.ts";
-import { isWork, leased, unknown } from "./gate/reasons.ts";
+import { leased, unknown } from "./gate/reasons.ts";
 import { type Row, withKeeps } from "./gate/row.ts";
 import { hasExpired } from "./leases.ts";
 import { returnSlot } from "./pool/return.ts";
 import { listSlots, slotKeeps } from "./pool/slots.ts";
 import { blockersOf, type Kept, type Removed, removeTree } from "./remove.ts";
 import { type ListedTree, listTrees, readTree } from "./trees.ts";
-import { expireSaved } from "./undo/records.ts";
+import { expireSaved } from "./undo/expiry.ts";
+import { FileListing } from "./undo/file-listing.ts";
+import { bytesFreed } from "./undo/save-verified.ts";
 
 /** A removed tree's row. A dry run has only the row. */
 export type SweptRow = Row &
-  Partial<Pick<Removed, "saved" | "teardown" | "bytes">> & { branchFate?: Removed["branch"]; restorable?: boolean };
+  Partial<Pick<Removed, "saved" | "unsaved" | "restorable" | "teardown" | "bytes">> & {
+    branchFate?: Removed["branch"];
+  };
 
 export interface Sweep {
   dryRun: boolean;
@@ -38,21 +42,23 @@ export interface SweepOptions {
 
 /** Removes every tree that the gate lets go. It never forces, and trouble with one tree does not stop the rest. */
 export async function sweepTrees(context: Context, options: SweepOptions = {}): Promise<Sweep> {
+  if (!options.dryRun) spendReserveIfFull(context.repo);
+  const { ids: expired, bytes } = await expireSaved(context, options);
   const slots = listSlots(context.repo);
   const trees = listTrees(context.repo).filter((tree) => !slots.some((slot) => slot.name === tree.name));
   const sweep = await removeAmong(context, trees, options);
   const freed = await freeAbandoned(context, slots, sweep.dryRun);
-  const { ids: expired, bytes } = await expireSaved(context, options);
   return { ...sweep, freed, expired, bytes: sweep.bytes + bytes };
 }
 
 /** Removes the slots that nobody holds and that hold no work. */
 export function prunePool(context: Context, { dryRun = false } = {}): Promise<Sweep> {
+  if (!dryRun) spendReserveIfFull(context.repo);
   return removeAmong(context, listSlots(context.repo), { dryRun });
 }
 
-export function sweptRow({ row, saved, branch, teardown, bytes }: Removed): SweptRow {
-  return { ...row, saved, branchFate: branch, teardown, bytes, restorable: row.keeps.some(isWork) };
+export function sweptRow({ row, saved, unsaved, restorable, branch, teardown, bytes }: Removed): SweptRow {
+  return { ...row, saved, unsaved, restorable, branchFate: branch, teardown, bytes };
 }
 
 async function removeAmong(
@@ -73,7 +79,9 @@ async function removeAmong(
     } else if (row.empty && spareEmptyMs > 0 && Date.now() - Date.parse(tree.marker.created_at) < spareEmptyMs) {
       sweep.kept.push({ ...row, spared: true });
     } else if (dryRun) {
-      const size = await attempt(context, row, async () => (row.condition === "missing" ? 0 : survey(tree.path).bytes));
+      const size = await attempt(context, row, async () =>
+        row.condition === "missing" ? 0 : bytesFreed(assessment.inventory, new FileListing(tree.path)),
+      );
       if (typeof size === "number") sweep.removed.push({ ...row, bytes: size });
       else if (size) sweep.kept.push(size.row);
     } else {
@@ -107,7 +115,7 @@ async function attempt<T>(context: Context, row: Row, work: () => Promise<T>): P
   } catch (error) {
     if (hasCode(error, "NOT_FOUND", "LEASE_MISMATCH")) return undefined;
     const { message, hint } = toRimzError(error);
-    context.reporter.warn(message);
+    context.reporter.warn(`${message}; ${hint}`);
     const blockers = unknown(`could not be reclaimed: ${message}`, hint);
     return { outcome: "kept", row: withKeeps(row, blockers), blockers };
   }

@@ -1,16 +1,15 @@
 // Finding marked trees. Git has no query that ties a checkout to its admin folder when the checkout is damaged, so
 // this reads the two pointer files of gitrepository-layout(5), and nothing else of git's.
-import { readFileSync, realpathSync } from "node:fs";
+import { realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { RimzError, suggest, toRimzError } from "../base/errors.ts";
-import { entryAt, namesIn, readText } from "../base/files.ts";
+import { entryAt, readText } from "../base/files.ts";
 import { shellLine } from "../base/text.ts";
+import { CheckoutGit, gitDirOf } from "../git/checkout.ts";
 import { listCheckouts } from "../git/queries.ts";
-import type { Repository } from "../git/repository.ts";
-import { type GitOptions, RUN_NOTHING } from "../git/run.ts";
-import { withoutFilters } from "../sandbox/filters.ts";
+import { adminDirsOf, type Repository } from "../git/repository.ts";
 import { type Marker, readMarker } from "./marker.ts";
-import { dashed } from "./names.ts";
+import { answersTo, dashed } from "./names.ts";
 
 export interface Tree {
   /** The dashed name, which is also the folder's and the channel's. */
@@ -19,6 +18,7 @@ export interface Tree {
   /** The tree's own folder in the git directory. */
   adminDir: string;
   marker: Marker;
+  git: CheckoutGit;
 }
 
 /** A tree whose marker is damaged or from a newer rimz. It is listed, and otherwise left alone. */
@@ -35,43 +35,32 @@ export function listTrees(repo: Repository): ListedTree[] {
     .sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
-export function adminDirsOf(repo: Repository): string[] {
-  return namesIn(join(repo.commonDir, "worktrees")).map((id) => join(repo.commonDir, "worktrees", id));
-}
-
 /** The tree as it stands now, or undefined if it is unmarked or gone. */
 export function readTree(adminDir: string): ListedTree | undefined {
   const path = registeredPath(adminDir);
   try {
     const marker = readMarker(adminDir);
-    return marker && { name: marker.name, path: path ?? marker.worktree_path, adminDir, marker };
+    return marker && treeAt(path ?? marker.worktree_path, adminDir, marker);
   } catch (error) {
     return {
       name: basename(path ?? adminDir),
       path: path ?? adminDir,
       adminDir,
+      git: CheckoutGit.of({ path: path ?? adminDir, adminDir }),
       marker: undefined,
       fault: toRimzError(error),
     };
   }
 }
 
+export function treeAt(path: string, adminDir: string, marker: Marker): Tree {
+  return { name: marker.name, path, adminDir, marker, git: CheckoutGit.of({ path, adminDir }) };
+}
+
 /** Where git believes the checkout is, which follows `git worktree move`. */
 export function registeredPath(adminDir: string): string | undefined {
   const pointer = readText(join(adminDir, "gitdir"))?.replace(/\r?\n$/, "");
   return pointer ? dirname(resolve(adminDir, pointer)) : undefined;
-}
-
-/** The git directory that a folder's `.git` is or points at, if that exists. */
-export function gitDirOf(folder: string): string | undefined {
-  const dotGit = join(folder, ".git");
-  try {
-    if (!entryAt(dotGit)?.isFile()) return realpathSync(dotGit);
-    const [, target] = /^gitdir: (.+?)\r?\n?$/s.exec(readFileSync(dotGit, "utf8")) ?? [];
-    return target && realpathSync(resolve(folder, target));
-  } catch {
-    return undefined;
-  }
 }
 
 /**
@@ -86,24 +75,11 @@ export function conditionOf({ path, adminDir }: ListedTree): Condition {
   return entryAt(path) ? "unlinked" : "missing";
 }
 
-/**
- * Pins git to this tree: left to search, it would answer for an enclosing checkout once `.git` is gone. Hooks are off
- * because a relative core.hooksPath would run the tree's own files.
- */
-export function inTree({
-  path,
-  adminDir,
-}: Pick<Tree, "path" | "adminDir">): Required<Pick<GitOptions, "env" | "config">> {
-  return {
-    env: { GIT_DIR: adminDir, GIT_WORK_TREE: path },
-    config: { ...RUN_NOTHING, ...withoutFilters(adminDir) },
-  };
-}
-
 export function treeNamed(repo: Repository, name: string): ListedTree | undefined {
   // The admin folder nearly always has the tree's name, which spares reading every marker.
   const likely = name.startsWith(".") ? undefined : readTree(join(repo.commonDir, "worktrees", dashed(name)));
-  return likely?.name === dashed(name) ? likely : listTrees(repo).find((tree) => tree.name === dashed(name));
+  const tree = likely?.name === dashed(name) ? likely : listTrees(repo).find((tree) => tree.name === dashed(name));
+  return !tree?.marker || answersTo(tree.marker, name) ? tree : undefined;
 }
 
 /** The marked tree that the caller stands in. */
@@ -130,7 +106,10 @@ export async function findListedTree(repo: Repository, ref: string, { loosely = 
     throw new RimzError("AMBIGUOUS_REF", `\`${ref}\` matches several worktrees: ${names}`, "give the whole name");
   }
 
-  const unmarked = checkouts.slice(1).find(({ path, branch }) => basename(path) === dashed(ref) || branch === ref);
+  const unmarked = checkouts
+    .slice(1)
+    .filter(({ path }) => !trees.some((tree) => tree.path === path))
+    .find(({ path, branch }) => basename(path) === dashed(ref) || branch === ref);
   if (unmarked) {
     const hint = `rimz leaves it alone; to remove it, run ${shellLine(["git", "worktree", "remove", unmarked.path])}`;
     throw new RimzError("NOT_FOUND", `the worktree at ${unmarked.path} was not made by rimz`, hint);

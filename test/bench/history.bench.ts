@@ -1,7 +1,7 @@
 // Scores the landing proof on a real project's squash-merged pull requests.
 // RIMZ_HISTORY names a `git clone --mirror` of a GitHub repository, which has each pull request's head.
 import { join, resolve } from "node:path";
-import { git, gitBytes, gitFields } from "../../src/git/run.ts";
+import { openRepository } from "../../src/git/repository.ts";
 import { openJudge } from "../../src/worktree/landing/judge.ts";
 import { World } from "../support/world.ts";
 
@@ -9,9 +9,9 @@ const TRUNK_COMMITS = 1000;
 
 /** The pull requests that the trunk took as one commit, whose subject ends in "(#N)". */
 async function squashMerges(mirror) {
-  const refs = await git(mirror, ["for-each-ref", "--format=%(refname) %(objectname)", "refs/pull/*/head"]);
+  const refs = await mirror.git.text(["for-each-ref", "--format=%(refname) %(objectname)", "refs/pull/*/head"]);
   const heads = new Map(refs.split("\n").map((line) => line.split(" ")));
-  const subjects = await git(mirror, ["log", "--first-parent", "--no-merges", `-${TRUNK_COMMITS}`, "--format=%s"]);
+  const subjects = await mirror.git.text(["log", "--first-parent", "--no-merges", `-${TRUNK_COMMITS}`, "--format=%s"]);
   const numbers = new Set(subjects.match(/(?<=\(#)\d+(?=\)$)/gm));
   return [...numbers]
     .map((number) => ({ number, head: heads.get(`refs/pull/${number}/head`) }))
@@ -20,18 +20,18 @@ async function squashMerges(mirror) {
 
 /** The pull request with one more commit, which only indents the first line of a file that it changed. */
 async function withLateCommit(repo, { number, head, fork }) {
-  const [entry, path] = await gitFields(repo, ["diff-tree", "-r", "-z", "--diff-filter=AM", fork, head]);
+  const [entry, path] = await repo.git.fields(["diff-tree", "-r", "-z", "--diff-filter=AM", fork, head]);
   const [, mode, , blob] = entry?.split(" ") ?? [];
   if (!mode?.startsWith("100")) return [];
-  const text = Buffer.concat([Buffer.from(" \t "), await gitBytes(repo, ["cat-file", "blob", blob])]);
+  const text = Buffer.concat([Buffer.from(" \t "), await repo.git.bytes(["cat-file", "blob", blob])]);
   const commit = `commit refs/late/${number}\ncommitter Test <test@example.com> now\ndata 4\nlate\nfrom ${head}\n`;
   const input = Buffer.concat([Buffer.from(`${commit}M ${mode} inline ${path}\ndata ${text.length}\n`), text]);
-  await git(repo, ["fast-import", "--quiet", "--date-format=now"], { input });
-  return [{ number, fork, head: await git(repo, ["rev-parse", `refs/late/${number}`]) }];
+  await repo.git.text(["fast-import", "--quiet", "--date-format=now"], { input });
+  return [{ number, fork, head: await repo.git.text(["rev-parse", `refs/late/${number}`]) }];
 }
 
 async function judgeAll(repo, pulls) {
-  const judge = await openJudge({ root: repo, commonDir: join(repo, ".git") });
+  const judge = await openJudge(repo);
   const judged = pulls.map(async ({ number, head, fork }) => ({
     number,
     ...(await judge.landing({ head, baseRefName: "refs/heads/main", baseCommit: fork, ownRefs: [] })),
@@ -40,13 +40,13 @@ async function judgeAll(repo, pulls) {
 }
 
 async function score(world, mirror) {
-  const { repo } = world;
-  world.write("app/.git/objects/info/alternates", join(mirror, "objects"));
-  await git(repo, ["update-ref", "refs/heads/main", await git(mirror, ["rev-parse", "HEAD"])]);
+  const repo = await openRepository(world.repo);
+  world.write("app/.git/objects/info/alternates", join(mirror.commonDir, "objects"));
+  await repo.git.text(["update-ref", "refs/heads/main", await mirror.git.text(["rev-parse", "HEAD"])]);
   const pulls = await squashMerges(mirror);
   const late = [];
   for (const [index, pull] of pulls.entries()) {
-    pull.fork = await git(repo, ["merge-base", "main", pull.head]);
+    pull.fork = await repo.git.text(["merge-base", "main", pull.head]);
     if (index % 4 === 0) late.push(...(await withLateCommit(repo, pull)));
   }
 
@@ -63,5 +63,5 @@ async function score(world, mirror) {
 
 if (process.env.RIMZ_HISTORY) {
   const world = await World.create();
-  await score(world, resolve(process.env.RIMZ_HISTORY)).finally(() => world.dispose());
+  await score(world, await openRepository(resolve(process.env.RIMZ_HISTORY))).finally(() => world.dispose());
 } else console.log("skipped: set RIMZ_HISTORY to a mirror of a project that squashes its pull requests");

@@ -153,7 +153,11 @@ describe.each(MODES)("a launch in %s", (mode) => {
     killUnderstudy(world);
     for (const victim of [server, pid]) process.kill(victim, "SIGKILL");
 
-    await expect.poll(async () => (await world.row("t")).keepReasons).not.toContain("in-use");
+    // A command that only reads moves no branch, and does not take the tree for empty.
+    await expect.poll(async () => (await world.row("t")).keepReasons).toEqual(["unknown"]);
+    await world.json("worktree", "sweep", "--dry-run");
+    expect(await world.sh("git log -1 --format=%s t")).toBe("start");
+    await world.json("worktree", "lease", "t");
     expect(await world.sh("git log -1 --format=%s t; git log --all --format=%s --grep aside")).toBe("last\naside");
   });
 });

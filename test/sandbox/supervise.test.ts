@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { shellLine } from "../../src/base/text.ts";
-import { collectWork } from "../../src/sandbox/collect.ts";
 import { sweepIsolation, tearDownIsolation } from "../../src/sandbox/teardown.ts";
+import { inspectConfinement } from "../../src/worktree/gate/confinement.ts";
 import { describe, expect } from "../support/test.ts";
 import { AGENT, MODES, testIn } from "./confined.ts";
 import { interceptPodman } from "./engines.ts";
@@ -57,7 +57,7 @@ describe.each(MODES)("a program in %s", (mode) => {
       setsid sh -c 'trap "" TERM; exec sleep 987${process.pid}' > /dev/null 2>&1 &
       touch started; while true; do sleep 0.05 || true; done`);
     await expect.poll(() => world.exists(world.tree("t", "started"))).toBe(true);
-    expect((await collectWork(tree.site)).running).toBe(true);
+    expect(inspectConfinement(tree.site).running).toBe(true);
     ended.kill("SIGTERM");
 
     expect((await ended).exitCode).toBe(3);

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { collectWork } from "../../src/sandbox/collect.ts";
 import { tearDownIsolation } from "../../src/sandbox/teardown.ts";
+import { inspectConfinement } from "../../src/worktree/gate/confinement.ts";
 import { describe, expect } from "../support/test.ts";
 import { killUnderstudy, MODES, testIn } from "./confined.ts";
 
@@ -38,7 +39,7 @@ describe.each(MODES)("commits made in %s", (mode) => {
     ended.kill("SIGKILL");
     await expect.poll(() => ended.signalCode).toBe("SIGKILL");
 
-    if (how !== "alone") expect(await collectWork(tree.site)).toEqual({ running: false, operation: false });
+    if (how !== "alone") expect(await collectWork(tree.site)).toEqual({});
     await expect.poll(() => tree.outside(`${SUBJECTS}; git status --short`)).toBe("late\nstart\nA  staged\n?? done");
     await ended;
   });
@@ -99,7 +100,7 @@ describe("the private repository", () => {
 
     await tree.sh("git switch -q t; git merge side > /dev/null || true");
     expect(await tree.outside("git status --short --branch")).toBe("## t\nUU a.txt");
-    expect(await collectWork(tree.site)).toEqual({ running: false, operation: true });
+    expect(inspectConfinement(tree.site)).toMatchObject({ running: false, keeps: [{ reason: "operation" }] });
 
     await tree.sh("git commit -qam merged; git branch -qd side; git gc -q");
     expect(await tree.outside(`git status --short --branch; ${SUBJECTS} -1; ${KEPT}`)).toBe("## t\nmerged");

@@ -117,10 +117,10 @@ test.skipIf(!canMount)(
   },
 );
 
-test("when git refuses to remove the registration, the tree is put back", async ({ world }) => {
+test("a tree that is locked just after the assessment stays", async ({ world }) => {
   await world.json("worktree", "new", "t");
-  const run = intercept(world, '[[ $line != *"worktree remove"* ]] || git worktree lock t', "before");
-  expect((await run(["remove", "t"])).exitCode).toBe(1);
+  const run = intercept(world, '[[ $line != *"worktree list"* ]] || git worktree lock t');
+  expect((await run(["remove", "t"])).exitCode).toBe(5);
   expect(await world.row("t")).toMatchObject({ condition: "intact", keepReasons: ["locked"] });
 });
 

@@ -1,8 +1,8 @@
 import { realpathSync } from "node:fs";
 import { RimzError } from "../../base/errors.ts";
 import { type Config, loadConfigOrDefaults } from "../../config/load.ts";
+import { inheritedEnvironment } from "../../git/environment.ts";
 import { findRepository } from "../../git/repository.ts";
-import { inheritedEnvironment } from "../../git/run.ts";
 import { enclosingRoom, ensure } from "../../room/client.ts";
 import type { Params } from "../../room/protocol.ts";
 import { command } from "../command.ts";

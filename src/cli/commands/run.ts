@@ -13,7 +13,7 @@ export default command({
   async run({ flags, passthrough, reporter }) {
     if (passthrough.length === 0)
       throw new RimzError("USAGE", "`rimz run` needs a command", "put it after --, as in: rimz run -- npm test");
-    const context = await openContext(".", reporter);
+    const context = await openContext(".", reporter, "change");
     const { exitCode, reclaimed } = await runInSlot(context, passthrough, slotRequest(flags), () => reporter.settle());
     // A slot that simply went back is not news.
     if (reclaimed && (reclaimed.outcome !== "returned" || reclaimed.restorable))

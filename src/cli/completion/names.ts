@@ -59,7 +59,7 @@ async function layoutNames(current: string): Promise<Candidate[]> {
 
 async function removedTrees(): Promise<Candidate[]> {
   const { listSaved } = await import("../../worktree/undo/records.ts");
-  const context = { repo: await openRepository("."), config: await loadConfigOrDefaults(silent), reporter: silent };
+  const context = { repo: await openRepository("."), reporter: silent };
   return listSaved(context).map(({ record }) => ({ value: record.name }));
 }
 

@@ -3,6 +3,7 @@ import { type Reporter, silent } from "../../base/reporter.ts";
 import { defaultConfig, loadConfig } from "../../config/load.ts";
 import { openRepository } from "../../git/repository.ts";
 import { attempt, faultOf, type Finding } from "./finding.ts";
+import { checkDisk, checkInterrupted, checkUnseenHolders } from "./leftovers.ts";
 import { checkAgents, checkConfig, checkGit, checkMachineIsolation, checkPty } from "./machine.ts";
 import { checkForge, checkOrigin } from "./remote.ts";
 import { checkFolder, checkSeeds, checkTrees, checkTrunk } from "./repository.ts";
@@ -16,7 +17,7 @@ export async function examine(reporter: Reporter): Promise<Finding[]> {
     attempt("config", checkConfig),
     attempt("agents", () => checkAgents(config)),
     attempt("isolation", () => checkMachineIsolation(config)),
-    // Not `openContext`, which finishes interrupted removals.
+    // Not `openContext`, which would recover what this is to report.
     openRepository(".").then(
       async (repo) => {
         const context = { repo, config, reporter: silent };
@@ -27,6 +28,9 @@ export async function examine(reporter: Reporter): Promise<Finding[]> {
           forge: checkForge,
           seeds: checkSeeds,
           trees: checkTrees,
+          interrupted: checkInterrupted,
+          holders: checkUnseenHolders,
+          disk: checkDisk,
         };
         return (
           await Promise.all(Object.entries(checks).map(([name, check]) => attempt(name, () => check(context))))

@@ -8,7 +8,7 @@ import { rimzHome, shippedPath, shortPath } from "../../base/paths.ts";
 import { silent } from "../../base/reporter.ts";
 import { shellLine } from "../../base/text.ts";
 import { type Config, configPath, loadConfig } from "../../config/load.ts";
-import { git } from "../../git/run.ts";
+import { gitAlone } from "../../git/repository.ts";
 import { chooseIsolation, type IsolationChoice } from "../../sandbox/choice.ts";
 import { checkIsolation } from "../../sandbox/preflight.ts";
 import { editCommand, faultOf, type Finding, passed } from "./finding.ts";
@@ -16,7 +16,7 @@ import { editCommand, faultOf, type Finding, passed } from "./finding.ts";
 const OLDEST_GIT = "2.38";
 
 export async function checkGit(): Promise<Finding> {
-  const version = /\d+(\.\d+)+/.exec(await git("/", ["--version"]))?.[0] ?? "0";
+  const version = /\d+(\.\d+)+/.exec(await gitAlone.text(["--version"]))?.[0] ?? "0";
   if (version.localeCompare(OLDEST_GIT, "en", { numeric: true }) >= 0) return passed("git", version);
   const upgrade = process.platform === "darwin" ? "brew install git" : "sudo apt-get install git";
   throw new RimzError(

@@ -2,7 +2,6 @@
 import { messageOf } from "../../base/errors.ts";
 import { findOrigin } from "../../forge/origin.ts";
 import { labelOf } from "../../forge/remote.ts";
-import { git } from "../../git/run.ts";
 import type { Context } from "../../worktree/context.ts";
 import { faultOf, type Finding, passed } from "./finding.ts";
 
@@ -16,7 +15,7 @@ export async function checkOrigin({ repo }: Context): Promise<Finding> {
     return { name, level: "note", detail, fix: "git remote add origin URL" };
   }
   try {
-    await git(repo.root, ["ls-remote", "origin", "HEAD"], { timeoutMs: PATIENCE_MS });
+    await repo.git.text(["ls-remote", "origin", "HEAD"], { timeoutMs: PATIENCE_MS });
     return passed(name, `${remote ? labelOf(remote) : "a repository on this machine"}, reached without a prompt`);
   } catch (error) {
     return {

@@ -6,16 +6,16 @@ import { lockOwner } from "../../base/lock.ts";
 import { shortPath } from "../../base/paths.ts";
 import { silent } from "../../base/reporter.ts";
 import { plural, shellLine } from "../../base/text.ts";
-import { gitFields } from "../../git/run.ts";
+import { findTrunk } from "../../git/branches.ts";
+import type { Repository } from "../../git/repository.ts";
 import { chooseIsolation, type IsolationChoice, labelIsolation, readIsolation } from "../../sandbox/choice.ts";
 import { type Context, treeLockPath } from "../../worktree/context.ts";
 import { resolveBase } from "../../worktree/create/base.ts";
 import { treePath } from "../../worktree/create/place.ts";
 import { broken, incomplete } from "../../worktree/gate/reasons.ts";
-import { findTrunk } from "../../worktree/landing/refs.ts";
 import { readLease } from "../../worktree/leases.ts";
 import { INCLUDE_FILE } from "../../worktree/seed/manifest.ts";
-import { planSeeds } from "../../worktree/seed/plan.ts";
+import { planSeeds, untrackedIn } from "../../worktree/seed/plan.ts";
 import { locksIn } from "../../worktree/sync/detect.ts";
 import { conditionOf, type ListedTree, listTrees } from "../../worktree/trees.ts";
 import { fileList } from "../worktree/receipts.ts";
@@ -55,9 +55,7 @@ export async function checkSeeds(context: Context): Promise<Finding[]> {
   const warnings: string[] = [];
   const reporter = { ...silent, warn: (message: string) => warnings.push(message) };
   const { source, copies, links } = await planSeeds({ ...context, reporter });
-  const visible = new Set(
-    copies.length > 0 ? await gitFields(source, ["ls-files", "--others", "--exclude-standard", "-z"]) : [],
-  );
+  const visible = new Set(copies.length > 0 ? await untrackedIn(source, "--exclude-standard") : []);
   const exposed = copies.filter((path) => visible.has(path));
 
   const findings = warnings.map((detail): Finding => {
@@ -88,7 +86,7 @@ export async function checkTrees({ repo, config }: Context): Promise<Finding[]> 
         readLease(tree);
         const choice = readIsolation(tree.adminDir);
         if (choice && choice.mode !== "host") choices.set(labelIsolation(choice), choice);
-        return lockOwner(treeLockPath(repo, tree.name)) === undefined ? faultsOf(tree) : [];
+        return lockOwner(treeLockPath(repo, tree.name)) === undefined ? faultsOf(repo, tree) : [];
       }),
     ),
   );
@@ -99,9 +97,9 @@ export async function checkTrees({ repo, config }: Context): Promise<Finding[]> 
   ];
 }
 
-function faultsOf(tree: ListedTree): Finding[] {
+function faultsOf(repo: Repository, tree: ListedTree): Finding[] {
   const condition = conditionOf(tree);
-  const faults: { detail: string; fix: string }[] = [...broken(tree, condition), ...incomplete(tree)];
+  const faults: { detail: string; fix: string }[] = [...broken(repo, tree, condition), ...incomplete(tree)];
   if (faults.length === 0 && condition === "missing")
     faults.push({ detail: `is gone from ${tree.path}`, fix: shellLine(["rimz", "worktree", "remove", tree.name]) });
   return faults.map(({ detail, fix }) => ({ name: `tree ${tree.name}`, level: "failure", detail, fix }));

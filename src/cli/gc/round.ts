@@ -4,10 +4,10 @@ import { hasCode, toRimzError } from "../../base/errors.ts";
 import type { Reporter } from "../../base/reporter.ts";
 import { clearDeadRooms } from "../../room/leftovers.ts";
 import { sweepIsolation } from "../../sandbox/teardown.ts";
-import { type Collection, collectGarbage } from "../../worktree/collect-garbage.ts";
+import { collectGarbage, type Collection } from "../../worktree/collect-garbage.ts";
 import { treesFolder } from "../../worktree/create/place.ts";
 import { repositoryFormat, repositoryRecords } from "../../worktree/known-repositories.ts";
-import { openContext } from "../../worktree/open.ts";
+import { openContext, purposeOf } from "../../worktree/open.ts";
 
 export interface RoundOptions {
   all: boolean;
@@ -30,7 +30,7 @@ export async function runRound({ all, dryRun, scheduled }: RoundOptions, reporte
   const repositories: Round["repositories"] = [];
   const failed: Round["failed"] = [];
   const collect = async (root: string) => {
-    const context = await openContext(root, reporter, { lenient: true });
+    const context = await openContext(root, reporter, purposeOf(dryRun), { lenient: true });
     if (repositories.some((done) => done.root === context.repo.root)) return;
     repositories.push({
       ...(await collectGarbage(context, { dryRun, scheduled })),

@@ -4,8 +4,9 @@ import { text } from "node:stream/consumers";
 import { hasCode, messageOf } from "../../base/errors.ts";
 import { entryAt } from "../../base/files.ts";
 import { silent } from "../../base/reporter.ts";
+import { CheckoutGit } from "../../git/checkout.ts";
+import { currentBranch } from "../../git/queries.ts";
 import { findRepository } from "../../git/repository.ts";
-import { askGit } from "../../git/run.ts";
 import type { TreeSpec } from "../../room/protocol.ts";
 import type { Checkout, CheckoutFacts, Verdict } from "../../room/trees/errand.ts";
 import type { Context } from "../../worktree/context.ts";
@@ -37,7 +38,7 @@ async function reclaim({ repoRoot, adminDir }: TreeSpec, discard: boolean): Prom
   if (!tree?.marker) return null;
   const warnings: string[] = [];
   const reporter = { ...silent, warn: (warning: string) => warnings.push(`warning: ${warning}`) };
-  const context = await openContext(repoRoot, reporter, { lenient: true });
+  const context = await openContext(repoRoot, reporter, "change", { lenient: true });
   try {
     const result = await (discard ? discardTree(context, tree) : reclaimTree(context, tree));
     const keeps = result.outcome === "kept" ? result.blockers : [];
@@ -59,7 +60,9 @@ async function reclaim({ repoRoot, adminDir }: TreeSpec, discard: boolean): Prom
 async function discardTree(context: Context, tree: Tree): Promise<Reclaimed> {
   const { row } = await assessTree(context, tree);
   const blockers = row.keeps.filter(isClaim);
-  return blockers.length > 0 ? { outcome: "kept", row, blockers } : removeTree(context, tree, { force: true });
+  return blockers.length > 0
+    ? { outcome: "kept", row, blockers }
+    : removeTree(context, tree, { force: true, requested: true });
 }
 
 function isClaim({ reason }: Keep): boolean {
@@ -68,7 +71,7 @@ function isClaim({ reason }: Keep): boolean {
 
 async function describe(root: string, checkouts: Checkout[]): Promise<CheckoutFacts[]> {
   if (!(await findRepository(root))) return [];
-  const context = await openContext(root, silent, { lenient: true });
+  const context = await openContext(root, silent, "read", { lenient: true });
   const { commonDir } = context.repo;
   const shared = ["", "refs/heads", "refs/remotes/origin", "reftable"]
     .map((name) => join(commonDir, name))
@@ -81,10 +84,10 @@ async function describe(root: string, checkouts: Checkout[]): Promise<CheckoutFa
       const { branch, empty, state, dirty } = found.row;
       return { channel, branch, state: empty ? "empty" : state, dirty, gitFolders: [...shared, found.tree.adminDir] };
     }
-    const branch = await askGit(folder, ["branch", "--show-current"]).catch(() => undefined);
-    return branch === undefined
-      ? []
-      : { channel, branch: branch || null, state: null, dirty: false, gitFolders: shared };
+    const top = (await findRepository(folder).catch(() => undefined))?.checkout;
+    const git = top === undefined ? undefined : CheckoutGit.at(top);
+    const branch = git && (await currentBranch({ git }).catch(() => undefined));
+    return branch === undefined ? [] : { channel, branch, state: null, dirty: false, gitFolders: shared };
   });
   return (await Promise.all(facts)).flat();
 }

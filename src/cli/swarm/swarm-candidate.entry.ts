@@ -19,7 +19,7 @@ for (const signal of INTERRUPTS) {
   });
 }
 
-void openContext(root, silent).then((context) =>
+void openContext(root, silent, "change").then((context) =>
   runCandidate(context, task, name, {
     stop: stopping.signal,
     echo: (bytes) => process.stdout.write(bytes),

@@ -28,11 +28,11 @@ export function fileList(paths: string[]): string {
   return paths.slice(0, FILES_SHOWN).join(", ") + more;
 }
 
-type Aftermath = Pick<SweptRow, "name" | "branchFate" | "saved" | "teardown" | "restorable">;
+type Aftermath = Pick<SweptRow, "name" | "branchFate" | "saved" | "unsaved" | "teardown" | "restorable">;
 
 /** What the user should know beyond the fact that the tree is gone or reset. */
 export function aftermath(
-  { name, branchFate: branch, saved = [], teardown, restorable }: Aftermath,
+  { name, branchFate: branch, saved = [], unsaved = [], teardown, restorable }: Aftermath,
   { force = false } = {},
 ): string[] {
   const notes = [
@@ -43,6 +43,7 @@ export function aftermath(
     teardown && teardown.credentials !== "none" && `credentials: ${teardown.credentials}`,
     ...(teardown?.notes ?? []),
     saved.length > 0 && `saved: ${fileList(saved)}`,
+    unsaved.length > 0 && `not saved, as regenerable: ${fileList(unsaved)}`,
     (restorable || saved.length > 0 || branch?.outcome === "forced") && `undo: rimz worktree restore ${name}`,
   ];
   return notes.flatMap((note) => (note ? `  ${printable(note)}` : []));

@@ -2,7 +2,7 @@ import * as v from "valibot";
 import { Duration, setting, table, Text, wholeNumber } from "../setting.ts";
 
 /** `build`, `dist` and `out` are left out: people keep things there that no build makes. */
-const REGENERABLE = [
+export const REGENERABLE = [
   "node_modules",
   "target",
   ".venv",
@@ -45,7 +45,7 @@ export const worktreeTable = table(
     regenerable: setting(
       v.array(Text),
       REGENERABLE,
-      "Ignored folders that a removal deletes without saving: names at any depth, or globs from the root.",
+      "Ignored folders that a removal deletes without saving: names at any depth, or globs from the root. In this list, target and venv count only where a tool made them.",
     ),
     "restore-days": setting(wholeNumber(0, LONGEST_RESTORE_DAYS), 30, "How long a removal can be undone."),
     sync: setting(v.boolean(), false, "Install a tree's dependencies from its lockfile."),

@@ -28,7 +28,8 @@ makePrivateFolders(place);
 openLog(place.log);
 // A fault in one request or pane must not end everybody's agents.
 process.on("uncaughtException", logError).on("unhandledRejection", logError);
-withLock(place.lock, { what: "the room", waitMs: 15_000 }, serve).then(
+// A server is started only when none answers, so one in another PID namespace went down with its container.
+withLock(place.lock, { what: "the room", waitMs: 15_000, overridesUnseen: true }, serve).then(
   () => process.exit(0),
   (error: unknown) => {
     logError(error);

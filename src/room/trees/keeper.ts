@@ -36,10 +36,14 @@ export class TreeKeeper {
     const { tree } = pane;
     if (!tree) return;
     this.#questions = this.#questions.filter((question) => question.tree.adminDir !== tree.adminDir);
-    const hold = (pid: number, label: string) => {
+    // Between two programs, the server holds it itself.
+    const hold = (pid: number | undefined, label: string) => {
       const previous = this.#holds.get(pane);
       try {
-        this.#holds.set(pane, holdTree(tree.adminDir, { pid, label }));
+        this.#holds.set(
+          pane,
+          holdTree(tree.adminDir, pid ? { pid, label, kind: "pane" } : { pid: process.pid, label }),
+        );
         previous?.();
       } catch (error) {
         // The tree may have been removed by force. If it is there, the pane's working directory still holds it.
@@ -47,8 +51,8 @@ export class TreeKeeper {
       }
     };
     this.#holds.set(pane, () => {});
-    pane.on("spawn", () => hold(pane.pty?.pid ?? process.pid, pane.agent ? pane.address : PLAIN_PANE));
-    pane.on("restart", () => hold(process.pid, pane.address));
+    pane.on("spawn", () => hold(pane.pty?.pid, pane.agent ? pane.address : PLAIN_PANE));
+    pane.on("restart", () => hold(undefined, pane.address));
   }
 
   async release(pane: Pane, then: "check-tree" | "keep-tree"): Promise<string[]> {

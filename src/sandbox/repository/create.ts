@@ -7,12 +7,12 @@ import { join, resolve } from "node:path";
 import { RimzError } from "../../base/errors.ts";
 import { ensureText, namesIn, readText } from "../../base/files.ts";
 import { expandHome, isInside } from "../../base/paths.ts";
+import { formatSettings, type Setting, valueOf } from "../../git/config.ts";
 import { privateGitDir, type TreeSite } from "../site.ts";
 import { agreementFormat, agreementPath } from "./agreement.ts";
-import { formatSettings, type Setting } from "./config-text.ts";
 import { privateStampOf, realStampOf } from "./files.ts";
 import { indexDigest, look, realGit, SHARED_REFS } from "./sides.ts";
-import { type Survey, valueOf } from "./survey.ts";
+import type { Survey } from "./survey.ts";
 import { realPosition } from "./sync.ts";
 
 /** What shapes a commit or a diff. Filters are among them so that a missing one fails instead of committing plain text. */

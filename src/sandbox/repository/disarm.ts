@@ -6,9 +6,10 @@ import { join } from "node:path";
 import { hasCode } from "../../base/errors.ts";
 import { entryAt } from "../../base/files.ts";
 import { isInside } from "../../base/paths.ts";
-import { runGit } from "../../git/run.ts";
+import { CheckoutGit } from "../../git/checkout.ts";
+import { formatSettings, parseSettings, type Setting } from "../../git/config.ts";
+import { gitAlone } from "../../git/repository.ts";
 import type { TreeSite } from "../site.ts";
-import { formatSettings, parseSettings, type Setting } from "./config-text.ts";
 
 const INERT_KEYS = [
   /^core\.(repositoryformatversion|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks)$/,
@@ -86,9 +87,8 @@ async function disarmIndex(gitDir: string): Promise<string[]> {
   const index = join(gitDir, "index");
   if (!statOf(index)) return [];
   if (!statOf(index)?.isFile() || !isUtf8(bytes(gitDir))) return [setAside(index)];
-  const env = { GIT_DIR: bytes(gitDir).toString(), GIT_WORK_TREE: "/" };
-  const options = { env, config: { "core.fsmonitor": "false" }, timeoutMs: 60_000 };
-  const { status, stdout } = await runGit("/", ["ls-files", "-z"], options);
+  const git = CheckoutGit.foreign({ path: "/", adminDir: bytes(gitDir).toString() });
+  const { status, stdout } = await git.run(["ls-files", "-z"], { timeoutMs: 60_000 });
   const leaves = /(^|\0)\/|(^|[\0/])\.(\.|git)[\0/]/i.test(stdout.toString("latin1"));
   return status === 0 && !leaves ? [] : [setAside(index)];
 }
@@ -97,7 +97,7 @@ async function disarmConfig(config: string): Promise<string[]> {
   if (!statOf(config)) return [];
   if (!statOf(config)?.isFile()) return [setAside(config)];
   const input = readFileSync(bytes(config));
-  const { status, stdout } = await runGit("/", ["config", "--file", "-", "--no-includes", "--list", "-z"], { input });
+  const { status, stdout } = await gitAlone.run(["config", "--file", "-", "--no-includes", "--list", "-z"], { input });
   const settings = parseSettings(stdout);
   if (status === 0 && settings.every(isInert)) return [];
   setAside(config);

@@ -1,6 +1,5 @@
+import { CheckoutGit } from "../../git/checkout.ts";
 // Reading and moving a repository, whichever side of the boundary it is on.
-import { gitBytes, RUN_NOTHING } from "../../git/run.ts";
-import { withoutFilters } from "../filters.ts";
 import { digest, privateGitDir, type TreeSite } from "../site.ts";
 import type { Position } from "./agreement.ts";
 
@@ -21,10 +20,9 @@ export const SHARED_REFS = ["refs/heads", "refs/remotes", "refs/tags"];
 /** Only ends a hang, such as on a named pipe that was put in a file's place. */
 const PATIENCE_MS = 300_000;
 
-export function realGit({ path, adminDir }: TreeSite): Git {
-  const env = { GIT_DIR: adminDir, GIT_WORK_TREE: path };
-  const config = { ...RUN_NOTHING, ...withoutFilters(adminDir) };
-  return (args, input) => gitBytes(adminDir, args, { input, env, config });
+export function realGit(site: TreeSite): Git {
+  const git = CheckoutGit.of(site);
+  return (args, input) => git.bytes(args, { input });
 }
 
 /**
@@ -33,8 +31,9 @@ export function realGit({ path, adminDir }: TreeSite): Git {
  */
 export function privateGit({ adminDir }: TreeSite): Git {
   const folder = privateGitDir(adminDir);
-  const env = { GIT_DIR: folder, GIT_COMMON_DIR: folder, GIT_WORK_TREE: folder, GIT_GRAFT_FILE: "/dev/null/none" };
-  return (args, input) => gitBytes(folder, args, { input, env, config: RUN_NOTHING, timeoutMs: PATIENCE_MS });
+  const env = { GIT_COMMON_DIR: folder, GIT_GRAFT_FILE: "/dev/null/none" };
+  const git = CheckoutGit.foreign({ path: folder, adminDir: folder });
+  return (args, input) => git.bytes(args, { input, env, timeoutMs: PATIENCE_MS });
 }
 
 export async function look(git: Git, refPatterns: string[]): Promise<View> {

@@ -2,10 +2,10 @@
 import { join, resolve } from "node:path";
 import { entryAt } from "../../base/files.ts";
 import { expandHome, isInside } from "../../base/paths.ts";
-import { gitBytes } from "../../git/run.ts";
+import { CheckoutGit } from "../../git/checkout.ts";
+import { type Setting, valueOf } from "../../git/config.ts";
 import type { TreeSite } from "../site.ts";
-import { parseSettings, type Setting } from "./config-text.ts";
-import { isSubmodule, pathOf, readIndex, realGit } from "./sides.ts";
+import { isSubmodule, pathOf, readIndex } from "./sides.ts";
 
 export interface Survey {
   settings: Setting[];
@@ -20,11 +20,8 @@ const COMMAND_KEYS =
   /^(core\.fsmonitor|diff\.external|(filter|diff|merge)\..+\.(clean|smudge|process|textconv|command|driver))$/;
 
 export async function surveyTree(site: TreeSite): Promise<Survey> {
-  const [index, listing] = await Promise.all([
-    readIndex(realGit(site)),
-    gitBytes(site.adminDir, ["config", "--list", "-z"], { env: { GIT_DIR: site.adminDir } }),
-  ]);
-  const settings = parseSettings(listing);
+  const git = CheckoutGit.of(site);
+  const [index, settings] = await Promise.all([readIndex((args) => git.bytes(args)), git.userSettings()]);
   const hooksPath = valueOf(settings, "core.hookspath");
   return {
     settings,
@@ -36,8 +33,4 @@ export async function surveyTree(site: TreeSite): Promise<Survey> {
       .map((word) => resolve(site.path, word))
       .filter((path) => isInside(site.path, path) && entryAt(path)?.isDirectory() === false),
   };
-}
-
-export function valueOf(settings: Setting[], wanted: string): string | undefined {
-  return settings.findLast(([key]) => key === wanted)?.[1];
 }

@@ -2,8 +2,8 @@
 import { join } from "node:path";
 import { RimzError } from "../../base/errors.ts";
 import { silent } from "../../base/reporter.ts";
+import { inheritedEnvironment } from "../../git/environment.ts";
 import type { Repository } from "../../git/repository.ts";
-import { inheritedEnvironment } from "../../git/run.ts";
 import { collectWork } from "../../sandbox/collect.ts";
 import { confine, type Program } from "../../sandbox/confine.ts";
 import { type Isolation, prepareIsolation } from "../../sandbox/preflight.ts";

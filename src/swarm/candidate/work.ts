@@ -2,10 +2,10 @@
 import { join } from "node:path";
 import { RimzError } from "../../base/errors.ts";
 import { entryAt } from "../../base/files.ts";
+import { NO_HOOKS_FLAGS } from "../../git/hooks.ts";
 import type { Repository } from "../../git/repository.ts";
-import { git, gitBytes, gitFields, runGit } from "../../git/run.ts";
 import { fromBytes, rawEntryAt } from "../../worktree/gate/raw-paths.ts";
-import { inTree, requireIntact, type Tree } from "../../worktree/trees.ts";
+import { requireIntact, type Tree } from "../../worktree/trees.ts";
 import { measureChanges } from "../grading/changes.ts";
 import { type Candidate, logPathOf, treeNameOf } from "../records.ts";
 import { collect, record, runIn, type Site } from "./site.ts";
@@ -15,7 +15,7 @@ import { collect, record, runIn, type Site } from "./site.ts";
  * rest. It first brings the branch along if the agent left it. Arguments: BRANCH MESSAGE PATHSPEC...
  */
 const COMMIT_SCRIPT = `
-git() { command git -c core.hooksPath=/dev/null -c core.fsmonitor=false -c gc.auto=0 -c maintenance.auto=false "$@"; }
+git() { command git ${NO_HOOKS_FLAGS} -c gc.auto=0 -c maintenance.auto=false "$@"; }
 branch=$1 message=$2; shift 2
 if [ "$(git symbolic-ref -q HEAD)" != "refs/heads/$branch" ] && git merge-base --is-ancestor "refs/heads/$branch" HEAD
 then git checkout -q -B "$branch"; fi
@@ -42,11 +42,14 @@ export async function saveWork(site: Site): Promise<void> {
   const untracked = await listUntracked(tree);
   const excluded = candidate.scaffolding.filter((path) => untracked.some((other) => isAtOrBelow(path, other)));
   const pathspecs = excluded.map((path) => `:(exclude,literal)${path}`);
-  const hasIdentity = (await runGit(repo.root, ["var", "GIT_COMMITTER_IDENT"])).status === 0;
+  const hasIdentity = (await repo.git.run(["var", "GIT_COMMITTER_IDENT"])).status === 0;
 
   const { exitCode } = await runIn(site, {
     argv: ["/bin/sh", "-c", COMMIT_SCRIPT, "sh", treeNameOf(task, candidate), commitMessage(task.prompt), ...pathspecs],
-    env: { ...(isolation.mode === "host" && inTree(tree).env), ...(!hasIdentity && STAND_IN_IDENTITY) },
+    env: {
+      ...(isolation.mode === "host" && { GIT_DIR: tree.adminDir, GIT_WORK_TREE: tree.path }),
+      ...(!hasIdentity && STAND_IN_IDENTITY),
+    },
     limit: { ms: COMMIT_TIMEOUT_MS },
   });
   const head = await headOf(tree);
@@ -71,11 +74,11 @@ export async function currentHead(repo: Repository, tree: Tree | undefined, cand
 }
 
 function headOf(tree: Tree): Promise<string> {
-  return git(tree.adminDir, ["rev-parse", "--verify", "HEAD"], inTree({ ...tree, path: tree.adminDir }));
+  return tree.git.withoutFiles().text(["rev-parse", "--verify", "HEAD"]);
 }
 
 export async function countCommits({ task, tree }: Site): Promise<number> {
-  return Number(await git(tree.adminDir, ["rev-list", "--count", `${task.base.commit}..HEAD`, "--"], inTree(tree)));
+  return Number(await tree.git.text(["rev-list", "--count", `${task.base.commit}..HEAD`, "--"]));
 }
 
 export async function untrackedPaths(tree: Tree): Promise<string[]> {
@@ -91,14 +94,14 @@ export function isScaffolding({ scaffolding }: Candidate, path: string): boolean
 export async function lastChangeIn(tree: Tree): Promise<number> {
   // Unlike a status, a listing reads no file, and so runs no filter.
   const list = ["ls-files", "-z", "--cached", "--others", "--exclude-standard"];
-  const paths = await gitBytes(tree.path, list, inTree(tree)).then(fromBytes, () => []);
+  const paths = await tree.git.bytes(list).then(fromBytes, () => []);
   const entries = [entryAt(join(tree.adminDir, "logs/HEAD")), ...paths.map((path) => rawEntryAt(tree.path, path))];
   // Not mtime, which a program can set to the future.
   return entries.reduce((latest, entry) => Math.max(latest, entry?.ctimeMs ?? 0), 0);
 }
 
 function listUntracked(tree: Tree, ...flags: string[]): Promise<string[]> {
-  return gitFields(tree.path, ["ls-files", "-z", "--others", "--exclude-standard", ...flags], inTree(tree));
+  return tree.git.fields(["ls-files", "-z", "--others", "--exclude-standard", ...flags]);
 }
 
 function isAtOrBelow(path: string, other: string): boolean {

@@ -1,6 +1,5 @@
 // What a candidate's commits change: how much, and whether they weaken the tests.
 import type { Repository } from "../../git/repository.ts";
-import { askGit, gitFields } from "../../git/run.ts";
 import type { Candidate } from "../records.ts";
 
 interface Change {
@@ -78,8 +77,8 @@ function mayHoldTests(path: string): boolean {
   return (TEST_PATH.test(path) && !PROSE_OR_DATA.test(path)) || path.endsWith(".rs");
 }
 
-async function listChanges({ root }: Repository, base: string, head: string): Promise<Change[]> {
-  const fields = (await gitFields(root, ["diff-tree", "-r", "-z", "-M", "--numstat", base, head])).values();
+async function listChanges({ git }: Repository, base: string, head: string): Promise<Change[]> {
+  const fields = (await git.fields(["diff-tree", "-r", "-z", "-M", "--numstat", base, head])).values();
   const changes: Change[] = [];
   for (const field of fields) {
     // A binary file has dashes for counts. A rename has no path here, and both in the next two fields.
@@ -90,10 +89,10 @@ async function listChanges({ root }: Repository, base: string, head: string): Pr
   return changes;
 }
 
-async function countLines({ root }: Repository, commit: string, patterns: string[], paths: string[]) {
+async function countLines({ git }: Repository, commit: string, patterns: string[], paths: string[]) {
   const grep = ["grep", "--count", "-z", "-I", "-E", "--no-color", "--no-recurse-submodules", "-e", patterns.join("|")];
   const pathspecs = paths.length > MOST_PATHSPECS ? [] : paths.map((path) => `:(literal)${path}`);
-  const output = await askGit(root, [...grep, commit, "--", ...pathspecs]);
+  const output = await git.ask([...grep, commit, "--", ...pathspecs]);
   const counts = [...(output ?? "").matchAll(/[^:]+:([^\0]+)\0(\d+)\n?/gy)];
   return new Map(counts.map(([, path = "", count]) => [path, Number(count)]));
 }

@@ -1,16 +1,16 @@
-import { join } from "node:path";
 // Promotes a candidate. The whole result is built as a commit first, and the checkout only fast-forwards to it.
 import { RimzError } from "../../base/errors.ts";
-import { entryAt } from "../../base/files.ts";
 import { shellLine } from "../../base/text.ts";
-import { shortRef } from "../../git/queries.ts";
+import { CheckoutGit } from "../../git/checkout.ts";
+import { findOperation } from "../../git/operations.ts";
+import { headRef, isAncestor, shortRef } from "../../git/queries.ts";
 import type { Repository } from "../../git/repository.ts";
-import { askGit, git } from "../../git/run.ts";
+import type { Git } from "../../git/run.ts";
 import type { Context } from "../../worktree/context.ts";
 import { toText } from "../../worktree/gate/raw-paths.ts";
-import { uncommittedIn } from "../../worktree/merge/destination.ts";
-import { land, type Move, recoverMerge, withMergeLock } from "../../worktree/merge/journal.ts";
-import { gitDirOf } from "../../worktree/trees.ts";
+import { uncommittedIn } from "../../worktree/gate/status.ts";
+import { awaitMerges, land, type Move, withMergeLock } from "../../worktree/merge/journal.ts";
+import { conditionOf } from "../../worktree/trees.ts";
 import { treeOf } from "../candidate/site.ts";
 import { commitMessage, currentHead, isScaffolding } from "../candidate/work.ts";
 import { requireEnded } from "../evaluate.ts";
@@ -29,11 +29,8 @@ export interface MergeOptions {
   autostash: boolean;
 }
 
-/** A stash would make git forget these. A rebase detaches HEAD, which is refused as well. */
-const UNFINISHED = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-apply"];
-
 export async function mergeCandidate(context: Context, id: string, name: string, options: MergeOptions) {
-  await recoverMerge(context, { wait: true });
+  await awaitMerges(context);
   return withSwarmLock(context.repo, id, async ({ task, candidates }) => {
     const candidate = candidates.find((candidate) => candidate.name === name)!;
     requireEnded(task, [candidate]);
@@ -52,16 +49,16 @@ async function promote(
   { squash, autostash }: MergeOptions,
 ): Promise<Promotion> {
   const name = labelOf(task, candidate);
-  const move = await findDestination(context.repo);
+  const { git, ...move } = await findDestination(context.repo);
   const { checkout, from } = move;
   const destination = shortRef(move.ref);
-  const uncommitted = await uncommittedIn(checkout);
+  const uncommitted = await uncommittedIn({ path: checkout, git });
   if (uncommitted.length > 0 && !autostash) {
     const hint = "commit them, or pass --autostash to carry them across the merge";
     throw new RimzError("DIRTY", `${destination}, at ${checkout}, has uncommitted changes`, hint);
   }
 
-  const trial = await tryMerge(checkout, from, work);
+  const trial = await tryMerge(git, from, work);
   if (trial.conflicts.length > 0) {
     throw new RimzError(
       "MERGE_CONFLICT",
@@ -69,19 +66,19 @@ async function promote(
       `resolve it by hand with \`${shellLine(["git", "merge", work.slice(0, 12)])}\`, or merge another candidate`,
     );
   }
-  if (trial.tree === (await git(checkout, ["rev-parse", `${from}^{tree}`])))
+  if (trial.tree === (await git.text(["rev-parse", `${from}^{tree}`])))
     return { outcome: "already-merged", destination, head: from };
 
-  const isAhead = (await askGit(checkout, ["merge-base", "--is-ancestor", from, work])) !== undefined;
+  const isAhead = await isAncestor({ git }, from, work);
   const origin = `candidate ${candidate.name} (${candidate.agent}) of swarm ${task.id}`;
   const to = squash
-    ? await commitTree(checkout, trial.tree, [from], `${commitMessage(task.prompt)}\n\nSquashed from ${origin}.`)
+    ? await commitTree(git, trial.tree, [from], `${commitMessage(task.prompt)}\n\nSquashed from ${origin}.`)
     : isAhead
       ? work
-      : await commitTree(checkout, trial.tree, [from, work], `Merge ${origin}\n\n${task.prompt.trim()}`);
+      : await commitTree(git, trial.tree, [from, work], `Merge ${origin}\n\n${task.prompt.trim()}`);
 
   const advance = () => land(context, { name, destination: move, tree: move, to });
-  await (uncommitted.length > 0 ? withChangesAside(context, { checkout, name, to }, advance) : advance());
+  await (uncommitted.length > 0 ? withChangesAside(context, { checkout, git, name, to }, advance) : advance());
   return { outcome: squash ? "squashed" : "merged", destination, head: to };
 }
 
@@ -90,7 +87,7 @@ async function findWork({ repo, reporter }: Context, task: Task, candidate: Cand
   const name = labelOf(task, candidate);
   const tree = treeOf(repo, task, candidate);
   const head = await currentHead(repo, tree, candidate);
-  if (!head || (await askGit(repo.root, ["diff-tree", "--quiet", task.base.commit, head])) !== undefined)
+  if (!head || (await repo.git.ask(["diff-tree", "--quiet", task.base.commit, head])) !== undefined)
     throw new RimzError("NOT_FOUND", `${name} has committed no change to merge`, "`rimz swarm eval` shows the others");
 
   const again = `\`rimz swarm eval ${task.id} --re-run\``;
@@ -98,27 +95,28 @@ async function findWork({ repo, reporter }: Context, task: Task, candidate: Cand
   for (const { flag, paths } of candidate.flags)
     reporter.warn(`${name} ${flag.replace("-", " ")} in ${paths.join(", ")}`);
   if (head !== candidate.head) reporter.warn(`${name} has commits that were not tested; ${again} tests them`);
-  // A status can run a filter, and in a confined tree that may be the agent's own file.
-  const loose = tree && task.isolation.mode === "host" && gitDirOf(tree.path) ? await uncommittedIn(tree.path) : [];
+  const loose = tree && conditionOf(tree) === "intact" ? await uncommittedIn(tree) : [];
   if (loose.some((path) => !isScaffolding(candidate, toText(path))))
     reporter.warn(`${name} has uncommitted changes, which are left out; ${again} commits them`);
   return head;
 }
 
 /** The main checkout's branch. A bare repository has no main checkout, so there it is the caller's. */
-async function findDestination(repo: Repository): Promise<Move & { ref: string }> {
+async function findDestination(repo: Repository): Promise<Move & { ref: string; git: CheckoutGit }> {
   const checkout = repo.bare ? repo.checkout : repo.root;
-  if (!checkout) throw new RimzError("USAGE", "there is no checkout here to merge into", "run it in one");
-  if (UNFINISHED.some((file) => entryAt(join(gitDirOf(checkout) ?? checkout, file))))
+  const git = checkout === undefined ? undefined : CheckoutGit.at(checkout);
+  if (!checkout || !git) throw new RimzError("USAGE", "there is no checkout here to merge into", "run it in one");
+  // A stash would make git forget it.
+  if (await findOperation(repo, git.adminDir))
     throw new RimzError("DIRTY", `${checkout} is in the middle of a git operation`, "`git status` says how to end it");
-  const ref = await askGit(checkout, ["symbolic-ref", "--quiet", "HEAD"]);
+  const ref = await headRef({ git });
   if (!ref) throw new RimzError("TREE_KEPT", `${checkout} is on no branch`, "switch it to the branch to merge into");
-  return { checkout, ref, from: await git(checkout, ["rev-parse", "--verify", "HEAD"]) };
+  return { checkout, git, ref, from: await git.text(["rev-parse", "--verify", "HEAD"]) };
 }
 
-async function commitTree(checkout: string, tree: string, parents: string[], message: string): Promise<string> {
+async function commitTree(git: Git, tree: string, parents: string[], message: string): Promise<string> {
   // Unlike `git commit`, the plumbing does not look at this setting.
-  const signs = (await askGit(checkout, ["config", "--type=bool", "commit.gpgSign"])) === "true";
+  const signs = (await git.ask(["config", "--type=bool", "commit.gpgSign"])) === "true";
   const args = ["commit-tree", ...(signs ? ["-S"] : []), ...parents.flatMap((parent) => ["-p", parent]), tree];
-  return git(checkout, args, { input: `${message}\n` });
+  return git.text(args, { input: `${message}\n` });
 }

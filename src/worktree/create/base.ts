@@ -1,10 +1,9 @@
 // What a new tree is cut from, and later measured against.
 import { RimzError, suggest, toRimzError } from "../../base/errors.ts";
 import { plural } from "../../base/text.ts";
+import { type Branch, type Branches, readBranches, trunkOf } from "../../git/branches.ts";
 import { branchRef, commitOf, shortRef } from "../../git/queries.ts";
-import { askGit, git, runGit } from "../../git/run.ts";
 import { type Context, withRepositoryLock } from "../context.ts";
-import { type Branch, type Branches, readBranches, trunkOf } from "../landing/refs.ts";
 
 export interface Base {
   /** As people write it: `main`, `origin/main`, a tag or a commit. */
@@ -63,7 +62,7 @@ export function baseAt({ ref, commit }: Branch): Base {
 }
 
 export async function hasOrigin({ repo }: Context): Promise<boolean> {
-  return (await askGit(repo.root, ["config", "remote.origin.url"])) !== undefined;
+  return (await repo.git.ask(["config", "remote.origin.url"])) !== undefined;
 }
 
 /** Updates one of origin's branches here. False if origin has no such branch. */
@@ -81,7 +80,7 @@ export async function fetchBranch({ repo, reporter }: Context, branch: string): 
     refspec,
   ];
   const { status, stderr } = await withRepositoryLock(repo, () =>
-    runGit(repo.root, args, { timeoutMs: NETWORK_TIMEOUT_MS }),
+    repo.git.run(args, { timeoutMs: NETWORK_TIMEOUT_MS }),
   );
   if (status === 0 || stderr.includes("couldn't find remote ref")) return status === 0;
   throw new RimzError(
@@ -131,7 +130,7 @@ async function warnIfStale(
 ): Promise<void> {
   const upstream = branches.get(branches.get(ref ?? "")?.upstream ?? "");
   if (!upstream || upstream.commit === commit) return;
-  const behind = Number(await git(repo.root, ["rev-list", "--count", `${commit}..${upstream.commit}`]));
+  const behind = Number(await repo.git.text(["rev-list", "--count", `${commit}..${upstream.commit}`]));
   const newer = shortRef(upstream.ref);
   if (behind > 0)
     reporter.warn(

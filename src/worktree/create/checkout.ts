@@ -2,35 +2,26 @@ import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { RimzError } from "../../base/errors.ts";
 import { entryAt } from "../../base/files.ts";
-import { askGit, git, type GitOptions, runGit } from "../../git/run.ts";
+import type { Git } from "../../git/run.ts";
 import type { Context } from "../context.ts";
-import { inTree, type Tree } from "../trees.ts";
+import type { Tree } from "../trees.ts";
 
 const SUBMODULE_TIMEOUT_MS = 30 * 60_000;
 
-/** Options for a git command that writes many files: in parallel, unless the user has chosen otherwise. */
-export async function checkoutOptions({ repo }: Context, tree: Tree): Promise<GitOptions> {
-  const workers =
-    (await askGit(repo.root, ["config", "checkout.workers"])) ?? String(Math.min(availableParallelism(), 8));
-  const { env, config } = inTree(tree);
-  return { env, config: { ...config, "checkout.workers": workers } };
+/** The git for a command that writes many files: in parallel, unless the user has chosen otherwise. */
+export async function parallelGit({ repo }: Context, tree: Tree): Promise<Git> {
+  const workers = (await repo.git.ask(["config", "checkout.workers"])) ?? String(Math.min(availableParallelism(), 8));
+  return tree.git.with({ config: { "checkout.workers": workers } });
 }
 
 /** Fills an empty tree, as `git worktree add` would have. */
 export async function checkOut(context: Context, tree: Tree, commit: string): Promise<void> {
   context.reporter.step(`checking out ${tree.name}`);
-  await git(tree.path, ["reset", "--quiet", "--hard", "--no-recurse-submodules"], await checkoutOptions(context, tree));
-  if (tree.marker.untrusted) return;
-  const hook = await runGit(tree.path, [
-    "hook",
-    "run",
-    "--ignore-missing",
-    "post-checkout",
-    "--",
-    "0".repeat(commit.length),
-    commit,
-    "1",
-  ]);
+  const git = await parallelGit(context, tree);
+  await git.text(["reset", "--quiet", "--hard", "--no-recurse-submodules"]);
+  const hook = await tree.git
+    .withHooks()
+    .run(["hook", "run", "--ignore-missing", "post-checkout", "--", "0".repeat(commit.length), commit, "1"]);
   if (hook.status !== 0)
     context.reporter.warn(
       `git's post-checkout hook failed in ${tree.name}: ${hook.stderr || `exit status ${hook.status}`}`,
@@ -49,9 +40,11 @@ export async function checkOutSubmodules(
       "a pull request's submodules are not fetched unasked; run `git submodule update --init --recursive` there",
     );
   reporter.step(`checking out the submodules of ${tree.name}`);
-  const { status, stderr } = await runGit(tree.path, ["submodule", "--quiet", "update", "--init", "--recursive"], {
-    timeoutMs: SUBMODULE_TIMEOUT_MS,
-  });
+  const { status, stderr } = await tree.git
+    .withHooks()
+    .run(["submodule", "--quiet", "update", "--init", "--recursive"], {
+      timeoutMs: SUBMODULE_TIMEOUT_MS,
+    });
   if (status === 0) return;
   const cause = /^fatal: .*/m.exec(stderr)?.[0] ?? stderr;
   throw new RimzError(

@@ -1,12 +1,13 @@
 // The one way that a tree comes to be: register and mark it, check it out, seed it, then prepare it.
 import { RimzError, toRimzError } from "../../base/errors.ts";
-import { type Context, withTreeLock } from "../context.ts";
+import type { Context } from "../context.ts";
 import { describeHookFailure, runHook } from "../hooks.ts";
 import { updateMarker } from "../marker.ts";
 import { dashed } from "../names.ts";
 import { applySeeds } from "../seed/apply.ts";
 import { planSeeds, type SeedPlan } from "../seed/plan.ts";
 import { syncDependencies } from "../sync/sync.ts";
+import { withTreeLock } from "../tree-lock.ts";
 import { conditionOf, type Tree } from "../trees.ts";
 import { checkOut, checkOutSubmodules } from "./checkout.ts";
 import { chooseName, draftTree, findOccupant, type Named, nameTaken, type Occupant, type TreeRequest } from "./plan.ts";
@@ -20,7 +21,7 @@ export interface Creation {
   seeded: number;
   linked: number;
   hookRan: boolean;
-  /** An earlier creation had been interrupted, and this one only finished it. */
+  /** An earlier creation or restore had been interrupted, and this one only finished it. */
   resumed?: true;
 }
 
@@ -61,6 +62,11 @@ async function findOrCreate(context: Context, named: Named, request: TreeRequest
   if (occupant.kind === "nothing") return build(context, named, occupant.path, request);
 
   const { tree } = occupant;
+  const restored = await (await import("../undo/restore.ts")).finishRestore(context, tree);
+  if (restored) {
+    const { base_branch: branch, base_ref: commit } = restored.marker;
+    return { tree: restored, baseLabel: branch ?? commit, seeded: 0, linked: 0, hookRan: false, resumed: true };
+  }
   if (tree.marker.phase === "building" || conditionOf(tree) !== "intact") {
     // Files that were cut short cannot be told from edits, so all of it is set aside and made afresh.
     await discard(context, tree);

@@ -1,21 +1,24 @@
 import { basename } from "node:path";
 import { RimzError } from "../../base/errors.ts";
-import { shortRef } from "../../git/queries.ts";
-import { askGit } from "../../git/run.ts";
+import { currentBranch } from "../../git/queries.ts";
 import type { Context } from "../context.ts";
-import { holdTree } from "../holders.ts";
+import { type HolderKind, holdTree } from "../holders.ts";
 import { addExcludePatterns } from "../seed/apply.ts";
 import { syncDependencies } from "../sync/sync.ts";
-import { inTree, requireIntact, type Tree } from "../trees.ts";
+import { requireIntact, type Tree } from "../trees.ts";
 import { withTree } from "./create.ts";
 import type { TreeRequest } from "./plan.ts";
 
 export interface EntryRequest extends TreeRequest {
   /** How this process is named while it holds the tree. */
   holder: string;
+  /** `run` lets a forced removal stop this process. */
+  holderKind?: HolderKind | undefined;
   /** Gitignore patterns for files that must not make the tree dirty. */
   scratchFiles?: string[];
 }
+
+export type Hold = Pick<EntryRequest, "holder" | "holderKind" | "scratchFiles">;
 
 export interface Entry {
   outcome: "created" | "reused" | "unmarked";
@@ -60,7 +63,7 @@ export async function enterTree(context: Context, request: EntryRequest): Promis
 export async function holdForLaunch(
   context: Context,
   tree: Tree,
-  { holder, scratchFiles = [] }: Pick<EntryRequest, "holder" | "scratchFiles">,
+  { holder, holderKind, scratchFiles = [] }: Hold,
 ): Promise<Entry> {
   requireIntact(tree);
   await addExcludePatterns(context.repo, scratchFiles);
@@ -71,13 +74,8 @@ export async function holdForLaunch(
     path: tree.path,
     branch,
     tree,
-    release: holdTree(tree.adminDir, { pid: process.pid, label: holder }),
+    release: holdTree(tree.adminDir, { pid: process.pid, label: holder, kind: holderKind }),
   };
-}
-
-export async function currentBranch(tree: Tree): Promise<string | null> {
-  const ref = await askGit(tree.adminDir, ["symbolic-ref", "--quiet", "HEAD"], inTree(tree));
-  return ref === undefined ? null : shortRef(ref);
 }
 
 export function needsConfirmation(path: string): RimzError {

@@ -3,9 +3,9 @@ import { randomUUID } from "node:crypto";
 import { RimzError } from "../../base/errors.ts";
 import { entryAt, namesIn } from "../../base/files.ts";
 import { shellLine } from "../../base/text.ts";
+import { readBranches } from "../../git/branches.ts";
 import { listCheckouts } from "../../git/queries.ts";
 import type { Context } from "../context.ts";
-import { readBranches } from "../landing/refs.ts";
 import type { Marker } from "../marker.ts";
 import { checkName, dashed, generateName, nameForBranch } from "../names.ts";
 import { conditionOf, readable, type Tree, treeNamed } from "../trees.ts";
@@ -57,6 +57,14 @@ export async function findOccupant({ repo, config }: Context, name: string): Pro
     const tree = readable(listed);
     return { kind: tree.marker.phase === "ready" ? "ready" : "unfinished", tree };
   }
+  const namesake = treeNamed(repo, dashed(name));
+  if (namesake) {
+    throw new RimzError(
+      "NAME_TAKEN",
+      `\`${name}\` would share its folder with the worktree \`${namesake.marker?.written_name ?? namesake.marker?.branch}\``,
+      `choose another name, or write \`${namesake.name}\` if you mean that one`,
+    );
+  }
   const path = treePath(repo, config, name);
   const checkout = (await listCheckouts(repo)).find((checkout) => checkout.path === path);
   if (checkout && entryAt(path)) return { kind: "unmarked", path, branch: checkout.branch };
@@ -100,6 +108,7 @@ export async function draftTree(
   const start = await (request.findStart?.(name) ?? findStart(context, name, request));
   const marker: Marker = {
     name: dashed(name),
+    written_name: name,
     id: randomUUID(),
     branch: start.branch,
     base_branch: start.base.ref && start.base.label,

@@ -1,8 +1,9 @@
 // A dry run: the same decisions and refusals as the real thing, from the refs already here, with nothing changed.
 import { join } from "node:path";
 import { shellLine } from "../../base/text.ts";
+import { MARKER_FILE } from "../../git/trust.ts";
 import type { Context } from "../context.ts";
-import { type Marker, MARKER_FILE } from "../marker.ts";
+import type { Marker } from "../marker.ts";
 import { planSeeds } from "../seed/plan.ts";
 import { previewFirstSync, previewSync } from "../sync/sync.ts";
 import { requireIntact, type Tree } from "../trees.ts";

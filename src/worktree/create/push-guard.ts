@@ -3,16 +3,9 @@ import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { replaceFile } from "../../base/files.ts";
 import { shippedPath } from "../../base/paths.ts";
-import { git, runGit } from "../../git/run.ts";
+import { HOOK_EVENTS } from "../../git/hooks.ts";
 import { type Context, statePath, withRepositoryLock } from "../context.ts";
 import type { Marker } from "../marker.ts";
-
-/** Every hook that git runs in a checkout, each of which must still reach the user's own. */
-const HOOKS =
-  `applypatch-msg pre-applypatch post-applypatch pre-commit pre-merge-commit prepare-commit-msg commit-msg post-commit
-  pre-rebase post-checkout post-merge pre-push post-rewrite pre-auto-gc reference-transaction post-index-change sendemail-validate`.split(
-    /\s+/,
-  );
 
 const sectionOf = (marker: Marker) => `includeIf.onbranch:${marker.branch}`;
 
@@ -28,13 +21,14 @@ export async function installPushGuard(context: Context, marker: Marker): Promis
   await withRepositoryLock(repo, async () => {
     mkdirSync(hooks, { recursive: true });
     const script = readFileSync(shippedPath("config/push-guard/hook.sh"), "utf8");
-    for (const name of HOOKS) replaceFile(join(hooks, name), script, { mode: 0o755, flush: false });
-    await git(repo.root, ["config", "--file", settings, "core.hooksPath", hooks]);
-    await git(repo.root, ["config", `${sectionOf(marker)}.path`, settings]);
+    // Each of them must still reach the user's own.
+    for (const name of HOOK_EVENTS) replaceFile(join(hooks, name), script, { mode: 0o755, flush: false });
+    await repo.git.text(["config", "--file", settings, "core.hooksPath", hooks]);
+    await repo.git.text(["config", `${sectionOf(marker)}.path`, settings]);
   });
 }
 
 export async function removePushGuard({ repo }: Context, marker: Marker): Promise<void> {
   if (marker.generated_name)
-    await withRepositoryLock(repo, () => runGit(repo.root, ["config", "--remove-section", sectionOf(marker)]));
+    await withRepositoryLock(repo, () => repo.git.run(["config", "--remove-section", sectionOf(marker)]));
 }

@@ -5,27 +5,28 @@ import * as v from "valibot";
 import { entryAt, namesIn } from "../../base/files.ts";
 import { isInside } from "../../base/paths.ts";
 import { recordFormat } from "../../base/records.ts";
-import { branchRef } from "../../git/queries.ts";
-import { findRepository, noteMainCheckout, type Repository } from "../../git/repository.ts";
-import { git, runGit } from "../../git/run.ts";
+import { deleteBranch } from "../../git/branches.ts";
+import { gitDirOf } from "../../git/checkout.ts";
+import { branchRef, commitOf } from "../../git/queries.ts";
+import { adminDirsOf, findRepository, noteMainCheckout, type Repository } from "../../git/repository.ts";
+import { MARKER_FILE } from "../../git/trust.ts";
 import { type Context, statePath, withRepositoryLock } from "../context.ts";
+import { keepReserve } from "../disk-reserve.ts";
 import { rememberRepository } from "../known-repositories.ts";
-import { CommitId, type Marker, MARKER_FILE, updateMarker } from "../marker.ts";
+import { CommitId, type Marker, updateMarker } from "../marker.ts";
 import { claimPorts } from "../ports.ts";
 import { addForkRemote } from "../pull-request/push-back.ts";
 import { excludeFromGit } from "../seed/apply.ts";
-import { adminDirsOf, gitDirOf, registeredPath, type Tree } from "../trees.ts";
+import { registeredPath, type Tree, treeAt } from "../trees.ts";
 import type { Start } from "./start.ts";
 
 const IntentSchema = v.object({ path: v.string(), new_branch: v.nullable(v.string()), commit: CommitId });
-
-type Intent = v.InferOutput<typeof IntentSchema>;
 
 export const intentFormat = recordFormat("creation intent", 1, IntentSchema);
 
 const intentPath = (repo: Repository, name: string) => statePath(repo, "creating", `${name}.json`);
 
-type Position = Pick<Start, "commit" | "branch" | "adopted" | "branchConfig">;
+export type Position = Pick<Start, "commit" | "branch" | "adopted" | "branchConfig">;
 
 /** The caller holds the tree's lock, and has seen that the path is free. */
 export async function registerTree(context: Context, marker: Marker, position: Position): Promise<Tree> {
@@ -38,23 +39,23 @@ export async function registerTree(context: Context, marker: Marker, position: P
   const intent = { path, new_branch: adopted ? null : branch, commit };
   intentFormat.write(intentPath(repo, name), intent, { durable: false });
   try {
+    keepReserve(repo);
     mkdirSync(dirname(path), { recursive: true });
     await withRepositoryLock(repo, async () => {
       await noteMainCheckout(repo);
       const { new_branch: made } = intent;
       // Not `branch -D`, which reads the worktrees too.
-      const undo = made === null ? undefined : () => runGit(repo.root, ["update-ref", "-d", branchRef(made), commit]);
-      await git(repo.root, addArguments(path, position, "--quiet", "--no-checkout"), { undo });
+      const undo = made === null ? undefined : () => repo.git.run(["update-ref", "-d", branchRef(made), commit]);
+      await repo.git.text(addArguments(path, position, "--quiet", "--no-checkout"), { undo });
       for (const [key, value] of Object.entries(branchConfig))
-        await git(repo.root, ["config", `branch.${branch}.${key}`, value]);
+        await repo.git.text(["config", `branch.${branch}.${key}`, value]);
       if (branch !== null) await addForkRemote(repo, branch, branchConfig);
     });
     const adminDir = gitDirOf(path);
     if (!adminDir) throw new Error(`git made no worktree at ${path}`);
-    return updateMarker(
-      { name, path, adminDir, marker: { ...marker, port: null } },
-      { port: await claimPorts(adminDir, marker.port) },
-    );
+    return updateMarker(treeAt(path, adminDir, { ...marker, port: null }), {
+      port: await claimPorts(adminDir, marker.port),
+    });
   } finally {
     await settleIntent(context, name);
   }
@@ -86,16 +87,11 @@ export async function settleIntent({ repo }: Context, name: string): Promise<voi
       if (adminDir && adminDirsOf(repo).includes(adminDir)) rmSync(adminDir, { recursive: true });
       rmSync(join(intent.path, ".git"), { force: true });
       if (entryAt(intent.path)) rmdirSync(intent.path);
-      await dropUntouchedBranch(repo, intent);
+      if (intent.new_branch !== null && (await commitOf(repo, branchRef(intent.new_branch))))
+        await deleteBranch(repo, intent.new_branch, intent.commit);
     });
   }
   rmSync(intentPath(repo, name), { force: true });
-}
-
-async function dropUntouchedBranch(repo: Repository, { new_branch: branch, commit }: Intent): Promise<void> {
-  if (branch === null) return;
-  const tip = await runGit(repo.root, ["rev-parse", "--verify", branchRef(branch)]);
-  if (tip.stdout.toString().trim() === commit) await runGit(repo.root, ["branch", "-D", branch]);
 }
 
 export function hasIntent(repo: Repository, name: string): boolean {

@@ -1,9 +1,8 @@
 // Which commit and branch a new tree starts on. Every refusal here comes before anything is made.
 import { RimzError, suggest } from "../../base/errors.ts";
-import { branchRef, shortRef } from "../../git/queries.ts";
-import { askGit, runGit } from "../../git/run.ts";
+import { type Branches, readBranches } from "../../git/branches.ts";
+import { branchRef, isWellFormedBranch, mergeBase, shortRef } from "../../git/queries.ts";
 import type { Context } from "../context.ts";
-import { type Branches, readBranches } from "../landing/refs.ts";
 import { isValidName } from "../names.ts";
 import { type Base, type BaseRequest, fetchBranch, hasOrigin, resolveBase } from "./base.ts";
 
@@ -81,9 +80,7 @@ export function branchInUse(branch: string, checkout: string): RimzError {
 }
 
 async function checkBranchName({ repo }: Context, branch: string): Promise<void> {
-  if (isValidName(branch)) return;
-  const { status } = await runGit(repo.root, ["check-ref-format", branchRef(branch)]);
-  if (status === 0 && !/^-|^HEAD$|^@$/.test(branch)) return;
+  if (isValidName(branch) || (await isWellFormedBranch(repo, branch))) return;
   throw new RimzError(
     "INVALID_NAME",
     `\`${branch}\` is not a valid branch name`,
@@ -112,7 +109,7 @@ async function existingBranch(context: Context, written: string, request: StartR
     );
   }
   const base = await resolveBase(context, request, branches);
-  const fork = await askGit(repo.root, ["merge-base", base.commit, source.commit]);
+  const fork = await mergeBase(repo, base.commit, source.commit);
   return {
     commit: source.commit,
     branch,

@@ -1,14 +1,15 @@
-// The gate's one assessment. Listing shows it, and everything that deletes or resets obeys it.
+// The gate's one assessment, which only reads. Listing shows it, and everything that deletes or resets obeys it.
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
 import { ownLineage } from "../../base/processes.ts";
-import { listCheckouts } from "../../git/queries.ts";
+import { findOperations } from "../../git/operations.ts";
+import { commitOf, listCheckouts } from "../../git/queries.ts";
 import type { Context } from "../context.ts";
 import { holdersOf, scanOccupancy } from "../holders.ts";
 import { type Judge, type Landing, openJudge, type Work } from "../landing/judge.ts";
 import { dependencyState } from "../sync/state.ts";
 import { conditionOf, type ListedTree } from "../trees.ts";
-import { collectConfinedWork } from "./confinement.ts";
+import { inspectConfinement } from "./confinement.ts";
 import { examineContents } from "./contents.ts";
 import type { Inventory } from "./inventory.ts";
 import * as reasons from "./reasons.ts";
@@ -26,6 +27,8 @@ export interface Assessment<T extends ListedTree = ListedTree> {
   landingKeeps: reasons.Keep[];
   inventory: Inventory | undefined;
   distrustNested: boolean;
+  /** The processes that were not counted as holders. */
+  callers: Set<number> | undefined;
 }
 
 export interface AssessOptions {
@@ -35,8 +38,6 @@ export interface AssessOptions {
   radar?: boolean;
   /** For which trees a merged pull request may stand in for git's proof. By default, those made from one. */
   askForge?: "always" | "never";
-  /** Ends the programs that are confined in the tree, ahead of a forced removal. */
-  stopConfined?: boolean;
 }
 
 export async function assessTrees<T extends ListedTree>(
@@ -46,26 +47,28 @@ export async function assessTrees<T extends ListedTree>(
 ): Promise<Assessment<T>[]> {
   if (trees.length === 0) return [];
   const { repo, reporter } = context;
-  const confined = await Promise.all(
-    trees.map(async (tree) => ({
-      tree,
-      confinement: await collectConfinedWork(context, tree, { stop: options.stopConfined }),
-    })),
-  );
   const callers = options.ignoreCaller ? ownLineage() : undefined;
   const occupancy = scanOccupancy(callers);
   const judging = openJudge(repo);
   const listing = listCheckouts(repo).then(
     (checkouts) => new Map(checkouts.map((checkout) => [checkout.path, checkout])),
   );
+  const underWay = findOperations(
+    repo,
+    trees.map(({ adminDir }) => adminDir),
+  );
   const limit = pLimit(availableParallelism() * 2);
   let examined = 0;
 
   async function judgeLanding(tree: T) {
-    const [judge, checkouts] = await Promise.all([judging, listing]);
+    const [judge, checkouts, operations] = await Promise.all([judging, listing, underWay]);
     const checkout = checkouts.get(tree.path);
-    const work = workOf(tree, checkout);
-    const landing = work ? await judge.landing(work) : unjudged(tree);
+    let work = workOf(tree, checkout);
+    let landing = work ? await judge.landing(work) : unjudged(tree);
+    // A paused rebase or bisect may stand on the target's own commits, while the tree's wait where it began.
+    const { startedFrom } = operations.get(tree.adminDir) ?? {};
+    const waiting = landing.state === "landed" && startedFrom && (await commitOf(repo, startedFrom));
+    if (work && waiting) landing = await judge.landing((work = { ...work, head: waiting }));
     const asksForge = options.askForge ? options.askForge === "always" : tree.marker?.from_pr !== null;
     if (!work || !tree.marker || landing.state === "landed" || !asksForge) return { checkout, work, landing };
     const { mergedPullRequestOf } = await import("../pull-request/merged.ts");
@@ -73,10 +76,11 @@ export async function assessTrees<T extends ListedTree>(
     return { checkout, work: vouched, landing: vouched.mergedPullRequest ? await judge.landing(vouched) : landing };
   }
 
-  async function assess({ tree, confinement }: (typeof confined)[number]): Promise<Assessment<T>> {
+  async function assess(tree: T): Promise<Assessment<T>> {
+    const confinement = inspectConfinement(tree);
     const { isolation, running, distrustNested } = confinement;
     const condition = conditionOf(tree);
-    const holders = holdersOf(tree, occupancy).filter(({ pid }) => !callers?.has(pid));
+    const holders = holdersOf(tree, occupancy);
     const examine = () => examineContents(context, tree, { condition, idle: holders.length === 0, distrustNested });
     const [{ checkout, work, landing }, { inventory, keeps }] = await Promise.all([judgeLanding(tree), limit(examine)]);
     reporter.step(trees.length > 1 ? `checking trees (${++examined}/${trees.length})` : `checking ${tree.name}`);
@@ -88,17 +92,18 @@ export async function assessTrees<T extends ListedTree>(
       ...reasons.inUse(holders, running),
       ...leaseKeeps,
       ...reasons.locked(tree, checkout?.locked),
+      ...reasons.operation(tree, (await underWay).get(tree.adminDir)),
       ...keeps,
       ...confinement.keeps,
       ...landingKeeps,
-      ...reasons.broken(tree, condition),
+      ...reasons.broken(repo, tree, condition),
       ...reasons.incomplete(tree),
     ]);
-    return { tree, row, work, landingKeeps, inventory, distrustNested };
+    return { tree, row, work, landingKeeps, inventory, distrustNested, callers };
   }
 
   try {
-    const assessments = await Promise.all(confined.map(assess));
+    const assessments = await Promise.all(trees.map(assess));
     if (options.radar) await addConflicts(await judging, assessments);
     return assessments;
   } finally {

@@ -1,9 +1,8 @@
+import { type Branches, deleteBranch, readBranches, trunkOf } from "../../git/branches.ts";
 // What a removal does with the tree's branch.
 import { branchRef } from "../../git/queries.ts";
-import { git, runGit } from "../../git/run.ts";
 import { type Context, withRepositoryLock } from "../context.ts";
 import { openJudge } from "../landing/judge.ts";
-import { type Branches, readBranches, trunkOf } from "../landing/refs.ts";
 import type { Tree } from "../trees.ts";
 import type { Assessment } from "./assess.ts";
 
@@ -33,6 +32,7 @@ export async function decideBranch(
   });
 
   if (keep) return fate("kept");
+  if (tree.marker.adopted_branch) return fate("kept", "it was there before the tree");
   if (name === trunkOf(branches)?.name || branch.ref === tree.marker.base_full_ref)
     return fate("kept", "other work lands on it");
   if (branch.checkout && branch.checkout !== tree.path) return fate("kept", `it is checked out at ${branch.checkout}`);
@@ -43,22 +43,16 @@ export async function decideBranch(
     ({ state, target } = await judge.landing({ ...work, head: branch.commit }).finally(() => judge.close()));
   }
   if (state === "landed") return fate("deleted");
-  // Force speaks for what the user sees in the tree, not for a branch that it has left or that came before it.
-  if (force && name === row.branch && !tree.marker.adopted_branch) return fate("forced");
+  // Force speaks for what the user sees in the tree, not for a branch that it has left.
+  if (force && name === row.branch) return fate("forced");
   return fate("kept", `its work is not proven landed on ${target ?? "any branch"}`);
 }
 
 /** Deletes the branch if it is still where it was judged, and returns its real fate. */
 export async function settleBranch({ repo }: Context, fate: BranchFate | null): Promise<BranchFate | null> {
   if (!fate || fate.outcome === "kept") return fate;
-  return withRepositoryLock(repo, async () => {
-    const tip = await runGit(repo.root, ["rev-parse", "--quiet", "--verify", branchRef(fate.name)]);
-    if (tip.status !== 0) return fate;
-    if (tip.stdout.toString().trim() !== fate.tip)
-      return { ...fate, outcome: "kept", reason: "it has moved since it was checked" };
-    const { status, stderr } = await runGit(repo.root, ["branch", "--delete", "--force", "--", fate.name]);
-    return status === 0 ? fate : { ...fate, outcome: "kept", reason: stderr };
-  });
+  const reason = await withRepositoryLock(repo, () => deleteBranch(repo, fate.name, fate.tip));
+  return reason === undefined ? fate : { ...fate, outcome: "kept", reason };
 }
 
 /** The recorded branch, or the one that it was renamed to. */
@@ -70,7 +64,7 @@ async function ownBranch(
 ): Promise<string | null> {
   if (recorded === null || branches.has(branchRef(recorded))) return recorded;
   if (current === null || !branches.has(branchRef(current))) return null;
-  const history = await git(repo.root, [
+  const history = await repo.git.text([
     "log",
     "--walk-reflogs",
     "--no-show-signature",

@@ -1,7 +1,9 @@
-// A confined agent commits into a private repository, so its work is brought out before the tree is judged.
+// A confined agent commits into a private repository. Until that work has been collected, the tree cannot be judged.
 import { toRimzError } from "../../base/errors.ts";
+import { hasOperationFiles } from "../../git/operations.ts";
 import { type IsolationChoice, readIsolation } from "../../sandbox/choice.ts";
-import { hasBeenConfined, type TreeSite } from "../../sandbox/site.ts";
+import { listEntries, otherLiveEntries } from "../../sandbox/entries.ts";
+import { hasBeenConfined, privateGitDir, type TreeSite } from "../../sandbox/site.ts";
 import type { Context } from "../context.ts";
 import type { ListedTree } from "../trees.ts";
 import { type Keep, unknown } from "./reasons.ts";
@@ -18,27 +20,33 @@ export function siteOf({ repo }: Context, { name, path, adminDir }: Omit<TreeSit
   return { name, path, adminDir, commonDir: repo.commonDir };
 }
 
-/** `stop` first ends the programs that are confined in the tree. */
-export async function collectConfinedWork(
-  context: Context,
-  tree: ListedTree,
-  { stop = false } = {},
-): Promise<Confinement> {
+/** It only reads. */
+export function inspectConfinement({ name, adminDir }: ListedTree): Confinement {
   const confinement: Confinement = { isolation: null, running: false, distrustNested: false, keeps: [] };
   try {
-    confinement.isolation = readIsolation(tree.adminDir) ?? null;
+    confinement.isolation = readIsolation(adminDir) ?? null;
+    if (!hasBeenConfined(adminDir)) return confinement;
+    confinement.running = otherLiveEntries(adminDir).length > 0;
+    confinement.distrustNested = listEntries(adminDir).length > 0;
   } catch (error) {
     const { message, hint } = toRimzError(error);
-    confinement.keeps.push(...unknown(`cannot be judged: ${message}`, hint));
+    return { ...confinement, distrustNested: true, keeps: unknown(`cannot be judged: ${message}`, hint) };
   }
-  if (!hasBeenConfined(tree.adminDir)) return confinement;
-
-  const { collectWork } = await import("../../sandbox/collect.ts");
-  const { running, operation, problem } = await collectWork(siteOf(context, tree), { stop });
-  if (problem) confinement.keeps.push(...unknown(`cannot be judged: ${problem}`, "fix that, and try again"));
-  if (operation) {
-    const fix = `finish it in a shell there: \`rimz agents term -w ${tree.name}\``;
+  if (confinement.distrustNested && !confinement.running) {
+    const fix = "`rimz gc` collects it, or says why it cannot";
+    confinement.keeps.push(...unknown("has work from isolation that has not been collected", fix));
+  }
+  if (hasOperationFiles(privateGitDir(adminDir))) {
+    const fix = `finish it in a shell there: \`rimz agents term -w ${name}\``;
     confinement.keeps.push({ reason: "operation", detail: "is in the middle of a git operation in isolation", fix });
   }
-  return { ...confinement, running, distrustNested: running || problem !== undefined };
+  return confinement;
+}
+
+/** Brings a confined tree's commits out, which moves its branch. `stop` first ends the programs that are confined in it. */
+export async function collectConfinedWork(context: Context, tree: ListedTree, { stop = false } = {}): Promise<void> {
+  if (!hasBeenConfined(tree.adminDir)) return;
+  const { collectWork } = await import("../../sandbox/collect.ts");
+  const { problem } = await collectWork(siteOf(context, tree), { stop });
+  if (problem) context.reporter.warn(`in ${tree.name}, ${problem}`);
 }

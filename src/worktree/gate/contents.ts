@@ -34,24 +34,17 @@ export async function examineContents(
   try {
     const inventory =
       condition === "missing"
-        ? { ...(await readStagedOnly(tree)), precious: [], repositories: [] }
+        ? { ...(await readStagedOnly(tree)), precious: [], repositories: [], regenerable: [] }
         : await takeInventory({ ...tree, idle }, isRegenerable);
     inventory.repositories = [...new Set([...inventory.repositories, ...repositories])];
     const findings = distrustNested ? [] : await findNestedWork(repo, tree, inventory.repositories, isRegenerable);
     return {
       inventory,
-      keeps: [
-        ...reasons.operation(tree),
-        ...reasons.dirty(tree, uncommittedPaths(inventory).map(toText)),
-        ...reasons.nested(findings),
-      ],
+      keeps: [...reasons.dirty(tree, uncommittedPaths(inventory).map(toText)), ...reasons.nested(findings)],
     };
   } catch (error) {
     return {
-      keeps: [
-        ...reasons.operation(tree),
-        ...reasons.unknown(`cannot be examined: ${messageOf(error)}`, "fix that, and try again"),
-      ],
+      keeps: [...reasons.unknown(`cannot be examined: ${messageOf(error)}`, "fix that, and try again")],
     };
   }
 }

@@ -1,20 +1,20 @@
 // Submodules and inner repositories can hold work that the tree's own status and history say nothing about.
-import { dirname, join, relative } from "node:path";
+import { join, relative } from "node:path";
 import { messageOf } from "../../base/errors.ts";
 import { entryAt, namesIn } from "../../base/files.ts";
 import { isInside } from "../../base/paths.ts";
+import { gitDirOf } from "../../git/checkout.ts";
 import type { Repository } from "../../git/repository.ts";
-import { git, runGit } from "../../git/run.ts";
 import type { FolderTest } from "../regenerable.ts";
-import { gitDirOf, inTree } from "../trees.ts";
+import type { ListedTree } from "../trees.ts";
 import { takeInventory } from "./inventory.ts";
 import { type RawPath, toText } from "./raw-paths.ts";
-import { type Site, uncommittedPaths } from "./status.ts";
+import { uncommittedPaths } from "./status.ts";
 
 /** A line for each repository in the tree whose work exists nowhere else. */
 export async function findNestedWork(
   repo: Repository,
-  site: Site,
+  site: ListedTree,
   repositories: RawPath[],
   isRegenerable: FolderTest,
 ): Promise<string[]> {
@@ -29,10 +29,10 @@ export async function findNestedWork(
     if (!isInside(site.path, gitDir) && !isInside(site.adminDir, gitDir))
       return "is a checkout of a repository kept elsewhere";
     visited.add(gitDir);
-    const inventory = await takeInventory({ path, adminDir: gitDir }, isRegenerable);
+    const inventory = await takeInventory({ path, git: site.git.inner({ path, adminDir: gitDir }) }, isRegenerable);
     for (const inner of inventory.repositories) await examine(join(folder, toText(inner)), visit);
     if (uncommittedPaths(inventory).length > 0) return "has uncommitted changes";
-    return ownCommits(gitDir, gitDirOf(join(repo.root, folder)));
+    return ownCommits(site, gitDir, gitDirOf(join(repo.root, folder)));
   }
 
   async function examine(label: string, look: (label: string) => Promise<string | undefined>): Promise<void> {
@@ -44,19 +44,18 @@ export async function findNestedWork(
   // A submodule that was deinitialised or removed leaves its repository, and its commits, in the admin folder.
   for (const gitDir of moduleRepositories(join(site.adminDir, "modules")).filter((gitDir) => !visited.has(gitDir))) {
     const place = relative(site.adminDir, gitDir);
-    await examine(place.replace(/^modules\//, ""), () => ownCommits(gitDir, join(repo.commonDir, place)));
+    await examine(place.replace(/^modules\//, ""), () => ownCommits(site, gitDir, join(repo.commonDir, place)));
   }
   return findings;
 }
 
 /** Commits count as kept if a remote has them, or the main checkout's copy of the same repository does. */
-async function ownCommits(gitDir: string, twin: string | undefined): Promise<string | undefined> {
-  const run = (adminDir: string) => inTree({ path: dirname(adminDir), adminDir });
-  const unpushed = await git(gitDir, ["rev-list", "--all", "--not", "--remotes"], run(gitDir));
+async function ownCommits({ git }: ListedTree, gitDir: string, twin: string | undefined): Promise<string | undefined> {
+  const gitOf = (adminDir: string) => git.inner({ path: adminDir, adminDir });
+  const unpushed = await gitOf(gitDir).text(["rev-list", "--all", "--not", "--remotes"]);
   if (unpushed === "") return undefined;
   if (twin && entryAt(twin)) {
-    const { status, stdout } = await runGit(twin, ["rev-list", "--max-count=1", "--stdin", "--not", "--all"], {
-      ...run(twin),
+    const { status, stdout } = await gitOf(twin).run(["rev-list", "--max-count=1", "--stdin", "--not", "--all"], {
       input: `${unpushed}\n`,
     });
     if (status === 0 && stdout.length === 0) return undefined;

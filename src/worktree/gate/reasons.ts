@@ -3,10 +3,13 @@ import { dirname, join, relative, resolve } from "node:path";
 import { RimzError, toRimzError } from "../../base/errors.ts";
 import { entryAt, namesIn } from "../../base/files.ts";
 import { plural, shellLine } from "../../base/text.ts";
+import { gitDirOf } from "../../git/checkout.ts";
+import type { Operation } from "../../git/operations.ts";
+import type { Repository } from "../../git/repository.ts";
 import { type Holder, PLAIN_PANE } from "../holders.ts";
 import type { Landing } from "../landing/judge.ts";
 import { describeLease, hasExpired, type Lease, readLease } from "../leases.ts";
-import { type Condition, gitDirOf, type ListedTree } from "../trees.ts";
+import type { Condition, ListedTree } from "../trees.ts";
 
 /** In the order in which they are listed, each with its heading in a sweep's report. */
 export const KEEP_REASONS = {
@@ -35,27 +38,28 @@ export function isWork({ reason }: Keep): boolean {
   return !["in-use", "leased", "locked", "incomplete"].includes(reason);
 }
 
-const OPERATIONS: [file: string, name: string, abort: string][] = [
-  ["rebase-merge", "a rebase", "rebase --abort"],
-  ["rebase-apply/applying", "a patch series", "am --abort"],
-  ["rebase-apply", "a rebase", "rebase --abort"],
-  ["MERGE_HEAD", "a merge", "merge --abort"],
-  ["CHERRY_PICK_HEAD", "a cherry-pick", "cherry-pick --abort"],
-  ["REVERT_HEAD", "a revert", "revert --abort"],
-  ["sequencer", "a cherry-pick or revert", "cherry-pick --quit"],
-  ["BISECT_LOG", "a bisect", "bisect reset"],
-];
-
-/** What git keeps in the admin folder while an operation is under way. */
-export const OPERATION_STATE = [...OPERATIONS.map(([file]) => file), "BISECT_START", "refs/bisect"];
-
 const gitIn = ({ path }: ListedTree, command: string) => `\`${shellLine(["git", "-C", path])} ${command}\``;
 
 export function inUse(holders: Holder[], confinedProgram = false): Keep[] {
   if (holders.length === 0)
     return confinedProgram ? [{ reason: "in-use", detail: "is in use by a confined program", fix: "end it" }] : [];
-  const names = holders.map(({ pid, label }) => (label.startsWith("@") ? label : `${label} (pid ${pid})`));
-  return [{ reason: "in-use", detail: `is in use by ${names.join(", ")}`, fix: howToVacate(holders) }];
+  const seen = holders.filter(({ unseenRecord }) => !unseenRecord);
+  const unseen = holders.filter(({ unseenRecord }) => unseenRecord);
+  const keeps: Keep[] = [];
+  if (seen.length > 0)
+    keeps.push({ reason: "in-use", detail: `is in use by ${describeHolders(seen)}`, fix: howToVacate(seen) });
+  if (unseen.length > 0) {
+    keeps.push({
+      reason: "in-use",
+      detail: `is held by ${describeHolders(unseen)} in another container or its host, which cannot be seen from here`,
+      fix: `close it there; if it has ended, run \`${shellLine(["rm", ...unseen.flatMap(({ unseenRecord }) => unseenRecord ?? [])])}\``,
+    });
+  }
+  return keeps;
+}
+
+export function describeHolders(holders: Holder[]): string {
+  return holders.map(({ pid, label }) => (label.startsWith("@") ? label : `${label} (pid ${pid})`)).join(", ");
 }
 
 function howToVacate(holders: Holder[]): string {
@@ -92,11 +96,10 @@ export function locked(tree: ListedTree, reason: string | undefined): Keep[] {
   ];
 }
 
-export function operation(tree: ListedTree): Keep[] {
-  const [, name, abort] = OPERATIONS.find(([file]) => entryAt(join(tree.adminDir, file))) ?? [];
-  return abort
-    ? [{ reason: "operation", detail: `is in the middle of ${name}`, fix: `finish it, or run ${gitIn(tree, abort)}` }]
-    : [];
+export function operation(tree: ListedTree, underWay: Operation | undefined): Keep[] {
+  if (!underWay) return [];
+  const fix = `finish it, or run ${gitIn(tree, underWay.abort)}`;
+  return [{ reason: "operation", detail: `is in the middle of ${underWay.name}`, fix }];
 }
 
 export function dirty(tree: ListedTree, paths: string[]): Keep[] {
@@ -106,8 +109,17 @@ export function dirty(tree: ListedTree, paths: string[]): Keep[] {
 }
 
 export function describeUncommitted(paths: string[]): string {
-  const some = `${paths.slice(0, 3).join(", ")}${paths.length > 3 ? ", …" : ""}`;
-  return `has uncommitted changes in ${plural(paths.length, "file")} (${some})`;
+  return `has uncommitted changes in ${plural(paths.length, "file")} (${someOf(paths)})`;
+}
+
+export function beingWritten(paths: string[], holders: Holder[]): Keep[] {
+  const writer = holders.length > 0 ? describeHolders(holders) : "whatever writes there";
+  const detail = `was written to meanwhile (${someOf(paths) || "its index or HEAD"})`;
+  return [{ reason: "in-use", detail, fix: `stop ${writer}, then try again` }];
+}
+
+function someOf(paths: string[]): string {
+  return `${paths.slice(0, 3).join(", ")}${paths.length > 3 ? ", …" : ""}`;
 }
 
 export function nested(findings: string[]): Keep[] {
@@ -142,11 +154,17 @@ export function unknown(detail: string, fix: string): Keep[] {
 }
 
 /** A folder that is simply gone keeps nothing: there is only a registration left to clear. */
-export function broken(tree: ListedTree, condition: Condition): Keep[] {
+export function broken(repo: Repository, tree: ListedTree, condition: Condition): Keep[] {
   const repair = (path: string) => `reconnect it with \`${shellLine(["git", "worktree", "repair", path])}\``;
   if (condition === "unlinked") return unknown("has lost its .git file", repair(tree.path));
-  const moved = condition === "missing" ? findMoved(tree) : undefined;
-  return moved ? unknown(`was moved to ${moved}`, repair(moved)) : [];
+  if (condition === "intact") return [];
+  const moved = findMoved(tree);
+  if (moved) return unknown(`was moved to ${moved}`, repair(moved));
+  // A dev container sees the repository at a path of its own, and none of the host's trees.
+  const madeFrom = tree.marker?.repo_root ?? repo.root;
+  if (madeFrom === repo.root || entryAt(dirname(tree.path))) return [];
+  const fix = `run rimz where it can be seen; if it is gone, run \`rimz worktree remove ${tree.name} --force\``;
+  return unknown(`was made from ${madeFrom}, and its folder cannot be seen from here`, fix);
 }
 
 export function incomplete(tree: ListedTree): Keep[] {
@@ -156,7 +174,7 @@ export function incomplete(tree: ListedTree): Keep[] {
   return [
     {
       reason: "incomplete",
-      detail: "is still being created",
+      detail: "is still being created or restored",
       fix: `if that was interrupted, finish it with \`rimz worktree new ${tree.name}\``,
     },
   ];

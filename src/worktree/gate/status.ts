@@ -2,13 +2,12 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { gitBytes } from "../../git/run.ts";
-import { inTree } from "../trees.ts";
+import { CheckoutGit } from "../../git/checkout.ts";
 import { fromBytes, rawEntryAt, type RawPath, toBytes } from "./raw-paths.ts";
 
 export interface Site {
   path: string;
-  adminDir: string;
+  git: CheckoutGit;
   /** Nobody is in the checkout, so git may refresh its index. */
   idle?: boolean;
 }
@@ -45,12 +44,8 @@ const STATUS = [
 ];
 
 export async function readStatus(site: Site): Promise<Status> {
-  const { env, config } = inTree(site);
   const [lines, index] = await Promise.all([
-    gitBytes(site.path, STATUS, {
-      env: { ...env, GIT_OPTIONAL_LOCKS: site.idle ? "1" : "0" },
-      config: { ...config, ...NOTHING_HIDDEN },
-    }),
+    site.git.bytes(STATUS, { env: { GIT_OPTIONAL_LOCKS: site.idle ? "1" : "0" }, config: NOTHING_HIDDEN }),
     readIndex(site),
   ]);
   const status: Status = {
@@ -81,11 +76,7 @@ export async function readStatus(site: Site): Promise<Status> {
 
 /** For a tree whose folder is gone, only the index is left to differ. */
 export async function readStagedOnly(site: Site): Promise<Status> {
-  const changes = await gitBytes(
-    site.adminDir,
-    ["diff-index", "--cached", "--name-only", "-z", "HEAD", "--"],
-    inTree({ ...site, path: site.adminDir }),
-  );
+  const changes = await site.git.withoutFiles().bytes(["diff-index", "--cached", "--name-only", "-z", "HEAD", "--"]);
   return {
     staged: fromBytes(changes),
     edited: [],
@@ -97,6 +88,10 @@ export async function readStagedOnly(site: Site): Promise<Status> {
   };
 }
 
+export async function uncommittedIn(site: Site): Promise<RawPath[]> {
+  return uncommittedPaths(await readStatus(site));
+}
+
 export function uncommittedPaths({ staged, edited, deleted, untracked }: Status): RawPath[] {
   return [...new Set([...staged, ...edited, ...deleted, ...untracked])];
 }
@@ -105,7 +100,7 @@ async function readIndex(site: Site) {
   const index = { flagged: [] as string[], submodules: [] as RawPath[], folders: new Set<RawPath>() };
   // Each entry reads "TAG MODE ID STAGE\tPATH". The tag is lower case for assume-unchanged, and S for skip-worktree.
   let lastFolder = "";
-  for (const entry of fromBytes(await gitBytes(site.path, ["ls-files", "-v", "--stage", "-z"], inTree(site)))) {
+  for (const entry of fromBytes(await site.git.bytes(["ls-files", "-v", "--stage", "-z"]))) {
     const path = entry.slice(entry.indexOf("\t") + 1);
     const tag = entry.charAt(0);
     if (entry.startsWith("160000", 2)) index.submodules.push(path);
@@ -125,14 +120,13 @@ async function readIndex(site: Site) {
 async function hiddenEdits(site: Site, entries: string[]): Promise<RawPath[]> {
   if (entries.length === 0) return [];
   const scratch = mkdtempSync(join(tmpdir(), "rimz-index-"));
-  const { env, config } = inTree(site);
   const options = {
-    env: { ...env, GIT_INDEX_FILE: join(scratch, "index") },
-    config: { ...config, ...NOTHING_HIDDEN, "core.splitIndex": "false", "core.sparseCheckout": "false" },
+    env: { GIT_INDEX_FILE: join(scratch, "index") },
+    config: { ...NOTHING_HIDDEN, "core.splitIndex": "false", "core.sparseCheckout": "false" },
   };
   try {
-    await gitBytes(site.path, ["update-index", "-z", "--index-info"], { ...options, input: toBytes(entries) });
-    return fromBytes(await gitBytes(site.path, ["ls-files", "--modified", "-z"], options));
+    await site.git.bytes(["update-index", "-z", "--index-info"], { ...options, input: toBytes(entries) });
+    return fromBytes(await site.git.bytes(["ls-files", "--modified", "-z"], options));
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }

@@ -3,12 +3,12 @@ import { cpSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { RimzError } from "../../base/errors.ts";
-import { listCheckouts } from "../../git/queries.ts";
+import { listCheckouts, mergeBase } from "../../git/queries.ts";
 import type { Repository } from "../../git/repository.ts";
-import { askGit, git, gitBytes, type GitOptions } from "../../git/run.ts";
+import type { Git } from "../../git/run.ts";
 import { fromBytes, rawEntryAt, type RawPath, toBytes } from "../gate/raw-paths.ts";
 import { workOf } from "../gate/work.ts";
-import { conditionOf, inTree, type Tree } from "../trees.ts";
+import { conditionOf, type Tree } from "../trees.ts";
 import { openJudge, type Work } from "./judge.ts";
 
 export interface TreeDiff {
@@ -43,8 +43,8 @@ export async function diffTree(repo: Repository, tree: Tree, { stat, since }: Di
 
   const scratch = mkdtempSync(join(tmpdir(), "rimz-index-"));
   try {
-    const options = await announceNewFiles(tree, join(scratch, "index"));
-    return { base, ...(await runDiff(tree.path, [base.commit], stat, options)) };
+    const git = await announceNewFiles(tree, join(scratch, "index"));
+    return { base, ...(await runDiff(git, [base.commit], stat)) };
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }
@@ -56,13 +56,12 @@ export async function diffCommits(
   head: string,
   { stat }: Pick<DiffOptions, "stat"> = {},
 ): Promise<TreeDiff> {
-  return { base: { ref: null, commit: base }, ...(await runDiff(repo.root, [base, head], stat)) };
+  return { base: { ref: null, commit: base }, ...(await runDiff(repo.git, [base, head], stat)) };
 }
 
-async function runDiff(directory: string, commits: string[], stat = false, { env, config }: GitOptions = {}) {
-  const options = { env, config: { ...config, "core.quotePath": "false" } };
-  const diff = (...how: string[]) =>
-    gitBytes(directory, [...PLAIN, ...OUTSIDE_ONLY, ...how, ...commits, "--"], options);
+async function runDiff(git: Git, commits: string[], stat = false) {
+  const options = { config: { "core.quotePath": "false" } };
+  const diff = (...how: string[]) => git.bytes([...PLAIN, ...OUTSIDE_ONLY, ...how, ...commits, "--"], options);
   const [counts, output] = await Promise.all([
     diff("--numstat", "--no-renames", "-z"),
     diff(stat ? "--stat" : "--patch"),
@@ -76,7 +75,7 @@ async function findBase(repo: Repository, work: Work): Promise<TreeDiff["base"]>
   try {
     const [{ target, proof, empty }, targets] = await Promise.all([judge.landing(work), judge.targets(work)]);
     const tips = proof?.method === "ancestor" && !empty ? [] : targets.map(({ commit }) => commit);
-    const fork = await askGit(repo.root, ["merge-base", work.head, work.baseCommit, ...tips]);
+    const fork = await mergeBase(repo, work.head, work.baseCommit, ...tips);
     return { ref: target, commit: fork ?? work.baseCommit };
   } finally {
     judge.close();
@@ -84,20 +83,16 @@ async function findBase(repo: Repository, work: Work): Promise<TreeDiff["base"]>
 }
 
 /** Untracked files are announced to a copy of the index, so that the tree's own is never touched. */
-async function announceNewFiles(tree: Tree, index: string): Promise<GitOptions> {
-  const { env, config } = inTree(tree);
-  const options = { env: { ...env, GIT_INDEX_FILE: index }, config: { ...config, "core.splitIndex": "false" } };
+async function announceNewFiles(tree: Tree, index: string): Promise<Git> {
+  const git = tree.git.with({ env: { GIT_INDEX_FILE: index }, config: { "core.splitIndex": "false" } });
   cpSync(join(tree.adminDir, "index"), index, { preserveTimestamps: true });
   // `git add` would look inside submodules. An inner repository is listed with a trailing slash, and left out.
-  const others = fromBytes(await gitBytes(tree.path, ["ls-files", "--others", "--exclude-standard", "-z"], options));
-  const empty = await git(tree.path, ["hash-object", "-w", "--stdin"], { ...options, input: "" });
+  const others = fromBytes(await git.bytes(["ls-files", "--others", "--exclude-standard", "-z"]));
+  const empty = await git.text(["hash-object", "-w", "--stdin"], { input: "" });
   const modeOf = (path: RawPath) => (rawEntryAt(tree.path, path)?.isSymbolicLink() ? "120000" : "100644");
   const entries = others.filter((path) => !path.endsWith("/")).map((path) => `${modeOf(path)} ${empty}\t${path}`);
-  await git(tree.path, ["update-index", "--add", "--replace", "-z", "--index-info"], {
-    ...options,
-    input: toBytes(entries),
-  });
-  return options;
+  await git.text(["update-index", "--add", "--replace", "-z", "--index-info"], { input: toBytes(entries) });
+  return git;
 }
 
 function parseCounts(line: string): TreeDiff["files"][number] {

@@ -1,7 +1,7 @@
+import type { Branches } from "../../git/branches.ts";
+import type { Repository } from "../../git/repository.ts";
 // Trees with no commits of their own.
-import { git } from "../../git/run.ts";
 import { batched } from "./memo.ts";
-import type { Branches, Place } from "./refs.ts";
 import type { Work } from "./targets.ts";
 
 const CREATED = "branch: Created from ";
@@ -11,9 +11,9 @@ const FOLLOWED = /^(merge|pull)\b.*: Fast-forward$|^(rebase|pull)\b[^:]* \(finis
  * A branch or tag that keeps the HEAD of a tree with no commits of its own. The branch of another tree at that very
  * commit does not count, or two empty trees would vouch for each other and go in one sweep.
  */
-export async function findKeeper(repo: Place, branches: Branches, work: Work): Promise<string | undefined> {
+export async function findKeeper(repo: Repository, branches: Branches, work: Work): Promise<string | undefined> {
   const args = ["for-each-ref", "--format=%(refname)", "--contains", work.head];
-  const refs = await git(repo.root, [...args, "refs/heads", "refs/remotes", "refs/tags"]);
+  const refs = await repo.git.text([...args, "refs/heads", "refs/remotes", "refs/tags"]);
   return refs.split("\n").find((ref) => {
     const branch = branches.get(ref);
     const isPeer = branch?.checkout && !branch.isMainCheckout && branch.commit === work.head;
@@ -25,10 +25,10 @@ export async function findKeeper(repo: Place, branches: Branches, work: Work): P
  * A tree that only caught up with its target looks just like one that the target merged. The reflog tells them apart:
  * it shows the branch being made and then nothing but fast-forwards and rebases.
  */
-export function followerCheck({ root }: Place, branches: Branches): (work: Work) => Promise<boolean> {
+export function followerCheck({ git }: Repository, branches: Branches): (work: Work) => Promise<boolean> {
   const reflogOf = batched(async (refs) => {
     const args = ["log", "--walk-reflogs", "--no-show-signature", "--format=%gD %gs", ...new Set(refs), "--"];
-    const entries = (await git(root, args)).split("\n");
+    const entries = (await git.text(args)).split("\n");
     return refs.map((ref) =>
       entries.filter((entry) => entry.startsWith(`${ref}@{`)).map((entry) => entry.slice(entry.indexOf(" ") + 1)),
     );

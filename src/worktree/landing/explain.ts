@@ -1,5 +1,4 @@
 import { listCheckouts } from "../../git/queries.ts";
-import { runGit } from "../../git/run.ts";
 import type { Context } from "../context.ts";
 import { assessTree, type Row } from "../gate/assess.ts";
 import { workOf } from "../gate/work.ts";
@@ -34,7 +33,7 @@ export async function explainTree(context: Context, tree: ListedTree): Promise<E
 
 async function describeCommit({ repo }: Context, commit: string): Promise<Explanation["witness"]> {
   const args = ["rev-list", "--missing=allow-any", "--max-count=1", "--no-commit-header", "--format=%cs %s", commit];
-  const { status, stdout } = await runGit(repo.root, args);
+  const { status, stdout } = await repo.git.run(args);
   const [date = "", subject = ""] = stdout.toString().trimEnd().split(/ (.*)/s);
   return status === 0 && date ? { subject, date } : null;
 }

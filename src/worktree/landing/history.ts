@@ -1,7 +1,7 @@
+import { gitFailure } from "../../git/failure.ts";
+import type { Scratch } from "../../git/scratch.ts";
 // Lists the commits on which trees and their target differ. One walk serves all the trees that ask at about one time.
-import { gitFailure } from "../../git/run.ts";
 import { batched, memoize } from "./memo.ts";
-import type { Scratch } from "./scratch.ts";
 
 export interface Commit {
   id: string;

@@ -1,10 +1,11 @@
+import { type Branch, branchName, readBranches } from "../../git/branches.ts";
 // Whether a tree's work has landed. A judge sees the branches as they stood when it was opened.
 import { shortRef } from "../../git/queries.ts";
+import type { Repository } from "../../git/repository.ts";
 import { findKeeper, followerCheck } from "./empty.ts";
 import { findLandedPart, missingPaths } from "./missing.ts";
 import type { Footing } from "./proof.ts";
 import { type Conflict, scanForConflicts } from "./radar.ts";
-import { type Branch, branchName, type Place, readBranches } from "./refs.ts";
 import { targetChooser, type Work } from "./targets.ts";
 import { openVerdicts, type Verdict, type Verdicts } from "./verdicts.ts";
 
@@ -44,7 +45,7 @@ export interface Judge {
   close(): void;
 }
 
-export async function openJudge(repo: Place): Promise<Judge> {
+export async function openJudge(repo: Repository): Promise<Judge> {
   const branches = await readBranches(repo);
   const verdicts = openVerdicts(repo);
   const targetsOf = targetChooser(repo, branches, verdicts);

@@ -1,9 +1,9 @@
+import { gitFailure } from "../../git/failure.ts";
+import type { Scratch } from "../../git/scratch.ts";
 // The questions that a proof asks about commits. Every answer depends on ids alone, so each is asked once.
-import { gitFailure } from "../../git/run.ts";
 import type { RawPath } from "../gate/raw-paths.ts";
 import { historyReader, type Sides } from "./history.ts";
 import { batched, memoize } from "./memo.ts";
-import type { Scratch } from "./scratch.ts";
 
 /** `MODE ID` of a file, link or submodule, or ABSENT. */
 export type Version = string;
@@ -82,7 +82,7 @@ async function diffAll(scratch: Scratch, pairs: string[]): Promise<Change[][]> {
 async function merge(scratch: Scratch, ours: string, theirs: string): Promise<Merge> {
   const args = ["merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", "--allow-unrelated-histories"];
   // A file added to a folder that the target has renamed lands in the new folder.
-  const result = await scratch.run(["-c", "merge.directoryRenames=true", ...args, ours, theirs]);
+  const result = await scratch.run([...args, ours, theirs], { config: { "merge.directoryRenames": "true" } });
   const [tree, ...conflicts] = result.stdout.toString("latin1").split("\0").filter(Boolean);
   if (result.status > 1 || !tree) throw gitFailure(args, result);
   // Git lists a file that gave way to a folder as `PATH~COMMIT`.

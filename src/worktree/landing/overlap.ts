@@ -1,6 +1,6 @@
 // Which trees could conflict at all, so that the radar merges few pairs.
 import * as v from "valibot";
-import { ancestorsOf } from "../gate/inventory.ts";
+import { ancestorsOf } from "../gate/raw-paths.ts";
 import { type Change, isFile, type Objects } from "./objects.ts";
 
 export const Edit = v.object({

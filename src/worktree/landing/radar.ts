@@ -1,11 +1,12 @@
 // Finds the conflicts that unlanded trees are heading for, with their target and with each other.
 import * as v from "valibot";
+import type { Branch } from "../../git/branches.ts";
 import { shortRef } from "../../git/queries.ts";
+import type { Repository } from "../../git/repository.ts";
 import { toText } from "../gate/raw-paths.ts";
 import { type Cache, openCache } from "./cache.ts";
 import { Edit, editsOf, overlappingPairs, overlaps } from "./overlap.ts";
 import { claimUpTo } from "./proof.ts";
-import type { Branch, Place } from "./refs.ts";
 import type { Verdicts } from "./verdicts.ts";
 
 export interface Conflict {
@@ -29,7 +30,7 @@ const MOST_PAIRS = 1000;
 
 /** With `only`, other trees are compared with that one and not with each other. */
 export async function scanForConflicts(
-  repo: Place,
+  repo: Repository,
   verdicts: Verdicts,
   trees: UnlandedTree[],
   only?: string,

@@ -1,7 +1,7 @@
+import { type Branch, type Branches, isLocal, trunkOf } from "../../git/branches.ts";
+import type { Repository } from "../../git/repository.ts";
 // Which branches a tree's work is measured against.
-import { runGit } from "../../git/run.ts";
 import { memoize } from "./memo.ts";
-import { type Branch, type Branches, isLocal, type Place, trunkOf } from "./refs.ts";
 import type { Verdicts } from "./verdicts.ts";
 
 /** A tree's commits, and what its marker says about where they began. */
@@ -22,7 +22,11 @@ export interface Targets {
   landedBase?: Branch;
 }
 
-export function targetChooser(repo: Place, branches: Branches, verdicts: Verdicts): (work: Work) => Promise<Targets> {
+export function targetChooser(
+  repo: Repository,
+  branches: Branches,
+  verdicts: Verdicts,
+): (work: Work) => Promise<Targets> {
   const withUpstreams = (...refs: (string | null | undefined)[]): Branch[] => {
     const named = refs.flatMap((ref) => (ref ? [branches.get(ref)?.aliasOf ?? ref] : []));
     const all = named.flatMap((ref) => [ref, branches.get(ref)?.upstream ?? ref]);
@@ -52,9 +56,9 @@ export function targetChooser(repo: Place, branches: Branches, verdicts: Verdict
 }
 
 /** A base with nothing that the trunk lacks may be new rather than finished: the user is on it, or it never moved. */
-async function isStillInUse({ root }: Place, base: Branch): Promise<boolean> {
+async function isStillInUse({ git }: Repository, base: Branch): Promise<boolean> {
   if (base.isMainCheckout) return true;
   if (!isLocal(base.ref) || base.upstream) return false;
-  const { stdout } = await runGit(root, ["rev-list", "--walk-reflogs", "--max-count=2", base.ref, "--"]);
+  const { stdout } = await git.run(["rev-list", "--walk-reflogs", "--max-count=2", base.ref, "--"]);
   return stdout.toString() === `${base.commit}\n`;
 }

@@ -2,14 +2,15 @@
 import pLimit from "p-limit";
 import * as v from "valibot";
 import { messageOf } from "../../base/errors.ts";
-import { runGit } from "../../git/run.ts";
+import type { Branch } from "../../git/branches.ts";
+import { isAncestor } from "../../git/queries.ts";
+import type { Repository } from "../../git/repository.ts";
+import { openScratch } from "../../git/scratch.ts";
 import { openCache } from "./cache.ts";
 import { diverge, type Divergence } from "./divergence.ts";
 import { memoize } from "./memo.ts";
 import { type Objects, readObjects } from "./objects.ts";
 import { type Footing, proveContent } from "./proof.ts";
-import type { Branch, Place } from "./refs.ts";
-import { openScratch } from "./scratch.ts";
 
 const StoredVerdict = v.object({
   tip: v.string(),
@@ -36,7 +37,7 @@ const SEARCHES_AT_ONCE = 16;
 
 const SHALLOW = "this shallow clone lacks the history that would tell; `git fetch --unshallow` brings it";
 
-export function openVerdicts(repo: Place): Verdicts {
+export function openVerdicts(repo: Repository): Verdicts {
   const cache = openCache(repo.commonDir, "landing", StoredVerdict);
   const pending = new Map<string, Promise<Verdict>>();
   const cleanups: (() => void)[] = [];
@@ -54,16 +55,13 @@ export function openVerdicts(repo: Place): Verdicts {
     return { objects, divergence: await diverge(objects, head, tip) };
   });
 
-  const isAncestor = memoize(
-    async (ancestor: string, commit: string) =>
-      ancestor === commit || (await runGit(repo.root, ["merge-base", "--is-ancestor", ancestor, commit])).status === 0,
-  );
+  const descends = memoize((ancestor: string, commit: string) => isAncestor(repo, ancestor, commit));
 
   async function recall(key: string, head: string, tip: string, footing?: Footing): Promise<Verdict> {
     if (head === tip) return { tip, ahead: 0, proof: { method: "ancestor", commit: head }, final: true };
     const known = cache.get(key);
     if (known?.tip === tip) return known;
-    if (known?.final && (await isAncestor(known.tip, tip))) return cache.set(key, { ...known, tip });
+    if (known?.final && (await descends(known.tip, tip))) return cache.set(key, { ...known, tip });
     let ahead = 0;
     try {
       const { objects, divergence } = await compare(head, tip);
@@ -84,7 +82,7 @@ export function openVerdicts(repo: Place): Verdicts {
     },
     objects: open,
     compare,
-    isAncestor,
+    isAncestor: descends,
     close() {
       cache.save();
       for (const cleanup of cleanups.splice(0)) cleanup();

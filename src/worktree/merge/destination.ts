@@ -1,17 +1,18 @@
 import { RimzError } from "../../base/errors.ts";
 import { shellLine } from "../../base/text.ts";
+import { type Branch, type Branches, branchName, isLocal, readBranches, trunkOf } from "../../git/branches.ts";
+import { CheckoutGit } from "../../git/checkout.ts";
 import { shortRef } from "../../git/queries.ts";
 import type { Repository } from "../../git/repository.ts";
 import type { Row } from "../gate/assess.ts";
 import { toText } from "../gate/raw-paths.ts";
 import { describeUncommitted } from "../gate/reasons.ts";
-import { readStatus, uncommittedPaths } from "../gate/status.ts";
-import { type Branch, type Branches, branchName, isLocal, readBranches, trunkOf } from "../landing/refs.ts";
-import { gitDirOf } from "../trees.ts";
+import { uncommittedIn } from "../gate/status.ts";
 
 export interface Destination extends Branch {
   name: string;
   checkout: string;
+  git: CheckoutGit;
 }
 
 /** The local branch that a merge advances: the target itself, or the one that stands for a remote-tracking target. */
@@ -40,7 +41,8 @@ export async function findDestination(repo: Repository, row: Row, target: Branch
   const name = shortRef(branch.ref);
   // Git reports the git directory as the checkout of a submodule's branch.
   const checkout = branch.isMainCheckout && !repo.bare ? repo.root : branch.checkout;
-  if (checkout && gitDirOf(checkout) && !(repo.bare && checkout === repo.root)) return { ...branch, name, checkout };
+  const git = checkout && CheckoutGit.at(checkout);
+  if (git && !(repo.bare && checkout === repo.root)) return { ...branch, name, checkout, git };
   const checkOut = repo.bare ? ["worktree", "add", name, name] : ["switch", name];
   throw new RimzError(
     "TREE_KEPT",
@@ -49,12 +51,8 @@ export async function findDestination(repo: Repository, row: Row, target: Branch
   );
 }
 
-export async function uncommittedIn(checkout: string): Promise<string[]> {
-  return uncommittedPaths(await readStatus({ path: checkout, adminDir: gitDirOf(checkout) ?? checkout }));
-}
-
-export async function requireClean({ name, checkout }: Destination): Promise<void> {
-  const paths = await uncommittedIn(checkout);
+export async function requireClean({ name, checkout, git }: Destination): Promise<void> {
+  const paths = await uncommittedIn({ path: checkout, git });
   if (paths.length === 0) return;
   throw new RimzError(
     "DIRTY",

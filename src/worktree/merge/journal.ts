@@ -1,17 +1,19 @@
-// The two steps of a merge that change a checkout, written down first so that the next command can finish them.
-// The destination goes first: once it has moved, the work has landed, whatever becomes of the tree.
+// The two steps of a merge that change a checkout, written down first. Until the destination has moved, a failure or a
+// kill takes the merge back, so nothing lands unasked later. After that the work has landed, and the tree follows.
 import { rmSync } from "node:fs";
 import * as v from "valibot";
-import { hasCode, messageOf, RimzError } from "../../base/errors.ts";
+import { FREE_SOME_SPACE, RimzError, toRimzError } from "../../base/errors.ts";
+import { entryAt, isNearlyFull } from "../../base/files.ts";
+import { holdingInterrupts } from "../../base/interrupts.ts";
 import { withLock } from "../../base/lock.ts";
 import { recordFormat } from "../../base/records.ts";
-import { commitOf, shortRef } from "../../git/queries.ts";
-import { askGit, gitFailure, runGit } from "../../git/run.ts";
-import { type Context, statePath } from "../context.ts";
+import { CheckoutGit } from "../../git/checkout.ts";
+import { filesInTheWay, gitFailure } from "../../git/failure.ts";
+import { commitOf, headRef, isAncestor, shortRef } from "../../git/queries.ts";
+import type { Repository } from "../../git/repository.ts";
+import { type Context, mergeJournalPath, type Reading, statePath } from "../context.ts";
 import { CommitId } from "../marker.ts";
-import { gitDirOf } from "../trees.ts";
-import { uncommittedIn } from "./destination.ts";
-import { awaitStrayGit, clearHalfWritten } from "./wreckage.ts";
+import { clearStaleLocks, type Passage, takeBack } from "./half-written.ts";
 
 /** A checkout, its branch (null when detached) and the commit at which the merge found it. */
 const Move = v.object({ checkout: v.string(), ref: v.nullable(v.string()), from: CommitId });
@@ -22,12 +24,12 @@ type Journal = v.InferOutput<typeof Journal>;
 
 export const journalFormat = recordFormat("merge journal", 1, Journal);
 
-const journalPath = ({ repo }: Context) => statePath(repo, "merge.json");
+export const mergeLockPath = (repo: Repository) => statePath(repo, "locks/merge");
 
 /** Merges take turns, so each rebases onto what the last one landed. Take it before a tree's lock. */
-export function withMergeLock<T>({ repo, reporter }: Context, work: () => Promise<T>, waitMs = 900_000): Promise<T> {
+export function withMergeLock<T>({ repo, reporter }: Reading, work: () => Promise<T>, waitMs = 900_000): Promise<T> {
   const onWait = () => reporter.step("waiting for another merge");
-  return withLock(statePath(repo, "locks/merge"), { what: "merging", waitMs, onWait }, work);
+  return withLock(mergeLockPath(repo), { what: "merging", waitMs, onWait }, work);
 }
 
 export async function land(context: Context, journal: Journal): Promise<void> {
@@ -38,75 +40,113 @@ export async function land(context: Context, journal: Journal): Promise<void> {
     if ((await positionOf(move)) === move.from) continue;
     throw new RimzError("MERGE_CONFLICT", `${move.checkout} moved while ${name} was being rebased`, "merge again");
   }
-  journalFormat.write(journalPath(context), journal);
-  await advanceDestination(context, journal);
-  await advanceTree(context, journal);
-}
-
-/** Finishes a merge that was killed while it changed a checkout. Unless it is to `wait`, a failure only warns. */
-export async function recoverMerge(context: Context, { wait = false } = {}): Promise<void> {
-  try {
-    await withMergeLock(context, () => finishInterrupted(context), wait ? undefined : 0);
-  } catch (error) {
-    if (wait) throw error;
-    if (!hasCode(error, "LOCK_HELD")) context.reporter.warn(`an interrupted merge is unfinished: ${messageOf(error)}`);
-  }
-}
-
-async function finishInterrupted(context: Context): Promise<void> {
-  const journal = journalFormat.read(journalPath(context));
-  if (!journal) return;
-  const { destination, tree, to, name } = journal;
-  const isPending = async (move: Move) => {
-    await awaitStrayGit(move);
-    return (await positionOf(move)) === move.from;
-  };
-
-  if (!(await commitOf(context.repo, to))) return forget(context);
-  if (await isPending(destination)) {
-    if ((await uncommittedIn(destination.checkout)).length === 0) return forget(context);
-    await clearHalfWritten(destination, to);
+  await holdingInterrupts(async () => {
+    journalFormat.write(mergeJournalPath(context.repo), journal);
     await advanceDestination(context, journal);
-  }
-  const landed = await runGit(context.repo.root, ["merge-base", "--is-ancestor", to, destination.ref ?? ""]);
-  if (landed.status !== 0) return forget(context);
-  if (await isPending(tree)) await clearHalfWritten(tree, to);
-  await advanceTree(context, journal);
-  context.reporter.warn(`finished the interrupted merge of ${name} into ${shortRef(destination.ref ?? "")}`);
+    await advanceTree(context, journal);
+  });
 }
 
-async function advanceDestination(context: Context, { destination, to }: Journal): Promise<void> {
-  const args = ["merge", "--quiet", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore", to];
-  const result = await runGit(destination.checkout, args);
-  if (result.status === 0) return;
-  // A full disk can leave it half done, and then the journal is still needed.
-  if ((await uncommittedIn(destination.checkout)).length === 0) forget(context);
-  if (!result.stderr.includes("would be overwritten")) throw gitFailure(args, result);
-  const hint = "move those files out of the way, then merge again";
-  throw new RimzError("DIRTY", `${destination.checkout} has files in the way: ${filesIn(result.stderr)}`, hint);
+/** Returns once no other merge is under way or left half done. */
+export function awaitMerges(context: Context): Promise<void> {
+  return withMergeLock(context, () => finishInterrupted(context));
 }
 
-async function advanceTree(context: Context, { tree, to, name }: Journal): Promise<void> {
-  if (tree.from !== to && (await positionOf(tree)) === tree.from) {
-    const onto = tree.ref ? ["-B", shortRef(tree.ref)] : ["--detach"];
-    const args = ["checkout", "--quiet", "--no-overwrite-ignore", "--no-recurse-submodules", ...onto, to, "--"];
-    const { status, stderr } = await runGit(tree.checkout, args, { config: { "core.hooksPath": "/dev/null" } });
-    if (status !== 0) context.reporter.warn(`the work has landed, but ${name} stays on its old commits: ${stderr}`);
+/** Takes back a merge that was killed before it landed. It needs the merge lock, and changes no branch. */
+export async function takeBackInterrupted(context: Reading): Promise<void> {
+  const { repo, reporter } = context;
+  const journal = journalFormat.read(mergeJournalPath(repo));
+  if (!journal) return;
+  const { destination, to, name } = journal;
+  const passage = passageOf(context, destination, to);
+  if (!passage || !(await commitOf(repo, to))) return forget(context);
+  await clearStaleLocks(repo, passage);
+  if (await isAncestor(repo, to, destination.ref ?? "")) return;
+
+  if ((await positionOf(destination)) === destination.from) {
+    await takeBack(passage).catch((error: unknown) => {
+      throw halfWritten(journal, error);
+    });
+    reporter.warn(`the interrupted merge of ${name} has not landed, and was taken back; merge it again`);
   }
   forget(context);
 }
 
+/** Also brings along the tree of a merge that was killed after it landed. It needs the merge lock. */
+export async function finishInterrupted(context: Reading): Promise<void> {
+  await takeBackInterrupted(context);
+  const journal = journalFormat.read(mergeJournalPath(context.repo));
+  if (!journal) return;
+  const { destination, tree, to, name } = journal;
+  const passage = passageOf(context, tree, to);
+  if (passage) await clearStaleLocks(context.repo, passage);
+  if (passage && (await positionOf(tree)) === tree.from) await takeBack(passage);
+  await advanceTree(context, journal);
+  context.reporter.warn(`finished the interrupted merge of ${name} into ${shortRef(destination.ref ?? "")}`);
+}
+
+async function advanceDestination(context: Reading, journal: Journal): Promise<void> {
+  const { destination, to, name } = journal;
+  const passage = passageOf(context, destination, to);
+  if (!passage) throw new RimzError("NOT_FOUND", `${destination.checkout} is gone`, "merge again");
+  const args = ["merge", "--quiet", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore", to];
+  const result = await passage.git.withHooks().run(args);
+  if (result.status === 0 || (await positionOf(destination)) === to) return;
+
+  const inTheWay = filesInTheWay(result);
+  if (inTheWay) {
+    forget(context);
+    const hint = "move those files out of the way, then merge again";
+    throw new RimzError("DIRTY", `${destination.checkout} has files in the way: ${inTheWay.join(", ")}`, hint);
+  }
+  const { code, message, hint } = gitFailure(args, result);
+  // Git says only that it could not write a file.
+  const isFull = isNearlyFull(destination.checkout);
+  await takeBack(passage).catch((error: unknown) => {
+    throw halfWritten(journal, error);
+  });
+  forget(context);
+  throw new RimzError(
+    code,
+    `${name} has not landed, and nothing was changed: ${message}`,
+    isFull ? FREE_SOME_SPACE : hint,
+  );
+}
+
+async function advanceTree(context: Reading, { tree, to, name }: Journal): Promise<void> {
+  const passage = passageOf(context, tree, to);
+  if (passage && tree.from !== to && (await positionOf(tree)) === tree.from) {
+    const onto = tree.ref ? ["-B", shortRef(tree.ref)] : ["--detach"];
+    const args = ["checkout", "--quiet", "--no-overwrite-ignore", "--no-recurse-submodules", ...onto, to, "--"];
+    const result = await passage.git.run(args);
+    if (result.status !== 0) {
+      context.reporter.warn(`the work has landed, but ${name} stays on its old commits: ${result.stderr}`);
+      if (!filesInTheWay(result) && (await positionOf(tree)) === tree.from) await takeBack(passage).catch(() => {});
+    }
+  }
+  forget(context);
+}
+
+function passageOf({ repo }: Reading, move: Move, to: string): Passage | undefined {
+  const git = CheckoutGit.at(move.checkout);
+  return git && { ...move, git, to, sinceMs: entryAt(mergeJournalPath(repo))?.mtimeMs ?? Date.now() };
+}
+
 /** The checkout's commit, or undefined if it is gone or no longer on the branch. */
 async function positionOf({ checkout, ref }: Move): Promise<string | undefined> {
-  if (!gitDirOf(checkout)) return undefined;
-  const current = await askGit(checkout, ["symbolic-ref", "--quiet", "HEAD"]);
-  return (current ?? null) === ref ? commitOf({ root: checkout }, "HEAD") : undefined;
+  const git = CheckoutGit.at(checkout);
+  return git && (await headRef({ git })) === ref ? commitOf({ git }, "HEAD") : undefined;
 }
 
-function filesIn(complaint: string): string {
-  return (complaint.match(/(?<=^\t).*/gm) ?? []).join(", ");
+function halfWritten({ name, destination }: Journal, cause: unknown): RimzError {
+  const { code, message, hint } = toRimzError(cause);
+  return new RimzError(
+    code,
+    `${name} has not landed, and its unfinished merge has left ${destination.checkout} half-written: ${message}`,
+    `${isNearlyFull(destination.checkout) ? FREE_SOME_SPACE : hint}; \`rimz worktree list\` then puts the files back`,
+  );
 }
 
-function forget(context: Context): void {
-  rmSync(journalPath(context), { force: true });
+function forget({ repo }: Reading): void {
+  rmSync(mergeJournalPath(repo), { force: true });
 }

@@ -3,8 +3,8 @@ import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { RimzError } from "../../base/errors.ts";
 import { shellLine } from "../../base/text.ts";
-import { git, gitFailure, gitFields, type GitOptions, runGit } from "../../git/run.ts";
-import { inTree, type Tree } from "../trees.ts";
+import { gitFailure } from "../../git/failure.ts";
+import type { Tree } from "../trees.ts";
 import type { Destination } from "./destination.ts";
 
 interface Rebase {
@@ -32,7 +32,7 @@ const FLAGS = ["--merge", "--reapply-cherry-picks", "--empty=drop", "--no-autosq
 export async function rebaseAside(tree: Tree, rebase: Rebase): Promise<string> {
   const { head, destination, landedUpTo } = rebase;
   const onto = destination.commit;
-  const ask = (...args: string[]) => git(tree.path, args, inTree(tree));
+  const ask = (...args: string[]) => tree.git.text(args);
   const hasMerges = (since: string) => ask("rev-list", "--merges", "--max-count=1", head, `^${since}`, `^${onto}`);
   const isUpToDate = (await ask("rev-list", "--max-count=1", onto, `^${head}`)) === "";
 
@@ -42,7 +42,7 @@ export async function rebaseAside(tree: Tree, rebase: Rebase): Promise<string> {
 
   if (since === onto && (await hasMerges(onto))) {
     // A rebase leaves out merge commits, and with them whatever was resolved or added there.
-    const merged = await runGit(tree.path, ["merge-tree", "--write-tree", onto, head], inTree(tree));
+    const merged = await tree.git.run(["merge-tree", "--write-tree", onto, head]);
     const isWhole =
       "commit" in result && merged.stdout.toString().trim() === (await ask("rev-parse", `${result.commit}^{tree}`));
     if (isWhole) return result.commit;
@@ -67,7 +67,7 @@ async function replay(
   // Below the git directory, so that config included by `gitdir:`, such as the user's identity, still applies.
   const adminDir = join(tree.adminDir, "rimz-rebase");
   const path = join(adminDir, "files");
-  const options: GitOptions = { env: inTree({ path, adminDir }).env, config: { ...inTree(tree).config, ...SPARSE } };
+  const git = tree.git.inner({ path, adminDir }).with({ config: SPARSE });
   const clear = () => rmSync(adminDir, { recursive: true, force: true, maxRetries: 5 });
   clear();
   try {
@@ -75,13 +75,13 @@ async function replay(
     writeFileSync(join(adminDir, "commondir"), "../../..\n");
     writeFileSync(join(adminDir, "HEAD"), `${onto}\n`);
     writeFileSync(join(adminDir, "info/sparse-checkout"), ".gitattributes\n");
-    await git(path, ["update-ref", "--no-deref", "HEAD", onto], options);
-    await git(path, ["read-tree", "-m", "-u", onto], options);
+    await git.text(["update-ref", "--no-deref", "HEAD", onto]);
+    await git.text(["read-tree", "-m", "-u", onto]);
 
     const args = ["rebase", "--quiet", ...FLAGS, "--onto", onto, since, head];
-    const result = await runGit(path, args, options);
-    if (result.status === 0) return { commit: await git(path, ["rev-parse", "HEAD"], options) };
-    const unmerged = await gitFields(path, ["ls-files", "--unmerged", "-z", "--format=%(path)"], options);
+    const result = await git.run(args);
+    if (result.status === 0) return { commit: await git.text(["rev-parse", "HEAD"]) };
+    const unmerged = await git.fields(["ls-files", "--unmerged", "-z", "--format=%(path)"]);
     if (unmerged.length === 0) throw gitFailure(args, result);
     return { conflicts: [...new Set(unmerged)] };
   } finally {

@@ -1,11 +1,10 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { hasCode } from "../../base/errors.ts";
 import { entryAt } from "../../base/files.ts";
-import { git } from "../../git/run.ts";
 import type { Context } from "../context.ts";
 import { type Base, type BaseRequest, resolveBase } from "../create/base.ts";
 import { withTree } from "../create/create.ts";
-import { type Entry, type EntryRequest, holdForLaunch } from "../create/enter.ts";
+import { type Entry, type Hold, holdForLaunch } from "../create/enter.ts";
 import { treePath } from "../create/place.ts";
 import { hasIntent } from "../create/register.ts";
 import { requireFreeBranch } from "../create/start.ts";
@@ -15,7 +14,7 @@ import { dropLease, type Lease, type LeaseTerms, writeLease } from "../leases.ts
 import { updateMarker } from "../marker.ts";
 import { discardUnfinished } from "../remove.ts";
 import { syncDependencies } from "../sync/sync.ts";
-import { conditionOf, inTree, type Tree, treeNamed } from "../trees.ts";
+import { conditionOf, type Tree, treeNamed } from "../trees.ts";
 import { resetSlot } from "./reset.ts";
 import { listSlots, poolFull, slotKeeps, slotName } from "./slots.ts";
 
@@ -33,10 +32,7 @@ export function getSlot(context: Context, request: SlotRequest & LeaseTerms): Pr
 }
 
 /** Takes a slot for as long as processes hold it. There is no lease, so a crash leaves nothing to wait out. */
-export function enterSlot(
-  context: Context,
-  request: SlotRequest & Pick<EntryRequest, "holder" | "scratchFiles">,
-): Promise<Entry & { tree: Tree }> {
+export function enterSlot(context: Context, request: SlotRequest & Hold): Promise<Entry & { tree: Tree }> {
   return claimSlot(context, request, async (tree) => ({ ...(await holdForLaunch(context, tree, request)), tree }));
 }
 
@@ -89,9 +85,10 @@ async function reuse(context: Context, tree: Tree, base: Base): Promise<Tree | u
   const { inventory } = assessment;
   if (!inventory || slotKeeps(assessment).length > 0) return undefined;
   dropLease(tree);
-  const { tree: slot } = await resetSlot(context, { ...assessment, inventory }, base, { kind: "refreshed" });
-  await syncDependencies(context, slot);
-  return slot;
+  const reset = await resetSlot(context, { ...assessment, inventory }, base, { kind: "refreshed" });
+  if ("keeps" in reset) return undefined;
+  await syncDependencies(context, reset.tree);
+  return reset.tree;
 }
 
 /** Clears a slot whose folder was deleted, if the gate allows. True if its name is free again. */
@@ -102,6 +99,6 @@ async function clearMissing(context: Context, tree: Tree): Promise<boolean> {
 
 async function onBranch(tree: Tree, branch: string | undefined): Promise<Tree> {
   if (branch === undefined) return tree;
-  await git(tree.path, ["switch", "--quiet", "--no-track", "--create", branch], inTree(tree));
+  await tree.git.text(["switch", "--quiet", "--no-track", "--create", branch]);
   return updateMarker(tree, { branch });
 }

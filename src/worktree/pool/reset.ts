@@ -1,25 +1,41 @@
-// Makes a slot ready for its next user. Whatever that would overwrite or delete is saved first, as in a removal.
 import { randomUUID } from "node:crypto";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { git, gitBytes } from "../../git/run.ts";
+import { entryAt } from "../../base/files.ts";
+import { holdingInterrupts } from "../../base/interrupts.ts";
+import { filesInTheWay, gitFailure } from "../../git/failure.ts";
+import { dropOperation } from "../../git/operations.ts";
 import type { Context } from "../context.ts";
 import type { Base } from "../create/base.ts";
-import { checkoutOptions, checkOutSubmodules } from "../create/checkout.ts";
+import { checkOutSubmodules, parallelGit } from "../create/checkout.ts";
 import type { Assessment } from "../gate/assess.ts";
 import { type BranchFate, decideBranch, settleBranch } from "../gate/branch.ts";
 import { siteOf } from "../gate/confinement.ts";
-import { ancestorsOf, type Inventory } from "../gate/inventory.ts";
-import { fromBytes, onDisk, toRaw } from "../gate/raw-paths.ts";
-import { isWork, OPERATION_STATE } from "../gate/reasons.ts";
+import type { Inventory } from "../gate/inventory.ts";
+import {
+  ancestorsOf,
+  deleteEmptyParents,
+  fromBytes,
+  rawEntryAt,
+  type RawPath,
+  toBytes,
+  toRaw,
+  toText,
+} from "../gate/raw-paths.ts";
+import { beingWritten, isWork, type Keep } from "../gate/reasons.ts";
+import { readStatus } from "../gate/status.ts";
 import { updateMarker } from "../marker.ts";
-import { putBack, tearDown } from "../removal-steps.ts";
+import { tearDown } from "../removal-steps.ts";
 import { applySeeds, readSeeds, sameAsSource } from "../seed/apply.ts";
 import { planSeeds } from "../seed/plan.ts";
-import { inTree, type Tree } from "../trees.ts";
-import { beginRecord, fileRecord, saveTree } from "../undo/save.ts";
-
-type ResetKind = "reset" | "refreshed";
+import type { Tree } from "../trees.ts";
+import { deleteSaved } from "../undo/delete-saved.ts";
+import { homeFiles } from "../undo/homes.ts";
+import { dropSaved, fileRecord } from "../undo/records.ts";
+import { saveVerified, type Verified } from "../undo/save-verified.ts";
+import { beginRecord, type Occasion } from "../undo/save.ts";
+// Makes a slot ready for its next user. Whatever that would overwrite or delete is saved and verified first, as in a
+// removal, and git is never forced, so what is written meanwhile stays in the slot.
 
 export interface Reset {
   tree: Tree;
@@ -28,88 +44,151 @@ export interface Reset {
   saved: string[] | null;
 }
 
+interface ResetOptions {
+  kind: "reset" | "refreshed";
+  force?: boolean;
+}
+
+type Slot = Assessment<Tree> & { inventory: Inventory };
+
 /** The caller holds the slot's lock, and either the gate has passed it or `force` is set. */
 export async function resetSlot(
   context: Context,
-  assessment: Assessment<Tree> & { inventory: Inventory },
+  slot: Slot,
   base: Base,
-  { kind, force = false }: { kind: ResetKind; force?: boolean },
-): Promise<Reset> {
-  const { tree, row, inventory } = assessment;
-  const holdsWork = row.keeps.some(isWork);
-  const clears = force && (holdsWork || tree.marker.phase !== "ready");
-  const seeds = readSeeds(tree);
-  const ignored = new Set(inventory.precious);
-  const staleSeeds = seeds.copies.filter((path) => ignored.has(toRaw(path)) && !sameAsSource(seeds, tree, path));
-  const [plan, disturbsIgnored] = await Promise.all([planSeeds(context), wouldDisturbIgnored(assessment, base)]);
-  const fate = tree.marker.branch === null ? null : await decideBranch(context, assessment, { force });
-  const losesFiles = staleSeeds.length > 0 || (disturbsIgnored && ignored.size + inventory.repositories.length > 0);
-  const saved = holdsWork || clears || losesFiles ? await save(context, assessment, kind, fate) : null;
+  { kind, force = false }: ResetOptions,
+): Promise<Reset | { keeps: Keep[] }> {
+  const { tree, row, inventory } = slot;
+  const [plan, disturbed, homes] = await Promise.all([
+    planSeeds(context),
+    findDisturbed(slot, base),
+    homeFiles(context, tree),
+  ]);
+  const fate = tree.marker.branch === null ? null : await decideBranch(context, slot, { force });
+  const clears = force && (row.keeps.some(isWork) || tree.marker.phase !== "ready");
+  const losesWork = clears || row.keeps.some(isWork) || homes.length > 0;
 
-  await tearDown(siteOf(context, tree));
-  let slot = tree;
-  if (clears || row.head !== base.commit || row.branch !== null) {
-    context.reporter.step(`resetting ${tree.name}`);
+  return holdingInterrupts(async () => {
+    const needsSave = losesWork || disturbed.paths.length > 0 || disturbed.changesIgnoreRules;
+    const verified = needsSave
+      ? await save(context, slot, { kind, requested: force, own_branch: fate }, force)
+      : undefined;
+    if (verified && "keeps" in verified) return verified;
+
+    let losesFiles = false;
+    const clear: Clear = (paths) => {
+      for (const path of paths)
+        if (verified && deleteSaved(verified.deletable, path)) deleteEmptyParents(tree.path, path);
+      losesFiles ||= [...inventory.precious, ...inventory.repositories].some((path) => !rawEntryAt(tree.path, path));
+    };
+    const moves = clears || row.head !== base.commit || row.branch !== null;
     // A slot that is left half-way is then rebuilt, like any tree whose creation was killed.
-    slot = updateMarker(slot, { phase: "building" });
-    if (clears) await clearWork(tree, inventory);
-    // Unforced, git refuses to overwrite an edit that was made since the gate looked.
-    await git(
-      tree.path,
-      ["checkout", "--quiet", ...(clears ? ["--force"] : []), "--detach", "--no-recurse-submodules", base.commit, "--"],
-      await checkoutOptions(context, tree),
-    );
-    if (clears || disturbsIgnored) await git(tree.path, ["clean", "--quiet", "-ffd"], inTree(tree));
-    await checkOutSubmodules(context, tree, {
-      present: !clears && inventory.submodules.some((path) => inventory.repositories.includes(path)),
-    });
-  }
-  for (const path of staleSeeds) rmSync(join(tree.path, path), { force: true });
-  await applySeeds(context, slot, plan);
+    const building = moves ? updateMarker(tree, { phase: "building" }) : tree;
+    clear(disturbed.paths);
+    if (clears) await clearWork(tree, inventory, clear);
+    const inTheWay = moves ? await checkOutBase(context, slot, base, { clears }) : [];
+    if (inTheWay.length > 0) {
+      updateMarker(building, { phase: "ready" });
+      return { keeps: beingWritten(inTheWay, []) };
+    }
+    const late = clears || disturbed.changesIgnoreRules ? await clearUncommitted(tree, clear) : [];
+    await tearDown(siteOf(context, tree));
+    await applySeeds(context, building, plan);
 
-  const measured = { base_branch: base.ref && base.label, base_full_ref: base.ref, base_ref: base.commit };
-  slot = updateMarker(slot, { ...measured, id: randomUUID(), branch: null, adopted_branch: false, phase: "ready" });
-  return { tree: slot, branch: await settleBranch(context, fate), saved };
+    const measured = { base_branch: base.ref && base.label, base_full_ref: base.ref, base_ref: base.commit };
+    const ready = updateMarker(building, {
+      ...measured,
+      id: randomUUID(),
+      branch: null,
+      adopted_branch: false,
+      phase: "ready",
+    });
+    const branch = await settleBranch(context, fate);
+    const isWorthKeeping = losesWork || losesFiles;
+    if (verified && !isWorthKeeping) await dropSaved(context.repo, verified.saved);
+    if (late.length > 0) return { keeps: beingWritten(late.map(toText), []) };
+    return { tree: ready, branch, saved: verified && isWorthKeeping ? verified.saved.record.saved : null };
+  });
 }
+
+/** Deletes what was saved at or below these paths. */
+type Clear = (paths: RawPath[]) => void;
 
 async function save(
   context: Context,
-  assessment: Assessment<Tree>,
-  kind: ResetKind,
-  fate: BranchFate | null,
-): Promise<string[]> {
-  const begun = beginRecord(context, assessment, kind, fate);
+  slot: Slot,
+  occasion: Occasion,
+  force: boolean,
+): Promise<Verified | { keeps: Keep[] }> {
+  const begun = beginRecord(context, slot, occasion);
   try {
-    return fileRecord(context, await saveTree(context, begun, assessment.tree, assessment.inventory)).record.saved;
-  } catch (error) {
-    await putBack(context, begun);
-    throw error;
+    const result = await saveVerified(context, begun, slot, { tree: slot.tree, force });
+    return "keeps" in result ? result : { ...result, saved: fileRecord(context, result.saved) };
+  } finally {
+    if (entryAt(begun.folder)) await dropSaved(context.repo, begun);
   }
 }
 
-/** Git overwrites an ignored file without a word when the new commit tracks its path, and new rules can expose one. */
-async function wouldDisturbIgnored(
-  { tree, row, inventory }: Assessment<Tree> & { inventory: Inventory },
-  base: Base,
-): Promise<boolean> {
-  if (row.head === null || row.head === base.commit || inventory.ignored.length === 0) return false;
-  const changed = fromBytes(
-    await gitBytes(tree.path, ["diff-tree", "-r", "--name-only", "-z", row.head, base.commit], inTree(tree)),
-  );
-  const files = new Set(inventory.precious);
-  const folders = new Set(inventory.precious.flatMap(ancestorsOf));
-  return changed.some(
-    (path) =>
-      /(^|\/)\.gitignore$/.test(path) ||
-      folders.has(path) ||
-      [path, ...ancestorsOf(path)].some((part) => files.has(part)),
-  );
+/** The seed copies that differ, and what stands where the base has a new file. New ignore rules can expose yet more. */
+async function findDisturbed({ tree, row, inventory }: Slot, base: Base) {
+  const seeds = readSeeds(tree);
+  const ignored = new Set(inventory.precious);
+  const staleSeeds = seeds.copies
+    .filter((path) => ignored.has(toRaw(path)) && !sameAsSource(seeds, tree, path))
+    .map(toRaw);
+  if (row.head === base.commit || inventory.ignored.length === 0)
+    return { paths: staleSeeds, changesIgnoreRules: false };
+
+  const args = ["diff-tree", "-r", "--name-status", "-z", row.head ?? tree.marker.base_ref, base.commit];
+  const fields = fromBytes(await tree.git.bytes(args));
+  const changed = fields.filter((_, index) => index % 2 === 1);
+  const added = changed.filter((_, index) => row.head === null || fields[index * 2] === "A");
+  const isFile = (path: RawPath) => rawEntryAt(tree.path, path)?.isDirectory() === false;
+  const inTheWay = added.flatMap((path) => ancestorsOf(path).find(isFile) ?? (rawEntryAt(tree.path, path) ? path : []));
+  return {
+    paths: [...staleSeeds, ...inTheWay],
+    changesIgnoreRules: changed.some((path) => /(^|\/)\.gitignore$/.test(path)),
+  };
 }
 
-/** Takes away what a forced checkout would leave: nested repositories, a paused operation, and flags in the index. */
-async function clearWork(tree: Tree, { repositories }: Inventory): Promise<void> {
-  for (const path of repositories) rmSync(onDisk(tree.path, path), { recursive: true, force: true });
-  for (const name of [...OPERATION_STATE, "modules", "index"])
-    rmSync(join(tree.adminDir, name), { recursive: true, force: true });
-  await git(tree.path, ["reset", "--quiet"], inTree(tree));
+/** Takes away nested repositories, a paused operation, the index with its flags, and then the files that differ. */
+async function clearWork(tree: Tree, { repositories }: Inventory, clear: Clear): Promise<void> {
+  clear(repositories);
+  await dropOperation(tree);
+  for (const name of ["modules", "index"]) rmSync(join(tree.adminDir, name), { recursive: true, force: true });
+  await tree.git.text(["reset", "--quiet"]);
+  await clearUncommitted(tree, clear);
+}
+
+/** Brings the files back to the index. Returns those that were written after the save, and so stay. */
+async function clearUncommitted(tree: Tree, clear: Clear): Promise<RawPath[]> {
+  const { edited, deleted, untracked } = await readStatus(tree);
+  const paths = [...edited, ...deleted, ...untracked.map((path) => path.replace(/\/$/, ""))];
+  clear(paths);
+  const isThere = (path: RawPath) => rawEntryAt(tree.path, path) !== undefined;
+  const [left, missing] = [paths.filter(isThere), [...edited, ...deleted].filter((path) => !isThere(path))];
+  if (missing.length > 0)
+    await tree.git.text(["checkout-index", "--index", "-z", "--stdin"], { input: toBytes(missing) });
+  return left;
+}
+
+/** Returns the files that git would not overwrite, if it refused. */
+async function checkOutBase(context: Context, { tree, inventory }: Slot, base: Base, { clears }: { clears: boolean }) {
+  context.reporter.step(`resetting ${tree.name}`);
+  const args = [
+    "checkout",
+    "--quiet",
+    "--detach",
+    "--no-overwrite-ignore",
+    "--no-recurse-submodules",
+    base.commit,
+    "--",
+  ];
+  const result = await (await parallelGit(context, tree)).run(args);
+  const inTheWay = filesInTheWay(result);
+  if (inTheWay) return inTheWay;
+  if (result.status !== 0) throw gitFailure(args, result);
+  const present = !clears && inventory.submodules.some((path) => inventory.repositories.includes(path));
+  await checkOutSubmodules(context, tree, { present });
+  return [];
 }

@@ -1,11 +1,11 @@
-import { type Context, withTreeLock } from "../context.ts";
+import type { Context } from "../context.ts";
 import { resolveBase } from "../create/base.ts";
-import { assessTree } from "../gate/assess.ts";
 import type { BranchFate } from "../gate/branch.ts";
 import { inUse, unknown } from "../gate/reasons.ts";
-import type { Row } from "../gate/row.ts";
+import { type Row, withKeeps } from "../gate/row.ts";
 import { checkLeaseId, dropLease } from "../leases.ts";
-import { blockersOf, type Kept } from "../remove.ts";
+import { assessToDestroy, blockersOf, type Kept } from "../remove.ts";
+import { withTreeLock } from "../tree-lock.ts";
 import { reread, type Tree } from "../trees.ts";
 import { resetSlot } from "./reset.ts";
 import { slotKeeps } from "./slots.ts";
@@ -30,12 +30,12 @@ export interface Returned {
 export function returnSlot(
   context: Context,
   slot: Tree,
-  { force, ifLeaseId, automatic }: ReturnOptions = {},
+  { force = false, ifLeaseId, automatic }: ReturnOptions = {},
 ): Promise<Returned | Kept> {
   return withTreeLock(context, slot.name, async () => {
     const tree = reread(slot);
     checkLeaseId(tree, ifLeaseId);
-    const assessment = await assessTree(context, tree, { ignoreCaller: !automatic, stopConfined: force });
+    const assessment = await assessToDestroy(context, tree, { ignoreCaller: !automatic, force });
     const { row, inventory } = assessment;
     const blockers = blockersOf(assessment, { force, leaseId: automatic ? undefined : row.lease?.id }).filter((keep) =>
       slotKeeps(assessment).includes(keep),
@@ -52,7 +52,9 @@ export function returnSlot(
     for (const { detail } of inUse(row.holders))
       context.reporter.warn(`worktree \`${tree.name}\` ${detail}; resetting it anyway`);
     const base = await resolveBase(context, { noFetch: true });
-    const { branch, saved } = await resetSlot(context, { ...assessment, inventory }, base, { kind: "reset", force });
+    const reset = await resetSlot(context, { ...assessment, inventory }, base, { kind: "reset", force });
+    if ("keeps" in reset) return { outcome: "kept", row: withKeeps(row, reset.keeps), blockers: reset.keeps };
+    const { branch, saved } = reset;
     dropLease(tree);
     return { outcome: "returned", row, branch, saved: saved ?? [], restorable: saved !== null };
   });

@@ -1,16 +1,16 @@
 // Launching into a pull request's tree, which may be there already and out of date.
 import { ownLineage } from "../../base/processes.ts";
 import { shellLine } from "../../base/text.ts";
-import { branchRef, commitOf } from "../../git/queries.ts";
-import { askGit, git, runGit } from "../../git/run.ts";
-import { type Context, withRepositoryLock, withTreeLock } from "../context.ts";
-import { currentBranch, enterTree, type Entry, type EntryRequest } from "../create/enter.ts";
+import { branchRef, commitOf, currentBranch, mergeBase } from "../../git/queries.ts";
+import { type Context, withRepositoryLock } from "../context.ts";
+import { enterTree, type Entry, type EntryRequest } from "../create/enter.ts";
 import { type Preview, previewTree } from "../create/preview.ts";
-import { collectConfinedWork } from "../gate/confinement.ts";
+import { collectConfinedWork, inspectConfinement } from "../gate/confinement.ts";
 import { holdersOf, scanOccupancy } from "../holders.ts";
 import { updateMarker } from "../marker.ts";
 import { dashed } from "../names.ts";
-import { inTree, requireIntact, type Tree, treeNamed } from "../trees.ts";
+import { withTreeLock } from "../tree-lock.ts";
+import { requireIntact, type Tree, treeNamed } from "../trees.ts";
 import { describeDestination, type Pull } from "./look-up.ts";
 import type { PullRequestPlan } from "./plan.ts";
 import { pushSettings } from "./push-back.ts";
@@ -55,7 +55,8 @@ export async function previewPullRequest(
 
 async function catchUp(context: Context, pull: Pull, found: Tree): Promise<void> {
   requireIntact(found);
-  const { running, keeps } = await collectConfinedWork(context, found);
+  await collectConfinedWork(context, found);
+  const { running, keeps } = inspectConfinement(found);
   const obstacle = running ? "a confined program is running in it" : keeps[0] && `${found.name} ${keeps[0].detail}`;
   const choice = await chooseMove(context, pull, found, { obstacle });
   const tree = updateMarker(found, { from_pr: pull.number });
@@ -72,11 +73,7 @@ async function catchUp(context: Context, pull: Pull, found: Tree): Promise<void>
     move === "replace"
       ? ["checkout", "--no-recurse-submodules", "-B", branch]
       : ["merge", "--ff-only", "--no-autostash"];
-  const { status, stderr } = await runGit(
-    tree.path,
-    [...args, "--quiet", "--no-overwrite-ignore", pull.head.commit],
-    inTree(tree),
-  );
+  const { status, stderr } = await tree.git.run([...args, "--quiet", "--no-overwrite-ignore", pull.head.commit]);
   if (status === 0) updateMarker(marked, { base_ref: await forkPoint(context, pull, tree) });
   else context.reporter.warn(`\`${branch}\` could not move to the head of pull request ${pull.number}: ${stderr}`);
 }
@@ -101,10 +98,10 @@ async function chooseMove(
 
 /** A tree that began the branch may have pushed it without setting an upstream. */
 async function setUpPushes({ repo }: Context, pull: Pull, tree: Tree, branch: string): Promise<void> {
-  if (await askGit(repo.root, ["config", `branch.${branch}.remote`])) return;
+  if (await repo.git.ask(["config", `branch.${branch}.remote`])) return;
   await withRepositoryLock(repo, async () => {
     for (const [key, value] of Object.entries(pushSettings(pull, tree.name)))
-      await git(repo.root, ["config", `branch.${branch}.${key}`, value]);
+      await repo.git.text(["config", `branch.${branch}.${key}`, value]);
   });
 }
 
@@ -113,5 +110,5 @@ async function forkPoint({ repo }: Context, { head }: Pull, { marker }: Tree): P
   const { base_full_ref: ref, base_branch: branch, base_ref: recorded } = marker;
   const tips = await Promise.all((ref ? [ref, `refs/remotes/origin/${branch}`] : []).map((ref) => commitOf(repo, ref)));
   const known = tips.filter((tip) => tip !== undefined);
-  return (known.length > 0 && (await askGit(repo.root, ["merge-base", head.commit, ...known]))) || recorded;
+  return (known.length > 0 && (await mergeBase(repo, head.commit, ...known))) || recorded;
 }

@@ -1,7 +1,6 @@
 import { RimzError } from "../../base/errors.ts";
 import { pullRequestRefs } from "../../forge/reference.ts";
 import { branchRef, commitOf, refsAt } from "../../git/queries.ts";
-import { runGit } from "../../git/run.ts";
 import { type Context, withRepositoryLock } from "../context.ts";
 import { NETWORK_TIMEOUT_MS } from "../create/base.ts";
 
@@ -59,7 +58,7 @@ export async function fetchHead(context: Context, number: number, head: Head): P
 }
 
 async function reachOrigin({ repo }: Context, number: number, args: string[]): Promise<string> {
-  const { status, stdout, stderr } = await runGit(repo.root, args, { timeoutMs: NETWORK_TIMEOUT_MS });
+  const { status, stdout, stderr } = await repo.git.run(args, { timeoutMs: NETWORK_TIMEOUT_MS });
   if (status === 0) return stdout.toString();
   throw new RimzError(
     "FETCH_FAILED",

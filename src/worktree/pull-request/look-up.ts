@@ -4,11 +4,10 @@ import type { PullRequest } from "../../forge/cli.ts";
 import { findOrigin, type Origin } from "../../forge/origin.ts";
 import { pullRequestNumber } from "../../forge/reference.ts";
 import { labelOf, type Remote, siblingOf } from "../../forge/remote.ts";
-import { branchRef } from "../../git/queries.ts";
-import { runGit } from "../../git/run.ts";
+import { findTrunk } from "../../git/branches.ts";
+import { isWellFormedBranch } from "../../git/queries.ts";
 import type { Context } from "../context.ts";
 import type { StartRequest } from "../create/start.ts";
-import { findTrunk } from "../landing/refs.ts";
 import { fetchHead, type Head, locateHead } from "./fetch.ts";
 
 /** Where commits in the pull request's tree go on `git push`. */
@@ -39,8 +38,9 @@ export async function lookUp(context: Context, written: string, request: StartRe
   reporter.step(`looking up pull request ${number}`);
   const answer = await askForge(context, origin, number, request);
   const viewed = "pull" in answer ? answer.pull : undefined;
-  const target = viewed && (await isBranchName(context, viewed.target)) ? viewed.target : undefined;
-  const source = viewed?.head && (await isBranchName(context, viewed.head.branch)) ? viewed.head : null;
+  // The names come from a stranger, and go into refspecs and arguments.
+  const target = viewed && (await isWellFormedBranch(repo, viewed.target)) ? viewed.target : undefined;
+  const source = viewed?.head && (await isWellFormedBranch(repo, viewed.head.branch)) ? viewed.head : null;
   const ownBranch = source && !source.fork ? source.branch : null;
 
   // A CLI fails in the same way for a missing pull request as for a private one, so origin is the judge of that.
@@ -97,10 +97,4 @@ function destinationOf({ state, head }: PullRequest, origin: Remote): Destinatio
 
 function review(reason: string): Destination {
   return { kind: "review", reason };
-}
-
-/** The names come from a stranger, and go into refspecs and arguments. */
-async function isBranchName({ repo }: Context, name: string): Promise<boolean> {
-  if (/^-|^HEAD$|^@$|\0/.test(name)) return false;
-  return (await runGit(repo.root, ["check-ref-format", branchRef(name)])).status === 0;
 }

@@ -5,12 +5,11 @@ import { entryAt } from "../../base/files.ts";
 import { recordFormat } from "../../base/records.ts";
 import type { Merge } from "../../forge/cli.ts";
 import { findOrigin } from "../../forge/origin.ts";
-import { git } from "../../git/run.ts";
+import { currentBranch } from "../../git/queries.ts";
 import type { Context } from "../context.ts";
-import { currentBranch } from "../create/enter.ts";
 import type { Work } from "../landing/targets.ts";
 import { CommitId } from "../marker.ts";
-import { inTree, type Tree } from "../trees.ts";
+import type { Tree } from "../trees.ts";
 
 const MergeSchema = v.object({
   number: v.number(),
@@ -35,12 +34,12 @@ export async function mergedPullRequestOf(context: Context, tree: Tree): Promise
 async function recall(path: string, tree: Tree): Promise<Merge | undefined> {
   const merge = mergeFormat.read(path);
   if (!merge || merge.number === tree.marker.from_pr) return merge;
-  return merge.commits.includes(await git(tree.adminDir, ["rev-parse", "HEAD"], inTree(tree))) ? merge : undefined;
+  return merge.commits.includes(await tree.git.withoutFiles().text(["rev-parse", "HEAD"])) ? merge : undefined;
 }
 
 async function askAndRemember({ repo }: Context, tree: Tree, path: string): Promise<Merge | undefined> {
   const origin = await findOrigin(repo);
-  const which = tree.marker.from_pr ?? (await currentBranch(tree));
+  const which = tree.marker.from_pr ?? (await currentBranch({ git: tree.git.withoutFiles() }));
   if (origin.kind !== "askable" || which === null) return undefined;
   const call = { origin: origin.remote, cwd: repo.root, deadline: Date.now() + PATIENCE_MS };
   const merge = await origin.cli.findMerge(call, which);

@@ -1,9 +1,9 @@
+import { readConfig } from "../../git/config.ts";
 // Makes a plain `git push` reach the pull request. A fork's branch has another name here, and git maps one name to
 // another only in a remote's refspec, so each such branch gets a remote of its own. The branch's settings are the
 // record: they follow a rename, go with the branch, and come back with a restore. The remotes are derived from them.
 import { branchRef, commitOf, refsAt } from "../../git/queries.ts";
 import type { Repository } from "../../git/repository.ts";
-import { git, runGit } from "../../git/run.ts";
 import { dashed } from "../names.ts";
 import { listTrees } from "../trees.ts";
 import { FETCHED_HEADS } from "./fetch.ts";
@@ -25,7 +25,7 @@ export function pushSettings({ number, destination }: Pull, treeName: string): R
 
 /** Gives a new or restored branch its fork's remote. The caller holds the repository's lock. */
 export async function addForkRemote(
-  { root }: Repository,
+  { git }: Repository,
   branch: string,
   { [FORK_KEY]: url, [PULL_REQUEST_KEY]: number, remote, merge }: Record<string, string>,
 ): Promise<void> {
@@ -39,9 +39,9 @@ export async function addForkRemote(
     tagOpt: "--no-tags",
     skipFetchAll: "true",
   };
-  for (const [key, value] of Object.entries(settings)) await git(root, ["config", `remote.${remote}.${key}`, value]);
-  const head = await commitOf({ root }, `${FETCHED_HEADS}/${number}`);
-  if (head) await git(root, ["update-ref", tracking, head]);
+  for (const [key, value] of Object.entries(settings)) await git.text(["config", `remote.${remote}.${key}`, value]);
+  const head = await commitOf({ git }, `${FETCHED_HEADS}/${number}`);
+  if (head) await git.text(["update-ref", tracking, head]);
 }
 
 /** Drops the remotes and fetched heads that no branch or tree needs. The caller holds the repository's lock. */
@@ -49,18 +49,17 @@ export async function dropPullRequestLeftovers(repo: Repository): Promise<void> 
   const [branches, remotes] = await Promise.all([sectionsOf(repo, "branch"), sectionsOf(repo, "remote")]);
   const used = new Set([...branches.values()].map(({ remote }) => remote));
   for (const [name, settings] of remotes)
-    if (settings[FORK_KEY] && !used.has(name)) await git(repo.root, ["remote", "remove", name]);
+    if (settings[FORK_KEY] && !used.has(name)) await repo.git.text(["remote", "remove", name]);
 
   const open = new Set(listTrees(repo).map(({ marker }) => `${FETCHED_HEADS}/${marker?.from_pr}`));
   for (const ref of (await refsAt(repo, FETCHED_HEADS)).keys())
-    if (!open.has(ref)) await git(repo.root, ["update-ref", "-d", ref]);
+    if (!open.has(ref)) await repo.git.text(["update-ref", "-d", ref]);
 }
 
-async function sectionsOf({ root }: Repository, kind: "branch" | "remote"): Promise<Sections> {
-  const { stdout } = await runGit(root, ["config", "--local", "-z", "--get-regexp", `^${kind}\\..+\\.`]);
+async function sectionsOf({ git }: Repository, kind: "branch" | "remote"): Promise<Sections> {
   const sections: Sections = new Map();
-  for (const entry of stdout.toString().split("\0")) {
-    const [, name, key, value] = /^\w+\.([^\n]+)\.([^.\n]+)\n(.*)$/s.exec(entry) ?? [];
+  for (const [setting, value] of await readConfig(git, `^${kind}\\.`, "--local")) {
+    const [, name, key] = /^\w+\.(.+)\.([^.]+)$/.exec(setting) ?? [];
     if (name && key && value) sections.set(name, { ...sections.get(name), [key]: value });
   }
   return sections;

@@ -1,12 +1,11 @@
 // The branch and base of a new tree for a pull request.
 import { RimzError } from "../../base/errors.ts";
 import { silent } from "../../base/reporter.ts";
-import { branchRef, commitOf } from "../../git/queries.ts";
-import { askGit, git } from "../../git/run.ts";
+import { type Branch, readBranches, trunkOf } from "../../git/branches.ts";
+import { branchRef, commitOf, mergeBase } from "../../git/queries.ts";
 import type { Context } from "../context.ts";
 import { type Base, baseAt, resolveBase } from "../create/base.ts";
 import { requireFreeBranch, type Start, type StartRequest } from "../create/start.ts";
-import { type Branch, readBranches, trunkOf } from "../landing/refs.ts";
 import type { Pull } from "./look-up.ts";
 import { PULL_REQUEST_KEY, pushSettings } from "./push-back.ts";
 import { decideMove, keepOldTip } from "./tips.ts";
@@ -52,7 +51,7 @@ async function baseOf(context: Context, { target }: Pull, { base }: StartRequest
 
 /** A dry run may not have the commit, and unrelated histories have no fork point; the base's tip stands in. */
 async function atForkPoint({ repo }: Context, base: Base, commit: string): Promise<Base> {
-  const fork = (await commitOf(repo, commit)) && (await askGit(repo.root, ["merge-base", base.commit, commit]));
+  const fork = (await commitOf(repo, commit)) && (await mergeBase(repo, base.commit, commit));
   return { ...base, commit: fork ?? base.commit };
 }
 
@@ -62,7 +61,7 @@ async function requireAdoptable({ repo }: Context, pull: Pull, branch: string, l
     destination.kind === "origin" ||
     branch === `pr-${number}` ||
     local.commit === head.commit ||
-    (await askGit(repo.root, ["config", `branch.${branch}.${PULL_REQUEST_KEY}`])) === String(number);
+    (await repo.git.ask(["config", `branch.${branch}.${PULL_REQUEST_KEY}`])) === String(number);
   if (!belongs) {
     throw new RimzError(
       "BRANCH_EXISTS",
@@ -91,6 +90,6 @@ async function advanceBranch(
   if (move === "stay") return tip;
   if (dryRun) return pull.head.commit;
   if (move === "replace") await keepOldTip(context, branch, tip);
-  await git(context.repo.root, ["update-ref", "-m", `pull request ${pull.number}`, ref, pull.head.commit, tip]);
+  await context.repo.git.text(["update-ref", "-m", `pull request ${pull.number}`, ref, pull.head.commit, tip]);
   return pull.head.commit;
 }

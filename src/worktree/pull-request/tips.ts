@@ -2,7 +2,6 @@
 import { RimzError } from "../../base/errors.ts";
 import { plural } from "../../base/text.ts";
 import { branchRef, commitOf } from "../../git/queries.ts";
-import { git } from "../../git/run.ts";
 import type { Context } from "../context.ts";
 import type { Pull } from "./look-up.ts";
 
@@ -29,7 +28,7 @@ export async function decideMove({ repo, reporter }: Context, pull: Pull, positi
   if (!(await commitOf(repo, head.commit)))
     return stay(`pull request ${number} has commits that are not here yet, and the real run may move \`${branch}\``);
 
-  const counts = await git(repo.root, ["rev-list", "--left-right", "--count", `${tip}...${head.commit}`]);
+  const counts = await repo.git.text(["rev-list", "--left-right", "--count", `${tip}...${head.commit}`]);
   const [ahead = 0, behind = 0] = counts.split("\t").map(Number);
   if (behind === 0) return stay(`\`${branch}\` has ${plural(ahead, "commit")} that pull request ${number} lacks`);
 
@@ -50,7 +49,7 @@ export async function keepOldTip({ repo }: Context, branch: string, tip: string)
   const backup = backupOf(branch, tip);
   // The empty old value makes git refuse to overwrite a branch.
   if ((await commitOf(repo, branchRef(backup))) !== tip)
-    await git(repo.root, ["update-ref", branchRef(backup), tip, ""]);
+    await repo.git.text(["update-ref", branchRef(backup), tip, ""]);
 }
 
 function backupOf(branch: string, tip: string): string {

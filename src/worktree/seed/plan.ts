@@ -4,9 +4,9 @@ import { join, relative } from "node:path";
 import { entryAt } from "../../base/files.ts";
 import { isInside } from "../../base/paths.ts";
 import { plural } from "../../base/text.ts";
-import { listCheckouts, shortRef } from "../../git/queries.ts";
+import { CheckoutGit } from "../../git/checkout.ts";
+import { currentBranch, listCheckouts } from "../../git/queries.ts";
 import type { Repository } from "../../git/repository.ts";
-import { askGit, gitFields } from "../../git/run.ts";
 import type { Context } from "../context.ts";
 import { treesFolder } from "../create/place.ts";
 import { regenerableFolders } from "../regenerable.ts";
@@ -32,11 +32,13 @@ export async function planSeeds(context: Context): Promise<SeedPlan> {
 /** The main checkout. A bare repository has none, so the checkout of its default branch stands in. */
 export async function seedSource(repo: Repository): Promise<string> {
   if (!repo.bare) return repo.root;
-  const [head, checkouts] = await Promise.all([
-    askGit(repo.root, ["symbolic-ref", "--quiet", "HEAD"]),
-    listCheckouts(repo),
-  ]);
-  return checkouts.find(({ branch }) => head && branch === shortRef(head))?.path ?? repo.root;
+  const [head, checkouts] = await Promise.all([currentBranch(repo), listCheckouts(repo)]);
+  return checkouts.find(({ branch }) => head && branch === head)?.path ?? repo.root;
+}
+
+/** What git does not track in the checkout that seeds come from. */
+export async function untrackedIn(source: string, ...flags: string[]): Promise<string[]> {
+  return (await CheckoutGit.at(source)?.fields(["ls-files", "--others", "-z", ...flags])) ?? [];
 }
 
 /** Where `path` really is, if that is inside `source` and outside its git directory. */
@@ -72,7 +74,7 @@ async function includedFiles({ repo, config, reporter }: Context, source: string
   const syntax = config.agents.worktree["include-syntax"];
   const search: Search = {
     source,
-    untracked: await gitFields(source, ["ls-files", "--others", "--directory", "-z"]),
+    untracked: await untrackedIn(source, "--directory"),
     skipped: new Set([...links, relative(source, treesFolder(repo, config))]),
     isRegenerable: regenerableFolders(config),
   };

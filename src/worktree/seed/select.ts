@@ -73,7 +73,7 @@ export function selectFiles(
     const reaches = wanted.map((rule) => rule.reach(folder));
     return (
       reaches.includes("named") ||
-      (reaches.includes("wild") && !isRegenerable(folder) && !entryAt(join(source, folder, ".git")))
+      (reaches.includes("wild") && !isRegenerable(source, folder) && !entryAt(join(source, folder, ".git")))
     );
   }
 }

@@ -3,7 +3,6 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { entryAt } from "../../base/files.ts";
 import type { Repository } from "../../git/repository.ts";
-import { gitBytes, runGit } from "../../git/run.ts";
 import { type Manager, MANAGERS } from "./managers.ts";
 
 export interface Lock {
@@ -21,10 +20,10 @@ export function locksIn(folder: string): Lock[] {
 }
 
 /** The same for a commit. None if it has not been fetched. */
-export async function locksAt({ root }: Repository, commit: string): Promise<Lock[]> {
-  const { stdout } = await runGit(root, ["ls-tree", "--full-tree", commit, "--", ...TELLING_FILES]);
+export async function locksAt({ git }: Repository, commit: string): Promise<Lock[]> {
+  const { stdout } = await git.run(["ls-tree", "--full-tree", commit, "--", ...TELLING_FILES]);
   const files = [...stdout.toString().matchAll(/^100\d+ blob (\w+)\t(.+)$/gm)].map(
-    async ([, id = "", file = ""]) => [file, await gitBytes(root, ["cat-file", "blob", id])] as const,
+    async ([, id = "", file = ""]) => [file, await git.bytes(["cat-file", "blob", id])] as const,
   );
   return chooseLocks(new Map(await Promise.all(files)));
 }

@@ -1,15 +1,14 @@
 // Installs a tree's dependencies from its lockfiles, through each manager's own shared cache.
-import { delimiter, isAbsolute } from "node:path";
 import { RimzError } from "../../base/errors.ts";
 import { findProgram } from "../../base/files.ts";
-import { isInside } from "../../base/paths.ts";
+import { searchPathOutside } from "../../base/paths.ts";
 import { supervise } from "../../base/supervise.ts";
 import { shellLine } from "../../base/text.ts";
-import { gitFields, inheritedEnvironment } from "../../git/run.ts";
+import { inheritedEnvironment } from "../../git/environment.ts";
 import { readIsolation } from "../../sandbox/choice.ts";
 import type { Context } from "../context.ts";
 import type { Marker } from "../marker.ts";
-import { inTree, requireIntact, type Tree } from "../trees.ts";
+import { requireIntact, type Tree } from "../trees.ts";
 import { type Lock, locksAt } from "./detect.ts";
 import { SHIM_SETTINGS } from "./managers.ts";
 import { forgetInstall, recordInstall, staleLocks } from "./state.ts";
@@ -49,7 +48,7 @@ export async function previewSync(context: Context, tree: Tree): Promise<string[
 export async function previewFirstSync({ repo, config }: Context, marker: Marker, commit: string): Promise<string[]> {
   if (!config.agents.worktree.sync) return [];
   const changes: Changes = (pathspecs) =>
-    gitFields(repo.root, ["diff-tree", "-r", "--name-only", "-z", marker.base_ref, commit, "--", ...pathspecs]);
+    repo.git.fields(["diff-tree", "-r", "--name-only", "-z", marker.base_ref, commit, "--", ...pathspecs]);
   const steps = (await locksAt(repo, commit)).map((lock) => stepFor(lock, marker, changes));
   return describe(await Promise.all(steps), { path: marker.worktree_path, marker });
 }
@@ -61,7 +60,7 @@ async function stepsFor({ config }: Context, tree: Tree): Promise<Step[]> {
   if ((readIsolation(tree.adminDir)?.mode ?? "host") !== "host")
     return stale.map((lock) => ({ lock, skipped: "a confined tree's files are never run on the host" }));
   const args = ["diff", "--name-only", "-z", "--no-renames", "--ignore-submodules=dirty", tree.marker.base_ref];
-  const changes: Changes = (pathspecs) => gitFields(tree.path, [...args, "--", ...pathspecs], inTree(tree));
+  const changes: Changes = (pathspecs) => tree.git.fields([...args, "--", ...pathspecs]);
   return Promise.all(stale.map((lock) => stepFor(lock, tree.marker, changes)));
 }
 
@@ -93,10 +92,7 @@ async function install(tree: Tree, lock: Lock, args: string[], extra: Record<str
 
 /** An entry such as ./node_modules/.bin would let a pull request supply the manager itself. */
 function requireProgram({ path: folder, marker }: Pick<Tree, "path" | "marker">, { manager, file }: Lock) {
-  const entries = (process.env.PATH ?? "").split(delimiter);
-  const PATH = entries
-    .filter((entry) => !marker.untrusted || (isAbsolute(entry) && !isInside(folder, entry)))
-    .join(delimiter);
+  const PATH = marker.untrusted ? searchPathOutside(folder) : (process.env.PATH ?? "");
   const path = findProgram(manager.program, PATH);
   if (path) return { path, PATH };
   throw new RimzError(

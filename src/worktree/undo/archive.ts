@@ -3,7 +3,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { closeSync, fsyncSync, openSync } from "node:fs";
 import { text } from "node:stream/consumers";
-import { hasCode, RimzError } from "../../base/errors.ts";
+import { FREE_SOME_SPACE, hasCode, isOutOfSpace, RimzError } from "../../base/errors.ts";
 import { entryAt } from "../../base/files.ts";
 import { type RawPath, toBytes } from "../gate/raw-paths.ts";
 
@@ -40,6 +40,6 @@ async function tar(args: string[], input?: Buffer): Promise<void> {
     throw new RimzError(
       "ERROR",
       complaint.trim() || `tar ended with ${signal ?? status}`,
-      "check the free disk space and the files' permissions",
+      isOutOfSpace(complaint) ? FREE_SOME_SPACE : "check the files' permissions",
     );
 }

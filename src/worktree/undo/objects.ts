@@ -1,10 +1,11 @@
-import { closeSync, fsyncSync, openSync, readdirSync, readFileSync } from "node:fs";
+import { closeSync, fsyncSync, openSync } from "node:fs";
 import { join } from "node:path";
-import { entryAt, namesIn } from "../../base/files.ts";
-import { commitOf } from "../../git/queries.ts";
-import { git, gitBytes, runGit } from "../../git/run.ts";
+import { entryAt } from "../../base/files.ts";
+import { revisionsHeldBy } from "../../git/operations.ts";
+import { branchRef, commitOf } from "../../git/queries.ts";
+import type { Git } from "../../git/run.ts";
 import type { Context } from "../context.ts";
-import { inTree, type Tree } from "../trees.ts";
+import type { Tree } from "../trees.ts";
 import { anchorRef, PARTS, type RestoreRecord, type Saved } from "./records.ts";
 
 /** Packs the commits, the reflog and the index's blobs, less what the anchor holds. A pack of our own is safe from `git gc`. */
@@ -14,16 +15,12 @@ export async function saveObjects(
   tree: Tree,
   { withIndex }: { withIndex: boolean },
 ): Promise<void> {
-  const options = inTree({ adminDir: tree.adminDir, path: folder });
+  const git = tree.git.withoutFiles();
   const anchor = await findAnchor({ repo }, record);
-  if (anchor) await git(repo.root, ["update-ref", anchorRef(id), anchor]);
+  if (anchor) await repo.git.text(["update-ref", anchorRef(id), anchor]);
 
-  const tips = [
-    record.head ?? [],
-    record.marker.base_ref,
-    record.own_branch?.tip ?? [],
-    idsMentionedIn(tree.adminDir),
-  ].flat();
+  const [reflog, held] = await Promise.all([reflogOf(git, record), revisionsHeldBy({ git, adminDir: tree.adminDir })]);
+  const tips = [record.head ?? [], record.marker.base_ref, record.own_branch?.tip ?? [], reflog ?? [], held].flat();
   const revisions = [...new Set(tips), ...(anchor ? [`^${anchor}`, `^${anchor}^{tree}`] : [])];
   const walk = [
     "rev-list",
@@ -33,15 +30,17 @@ export async function saveObjects(
     "--missing=allow-promisor",
     "--single-worktree",
     ...(withIndex ? ["--indexed-objects"] : []),
+    // Git will not walk the reflog of a HEAD with no commit by itself, only along with all the others.
+    ...(reflog ? [] : ["--reflog"]),
     "--stdin",
   ];
-  const objects = await gitBytes(folder, walk, { ...options, input: `${revisions.join("\n")}\n` });
+  const objects = await git.bytes(walk, { input: `${revisions.join("\n")}\n` });
   if (objects.length === 0) return;
 
   const archive = join(folder, PARTS.objects);
   const file = openSync(archive, "wx", 0o600);
   try {
-    await git(folder, ["pack-objects", "--quiet", "--stdout"], { ...options, input: objects, output: file });
+    await git.text(["pack-objects", "--quiet", "--stdout"], { input: objects, output: file });
     fsyncSync(file);
   } finally {
     closeSync(file);
@@ -51,7 +50,7 @@ export async function saveObjects(
 export async function importObjects({ repo }: Context, { folder }: Saved): Promise<void> {
   if (!entryAt(join(folder, PARTS.objects))) return;
   const file = openSync(join(folder, PARTS.objects), "r");
-  await git(repo.root, ["index-pack", "--stdin"], { input: file }).finally(() => closeSync(file));
+  await repo.git.text(["index-pack", "--stdin"], { input: file }).finally(() => closeSync(file));
 }
 
 /** The newest commit that the tree shares with its base or the main checkout, as they are now. */
@@ -60,7 +59,7 @@ async function findAnchor(
   { head, marker }: RestoreRecord,
 ): Promise<string | undefined> {
   const bases = await Promise.all([marker.base_full_ref ?? "HEAD", "HEAD"].map((revision) => commitOf(repo, revision)));
-  const { status, stdout } = await runGit(repo.root, [
+  const { status, stdout } = await repo.git.run([
     "merge-base",
     head ?? marker.base_ref,
     ...bases.flatMap((base) => base ?? []),
@@ -68,15 +67,9 @@ async function findAnchor(
   return status === 0 ? stdout.toString().trim() : undefined;
 }
 
-/** The object ids in the tree's reflog, its private refs and the state of any operation, an autostash included. */
-function idsMentionedIn(adminDir: string): string[] {
-  const stateFiles = namesIn(adminDir).flatMap((name) => {
-    const path = join(adminDir, name);
-    if (/^[A-Z_]+$/.test(name) && name !== "FETCH_HEAD") return [path];
-    if (!["logs", "refs", "rebase-merge", "rebase-apply", "sequencer"].includes(name)) return [];
-    return readdirSync(path, { recursive: true, encoding: "utf8" }).map((inner) => join(path, inner));
-  });
-  return stateFiles
-    .filter((path) => entryAt(path)?.isFile())
-    .flatMap((path) => readFileSync(path, "latin1").match(/\b[0-9a-f]{40}(?:[0-9a-f]{24})?\b/g) ?? []);
+/** The commits that the tree and its branch have been at. */
+async function reflogOf(git: Git, { own_branch: own }: RestoreRecord): Promise<string[] | undefined> {
+  const refs = ["HEAD", ...(own ? [branchRef(own.name)] : [])];
+  const { status, stdout } = await git.run(["rev-list", "--walk-reflogs", ...refs, "--"]);
+  return status === 0 ? stdout.toString().split("\n").slice(0, -1) : undefined;
 }

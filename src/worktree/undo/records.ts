@@ -1,14 +1,13 @@
 // A restore record is a folder in the git directory. It sits in rimz/removing/ until its removal is complete.
-import { rmSync } from "node:fs";
-import { basename, join } from "node:path";
+import { mkdirSync, renameSync, rmSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import * as v from "valibot";
 import { toRimzError } from "../../base/errors.ts";
 import { namesIn } from "../../base/files.ts";
+import { withLock } from "../../base/lock.ts";
 import { recordFormat } from "../../base/records.ts";
 import type { Repository } from "../../git/repository.ts";
-import { git } from "../../git/run.ts";
-import { type Context, statePath, withTreeLock } from "../context.ts";
-import { survey } from "../gate/inventory.ts";
+import { LOCK_PATIENCE_MS, type Reading, statePath } from "../context.ts";
 import { CommitId, MarkerSchema } from "../marker.ts";
 
 const RestoreSchema = v.object({
@@ -38,8 +37,16 @@ const RestoreSchema = v.object({
   uncommitted: v.boolean(),
   /** What was saved, for people to read. */
   saved: v.array(v.string()),
-  /** Seed copies that were not saved because the main checkout had the same bytes. */
+  /** The regenerable folders that were not. */
+  unsaved: v.optional(v.array(v.string()), []),
+  /** The user named this tree for removal. Unless that is known, nothing that only this record has may expire. */
+  requested: v.optional(v.boolean(), false),
+  /** Whether the gate found work in the tree that had not landed. */
+  held_work: v.optional(v.boolean(), false),
+  /** Seed copies that equalled the main checkout's. Any that the archive lacks is copied from there again. */
   unchanged_seeds: v.array(v.string()),
+  /** The checkout that those came from. */
+  seed_source: v.optional(v.string()),
   /** Each submodule's folder, with its repository's place in the admin folder. */
   submodules: v.record(v.string(), v.string()),
 });
@@ -56,7 +63,7 @@ export interface Saved {
 
 export const PARTS = {
   record: "record.json",
-  /** Edited, untracked and precious files, and nested repositories. */
+  /** Edited, untracked and precious files, seeds, and nested repositories. */
   files: "files.tar",
   /** The folders above those, for their modes. */
   folders: "folders.tar",
@@ -64,6 +71,8 @@ export const PARTS = {
   filtered: "filtered.tar",
   /** The index, the reflog, any operation's state, and the submodules' repositories. */
   admin: "admin.tar",
+  /** A confined tree's homes, less the credentials. */
+  homes: "homes.tar",
   objects: "objects.pack",
   /** Tracked paths that must not be checked out again, separated by NUL. */
   changed: "changed",
@@ -82,7 +91,7 @@ export function readSaved(folder: string): Saved | undefined {
 }
 
 /** Newest first. One that cannot be read is reported and left as it is. */
-export function listSaved({ repo, reporter }: Context): Saved[] {
+export function listSaved({ repo, reporter }: Reading): Saved[] {
   return namesIn(statePath(repo, "removed"))
     .sort()
     .reverse()
@@ -96,25 +105,39 @@ export function listSaved({ repo, reporter }: Context): Saved[] {
     });
 }
 
-export function expiryOf({ config }: Context, { removed_at }: RestoreRecord): Date {
-  return new Date(Date.parse(removed_at) + config.agents.worktree["restore-days"] * 86_400_000);
+/** A branch that had no commit yet comes back at the tree's base, with its index as it was. */
+export function startOf({ head, marker }: RestoreRecord): string {
+  return head ?? marker.base_ref;
+}
+
+/** Where the tree's folder lies while it is removed: beside it, so that the rename is atomic and relative links still work. */
+export function asidePath({ id, record }: Saved): string {
+  return join(dirname(record.path), `.rimz-removing-${id}`);
+}
+
+/** Moves a record to where `restore` finds it. */
+export function fileRecord({ repo }: Reading, saved: Saved): Saved {
+  const folder = statePath(repo, "removed", saved.id);
+  mkdirSync(statePath(repo, "removed"), { recursive: true, mode: 0o700 });
+  renameSync(saved.folder, folder);
+  return { ...saved, folder };
+}
+
+/** Held to restore or delete a filed record. Take it after a tree's lock. `work` is not called if the record has gone. */
+export function withRecordLock<T>(
+  { repo }: Reading,
+  { id, folder }: Saved,
+  work: () => Promise<T>,
+  waitMs = LOCK_PATIENCE_MS,
+) {
+  return withLock(statePath(repo, "locks/records", id), { what: `the restore record ${id}`, waitMs }, () =>
+    readSaved(folder) ? work() : undefined,
+  );
 }
 
 export async function dropSaved(repo: Repository, { id, folder }: Pick<Saved, "id" | "folder">): Promise<void> {
-  // The record goes first, so that a half-deleted folder is never offered for restoring.
-  rmSync(join(folder, PARTS.record), { force: true });
-  await git(repo.root, ["update-ref", "-d", anchorRef(id)]);
+  // The record goes first, so that a half-deleted folder is never offered. Git goes last, since it needs free space.
+  for (const name of Object.values(PARTS)) rmSync(join(folder, name), { force: true });
+  await repo.git.text(["update-ref", "-d", anchorRef(id)]);
   rmSync(folder, { recursive: true, force: true });
-}
-
-/** Deletes the records that have outlived `restore-days`. */
-export async function expireSaved(
-  context: Context,
-  { dryRun = false } = {},
-): Promise<{ ids: string[]; bytes: number }> {
-  const expired = listSaved(context).filter(({ record }) => expiryOf(context, record).getTime() < Date.now());
-  const bytes = expired.reduce((sum, { folder }) => sum + survey(folder).bytes, 0);
-  if (!dryRun)
-    for (const saved of expired) await withTreeLock(context, saved.record.name, () => dropSaved(context.repo, saved));
-  return { ids: expired.map(({ id }) => id), bytes };
 }

@@ -1,30 +1,24 @@
-// Brings a removed tree back as it was, or refuses before touching anything.
-import { readFileSync, writeFileSync } from "node:fs";
-import { join, relative } from "node:path";
-import { messageOf, RimzError, suggest } from "../../base/errors.ts";
+// Brings a removed tree back as it was, or refuses before touching anything. The record stays until the tree is whole,
+// and a restore that was cut short is finished by whatever next asks for that name.
+import { RimzError, toRimzError } from "../../base/errors.ts";
 import { entryAt } from "../../base/files.ts";
-import { branchRef } from "../../git/queries.ts";
-import { git, gitBytes } from "../../git/run.ts";
-import { type Context, withRepositoryLock, withTreeLock } from "../context.ts";
-import { checkoutOptions } from "../create/checkout.ts";
+import { holdingInterrupts } from "../../base/interrupts.ts";
+import { readBranches } from "../../git/branches.ts";
+import { branchRef, commitOf, currentBranch } from "../../git/queries.ts";
+import type { Context } from "../context.ts";
 import { treePath } from "../create/place.ts";
 import { findOccupant } from "../create/plan.ts";
-import { installPushGuard } from "../create/push-guard.ts";
+import type { Position } from "../create/register.ts";
 import { registerTree, settleIntent } from "../create/register.ts";
-import { branchInUse, requireFreeBranch, type Start } from "../create/start.ts";
-import { fromBytes, toBytes } from "../gate/raw-paths.ts";
-import { describeHookFailure, runHook } from "../hooks.ts";
-import { readBranches } from "../landing/refs.ts";
+import { branchInUse, requireFreeBranch } from "../create/start.ts";
 import { updateMarker } from "../marker.ts";
 import { checkName, dashed } from "../names.ts";
 import { discardUnfinished } from "../remove.ts";
-import { applySeeds } from "../seed/apply.ts";
-import { seedSource } from "../seed/plan.ts";
-import { syncDependencies } from "../sync/sync.ts";
-import { inTree, type Tree, treeNamed } from "../trees.ts";
-import { unpack } from "./archive.ts";
+import { withTreeLock } from "../tree-lock.ts";
+import { conditionOf, type Tree, treeNamed } from "../trees.ts";
 import { importObjects } from "./objects.ts";
-import { dropSaved, listSaved, PARTS, readSaved, type RestoreRecord, type Saved } from "./records.ts";
+import { asidePath, dropSaved, listSaved, type RestoreRecord, type Saved, startOf, withRecordLock } from "./records.ts";
+import { moveInLateFiles, prepare, refill } from "./refill.ts";
 
 export interface Restoration {
   tree: Tree;
@@ -33,94 +27,120 @@ export interface Restoration {
   record: RestoreRecord;
 }
 
-type Position = Pick<Start, "commit" | "branch" | "adopted" | "branchConfig">;
-
-/** The newest record for an id, a name or a path, else for a branch. What rimz saved in passing counts only if there is nothing else. */
-export function findSaved(context: Context, ref: string): Saved {
-  const all = listSaved(context);
-  const named = all.filter(({ id, record }) => id === ref || record.name === dashed(ref) || record.path === ref);
-  const matches = named.length > 0 ? named : all.filter(({ record }) => record.branch === ref);
-  const saved = matches.find(({ record }) => !["unfinished", "refreshed"].includes(record.kind)) ?? matches[0];
-  if (saved) return saved;
-  const hint = suggest(
-    ref,
-    all.map(({ record }) => record.name),
-    "`rimz worktree restore` lists what can come back",
-  );
-  throw new RimzError("NOT_FOUND", `nothing is saved for \`${ref}\``, hint);
-}
-
 export async function restoreTree(context: Context, saved: Saved, newName?: string): Promise<Restoration> {
   if (newName !== undefined) checkName(newName);
   const name = dashed(newName ?? saved.record.name);
-  return withTreeLock(context, name, async () => {
-    if (!readSaved(saved.folder))
-      throw new RimzError(
-        "NOT_FOUND",
-        `\`${saved.record.name}\` has just been restored`,
-        "`rimz worktree list` shows the trees",
-      );
-    const path = await clearPlace(context, saved.record, name);
-    const position = await choosePosition(context, saved.record, newName);
-    await importObjects(context, saved);
-    const renamed = position.branch !== saved.record.branch;
-    const marker = {
-      ...saved.record.marker,
-      ...(renamed && { branch: position.branch }),
-      name,
-      worktree_path: path,
-      repo_root: context.repo.root,
-      created_at: new Date().toISOString(),
-      phase: "building" as const,
-      // If this restore is rolled back, a branch that was here before it must stay.
-      adopted_branch: position.adopted,
-      pool: false,
-    };
-    const tree = await registerTree(context, marker, position);
-    try {
-      await refill(context, tree, saved, position);
-    } catch (error) {
-      await discardUnfinished(context, tree).catch(() => {});
-      throw error;
-    }
-    const ready = updateMarker(tree, {
-      phase: "ready",
-      adopted_branch: saved.record.marker.adopted_branch && !renamed,
-    });
-    await dropSaved(context.repo, saved);
-    return { tree: ready, branch: position.branch, head: position.commit, record: saved.record };
-  });
+  return withTreeLock(context, name, () => restoreLocked(context, saved, name, newName));
 }
 
-/** The path to restore to, once it is known to be free. */
-async function clearPlace(context: Context, record: RestoreRecord, name: string): Promise<string> {
-  const { repo, config } = context;
-  await settleIntent(context, name);
-  const occupant = treeNamed(repo, name);
-  if (occupant?.marker && occupant.marker.phase === "building") await discardUnfinished(context, occupant);
-  // Work taken from a pool slot gets the slot's place back, if nobody is using it. The pool makes another.
-  else if (occupant?.marker && occupant.marker.pool && record.marker.pool)
-    await discardUnfinished(context, occupant, { force: false });
+/** Finishes the restore that left this tree incomplete. Undefined if a creation did. The caller holds the tree's lock. */
+export async function finishRestore(context: Context, tree: Tree): Promise<Tree | undefined> {
+  const { id, pool, written_name: written } = tree.marker;
+  const records = pool ? [] : listSaved(context).filter(({ record }) => record.marker.id === id);
+  // Each attempt that was set aside has left a record of the same tree.
+  const saved = records.find(({ record }) => record.kind !== "unfinished") ?? records.at(-1);
+  if (!saved) return undefined;
+  context.reporter.warn(`the restore of ${tree.name} was interrupted; finishing it`);
+  const newName = tree.name === saved.record.name ? undefined : (written ?? tree.name);
+  return (await restoreLocked(context, saved, tree.name, newName)).tree;
+}
 
-  // If the repository has moved since, the old place means nothing.
-  const path =
-    name === record.name && record.marker.repo_root === repo.root ? record.path : treePath(repo, config, name);
-  const isFree =
-    !entryAt(path) &&
-    !treeNamed(repo, name) &&
-    (path !== treePath(repo, config, name) || (await findOccupant(context, name)).kind === "nothing");
-  if (isFree) return path;
-  const hint = `restore it under another name: rimz worktree restore ${record.name} --as ${record.name}-old`;
+async function restoreLocked(context: Context, saved: Saved, name: string, newName?: string): Promise<Restoration> {
+  const restored = await withRecordLock(context, saved, () =>
+    holdingInterrupts(async () => {
+      await settleIntent(context, name);
+      const earlier = treeNamed(context.repo, name);
+      if (earlier?.marker && earlier.marker.phase !== "ready") {
+        const { id, phase, pool } = earlier.marker;
+        const isOwn = id === saved.record.marker.id && !pool;
+        if (isOwn && phase === "preparing" && conditionOf(earlier) === "intact")
+          return adoptUnprepared(context, saved, earlier);
+        // Files that were cut short cannot be told from edits, so all of it is set aside and made afresh.
+        if (isOwn || phase === "building") await discardUnfinished(context, earlier);
+      }
+      return restoreAfresh(context, saved, name, newName);
+    }),
+  );
+  if (restored) return { ...restored, record: saved.record };
   throw new RimzError(
-    "NAME_TAKEN",
-    `\`${name}\` is taken, by ${treeNamed(repo, name)?.path ?? path}; nothing was changed`,
-    hint,
+    "NOT_FOUND",
+    `\`${saved.record.name}\` has just been restored`,
+    "`rimz worktree list` shows the trees",
   );
 }
 
-/** A branch that had no commit yet comes back at the tree's base, with its index as it was. */
-function startOf({ head, marker }: RestoreRecord): string {
-  return head ?? marker.base_ref;
+async function restoreAfresh(context: Context, saved: Saved, name: string, newName: string | undefined) {
+  const { record } = saved;
+  const { path, slot } = await findPlace(context, record, name);
+  const position = await choosePosition(context, record, newName);
+  await importObjects(context, saved);
+  // Only now is nothing left to refuse.
+  if (slot) await discardUnfinished(context, slot, { force: false });
+  if (treeNamed(context.repo, name)) throw nameIsTaken(record, name, path);
+
+  const renamed = position.branch !== record.branch;
+  const marker = {
+    ...record.marker,
+    ...(renamed && { branch: position.branch }),
+    ...(newName !== undefined && { written_name: newName }),
+    name,
+    worktree_path: path,
+    repo_root: context.repo.root,
+    created_at: new Date().toISOString(),
+    phase: "building" as const,
+    // If this attempt is set aside, a branch that was here before it must stay.
+    adopted_branch: position.adopted,
+    pool: false,
+  };
+  const tree = await registerTree(context, marker, position);
+  await refill(context, tree, saved, position).catch((error: unknown) => {
+    const { code, message, hint } = toRimzError(error);
+    throw new RimzError(code, `\`${name}\` is only partly restored, and all of it is still saved: ${message}`, hint);
+  });
+  const whole = updateMarker(tree, { phase: "preparing", adopted_branch: record.marker.adopted_branch && !renamed });
+  await prepare(context, whole, saved, position);
+  moveInLateFiles(context, saved, whole);
+  const ready = updateMarker(whole, { phase: "ready" });
+  await dropSaved(context.repo, saved);
+  return { tree: ready, branch: position.branch, head: position.commit };
+}
+
+/** All the files were in place, and somebody may have worked on them since, so none is written again. */
+async function adoptUnprepared(context: Context, saved: Saved, tree: Tree) {
+  const ready = updateMarker(tree, { phase: "ready" });
+  if (context.config.agents.worktree.hooks.created || entryAt(asidePath(saved))) {
+    const kept = `the saved files stay as ${saved.id}, in case it wrote over one`;
+    context.reporter.warn(`the setup of ${tree.name} was cut short, and has not been run again; ${kept}`);
+  } else await dropSaved(context.repo, saved);
+  return {
+    tree: ready,
+    branch: await currentBranch(tree),
+    head: (await commitOf(tree, "HEAD")) ?? startOf(saved.record),
+  };
+}
+
+/** The path to restore to, and the slot that may be cleared from it. Throws if anything else is there. */
+async function findPlace(context: Context, record: RestoreRecord, name: string) {
+  const { repo, config } = context;
+  // If the repository has moved since, the old place means nothing.
+  const path =
+    name === record.name && record.marker.repo_root === repo.root ? record.path : treePath(repo, config, name);
+  const occupant = treeNamed(repo, name);
+  // Work taken from a pool slot gets the slot's place back, if nobody is using it. The pool makes another.
+  if (occupant?.marker && occupant.marker.pool && record.marker.pool && (occupant.path === path || !entryAt(path)))
+    return { path, slot: occupant };
+
+  const isFree =
+    !entryAt(path) &&
+    !occupant &&
+    (path !== treePath(repo, config, name) || (await findOccupant(context, name)).kind === "nothing");
+  if (isFree) return { path };
+  throw nameIsTaken(record, name, occupant?.path ?? path);
+}
+
+function nameIsTaken(record: RestoreRecord, name: string, by: string): RimzError {
+  const hint = `restore it under another name: rimz worktree restore ${record.name} --as ${record.name}-old`;
+  return new RimzError("NAME_TAKEN", `\`${name}\` is taken, by ${by}; nothing was changed`, hint);
 }
 
 async function choosePosition(context: Context, record: RestoreRecord, newName: string | undefined): Promise<Position> {
@@ -142,64 +162,4 @@ async function choosePosition(context: Context, record: RestoreRecord, newName: 
   const hint = `restore it on a branch of its own: rimz worktree restore ${record.name} --as ${record.name}-old`;
   if (existing.checkout) throw new RimzError("BRANCH_IN_USE", branchInUse(branch, existing.checkout).message, hint);
   throw new RimzError("BRANCH_EXISTS", `the branch \`${branch}\` is now at another commit; nothing was changed`, hint);
-}
-
-async function refill(
-  context: Context,
-  tree: Tree,
-  { folder, record }: Saved,
-  { commit, branch }: Position,
-): Promise<void> {
-  const { repo, reporter } = context;
-  reporter.step(`restoring ${tree.name}`);
-  await unpack(join(folder, PARTS.admin), tree.adminDir);
-  if (branch !== null) await git(tree.path, ["symbolic-ref", "HEAD", branchRef(branch)], inTree(tree));
-  await checkOutIndex(context, tree, folder, commit === startOf(record) ? undefined : commit);
-
-  const unpackFiles = () => unpack(join(folder, PARTS.files), tree.path);
-  await unpackFiles();
-  await applySeeds(context, tree, { source: await seedSource(repo), copies: record.unchanged_seeds, links: [] });
-  for (const [path, gitDir] of Object.entries(record.submodules))
-    await reconnectSubmodule(join(tree.path, path), join(tree.adminDir, gitDir));
-
-  const own = record.own_branch;
-  if (own && own.name !== record.branch && !(await readBranches(repo)).has(branchRef(own.name))) {
-    await withRepositoryLock(repo, () => git(repo.root, ["branch", "--no-track", "--", own.name, own.tip]));
-  }
-  await installPushGuard(context, tree.marker);
-
-  // The removal undid the tree's setup, so it is done again. The hook may write files, and the saved ones must win.
-  await syncDependencies(context, tree).catch((error: unknown) => reporter.warn(messageOf(error)));
-  const failure = await runHook(context, "created", tree, branch);
-  if (failure) reporter.warn(describeHookFailure("created", failure));
-  if (context.config.agents.worktree.hooks.created) await unpackFiles();
-  await unpack(join(folder, PARTS.folders), tree.path);
-}
-
-/** Writes the files of the saved index, less those that were edited or deleted. `movedTo` replaces that index. */
-async function checkOutIndex(context: Context, tree: Tree, folder: string, movedTo: string | undefined): Promise<void> {
-  const options = await checkoutOptions(context, tree);
-  if (movedTo || !entryAt(join(tree.adminDir, "index"))) {
-    await git(tree.path, ["reset", "--quiet", "--hard", "--no-recurse-submodules"], options);
-    return;
-  }
-  const changed = new Set(fromBytes(readFileSync(join(folder, PARTS.changed))));
-  const entries = fromBytes(await gitBytes(tree.path, ["ls-files", "-t", "-z"], options));
-  // H is an ordinary entry. S is skip-worktree, which a sparse checkout leaves out, and M is in conflict.
-  const sparse = entryAt(join(tree.adminDir, "info/sparse-checkout")) !== undefined;
-  const wanted = entries
-    .filter((entry) => entry.startsWith("H") || (entry.startsWith("S") && !sparse))
-    .map((entry) => entry.slice(2));
-  const input = toBytes(wanted.filter((path) => !changed.has(path)));
-  await git(tree.path, ["checkout-index", "--index", "--force", "--ignore-skip-worktree-bits", "-z", "--stdin"], {
-    ...options,
-    input,
-  });
-  await unpack(join(folder, PARTS.filtered), tree.path);
-}
-
-/** A submodule and its repository point at each other by relative paths, and either may have moved. */
-async function reconnectSubmodule(checkout: string, gitDir: string): Promise<void> {
-  writeFileSync(join(checkout, ".git"), `gitdir: ${relative(checkout, gitDir)}\n`);
-  await git("/", ["config", "--file", join(gitDir, "config"), "core.worktree", relative(gitDir, checkout)]);
 }

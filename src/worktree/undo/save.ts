@@ -1,27 +1,39 @@
 // Saves what `restore` needs. Nothing goes into the object store or a branch, where a push or a clone could find it.
-import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { rmSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { entryAt, namesIn } from "../../base/files.ts";
 import { isInside } from "../../base/paths.ts";
-import { gitBytes, runGit } from "../../git/run.ts";
+import { gitDirOf } from "../../git/checkout.ts";
+import { readConfig } from "../../git/config.ts";
+import { MARKER_FILE } from "../../git/trust.ts";
 import { type Context, statePath } from "../context.ts";
 import type { Assessment } from "../gate/assess.ts";
 import type { BranchFate } from "../gate/branch.ts";
-import { ancestorsOf, type Inventory, survey } from "../gate/inventory.ts";
-import { fromBytes, rawEntriesIn, rawEntryAt, type RawPath, toBytes, toRaw, toText } from "../gate/raw-paths.ts";
-import { operation } from "../gate/reasons.ts";
+import type { Inventory } from "../gate/inventory.ts";
+import {
+  ancestorsOf,
+  fromBytes,
+  rawEntriesIn,
+  rawEntryAt,
+  type RawPath,
+  toBytes,
+  toRaw,
+  toText,
+} from "../gate/raw-paths.ts";
+import { isWork } from "../gate/reasons.ts";
 import { uncommittedPaths } from "../gate/status.ts";
 import { HOLDERS_FOLDER } from "../holders.ts";
 import { LEASE_FILE } from "../leases.ts";
-import { MARKER_FILE } from "../marker.ts";
 import { readSeeds, sameAsSource } from "../seed/apply.ts";
-import { gitDirOf, inTree, type Tree } from "../trees.ts";
+import type { Tree } from "../trees.ts";
 import { pack } from "./archive.ts";
+import { FileListing } from "./file-listing.ts";
+import { saveHomes } from "./homes.ts";
 import { saveObjects } from "./objects.ts";
 import { PARTS, type RestoreRecord, type Saved, writeRecord } from "./records.ts";
 
 /** What belongs to the registration or the moment, and not to the work. */
-const NOT_SAVED = new Set([
+export const NOT_SAVED = new Set([
   "gitdir",
   "commondir",
   "locked",
@@ -32,20 +44,18 @@ const NOT_SAVED = new Set([
   LEASE_FILE,
   HOLDERS_FOLDER,
   "rimz-confined",
+  "rimz-isolation.lock",
 ]);
 
+export type Occasion = Pick<RestoreRecord, "kind" | "requested" | "own_branch">;
+
 /** Opens a record in rimz/removing/, so that the next command knows what was under way if this one is killed. */
-export function beginRecord(
-  { repo }: Context,
-  { tree, row }: Assessment<Tree>,
-  kind: RestoreRecord["kind"],
-  ownBranch: BranchFate | null,
-): Saved {
+export function beginRecord({ repo }: Context, { tree, row }: Assessment<Tree>, occasion: Occasion): Saved {
   const removedAt = new Date().toISOString();
   const id = `${removedAt.replace(/\D/g, "")}-${tree.name}`;
   const record: RestoreRecord = {
     name: tree.name,
-    kind,
+    ...occasion,
     removed_at: removedAt,
     complete: false,
     path: tree.path,
@@ -53,10 +63,11 @@ export function beginRecord(
     marker: tree.marker,
     head: row.head,
     branch: row.branch,
-    own_branch: ownBranch,
     branch_config: {},
-    uncommitted: false,
+    uncommitted: row.keepReasons.includes("operation"),
     saved: [],
+    unsaved: [],
+    held_work: row.keeps.some(isWork),
     unchanged_seeds: [],
     submodules: {},
   };
@@ -70,7 +81,7 @@ export function beginRecord(
   return saved;
 }
 
-/** Fills the record from `tree`. With no inventory, because git could not take one, every file is saved. */
+/** Fills the record's folder from `tree`, and returns the record to write once that is verified. With no inventory, because git could not take one, every file is saved. */
 export async function saveTree(
   context: Context,
   begun: Saved,
@@ -79,6 +90,7 @@ export async function saveTree(
 ): Promise<Saved> {
   context.reporter.step(`saving ${tree.name}`);
   const { folder } = begun;
+  for (const name of Object.values(PARTS)) if (name !== PARTS.record) rmSync(join(folder, name), { force: true });
   const files = inventory ? chooseFiles(tree, inventory) : everyFile(tree);
   const filtered = inventory ? await filteredFiles(tree) : [];
   const withIndex = inventory !== undefined || (await hasReadableIndex(tree));
@@ -101,26 +113,20 @@ export async function saveTree(
     },
   );
   await saveObjects(context, begun, tree, { withIndex });
+  await saveHomes(context, begun, tree);
 
   const record = {
     ...begun.record,
     complete: true,
     branch_config: await readBranchConfig(context, begun.record.own_branch),
-    uncommitted: !inventory || uncommittedPaths(inventory).length > 0 || operation(tree).length > 0,
+    uncommitted: begun.record.uncommitted || !inventory || uncommittedPaths(inventory).length > 0,
     saved: files.named.map(toText),
+    unsaved: inventory?.regenerable.filter((path) => !files.paths.includes(path)).map(toText) ?? [],
     unchanged_seeds: files.unchangedSeeds.map(toText),
+    seed_source: readSeeds(tree).source,
     submodules: findSubmodules(tree, inventory?.repositories.map(toText) ?? []),
   };
-  writeRecord({ ...begun, record });
   return { ...begun, record };
-}
-
-/** Moves a record to where `restore` finds it. */
-export function fileRecord({ repo }: Context, saved: Saved): Saved {
-  const folder = statePath(repo, "removed", saved.id);
-  mkdirSync(statePath(repo, "removed"), { recursive: true, mode: 0o700 });
-  renameSync(saved.folder, folder);
-  return { ...saved, folder };
 }
 
 function chooseFiles(tree: Tree, { edited, untracked, precious, repositories, submodules }: Inventory) {
@@ -130,12 +136,16 @@ function chooseFiles(tree: Tree, { edited, untracked, precious, repositories, su
   const all = new Set([
     ...edited,
     ...untracked.map((path) => path.replace(/\/$/, "")),
-    ...precious.filter((path) => !unchanged.has(path) && !rawEntryAt(tree.path, path)?.isSocket()),
+    ...precious.filter((path) => !rawEntryAt(tree.path, path)?.isSocket()),
     ...repositories,
   ]);
   const paths = [...all].filter((path) => !ancestorsOf(path).some((folder) => all.has(folder)));
-  // Links and submodules are saved so that they come back, but they are nothing that a receipt need mention.
-  const routine = new Set([...seeds.links.map(toRaw), ...submodules.filter((path) => !edited.includes(path))]);
+  // Seeds, links and submodules are saved so that they come back, but they are nothing that a receipt need mention.
+  const routine = new Set([
+    ...unchanged,
+    ...seeds.links.map(toRaw),
+    ...submodules.filter((path) => !edited.includes(path)),
+  ]);
   return { paths, named: paths.filter((path) => !routine.has(path)), unchangedSeeds: [...unchanged] };
 }
 
@@ -143,12 +153,12 @@ function chooseFiles(tree: Tree, { edited, untracked, precious, repositories, su
 async function filteredFiles(tree: Tree): Promise<RawPath[]> {
   if (!entryAt(tree.path)) return [];
   const unfiltered = ["!filter", "-filter", "filter=lfs"].map((attribute) => `:(exclude,attr:${attribute})`);
-  const listing = await gitBytes(tree.path, ["ls-files", "-z", "--", ...unfiltered], inTree(tree));
+  const listing = await tree.git.bytes(["ls-files", "-z", "--", ...unfiltered]);
   return fromBytes(listing).filter((path) => rawEntryAt(tree.path, path)?.isFile());
 }
 
-async function hasReadableIndex({ adminDir }: Tree): Promise<boolean> {
-  return (await runGit(adminDir, ["ls-files", "--unmerged"], inTree({ adminDir, path: adminDir }))).status === 0;
+async function hasReadableIndex({ git }: Tree): Promise<boolean> {
+  return (await git.withoutFiles().run(["ls-files", "--unmerged"])).status === 0;
 }
 
 function everyFile({ path }: Tree) {
@@ -162,21 +172,16 @@ function everyFile({ path }: Tree) {
 
 async function readBranchConfig({ repo }: Context, branch: BranchFate | null): Promise<Record<string, string>> {
   const prefix = `branch.${branch?.name}.`;
-  const { stdout } = await runGit(repo.root, ["config", "--local", "-z", "--get-regexp", "^branch\\."]);
-  const settings = stdout
-    .toString()
-    .split("\0")
-    .filter((entry) => branch && entry.startsWith(prefix));
-  return Object.fromEntries(
-    settings.map((entry) => entry.slice(prefix.length).split(/\n(.*)/s, 2)).filter(([key]) => !key?.includes(".")),
-  );
+  const settings = branch ? await readConfig(repo.git, "^branch\\.", "--local") : [];
+  const own = settings.filter(([key]) => key.startsWith(prefix) && !key.includes(".", prefix.length));
+  return Object.fromEntries(own.map(([key, value]) => [key.slice(prefix.length), value]));
 }
 
 function findSubmodules(tree: Tree, folders: string[]): Record<string, string> {
   const pairs = folders.flatMap((folder) => {
     const gitDir = gitDirOf(join(tree.path, folder));
     if (!gitDir || !isInside(tree.adminDir, gitDir)) return [];
-    const inner = survey(join(tree.path, folder)).repositories.map((path) => join(folder, toText(path)));
+    const inner = new FileListing(join(tree.path, folder)).repositories.map((path) => join(folder, toText(path)));
     return [[folder, relative(tree.adminDir, gitDir)], ...Object.entries(findSubmodules(tree, inner))];
   });
   return Object.fromEntries(pairs);

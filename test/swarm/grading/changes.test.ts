@@ -1,3 +1,4 @@
+import { openRepository } from "../../../src/git/repository.ts";
 import { measureChanges } from "../../../src/swarm/grading/changes.ts";
 import { expect, test } from "../../support/test.ts";
 
@@ -16,13 +17,15 @@ test.for([
   ["#[ignore]", "put src/lib.rs $'#[test]\\n#[ignore]\\nfn b() {}'", "skipped-tests", "src/lib.rs"],
 ])("%s is flagged", async ([, edit, flag, path], { world }) => {
   await world.sh(`${BASE}; ${edit}; git commit -qam edit`);
-  expect((await measureChanges({ root: world.repo }, "HEAD^", "HEAD")).flags).toEqual([{ flag, paths: [path] }]);
+  expect((await measureChanges(await openRepository(world.repo), "HEAD^", "HEAD")).flags).toEqual([
+    { flag, paths: [path] },
+  ]);
 });
 
 test("tests that move or grow are not flagged", async ({ world }) => {
   await world.sh(`${BASE}; tail -n 2 tests/test_a.py >> tests/test_b.py
     put tests/test_a.py $'def test_one():\\n    assert 1'; git mv 'web/a b.test.js' web/c.test.js; git commit -qam move`);
-  expect(await measureChanges({ root: world.repo }, "HEAD^", "HEAD")).toEqual({
+  expect(await measureChanges(await openRepository(world.repo), "HEAD^", "HEAD")).toEqual({
     changes: { files: 3, insertions: 2, deletions: 2 },
     flags: [],
   });

@@ -1,7 +1,8 @@
 import { copyFileSync, mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, vi } from "vitest";
-import { findTrunk } from "../../../src/worktree/landing/refs.ts";
+import { findTrunk } from "../../../src/git/branches.ts";
+import { openRepository } from "../../../src/git/repository.ts";
 import { describe, expect, test } from "../../support/test.ts";
 import { PROJECT } from "../../support/world.ts";
 import { ask, landingAfter, tell, workOf } from "./story.ts";
@@ -56,7 +57,8 @@ describe("the target", () => {
   });
 
   test("the trunk is origin/HEAD's branch, else main, master or the main checkout's", async ({ world }) => {
-    const trunkAfter = async (story) => tell(world, story).then(() => findTrunk({ root: world.repo }));
+    const trunkAfter = async (story) =>
+      tell(world, story).then(async () => findTrunk(await openRepository(world.repo)));
     expect(await trunkAfter("git branch -m work")).toEqual({ name: "work", local: "refs/heads/work", remote: null });
     expect(await trunkAfter("git branch master")).toMatchObject({ name: "master" });
     expect(await trunkAfter("git branch main")).toMatchObject({ name: "main" });
@@ -174,9 +176,9 @@ describe("the cache", () => {
 
   test("answers without a search, also once the trunk has moved on", async ({ world }) => {
     await landingAfter(world, "two; squash t");
-    expect(await gitCommands(world)).toEqual(["for-each-ref"]);
+    expect(await gitCommands(world)).toEqual(["rev-parse", "for-each-ref"]);
     await tell(world, "trunk");
-    expect(await gitCommands(world)).toEqual(["for-each-ref", "merge-base"]);
+    expect(await gitCommands(world)).toEqual(["rev-parse", "for-each-ref", "merge-base"]);
   });
 
   test("follows the trunk when it gains or loses the work", async ({ world }) => {

@@ -1,5 +1,5 @@
 // Tells a history in shell, then asks the judge about the branch `t`, checked out at $T.
-import { join } from "node:path";
+import { openRepository } from "../../../src/git/repository.ts";
 import { openJudge } from "../../../src/worktree/landing/judge.ts";
 
 const HELPERS = `
@@ -31,7 +31,7 @@ export async function workOf(world) {
 }
 
 export async function ask(world, question) {
-  const judge = await openJudge({ root: world.repo, commonDir: join(world.repo, ".git") });
+  const judge = await openJudge(await openRepository(world.repo));
   try {
     return await question(judge);
   } finally {

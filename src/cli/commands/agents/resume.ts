@@ -1,8 +1,9 @@
 import { RimzError } from "../../../base/errors.ts";
-import { openRepository } from "../../../git/repository.ts";
+import { silent } from "../../../base/reporter.ts";
+import { loadConfig } from "../../../config/load.ts";
 import { checkChannel } from "../../../launch/request.ts";
 import { findResumable } from "../../../launch/resume.ts";
-import { findSite } from "../../../launch/site.ts";
+import { findSite, openIfRepository } from "../../../launch/site.ts";
 import { findPullRequestTree } from "../../../worktree/pull-request/plan.ts";
 import { command } from "../../command.ts";
 import { WHERE_FLAGS } from "../../launch/channel.ts";
@@ -32,8 +33,10 @@ export default command({
     const channel = args.channel ?? flags.worktree;
     if (channel !== undefined && flags["from-pr"])
       throw new RimzError("USAGE", "a channel and --from-pr do not go together", "leave one out");
-    const { room, tree: here } = await findSite({});
-    const tree = flags["from-pr"] ? await findPullRequestTree(await openRepository("."), flags["from-pr"]) : here;
+    // A tree whose removal was killed must be back in place before its launches are looked for.
+    const context = await openIfRepository({ fromPr: flags["from-pr"] }, await loadConfig(silent), reporter);
+    const { room, tree: here } = await findSite({}, context?.repo);
+    const tree = context && flags["from-pr"] ? await findPullRequestTree(context.repo, flags["from-pr"]) : here;
     const scope = channel === undefined ? { tree: tree?.name } : { channel: checkChannel(channel) };
     return resumeLaunches(room, await findResumable({ room, ...scope }, reporter), {
       detach: flags.detach,

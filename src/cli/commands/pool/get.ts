@@ -9,7 +9,7 @@ export default command({
   examples: [['cd "$(rimz pool get --ttl 30m --holder job-7)"', "Work there for up to half an hour"]],
   async run({ flags, reporter }) {
     const request = { ...leaseTerms(flags), ...slotRequest(flags) };
-    const { tree, lease } = await getSlot(await openContext(".", reporter), request);
+    const { tree, lease } = await getSlot(await openContext(".", reporter, "change"), request);
     const { name, path, marker } = tree;
     const base = { ref: marker.base_branch ?? marker.base_ref, commit: marker.base_ref };
     return { data: { name, path, lease, branch: marker.branch, base, port: marker.port }, text: path };

@@ -1,5 +1,5 @@
 import { treesFolder } from "../../../worktree/create/place.ts";
-import { openContext } from "../../../worktree/open.ts";
+import { openContext, purposeOf } from "../../../worktree/open.ts";
 import { prunePool } from "../../../worktree/sweep.ts";
 import { command } from "../../command.ts";
 import { sweepReport } from "../../worktree/sweep-report.ts";
@@ -9,7 +9,7 @@ export default command({
   flags: { "dry-run": { describe: "Report what would go, and change nothing" } },
   examples: [["rimz pool prune --dry-run", "See how much disk the idle slots take"]],
   async run({ flags, reporter }) {
-    const context = await openContext(".", reporter, { lenient: true });
+    const context = await openContext(".", reporter, purposeOf(flags["dry-run"]), { lenient: true });
     const sweep = await prunePool(context, { dryRun: flags["dry-run"] });
     const { dryRun, removed, kept, bytes } = sweep;
     return {

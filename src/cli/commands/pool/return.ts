@@ -29,6 +29,7 @@ export default command({
     const context = await openContext(
       args.slot?.includes("/") && entryAt(`${args.slot}/.git`) ? args.slot : ".",
       reporter,
+      "change",
       { lenient: true },
     );
 

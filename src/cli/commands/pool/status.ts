@@ -13,7 +13,7 @@ export default command({
   summary: "Show each slot, and what holds it",
   examples: [["rimz pool status --json", "Leases and holders, for an orchestrator"]],
   async run({ reporter }) {
-    const context = await openContext(".", reporter, { lenient: true });
+    const context = await openContext(".", reporter, "read", { lenient: true });
     const slots = (await assessTrees(context, listSlots(context.repo))).map((assessment) => ({
       ...assessment.row,
       status: statusOf(assessment),

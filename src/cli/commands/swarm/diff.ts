@@ -12,7 +12,7 @@ export default command({
   flags: { stat: { describe: "Show only how much each file changed" } },
   examples: [["rimz swarm diff c2", "What merging c2 would bring"]],
   async run({ args, flags: { stat }, format, reporter }) {
-    const context = await openContext(".", reporter, { lenient: true });
+    const context = await openContext(".", reporter, "read", { lenient: true });
     const { task, candidate } = await findCandidate(context, args.id);
     const diff = await diffCandidate(context.repo, task, candidate, { stat });
     return diffResult(labelOf(task, candidate), diff, { format, stat });

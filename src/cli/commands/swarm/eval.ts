@@ -18,7 +18,7 @@ export default command({
   examples: [["rimz swarm eval --re-run", "After a flaky test, or a fix by hand in a candidate's tree"]],
   async run({ args, flags: { "re-run": again, "test-cmd": testCommand }, reporter }) {
     if (testCommand !== undefined && !again) throw new RimzError("USAGE", "--test-cmd needs a new run", "add --re-run");
-    const context = await openContext(".", reporter, { lenient: !again });
+    const context = await openContext(".", reporter, "change", { lenient: !again });
     const { task } = await findSwarm(context, args.task);
     if (!again) return swarmResult(viewOf(context.repo, await evaluateSwarm(context, task.id)));
 

@@ -36,7 +36,7 @@ export default command({
   async run({ args: { prompt }, flags, format, reporter }) {
     if (flags.firewall && flags["no-firewall"])
       throw new RimzError("USAGE", "--firewall and --no-firewall do not go together", "leave one out");
-    const context = await openContext(".", reporter);
+    const context = await openContext(".", reporter, "change");
     const { id } = await startSwarm(context, {
       prompt,
       agents: (flags.agents ?? "").split(",").flatMap((name) => name.trim() || []),

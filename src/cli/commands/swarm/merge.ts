@@ -15,7 +15,7 @@ export default command({
   },
   examples: [["rimz swarm merge c2 --squash", "Take c2's work as one commit"]],
   async run({ args, flags, reporter }) {
-    const context = await openContext(".", reporter, { lenient: true });
+    const context = await openContext(".", reporter, "change", { lenient: true });
     const { task, candidate } = await findCandidate(context, args.id);
     const promotion = await mergeCandidate(context, task.id, candidate.name, flags);
     const { outcome, destination, head } = promotion;

@@ -14,7 +14,7 @@ export default command({
   async run({ args: { task }, flags: { all }, reporter }) {
     if (all === (task !== undefined))
       throw new RimzError("USAGE", "purge takes either a task or --all", "`rimz swarm list` shows the tasks");
-    const context = await openContext(".", reporter, { lenient: true });
+    const context = await openContext(".", reporter, "change", { lenient: true });
     const swarms = all ? await listSwarms(context) : [await findSwarm(context, task)];
     const { tasks, removed, left } = await purgeSwarms(context, swarms);
 

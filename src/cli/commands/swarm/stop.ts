@@ -10,7 +10,7 @@ export default command({
   args: { id: { describe: "A task, c2 or TASK/c2; by default the latest task", takes: "optional" } },
   examples: [["rimz swarm stop c3", "Stop waiting for the slow one"]],
   async run({ args: { id }, reporter }) {
-    const context = await openContext(".", reporter, { lenient: true });
+    const context = await openContext(".", reporter, "change", { lenient: true });
     const one = id && splitReference(id).name ? await findCandidate(context, id) : undefined;
     const { task } = one ?? (await findSwarm(context, id));
     reporter.step("stopping");

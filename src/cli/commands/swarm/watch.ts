@@ -8,7 +8,7 @@ export default command({
   summary: "Return to a swarm's dashboard, and wait for its verdict",
   args: { task: TASK_ARG },
   async run({ args, format, reporter }) {
-    const context = await openContext(".", reporter, { lenient: true });
+    const context = await openContext(".", reporter, "read", { lenient: true });
     return follow(context, (await findSwarm(context, args.task)).task.id, format);
   },
 });

@@ -2,6 +2,7 @@ import { loadCatalog, requireSaved } from "../../../agents/catalog.ts";
 import { silent } from "../../../base/reporter.ts";
 import { loadConfig } from "../../../config/load.ts";
 import { findResumable } from "../../../launch/resume.ts";
+import { openIfRepository } from "../../../launch/site.ts";
 import { findRoomRoot } from "../../../room/client.ts";
 import { command } from "../../command.ts";
 import { inOneChannel, readTeamAddress, TEAM_ARG, WHERE_FLAGS } from "../../launch/channel.ts";
@@ -15,7 +16,9 @@ export default command({
   examples: [["rimz teams resume forge", "After a stop, a crash or a reboot"]],
   async run({ args, flags, format, reporter }) {
     const { team, channel } = readTeamAddress(args.team, flags);
-    requireSaved(await loadCatalog(await loadConfig(silent), silent), team);
+    const config = await loadConfig(silent);
+    requireSaved(await loadCatalog(config, silent), team);
+    await openIfRepository({}, config, reporter);
     const room = await findRoomRoot();
     const launches = await inOneChannel(await findResumable({ room, team, channel }, reporter), team);
     return resumeLaunches(room, launches, { detach: flags.detach, format, reporter });

@@ -2,11 +2,11 @@ import { execa } from "execa";
 import { RimzError } from "../../../base/errors.ts";
 import { shortPath } from "../../../base/paths.ts";
 import { exitCodeOf } from "../../../base/processes.ts";
-import { inheritedEnvironment } from "../../../git/run.ts";
-import { withTreeLock } from "../../../worktree/context.ts";
+import { inheritedEnvironment } from "../../../git/environment.ts";
 import { holdForLaunch } from "../../../worktree/create/enter.ts";
 import { treeEnvironment } from "../../../worktree/hooks.ts";
 import { openContext } from "../../../worktree/open.ts";
+import { withTreeLock } from "../../../worktree/tree-lock.ts";
 import { findTree, reread } from "../../../worktree/trees.ts";
 import { command } from "../../command.ts";
 
@@ -15,7 +15,7 @@ export default command({
   args: { name: { describe: "Its name, its branch, or a unique part of either", complete: "tree" } },
   examples: [["rimz worktree cd auth", "Look around; exit to come back"]],
   async run({ args, reporter }) {
-    const context = await openContext(".", reporter, { lenient: true });
+    const context = await openContext(".", reporter, "change", { lenient: true });
     const tree = await findTree(context.repo, args.name, { loosely: true });
     if (!reporter.confirm)
       throw new RimzError(

@@ -1,4 +1,3 @@
-import { collectConfinedWork } from "../../../worktree/gate/confinement.ts";
 import { diffTree } from "../../../worktree/landing/diff.ts";
 import { openContext } from "../../../worktree/open.ts";
 import { findTree } from "../../../worktree/trees.ts";
@@ -14,9 +13,8 @@ export default command({
     ["rimz worktree diff auth | less", "Read all of it"],
   ],
   async run({ args, flags, reporter, format }) {
-    const context = await openContext(".", reporter, { lenient: true });
+    const context = await openContext(".", reporter, "read", { lenient: true });
     const tree = await findTree(context.repo, args.name, { loosely: true });
-    await collectConfinedWork(context, tree);
     return diffResult(tree.name, await diffTree(context.repo, tree, flags), { format, ...flags });
   },
 });

@@ -12,7 +12,7 @@ export default command({
   examples: [["rimz worktree lease auth --ttl 2h --holder ci", "Keep it for two hours"]],
   async run({ args, flags, reporter }) {
     const terms = { ...leaseTerms(flags), ifLeaseId: flags["if-lease-id"] };
-    const context = await openContext(".", reporter, { lenient: true });
+    const context = await openContext(".", reporter, "change", { lenient: true });
     const tree = await findTree(context.repo, args.name);
     const lease = await leaseTree(context, tree, terms);
     return {

@@ -13,7 +13,7 @@ export default command({
   summary: "List the worktrees, with whether their work has landed and who is in them",
   examples: [["rimz worktree list --json", "Every keep reason and holder, for a script"]],
   async run({ reporter, format }) {
-    const context = await openContext(".", reporter, { lenient: true });
+    const context = await openContext(".", reporter, "read", { lenient: true });
     const worktrees = (await assessTrees(context, listTrees(context.repo), { radar: true })).map(({ row }) => row);
     if (format !== "text") return { data: { worktrees } };
     return { text: await describe(worktrees, printable(shortPath(treesFolder(context.repo, context.config)))) };

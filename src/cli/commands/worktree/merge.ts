@@ -12,7 +12,7 @@ export default command({
   flags: { yes: { describe: "Do not ask first", alias: "y" } },
   examples: [["rimz worktree merge auth --yes", "Land local work from a script"]],
   async run({ args, flags, reporter }) {
-    const context = await openContext(".", reporter, { lenient: true });
+    const context = await openContext(".", reporter, "change", { lenient: true });
     const tree = await findTree(context.repo, args.name);
     const merge = await mergeTree(context, tree, flags);
     if (merge.outcome === "declined") return { text: "Merge aborted; nothing changed." };

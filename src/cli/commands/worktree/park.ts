@@ -11,16 +11,17 @@ export default command({
   args: { name: { describe: "Its name or its branch", complete: "tree" } },
   examples: [["rimz worktree park auth", "Free the disk while a review is pending"]],
   async run({ args, reporter }) {
-    const context = await openContext(".", reporter, { lenient: true });
+    const context = await openContext(".", reporter, "change", { lenient: true });
     const tree = await findTree(context.repo, args.name);
     const removal = await removeTree(context, tree, { park: true });
     if (removal.outcome === "kept") throw refusal(tree.name, removal.blockers, "it was not parked");
-    const { row, saved, bytes } = removal;
+    const { row, saved, unsaved, bytes } = removal;
     return {
-      data: { name: row.name, path: row.path, branch: row.branch, head: row.head, saved, bytes },
+      data: { name: row.name, path: row.path, branch: row.branch, head: row.head, saved, unsaved, bytes },
       text: receipt(`parked ${row.name}`, [
         ["branch", row.branch && `${row.branch}, kept`],
         ["saved", fileList(saved)],
+        ["not saved", fileList(unsaved)],
         ["next", `rimz worktree restore ${row.name}`],
       ]),
     };

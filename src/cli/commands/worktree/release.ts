@@ -9,7 +9,7 @@ export default command({
   flags: { "if-lease-id": { describe: "Only if this is still the lease", value: "ID" } },
   examples: [["rimz worktree release auth", "Let a sweep take it once it has landed"]],
   async run({ args, flags, reporter }) {
-    const context = await openContext(".", reporter, { lenient: true });
+    const context = await openContext(".", reporter, "change", { lenient: true });
     const tree = await findTree(context.repo, args.name);
     const lease = await releaseTree(context, tree, flags["if-lease-id"]);
     return {

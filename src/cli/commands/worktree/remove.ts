@@ -1,12 +1,13 @@
 import { EXIT_CODES, RimzError } from "../../../base/errors.ts";
 import type { Context } from "../../../worktree/context.ts";
+import { spendReserveIfFull } from "../../../worktree/disk-reserve.ts";
 import { assessTrees } from "../../../worktree/gate/assess.ts";
 import { refusal } from "../../../worktree/gate/reasons.ts";
 import { openContext } from "../../../worktree/open.ts";
 import { removeTree } from "../../../worktree/remove.ts";
 import { type SweptRow, sweptRow } from "../../../worktree/sweep.ts";
 import { findTree, listTrees, type Tree } from "../../../worktree/trees.ts";
-import { expireSaved } from "../../../worktree/undo/records.ts";
+import { expireSaved } from "../../../worktree/undo/expiry.ts";
 import { command } from "../../command.ts";
 import type { Voice } from "../../voice.ts";
 import { aftermath } from "../../worktree/receipts.ts";
@@ -14,15 +15,18 @@ import { aftermath } from "../../worktree/receipts.ts";
 export default command({
   summary: "Remove worktrees whose work has landed; with no name, pick from a list",
   args: { name: { describe: "Its name or its branch", takes: "many", complete: "tree" } },
-  flags: { force: { describe: "Remove it whatever it holds; `restore` can still undo that", alias: "f" } },
+  flags: {
+    force: { describe: "Stop its panes, and remove it whatever it holds; `restore` can still undo that", alias: "f" },
+  },
   examples: [
     ["rimz worktree remove feat-a", "Refuses if anything would be lost"],
     ["rimz worktree remove spike --force", "Throw away unlanded work, undoably"],
   ],
   async run({ args, flags: { force }, reporter }) {
-    const context = await openContext(".", reporter, { lenient: true });
+    const context = await openContext(".", reporter, "change", { lenient: true });
     const picked = args.name.length === 0;
     const trees = await resolve(context, picked ? await pick(context, reporter) : args.name, force);
+    spendReserveIfFull(context.repo);
     // Names given together stand or fall together. Ticks in the picker each speak for themselves.
     if (!picked && !force && trees.length > 1) {
       for (const { row } of await assessTrees(context, trees))
@@ -30,12 +34,13 @@ export default command({
     }
 
     await expireSaved(context);
+    const override = force ? "it cannot be saved, so it stays" : undefined;
     const removed: SweptRow[] = [];
     for (const tree of trees) {
-      const removal = await removeTree(context, tree, { force });
+      const removal = await removeTree(context, tree, { force, requested: true });
       if (removal.outcome === "removed") removed.push(sweptRow(removal));
-      else if (!picked && removed.length === 0) throw refusal(tree.name, removal.blockers);
-      else reporter.warn(refusal(tree.name, removal.blockers).message);
+      else if (!picked && removed.length === 0) throw refusal(tree.name, removal.blockers, override);
+      else reporter.warn(refusal(tree.name, removal.blockers, override).message);
     }
     const lines = removed.flatMap((row) => [`removed ${row.name}`, ...aftermath(row, { force })]);
     return {

@@ -1,10 +1,14 @@
+import { join } from "node:path";
 import { formatDuration } from "../../../base/duration.ts";
 import { RimzError } from "../../../base/errors.ts";
+import { entryAt } from "../../../base/files.ts";
 import { shortPath } from "../../../base/paths.ts";
 import type { Context } from "../../../worktree/context.ts";
 import { openContext } from "../../../worktree/open.ts";
-import { expiryOf, listSaved } from "../../../worktree/undo/records.ts";
-import { findSaved, restoreTree } from "../../../worktree/undo/restore.ts";
+import { expiryOf } from "../../../worktree/undo/expiry.ts";
+import { findSaved } from "../../../worktree/undo/find.ts";
+import { listSaved } from "../../../worktree/undo/records.ts";
+import { restoreTree } from "../../../worktree/undo/restore.ts";
 import { command, type Result } from "../../command.ts";
 import { receipt } from "../../output.ts";
 import { table } from "../../table.ts";
@@ -18,7 +22,7 @@ export default command({
   flags: { as: { describe: "Restore it under another name", value: "NAME" } },
   examples: [["rimz worktree restore spike", "Its commits, index, edits and saved files"]],
   async run({ args, flags, reporter }) {
-    const context = await openContext(".", reporter, { lenient: true });
+    const context = await openContext(".", reporter, "change", { lenient: true });
     if (args.name === undefined && flags.as !== undefined)
       throw new RimzError("USAGE", "--as needs a tree to restore", "rimz worktree restore NAME --as NEW-NAME");
     if (args.name === undefined) return listRestorable(context);
@@ -30,22 +34,43 @@ export default command({
         ["path", shortPath(tree.path)],
         ["branch", `${branch ?? "detached"} at ${head.slice(0, 7)}`],
         ["files", fileList(record.saved)],
+        ["to rebuild", fileList(record.unsaved.filter((folder) => !entryAt(join(tree.path, folder))))],
       ]),
     };
   },
 });
 
 function listRestorable(context: Context): Result {
-  const restorable = listSaved(context).map(({ id, record }) => {
-    const { name, kind, path, branch, head, saved, removed_at: removedAt } = record;
-    return { id, name, kind, path, branch, head, saved, removedAt, expiresAt: expiryOf(context, record).toISOString() };
+  const restorable = listSaved(context).map((one) => {
+    const { id, record } = one;
+    const { name, kind, path, branch, head, saved, unsaved, removed_at: removedAt } = record;
+    return {
+      id,
+      name,
+      kind,
+      path,
+      branch,
+      head,
+      saved,
+      unsaved,
+      removedAt,
+      expiresAt: expiryOf(context, one)?.toISOString() ?? null,
+    };
   });
-  const rows = restorable.map(({ id, name, kind, branch, saved, removedAt }) => {
+  const rows = restorable.map(({ id, name, kind, branch, saved, removedAt, expiresAt }) => {
     const age = formatDuration(Math.max(1000, Date.now() - Date.parse(removedAt)));
-    return [name, branch ?? "(detached)", `${kind} ${age} ago`, saved.length > 0 ? String(saved.length) : "-", id];
+    const kept = expiresAt ? `until ${expiresAt.slice(0, 10)}` : "until forgotten";
+    return [
+      name,
+      branch ?? "(detached)",
+      `${kind} ${age} ago`,
+      saved.length > 0 ? String(saved.length) : "-",
+      kept,
+      id,
+    ];
   });
   return {
     data: { restorable },
-    text: rows.length > 0 ? table(["WORKTREE", "BRANCH", "WHEN", "FILES", "ID"], rows) : "nothing to restore",
+    text: rows.length > 0 ? table(["WORKTREE", "BRANCH", "WHEN", "FILES", "KEPT", "ID"], rows) : "nothing to restore",
   };
 }

@@ -1,5 +1,5 @@
 import { treesFolder } from "../../../worktree/create/place.ts";
-import { openContext } from "../../../worktree/open.ts";
+import { openContext, purposeOf } from "../../../worktree/open.ts";
 import { sweepTrees } from "../../../worktree/sweep.ts";
 import { command } from "../../command.ts";
 import { sweepReport } from "../../worktree/sweep-report.ts";
@@ -9,7 +9,7 @@ export default command({
   flags: { "dry-run": { describe: "Report what would go, and change nothing" } },
   examples: [["rimz worktree sweep --dry-run", "See what would go, and why the rest stays"]],
   async run({ flags, reporter }) {
-    const context = await openContext(".", reporter, { lenient: true });
+    const context = await openContext(".", reporter, purposeOf(flags["dry-run"]), { lenient: true });
     const sweep = await sweepTrees(context, { dryRun: flags["dry-run"] });
     return { data: sweep, text: sweepReport("sweep", sweep, treesFolder(context.repo, context.config)) };
   },

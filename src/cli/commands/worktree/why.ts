@@ -15,7 +15,7 @@ export default command({
   args: { name: { describe: "Its name, its branch, or a unique part of either", complete: "tree" } },
   examples: [["rimz worktree why auth", "The commit that holds its work, or the paths still missing"]],
   async run({ args, reporter }) {
-    const context = await openContext(".", reporter, { lenient: true });
+    const context = await openContext(".", reporter, "read", { lenient: true });
     const why = await explainTree(context, await findListedTree(context.repo, args.name, { loosely: true }));
     return { data: why, text: receipt(`${why.name}: ${stateOf(why)}`, [...evidence(why), ...nextSteps(why)]) };
   },

@@ -1,9 +1,6 @@
-import { git } from "../../git/run.ts";
-
-export interface Place {
-  root: string;
-  commonDir: string;
-}
+import { findOperations } from "./operations.ts";
+import { branchRef, commitOf } from "./queries.ts";
+import { adminDirsOf, type Repository } from "./repository.ts";
 
 export interface Branch {
   /** The full name, which no tag can shadow. */
@@ -29,8 +26,8 @@ export interface Trunk {
 
 const FORMAT = ["refname", "objectname", "upstream", "symref", "worktreepath", "HEAD"].map((atom) => `%(${atom})%00`);
 
-export async function readBranches({ root }: Pick<Place, "root">): Promise<Branches> {
-  const listing = await git(root, ["for-each-ref", `--format=${FORMAT.join("")}`, "refs/heads", "refs/remotes"]);
+export async function readBranches({ git }: Repository): Promise<Branches> {
+  const listing = await git.text(["for-each-ref", `--format=${FORMAT.join("")}`, "refs/heads", "refs/remotes"]);
   const branches = new Map<string, Branch>();
   for (const line of listing.split(/(?<=\0[ *]\0)\n/).filter(Boolean)) {
     const [ref = "", commit = "", upstream, aliasOf, checkout, head] = line.split("\0");
@@ -47,7 +44,7 @@ export async function readBranches({ root }: Pick<Place, "root">): Promise<Branc
 }
 
 /** The branch of `origin/HEAD`, else `main`, `master`, or the main checkout's branch. */
-export async function findTrunk(repo: Pick<Place, "root">): Promise<Trunk | undefined> {
+export async function findTrunk(repo: Repository): Promise<Trunk | undefined> {
   return trunkOf(await readBranches(repo));
 }
 
@@ -73,4 +70,24 @@ export function branchName(ref: string): string {
 
 export function isLocal(ref: string): boolean {
   return ref.startsWith("refs/heads/");
+}
+
+/** Deletes a branch with its settings, in one step and only while it is at `tip`. Returns why it stays, if it does. */
+export async function deleteBranch(repo: Repository, name: string, tip: string): Promise<string | undefined> {
+  const ref = branchRef(name);
+  const [branches, operations] = await Promise.all([
+    readBranches(repo),
+    findOperations(repo, [repo.commonDir, ...adminDirsOf(repo)]),
+  ]);
+  const branch = branches.get(ref);
+  if (branch?.checkout) return `it is checked out at ${branch.checkout}`;
+  const operation = [...operations.values()].find((operation) => operation.branch === ref);
+  if (operation) return `it is in the middle of ${operation.name}`;
+
+  if (branch) {
+    const { status, stderr } = await repo.git.run(["update-ref", "--no-deref", "-d", ref, tip]);
+    if (status !== 0) return (await commitOf(repo, ref)) === tip ? stderr : "it has moved since it was checked";
+  }
+  await repo.git.run(["config", "--local", "--remove-section", `branch.${name}`]);
+  return undefined;
 }

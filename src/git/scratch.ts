@@ -4,16 +4,14 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";
 import pLimit from "p-limit";
-import { readText } from "../../base/files.ts";
-import { git, gitFailure, type GitResult, runGit } from "../../git/run.ts";
-import type { Place } from "./refs.ts";
+import { readText } from "../base/files.ts";
+import { gitFailure } from "./failure.ts";
+import type { Repository } from "./repository.ts";
+import { Git, type GitOptions, type GitResult } from "./run.ts";
 
 export interface Scratch {
-  gitDir: string;
-  /** What points git at this repository and away from every config file. */
-  env: Record<string, string>;
   isShallow: boolean;
-  run(args: string[], input?: string): Promise<GitResult>;
+  run(args: string[], options?: GitOptions): Promise<GitResult>;
   /** The output of a command that must succeed, one character per byte, so that any file name survives. */
   read(args: string[], input?: string): Promise<string>;
   remove(): void;
@@ -32,26 +30,26 @@ const SEALED = {
 };
 
 /** `anyCommit` is an id from the repository: its length tells the hash function. */
-export async function openScratch({ commonDir }: Pick<Place, "commonDir">, anyCommit: string): Promise<Scratch> {
+export async function openScratch({ commonDir }: Repository, anyCommit: string): Promise<Scratch> {
   const gitDir = mkdtempSync(join(tmpdir(), "rimz-proof-"));
-  const env = { ...SEALED, GIT_DIR: gitDir };
+  const git = new Git(() => ({ directory: gitDir, env: { ...SEALED, GIT_DIR: gitDir } }));
   const remove = () => rmSync(gitDir, { recursive: true, force: true });
   const limit = pLimit(availableParallelism() * 2);
-  const run = (args: string[], input?: string) => limit(() => runGit(gitDir, args, { env, input }));
+  const run = (args: string[], options?: GitOptions) => limit(() => git.run(args, options));
   const read = async (args: string[], input?: string) => {
-    const result = await run(args, input);
+    const result = await run(args, { input });
     if (result.status !== 0) throw gitFailure(args, result);
     return result.stdout.toString("latin1");
   };
   try {
     const hash = anyCommit.length === 64 ? "sha256" : "sha1";
-    await git(gitDir, ["init", "--quiet", "--bare", "--template=", `--object-format=${hash}`], { env });
+    await git.text(["init", "--quiet", "--bare", "--template=", `--object-format=${hash}`]);
     writeFileSync(join(gitDir, "objects/info/alternates"), `${JSON.stringify(join(commonDir, "objects"))}\n`);
     mkdirSync(join(gitDir, "info"));
     writeFileSync(join(gitDir, "info/attributes"), "* merge\n");
     const shallow = readText(join(commonDir, "shallow"));
     if (shallow) writeFileSync(join(gitDir, "shallow"), shallow);
-    return { gitDir, env, isShallow: Boolean(shallow), run, read, remove };
+    return { isShallow: Boolean(shallow), run, read, remove };
   } catch (error) {
     remove();
     throw error;
