@@ -192,8 +192,8 @@ export interface Results extends Record<Method, unknown> {
   "agent.restart": { panes: PaneInfo[] };
   "message.send": { messages: Message[] };
   "events.subscribe": null;
-  /** `direct` says that the server has opened the terminal, which the client must then not read. Older ones say null. */
-  attach: { direct: boolean } | null;
+  /** `direct` says that the server has opened the terminal, which the client must then not read. */
+  attach: { direct: boolean };
   pause: null;
   resume: { direct: boolean };
   input: null;

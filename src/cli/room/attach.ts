@@ -63,8 +63,8 @@ async function lendTerminal(room: RoomClient, options: AttachOptions, size: Size
   };
   const sendSize = () => room.notify("resize", terminalSize() ?? size);
   const sendInput = (bytes: Buffer) => room.notify("input", { bytes: bytes.toString("latin1") });
-  const relayUnlessDirect = (answer: Results["attach"]) => {
-    if (!answer?.direct && !hasEnded) stdin.off("data", sendInput).on("data", sendInput).resume();
+  const relayUnlessDirect = ({ direct }: Results["attach"]) => {
+    if (!direct && !hasEnded) stdin.off("data", sendInput).on("data", sendInput).resume();
   };
   const takeBack = async () => {
     const paused = room.request("pause", {}).catch(() => {});
@@ -81,7 +81,8 @@ async function lendTerminal(room: RoomClient, options: AttachOptions, size: Size
     if (hasEnded) return;
     enter();
     sendSize();
-    relayUnlessDirect(await room.request("resume", {}).catch(() => null));
+    // If the server has gone, `room.closed` ends the attachment.
+    await room.request("resume", {}).then(relayUnlessDirect, () => {});
   };
 
   try {
