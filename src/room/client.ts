@@ -3,6 +3,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { closeSync, openSync, realpathSync } from "node:fs";
 import { createConnection } from "node:net";
+import { devNull } from "node:os";
 import { dirname } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { hasCode, RimzError } from "../base/errors.ts";
@@ -100,8 +101,17 @@ function greet(room: RoomClient, caller: Caller): Promise<Results["hello"]> {
   });
 }
 
+/** A room is worth more than its log. */
+function openLogOrDiscard({ log }: RoomPlace): number {
+  try {
+    return openSync(log, "a", 0o600);
+  } catch {
+    return openSync(devNull, "w");
+  }
+}
+
 async function start(place: RoomPlace): Promise<RoomClient> {
-  const log = openSync(place.log, "a", 0o600);
+  const log = openLogOrDiscard(place);
   const [node, script] = ownProgram("room-server");
   const server = spawn(node, [script, place.root], {
     cwd: "/",

@@ -134,6 +134,13 @@ test("a crash ends the panes, and the next launch heals the socket", async ({ wo
   await (await launch(world, "codex")).shows("@codex#app", "codex is ready");
 });
 
+test("a room starts and runs though its log cannot be written", async ({ world }) => {
+  const { log } = (await launch(world, "claude")).place;
+  await world.sh(`rimz server stop; rm '${log}'; mkdir '${log}'`);
+  await (await launch(world, "codex")).shows("@codex", "codex is ready");
+  expect(await world.json("server", "stop")).toMatchObject({ panes: 1 });
+});
+
 test("launching a layout again reopens only its closed members, in their places", async ({ world }) => {
   const room = await launch(world, "claude,codex+term", "-w", "t");
   const before = await room.panes();

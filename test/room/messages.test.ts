@@ -1,8 +1,8 @@
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { messageFormat } from "../../src/room/messages/store.ts";
 import { expect, test } from "../support/test.ts";
 import { PROJECT } from "../support/world.ts";
-import { attach, dial, launch, recorder, REPORT } from "./support.ts";
+import { attach, dial, failWrites, launch, recorder, REPORT } from "./support.ts";
 
 /** Reports whatever status it is sent as `!STATUS`, and echoes any other line. */
 const PUPPET = `${REPORT} report "\${FIRST:-working}"
@@ -88,6 +88,41 @@ test("a queued message survives a crash", async ({ world }) => {
   expect(await states(world)).toEqual(["queued"]);
   await world.sh("FIRST=idle rimz agents claude -w t --detach");
   await (await dial(world)).shows("@claude", "got: remember me");
+});
+
+test("a message that is delivered or dropped on a full disk is not delivered by the next server", async ({ world }) => {
+  const room = await launchPuppet(world);
+  await launch(world, "claude", "-w", "u");
+  await world.json("message", "@claude#t", "once");
+  await world.json("message", "@claude#u", "never");
+  await failWrites(world, room);
+  await room.send("@claude#t", "!idle");
+  await room.shows("@claude#t", "got: once");
+  await room.request("pane.close", { address: "@claude#u" });
+  process.kill(room.pid, "SIGKILL");
+  await room.closed;
+  expect((await world.json("message", "list")).messages).toMatchObject([
+    { state: "delivered", deliveredAt: expect.any(String) },
+    { state: "dropped" },
+  ]);
+
+  await world.sh("FIRST=idle rimz agents claude -w t --detach");
+  expect((await world.json("message", "@claude", "next")).messages).toMatchObject([{ id: "m3" }]);
+  const next = await dial(world);
+  await next.shows("@claude", "got: next");
+  expect(await next.capture("@claude")).not.toContain("once");
+});
+
+test("Enter is held back for as long as the delivery cannot be stored", async ({ world }) => {
+  const room = await launchPuppet(world);
+  await world.json("message", "@claude", "held");
+  const obstacle = join(dirname(room.place.log), "messages/m1.delivered.json");
+  await world.sh(`mkdir '${obstacle}'`);
+  await room.send("@claude", "!idle");
+  await expect.poll(() => world.read(room.place.log)).toContain("EISDIR");
+  expect(await room.capture("@claude")).not.toContain("got: held");
+  await world.sh(`rmdir '${obstacle}'`);
+  await room.shows("@claude", "got: held");
 });
 
 test("no message is typed into the shell that an agent left", async ({ world }) => {

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { createConnection } from "node:net";
 import { expect } from "vitest";
+import { findProgram } from "../../src/base/files.ts";
 import { RoomClient } from "../../src/room/connection.ts";
 import { Emulator } from "../../src/terminal/emulator.ts";
 
@@ -14,6 +15,13 @@ export const recorder = (modes = "") => `stty raw -echo; printf '${modes}recordi
 
 /** A stand-in that fills its screen with noise until $ROOT/stop exists. */
 export const FLOODER = `until [ -e "$ROOT/stop" ]; do head -c 6000 /dev/urandom | base64; sleep 0.01; done; clear; echo the-end; exec cat`;
+
+/** From now on every write of the room's server to a file fails, as on a full disk. Returns what ends that. */
+export async function failWrites(world, { pid }) {
+  if (!findProgram("prlimit")) world.skip("needs prlimit");
+  await world.sh(`prlimit --pid ${pid} --fsize=0:unlimited`);
+  return () => world.sh(`prlimit --pid ${pid} --fsize=unlimited`);
+}
 
 export async function launch(world, ...args) {
   const { exitCode, stderr } = await world.rimz("agents", ...args, "--detach");

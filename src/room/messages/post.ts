@@ -8,10 +8,11 @@ import type { Message } from "../protocol.ts";
 import { log, logError } from "../server/log.ts";
 import type { Pane } from "../server/pane.ts";
 import type { Room } from "../server/room.ts";
-import { deleteMessage, messageNumbers, readMessages, saveMessage } from "./store.ts";
+import { deleteMessage, messageNumbers, readMessages, renameMessage, saveMessage } from "./store.ts";
 
 /** Time for an agent to say that it is working on one message before it is offered the next. */
 const UPTAKE_MS = 500;
+const STORE_RETRY_MS = 1000;
 const HISTORY_LENGTH = 200;
 /** A message that a crash left queued for this long was meant for an agent that never came back. */
 const SHELF_LIFE_MS = 7 * 86_400_000;
@@ -29,7 +30,7 @@ export class Post {
     this.#lastNumber = messageNumbers(room.place).at(-1) ?? 0;
     for (const message of readMessages(room.place, { warn: log })) {
       if (message.state !== "queued") this.#history.push(message.id);
-      else if (Date.now() - Date.parse(message.sentAt) > SHELF_LIFE_MS) this.#settle(message, "dropped");
+      else if (Date.now() - Date.parse(message.sentAt) > SHELF_LIFE_MS) this.#drop(message);
       else this.#queued.add(message);
     }
   }
@@ -67,7 +68,7 @@ export class Post {
   }
 
   dropFor(pane: Pane): void {
-    for (const message of this.#queueOf(pane)) this.#settle(message, "dropped");
+    for (const message of this.#queueOf(pane)) this.#drop(message);
   }
 
   async #serve(pane: Pane): Promise<void> {
@@ -91,10 +92,30 @@ export class Post {
     const { pty } = pane;
     if (pane.write(encodePaste(message.text, pane.emulator.modes)) === "refused") return;
     await pane.pauseForEnter();
-    while (pane.pty === pty && pane.status === "blocked") await once(pane, "change");
-    if (pane.pty !== pty || this.#room.stopping || pane.write("\r") === "refused") return;
+    // Enter waits until the delivery is stored, so that no later server can repeat it.
+    for (; ; await delay(STORE_RETRY_MS)) {
+      while (pane.pty === pty && pane.status === "blocked") await once(pane, "change");
+      if (pane.pty !== pty || this.#room.stopping) return;
+      if (this.#tryRename(message, "queued", "delivered")) break;
+    }
+    if (pane.write("\r") === "refused") return void this.#tryRename(message, "delivered", "queued");
     this.#settle(message, "delivered");
     pane.emit("change");
+  }
+
+  #drop(message: Message): void {
+    this.#tryRename(message, "queued", "dropped");
+    this.#settle(message, "dropped");
+  }
+
+  #tryRename({ id }: Message, from: Message["state"], to: Message["state"]): boolean {
+    try {
+      renameMessage(this.#room.place, id, from, to);
+      return true;
+    } catch (error) {
+      logError(error);
+      return false;
+    }
   }
 
   #settle(message: Message, state: "delivered" | "dropped"): void {

@@ -1,9 +1,9 @@
 // Messages on disk, a file each, so that they outlive the server and can be listed without one.
-import { rmSync } from "node:fs";
+import { renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
 import { messageOf } from "../../base/errors.ts";
-import { namesIn } from "../../base/files.ts";
+import { entryAt, namesIn } from "../../base/files.ts";
 import { recordFormat } from "../../base/records.ts";
 import type { Reporter } from "../../base/reporter.ts";
 import type { RoomPlace } from "../place.ts";
@@ -25,21 +25,25 @@ export const messageFormat = recordFormat<Message>(
   }),
 );
 
+type State = Message["state"];
+
+/** In the order in which a message moves, so that a reader cannot miss one that is renamed meanwhile. */
+const STATES: State[] = ["queued", "delivered", "dropped"];
+
 const folderOf = (place: RoomPlace) => join(place.folder, "messages");
-const pathOf = (place: RoomPlace, id: string) => join(folderOf(place), `${id}.json`);
+const pathOf = (place: RoomPlace, id: string, state: State) =>
+  join(folderOf(place), state === "queued" ? `${id}.json` : `${id}.${state}.json`);
 
 /** The number of each stored message, readable or not, in the order of sending. */
 export function messageNumbers(place: RoomPlace): number[] {
-  return namesIn(folderOf(place))
-    .flatMap((name) => /^m(\d+)\.json$/.exec(name)?.[1] ?? [])
-    .map(Number)
-    .sort((a, b) => a - b);
+  const numbers = namesIn(folderOf(place)).flatMap((name) => /^m(\d+)(?:\.\w+)?\.json$/.exec(name)?.[1] ?? []);
+  return [...new Set(numbers)].map(Number).sort((a, b) => a - b);
 }
 
 export function* readMessages(place: RoomPlace, reporter: Pick<Reporter, "warn">): Generator<Message> {
   for (const number of messageNumbers(place)) {
     try {
-      const message = messageFormat.read(pathOf(place, `m${number}`));
+      const message = readMessage(place, `m${number}`);
       if (message) yield message;
     } catch (error) {
       reporter.warn(messageOf(error));
@@ -47,11 +51,29 @@ export function* readMessages(place: RoomPlace, reporter: Pick<Reporter, "warn">
   }
 }
 
+function readMessage(place: RoomPlace, id: string): Message | undefined {
+  for (const state of STATES) {
+    const path = pathOf(place, id, state);
+    const message = messageFormat.read(path);
+    if (!message) continue;
+    if (state === "queued" || state === message.state) return message;
+    // The file was renamed, and then could not be rewritten.
+    const renamedAt = entryAt(path)?.ctime.toISOString() ?? null;
+    return { ...message, state, deliveredAt: state === "delivered" ? renamedAt : null };
+  }
+  return undefined;
+}
+
 /** Only a queued message is flushed to disk: a power cut may cost the history, but no message. */
 export function saveMessage(place: RoomPlace, message: Message): void {
-  messageFormat.write(pathOf(place, message.id), message, { durable: message.state === "queued" });
+  messageFormat.write(pathOf(place, message.id, message.state), message, { durable: message.state === "queued" });
+}
+
+/** Stores a change of state in the file's name, which a full disk still allows. A file that has gone needs none. */
+export function renameMessage(place: RoomPlace, id: string, from: State, to: State): void {
+  if (entryAt(pathOf(place, id, from))) renameSync(pathOf(place, id, from), pathOf(place, id, to));
 }
 
 export function deleteMessage(place: RoomPlace, id: string): void {
-  rmSync(pathOf(place, id), { force: true });
+  for (const state of STATES) rmSync(pathOf(place, id, state), { force: true });
 }
