@@ -2,13 +2,17 @@ import { join } from "node:path";
 import { withLock } from "../base/lock.ts";
 import { processTable } from "../base/process-table.ts";
 import { shellLine } from "../base/text.ts";
-import { mapCells } from "../layout/layout.ts";
+import { cellsOf, mapCells } from "../layout/layout.ts";
 import { ensure, type RoomClient } from "../room/client.ts";
 import { roomPlace } from "../room/place.ts";
 import type { PaneInfo, PaneSpec } from "../room/protocol.ts";
+import { deleteTab } from "../room/saved-tabs.ts";
+import { forgetReplacedTabs } from "./earlier-tabs.ts";
 import type { Job } from "./job.ts";
 import type { Place } from "./place.ts";
-import { drawUpRoster, remember } from "./roster.ts";
+import { identityOf } from "./record.ts";
+import { type Arrangement, restoreLaunch, restoreShells, wholeLayout } from "./restore.ts";
+import { drawUpRoster, remember, type Roster } from "./roster.ts";
 import { expectsConfinement } from "./site.ts";
 import { launchSite, prepareSeat } from "./start.ts";
 
@@ -17,7 +21,7 @@ export type LaunchedPane = PaneInfo & { opened: boolean };
 
 export interface Opened {
   room: RoomClient;
-  /** In reading order. */
+  /** In reading order. None if a resume found nothing left to open. */
   panes: LaunchedPane[];
 }
 
@@ -39,23 +43,30 @@ export async function openPanes(job: Job, place: Place): Promise<Opened> {
 }
 
 async function openIn(room: RoomClient, job: Job, place: Place): Promise<LaunchedPane[]> {
-  const { request, cast, config, reporter } = job;
-  const roster = drawUpRoster(job, place, (await room.request("pane.list", {})).panes);
-  const specs = roster.seats.map((seat) => prepareSeat(job, place, seat));
-  const queue = [...specs];
+  const { request, site, cast, config, reporter } = job;
+  const open = (await room.request("pane.list", {})).panes;
+  const { roster, layout: seats, restored } = arrange(job, place, open);
+  if (!seats) return [];
+  const layout = mapCells(seats, ({ seat, ...rest }): PaneSpec => ({ ...prepareSeat(job, place, seat), ...rest }));
   const { panes } = await room.request("launch", {
     channel: place.channel,
-    key: roster.record.key,
-    layout: mapCells(cast.layout, () => queue.shift() as PaneSpec),
-    tree: place.treeSpec,
+    key: roster?.record.key,
+    layout,
+    tree: place.tree && place.treeSpec && { ...place.treeSpec, id: identityOf(place.tree) },
     focus: !request.size,
     size: request.size,
     settings: config.room,
-    standby: job.isolation.mode !== "host" || expectsConfinement(job.site.repo, config),
+    standby: job.isolation.mode !== "host" || expectsConfinement(site.repo, config),
   });
-  remember(job, roster);
+  if (roster) {
+    remember(job, roster);
+    forgetReplacedTabs(site.room, roster.record, panes, reporter);
+  }
+  if (restored) deleteTab(room.place.folder, restored);
 
-  for (const [index, { member, typed }] of roster.seats.entries()) {
+  const specs = cellsOf(layout);
+  for (const [index, { seat }] of cellsOf(seats).entries()) {
+    const { member, typed } = seat;
     const pane = panes[index];
     if (!pane) continue;
     const address = `@${pane.handle}#${pane.channel}`;
@@ -75,6 +86,13 @@ async function openIn(room: RoomClient, job: Job, place: Place): Promise<Launche
       );
   }
   return panes;
+}
+
+function arrange(job: Job, place: Place, open: PaneInfo[]): Arrangement & { roster?: Roster } {
+  const { restore, shellsOf } = job.request;
+  if (shellsOf) return restoreShells(job, shellsOf);
+  const roster = drawUpRoster(job, place, open);
+  return { roster, ...(restore ? restoreLaunch(job, roster, open) : { layout: wholeLayout(job, roster) }) };
 }
 
 /** Whether the shell that an agent left behind runs nothing, so that ending it costs the user nothing. */

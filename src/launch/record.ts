@@ -9,6 +9,7 @@ import { entryAt, namesIn } from "../base/files.ts";
 import { recordFormat } from "../base/records.ts";
 import type { Reporter } from "../base/reporter.ts";
 import { roomPlace } from "../room/place.ts";
+import type { SavedTab } from "../room/saved-tabs.ts";
 import type { Tree } from "../worktree/trees.ts";
 
 const SavedMember = v.object({
@@ -72,8 +73,8 @@ export function membersOf({ spec, members }: LaunchRecord, team: string): SavedM
 }
 
 /** A later tree of the same name is other work, and inherits no conversations. */
-export function belongsTo(record: LaunchRecord, tree: Tree | undefined): boolean {
-  return record.tree?.id === (tree && identityOf(tree));
+export function belongsTo({ tree: then }: Pick<SavedTab, "tree">, tree: Tree | undefined): boolean {
+  return then?.id === null ? then.name === tree?.name : then?.id === (tree && identityOf(tree));
 }
 
 export function identityOf({ marker }: Tree): string {

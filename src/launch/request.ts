@@ -5,6 +5,7 @@ import type { Catalog } from "../agents/catalog.ts";
 import { newConversation } from "../agents/conversation.ts";
 import { withChoices } from "../agents/profiles.ts";
 import { RimzError } from "../base/errors.ts";
+import type { SavedTab } from "../room/saved-tabs.ts";
 import type { IsolationFlags } from "../sandbox/choice.ts";
 import type { TreeRequest } from "../worktree/create/plan.ts";
 import type { PullRequestPlan } from "../worktree/pull-request/plan.ts";
@@ -33,6 +34,10 @@ export interface LaunchRequest {
   resume?: boolean;
   /** The recorded launch to reopen. By default the layout decides. */
   key?: string;
+  /** Open only what that launch's tab last stood with, and the members of `team`. */
+  restore?: { team: string | undefined };
+  /** Open the shells of this tab in place of the layout, and record no launch. */
+  shellsOf?: SavedTab;
   dryRun?: boolean;
   /** The terminal that will attach, if one will. */
   size?: { columns: number; rows: number } | undefined;

@@ -1,13 +1,17 @@
-// Going back to recorded launches: reopening them, and restarting one agent in its conversation.
+// Going back to what a room held: finding the tabs to reopen, and restarting one agent in its conversation.
 import { loadCatalog } from "../agents/catalog.ts";
 import { RimzError, suggest } from "../base/errors.ts";
 import { entryAt } from "../base/files.ts";
 import type { Reporter } from "../base/reporter.ts";
 import { shellLine } from "../base/text.ts";
 import type { Config } from "../config/load.ts";
+import { connect } from "../room/client.ts";
+import { roomPlace } from "../room/place.ts";
 import type { PaneInfo } from "../room/protocol.ts";
+import { readTabs, type SavedTab } from "../room/saved-tabs.ts";
 import { chooseIsolation } from "../sandbox/choice.ts";
 import { prepareIsolation } from "../sandbox/preflight.ts";
+import { isOwnShell, lastMembers, latestTabOf, panesOf } from "./earlier-tabs.ts";
 import { standingPlace } from "./place.ts";
 import { belongsTo, type LaunchRecord, membersOf, readLaunches, saveLaunch } from "./record.ts";
 import { castFor, type LaunchRequest } from "./request.ts";
@@ -23,55 +27,103 @@ export interface Scope {
   team?: string | undefined;
 }
 
-/** The launches in scope whose folder, and tree, are still there. Throws NOT_FOUND if there are none. */
-export async function findResumable({ room, channel, tree, team }: Scope, reporter: Reporter): Promise<LaunchRecord[]> {
-  const all = readLaunches(room, reporter).filter(
-    (past) => !past.headless && (!team || membersOf(past, team).length > 0),
-  );
+/** One tab to bring back. */
+export interface Resumable extends Pick<LaunchRecord, "channel" | "cwd"> {
+  tree: SavedTab["tree"];
+  request: LaunchRequest;
+  /** How many agents it holds. */
+  agents: number;
+  isClosed: boolean;
+  openedAt: string;
+}
+
+/** The tabs in scope whose folder, and tree, are still there. Throws NOT_FOUND if there are none. */
+export async function findResumable(scope: Scope, reporter: Reporter): Promise<Resumable[]> {
+  const { channel, tree, team } = scope;
+  const all = await earlierTabs(scope, reporter);
   const wanted = all.filter(
     (past) => (!channel || [past.channel, past.tree?.name].includes(channel)) && (!tree || past.tree?.name === tree),
   );
   const standing = await stillStanding(wanted);
-  if (standing.length > 0) return standing;
+  const isNamed = (channel ?? tree) !== undefined;
+  // Naming a channel that has no agent left asks for those that were stopped.
+  const wantsStopped = isNamed && !standing.some(({ isClosed, agents }) => !isClosed && agents > 0);
+  const chosen = standing.filter(({ isClosed, agents }) => !isClosed || team || (wantsStopped && agents > 0));
+  if (chosen.length > 0) return chosen;
 
-  const nothing = `nothing to resume${team ? ` of team \`${team}\`` : ""}${(channel ?? tree) ? ` on #${channel ?? tree}` : ""}`;
-  const gone = wanted.at(-1)?.tree?.name;
+  const nothing = `nothing to resume${team ? ` of team \`${team}\`` : ""}${isNamed ? ` on #${channel ?? tree}` : ""}`;
+  const stopped = standing.findLast(({ agents }) => agents > 0);
+  if (stopped) {
+    const hint = `\`${shellLine(["rimz", "agents", "resume", `#${stopped.channel}`])}\` reopens agents that were stopped`;
+    throw new RimzError("NOT_FOUND", `${nothing}: every pane had been closed`, hint);
+  }
+  const gone = wanted.findLast((past) => !standing.includes(past))?.tree?.name;
   if (gone) {
     const hint = `bring it back with \`${shellLine(["rimz", "worktree", "restore", gone])}\`, then resume`;
     throw new RimzError("NOT_FOUND", `${nothing}: worktree \`${gone}\` has been removed`, hint);
   }
   const advice = `start one with \`rimz ${team ? `teams ${team}` : "agents SPEC"} -w NAME\``;
   const known = all.map((past) => `#${past.channel}`);
-  throw new RimzError("NOT_FOUND", nothing, channel ? suggest(`#${channel}`, known, advice) : advice);
+  const isSlip = channel && wanted.length === 0;
+  throw new RimzError("NOT_FOUND", nothing, isSlip ? suggest(`#${channel}`, known, advice) : advice);
 }
 
-export async function stillStanding(launches: LaunchRecord[]): Promise<LaunchRecord[]> {
-  const standing: LaunchRecord[] = [];
-  for (const past of launches)
+/** The tab of each recorded launch, and every other that holds shells and is not open, in the room's order. */
+export async function earlierTabs({ room, team }: Scope, reporter: Reporter): Promise<Resumable[]> {
+  const tabs = readTabs(roomPlace(room).folder, reporter);
+  const launches = readLaunches(room, reporter)
+    .filter((launch) => !launch.headless && (!team || membersOf(launch, team).length > 0))
+    .map((launch) => ({ launch, tab: latestTabOf(launch, tabs) }));
+  const launched = launches.map(({ launch, tab }): Resumable => {
+    const { channel, cwd, tree, members, launchedAt } = launch;
+    const names = lastMembers(launch, tab);
+    return {
+      channel,
+      cwd,
+      tree,
+      request: { ...reopening(launch), restore: { team } },
+      agents: members.filter(({ name, kind }) => kind !== null && names.includes(name)).length,
+      isClosed: tab?.layout === null,
+      openedAt: tab?.openedAt ?? launchedAt,
+    };
+  });
+
+  const client = await connect(room);
+  const open = (await client?.request("pane.list", {}).finally(() => client.close()))?.panes ?? [];
+  const shells = (team ? [] : tabs)
+    .filter((tab) => panesOf(tab).some((pane) => isOwnShell(tab, pane)))
+    .filter(({ id }) => !launches.some(({ tab }) => tab?.id === id) && !open.some(({ tabId }) => tabId === id))
+    .map((tab): Resumable => {
+      const { channel, cwd, tree, openedAt } = tab;
+      const request = { ...returningTo(tab), spec: "term", shellsOf: tab };
+      return { channel, cwd, tree, request, agents: 0, isClosed: false, openedAt };
+    });
+  return [...launched, ...shells].sort((a, b) => a.openedAt.localeCompare(b.openedAt));
+}
+
+export async function stillStanding(tabs: Resumable[]): Promise<Resumable[]> {
+  const standing: Resumable[] = [];
+  for (const past of tabs)
     if (entryAt(past.cwd) && belongsTo(past, (await findSite({ root: past.cwd })).tree)) standing.push(past);
   return standing;
 }
 
 /** The request that opens a recorded launch again, as today's config defines its layout. */
-export function reopening(room: string, { spec, key, channel, cwd, tree }: LaunchRecord): LaunchRequest {
-  return {
-    spec,
-    key,
-    room,
-    channel,
-    root: cwd,
-    tree: tree ? { name: tree.name } : undefined,
-    resume: true,
-    args: [],
-    isolation: {},
-  };
+function reopening(launch: LaunchRecord): LaunchRequest {
+  const { spec, key, tree } = launch;
+  return { ...returningTo(launch), spec, key, tree: tree ? { name: tree.name } : undefined, resume: true };
+}
+
+/** A tree says itself how it is confined, and nothing outside one is. */
+function returningTo({ channel, cwd, tree }: Pick<Resumable, "channel" | "cwd" | "tree">) {
+  return { channel, root: cwd, args: [], isolation: tree ? {} : { mode: "host" } };
 }
 
 /** The command that puts a pane's agent back into its conversation, if its launch was recorded. */
 export async function restartArgv(room: string, pane: PaneInfo, config: Config, reporter: Reporter) {
   const past = readLaunches(room, reporter, pane.channel).find(({ key }) => key === pane.key);
   if (!past) return undefined;
-  const request = { ...reopening(room, past), tree: undefined };
+  const request = { ...reopening(past), room, tree: undefined };
   const cast = castFor(await loadCatalog(config, reporter), request);
   const site = await findSite(request);
   if (!belongsTo(past, site.tree)) return undefined;

@@ -52,14 +52,7 @@ export function seatCast(cast: Cast, seating: Seating): Seat[] {
     const { member } = person;
     if (member.program.type !== "agent") {
       const line = programLine(member.program, member.name, cast.members.length === 1 ? seating : { args: [] });
-      return {
-        ...person,
-        ...line,
-        conversation: newConversation(),
-        restartArgv: line.argv,
-        files: undefined,
-        typed: [],
-      };
+      return programSeat(person, line);
     }
 
     const agent = withChoices(member.program.agent, seating);
@@ -70,6 +63,17 @@ export function seatCast(cast: Cast, seating: Seating): Seat[] {
     const restart = commandLine(agent, { ...occasion, entrance: { type: "unknown" } });
     return { ...person, ...line, conversation: occasion.conversation, restartArgv: restart.argv };
   });
+}
+
+/** A shell that is no member of the layout. */
+export function shellSeat(handle: string): Seat {
+  const member: Member = { name: "term", role: undefined, program: { type: "shell" }, team: undefined };
+  return programSeat({ member, name: handle, handle }, { argv: [userShell()], env: {} });
+}
+
+function programSeat(person: Pick<Seat, "member" | "name" | "handle">, line: Pick<CommandLine, "argv" | "env">): Seat {
+  const conversation = newConversation();
+  return { ...person, ...line, kind: undefined, conversation, restartArgv: line.argv, files: undefined, typed: [] };
 }
 
 /** What a member is known by from one launch to the next. `claude-auto` can take over from `claude-plan`. */

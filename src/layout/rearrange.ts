@@ -1,5 +1,5 @@
 // Changes to a layout that is on screen. Each returns a new layout.
-import { cellsOf, type Direction, type Layout } from "./layout.ts";
+import { cellsOf, type Direction, type Layout, mapCells } from "./layout.ts";
 import { type Axis, type Rect, sharesOf, smallest, type Tile } from "./tile.ts";
 
 export type Side = "left" | "right" | "up" | "down";
@@ -17,6 +17,29 @@ export function without<T>(layout: Layout<T>, cell: T): Layout<T> | undefined {
     return { ...rest, percent: (shares[index] ?? 0) + (index === heir ? (shares[gone] ?? 0) : 0) || 1 };
   });
   return parts.length > 1 ? { ...layout, parts } : parts[0] && { ...parts[0], percent: layout.percent };
+}
+
+/** Changes each cell, and takes out as `without` does those that change to undefined. */
+export function keepCells<T, U extends object>(
+  layout: Layout<T>,
+  change: (cell: T) => U | undefined,
+): Layout<U> | undefined {
+  const boxed = mapCells(layout, (cell) => ({ changed: change(cell) }));
+  let rest: typeof boxed | undefined = boxed;
+  for (const box of cellsOf(boxed)) if (rest && !box.changed) rest = without(rest, box);
+  return rest && mapCells(rest, ({ changed }) => changed as U);
+}
+
+/** The layout with `others` in a narrow column on its right. */
+export function besideOthers<T>(layout: Layout<T>, others: T[]): Layout<T> {
+  if (others.length === 0) return layout;
+  return {
+    type: "columns",
+    parts: [
+      { ...layout, percent: 70 },
+      { type: "rows", parts: others.map((cell) => ({ type: "cell", cell })) },
+    ],
+  };
 }
 
 /** Puts `added` after `cell`, with half of its place. */

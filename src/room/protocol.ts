@@ -21,6 +21,10 @@ const Nothing = v.object({});
 const PaneSpec = v.object({
   /** The wished handle. One that is taken in the channel gets `-2`, `-3` and so on. */
   handle: Word,
+  /** What a later launch with the same key knows it by; by default its handle. Null for a shell of the user's own. */
+  member: v.optional(v.nullable(Word)),
+  /** The highest in a tab has the focus, and the highest in a stack is open. */
+  focusRank: v.optional(v.pipe(v.number(), v.safeInteger(), v.minValue(0))),
   argv: Argv,
   cwd: Word,
   /** The whole environment. The room adds only its own RIMZ_ variables and those that describe the terminal. */
@@ -53,6 +57,8 @@ const PaneLayout: v.GenericSchema<Layout<PaneSpec>> = v.variant("type", [
 
 const TreeSpec = v.object({
   name: Word,
+  /** Tells the tree from a later one of its name, in the records of its tabs. */
+  id: v.optional(Word),
   path: Word,
   branch: v.nullable(v.string()),
   adminDir: Word,
@@ -90,7 +96,8 @@ export const PARAMS = {
   "pane.list": Nothing,
   "pane.resolve": Addressed,
   "pane.focus": Addressed,
-  "pane.close": Addressed,
+  /** Requests with the same `batch` count as one closing, whose panes are resumed together. */
+  "pane.close": v.object({ address: Word, batch: v.optional(Word) }),
   "pane.send": v.object({ address: Word, text: v.string(), enter: v.optional(v.boolean(), false) }),
   "pane.capture": v.object({ address: Word, scrollback: v.optional(v.boolean(), false) }),
   "pane.wait": v.object({
@@ -147,6 +154,8 @@ export interface PaneInfo {
   title: string;
   /** The tab's position, from 1. */
   tab: number;
+  /** Stays the same while the tab is open. */
+  tabId: string;
   /** The key of the launch that opened the tab. */
   key: string | null;
   focused: boolean;

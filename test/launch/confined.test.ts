@@ -1,3 +1,4 @@
+import { attach } from "../room/support.ts";
 import { testIn } from "../sandbox/confined.ts";
 import { expect } from "../support/test.ts";
 import { shows } from "./panes.ts";
@@ -23,4 +24,21 @@ testIn("sandbox")("a confined agent stays confined when it is resumed or restart
   await world.json("agents", "resume");
   await shows(world, "@claude", `--resume ${id}`);
   expect(world.exists(outside)).toBe(false);
+});
+
+testIn("sandbox")("the shells that the user opened in a confined tree come back confined", async ({ world }) => {
+  const outside = `${world.repo}/escaped`;
+  await world.json("agents", "term", "-w", "t", "--isolation", "sandbox");
+  const client = await attach(world);
+  for (const key of "|c") client.command(key);
+  await expect.poll(client.panes).toHaveLength(3);
+  await world.json("server", "stop");
+  await world.json("agents", "resume");
+  for (const address of ["@term-2", "@term-3"]) {
+    await world.json("pane", "send", address, `touch '${outside}'; echo "tried in $PWD."`, "--enter");
+    await shows(world, address, `tried in ${world.tree("t")}.`);
+  }
+  expect(world.exists(outside)).toBe(false);
+  await world.sh(`cd "$TREES/t"; touch '${outside}'`);
+  expect(world.exists(outside)).toBe(true);
 });

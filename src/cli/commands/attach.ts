@@ -3,6 +3,7 @@ import { RimzError } from "../../base/errors.ts";
 import { type Config, loadConfigOrDefaults } from "../../config/load.ts";
 import { inheritedEnvironment } from "../../git/environment.ts";
 import { findRepository } from "../../git/repository.ts";
+import { FIRST_SHELL_KEY, forgetReplacedTabs } from "../../launch/earlier-tabs.ts";
 import { enclosingRoom, ensure } from "../../room/client.ts";
 import type { Params } from "../../room/protocol.ts";
 import { command } from "../command.ts";
@@ -26,7 +27,14 @@ export default command({
     try {
       const { panes } = await room.request("server.status", {});
       if (panes > 0) return await attach(room, { settings });
-      await room.request("launch", { ...(await shellLaunch(config)), size, settings });
+      const shell = await shellLaunch(config);
+      const opened = await room.request("launch", { ...shell, size, settings });
+      const owner = {
+        channel: shell.channel,
+        key: FIRST_SHELL_KEY,
+        tree: shell.tree ? { id: shell.tree.id ?? null } : null,
+      };
+      forgetReplacedTabs(root, owner, opened.panes, reporter);
       const { resumeReminder } = await import("../launch/reminder.ts");
       await attach(room, { settings, notice: await resumeReminder(root) });
     } finally {
@@ -48,8 +56,9 @@ async function shellLaunch(config: Config): Promise<Params<"launch">> {
     channel,
     layout: { type: "cell", cell: { handle: "term", argv: [userShell()], shell: [userShell()], cwd, env } },
     // Two terminals that attach to an empty room at once share one shell.
-    key: "attach",
-    tree: repo && tree && { ...tree, branch: tree.marker.branch, repoRoot: repo.root, reclaim: true },
+    key: FIRST_SHELL_KEY,
+    tree: repo &&
+      tree && { ...tree, id: tree.marker.id, branch: tree.marker.branch, repoRoot: repo.root, reclaim: true },
     focus: false,
     standby: expectsConfinement(repo, config),
   };

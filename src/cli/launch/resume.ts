@@ -1,8 +1,7 @@
 import { toRimzError } from "../../base/errors.ts";
 import { loadConfig } from "../../config/load.ts";
 import { launch } from "../../launch/launch.ts";
-import type { LaunchRecord } from "../../launch/record.ts";
-import { reopening } from "../../launch/resume.ts";
+import type { Resumable } from "../../launch/resume.ts";
 import type { Result } from "../command.ts";
 import type { Format } from "../output.ts";
 import type { Voice } from "../voice.ts";
@@ -19,30 +18,38 @@ interface Manner {
 /** Reopens each launch. One that fails does not hold up the others, but the command then exits 1. */
 export async function resumeLaunches(
   room: string,
-  launches: LaunchRecord[],
+  launches: Resumable[],
   { detach, format, reporter }: Manner,
 ): Promise<Result> {
   const heard = keepingWarnings(reporter);
   const config = await loadConfig(heard);
   const size = attachingSize(detach, format);
   const reopened: OpenedLaunch[] = [];
+  let exitCode = 0;
   for (const past of launches) {
+    const { spec } = past.request;
     try {
-      const outcome = await launch({ ...reopening(room, past), size }, config, heard);
-      if (outcome.type === "opened") reopened.push({ ...outcome, spec: past.spec, verb: "resumed" });
+      const outcome = await launch({ ...past.request, room, size }, config, heard);
+      if (outcome.type !== "opened") exitCode = 1;
+      else if (outcome.panes.length > 0) reopened.push({ ...outcome, spec, verb: "resumed" });
+      else outcome.room.close();
     } catch (error) {
       if (reopened.length === 0 && past === launches.at(-1)) throw error;
       const { message, hint } = toRimzError(error);
-      heard.warn(`${past.spec} on #${past.channel} was not resumed: ${message}; ${hint}`);
+      heard.warn(`${spec} on #${past.channel} was not resumed: ${message}; ${hint}`);
+      exitCode = 1;
     }
   }
   reporter.settle();
 
-  const exitCode = reopened.length === launches.length ? 0 : 1;
   const shown = size && reopened.at(-1);
   for (const opened of reopened) if (opened !== shown) opened.room.close();
   if (!shown)
-    return { data: { launches: reopened.map(openedData) }, text: reopened.map(openedReceipt).join("\n"), exitCode };
+    return {
+      data: { launches: reopened.map(openedData) },
+      text: reopened.map(openedReceipt).join("\n") || "nothing was reopened",
+      exitCode,
+    };
   await showRoom(shown, config, reporter, heard.warnings);
   return { exitCode };
 }

@@ -1,7 +1,7 @@
 // Opening panes: a launched layout, a split and a new tab.
 import { RimzError } from "../../base/errors.ts";
 import { cellsOf, type Direction, type Layout, mapCells } from "../../layout/layout.ts";
-import { splitAt } from "../../layout/rearrange.ts";
+import { besideOthers, splitAt } from "../../layout/rearrange.ts";
 import { MAX_PANES } from "../limits.ts";
 import type { Caller, CheckedParams, PaneSpec, Results } from "../protocol.ts";
 import { Pane, type PaneOrigin } from "./pane.ts";
@@ -19,7 +19,7 @@ export function launch(room: Room, request: Launch, caller: Caller): Results["la
   const running = existing?.panes ?? [];
 
   const members = nameMembers(request.layout);
-  const runningAs = (member: string) => running.find((pane) => pane.member === member);
+  const runningAs = (member?: string) => running.find((pane) => member !== undefined && pane.member === member);
   requireSpace(room, cellsOf(members).filter(({ member }) => !runningAs(member)).length);
   const opened: Pane[] = [];
   const layout = mapCells(
@@ -27,11 +27,12 @@ export function launch(room: Room, request: Launch, caller: Caller): Results["la
     ({ spec, member }) => runningAs(member) ?? addPane(room, opened, { spec, channel, tree, member }),
   );
   const panes = cellsOf(layout);
+  const splitOff = running.filter((pane) => !panes.includes(pane));
 
   const tab = existing ?? new Tab(channel, key, layout, request.size ?? room.size);
   if (!existing) room.tabs.push(tab);
-  else if (opened.length > 0) tab.rearrange(besideOthers(layout, running));
-  room.start(opened);
+  else if (opened.length > 0) tab.rearrange(besideOthers(layout, splitOff));
+  room.start(tab, opened);
   if (request.focus) room.show(tab.focused, room.viewerFor(caller));
   return { panes: panes.map((pane) => ({ ...room.describe(pane), opened: opened.includes(pane) })) };
 }
@@ -44,16 +45,19 @@ export function openShell(room: Room, pane: Pane, where: Direction | "tab"): Pan
   const tab = room.tabOf(pane);
   if (where === "tab") room.tabs.push(new Tab(channel, undefined, { type: "cell", cell: shell }, tab.size));
   else tab.rearrange(splitAt(tab.layout, pane, shell, where), shell);
-  room.start([shell]);
+  room.start(room.tabOf(shell), [shell]);
   return shell;
 }
 
-/** A member is known by its wished handle and by how many before it wished the same. */
+/** A member is known by its name, and by how many before it had the same. */
 function nameMembers(layout: Layout<PaneSpec>) {
   const counts = new Map<string, number>();
   return mapCells(layout, (spec) => {
-    counts.set(spec.handle, (counts.get(spec.handle) ?? 0) + 1);
-    return { spec, member: `${spec.handle} ${counts.get(spec.handle)}` };
+    if (spec.member === null) return { spec, member: undefined };
+    const name = spec.member ?? spec.handle;
+    const count = (counts.get(name) ?? 0) + 1;
+    counts.set(name, count);
+    return { spec, member: count > 1 ? `${name} ${count}` : name };
   });
 }
 
@@ -66,22 +70,6 @@ function addPane(room: Room, opened: Pane[], origin: PaneOrigin): Pane {
   const pane = new Pane(handle, origin, room);
   opened.push(pane);
   return pane;
-}
-
-/** The launched layout, with the panes that the user split off since then in a column beside it. */
-function besideOthers(layout: Layout<Pane>, running: Pane[]): Layout<Pane> {
-  const members = cellsOf(layout);
-  const others = running
-    .filter((pane) => !members.includes(pane))
-    .map((cell): Layout<Pane> => ({ type: "cell", cell }));
-  if (others.length === 0) return layout;
-  return {
-    type: "columns",
-    parts: [
-      { ...layout, percent: 70 },
-      { type: "rows", parts: others },
-    ],
-  };
 }
 
 function requireSpace(room: Room, count: number): void {

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { RimzError } from "../../base/errors.ts";
 import { sendMessage } from "../messages/send.ts";
@@ -23,6 +24,7 @@ export const METHODS: Methods = {
   }),
   async "server.stop"(_, room) {
     const panes = room.panes.length;
+    room.recorder.endKilled();
     await room.stop();
     return { panes };
   },
@@ -38,7 +40,7 @@ export const METHODS: Methods = {
     room.show(pane, room.viewerFor(caller));
     return { pane: room.describe(pane) };
   },
-  "pane.close": ({ address }, room, { caller }) => closeAll(room, findPanes(room.panes, address, caller)),
+  "pane.close": ({ address, batch }, room, { caller }) => closeAll(room, findPanes(room.panes, address, caller), batch),
   async "pane.send"({ address, text, enter }, room, { caller }) {
     const panes = findPanes(room.panes, address, caller);
     const described = describe(room, panes);
@@ -103,11 +105,11 @@ function describe(room: Room, panes: Pane[]) {
   return panes.map((pane) => room.describe(pane));
 }
 
-async function closeAll(room: Room, panes: Pane[]) {
+async function closeAll(room: Room, panes: Pane[], batch: string = randomUUID()) {
   const described = describe(room, panes);
   const closings: Promise<string[]>[] = [];
   for (const pane of panes) {
-    closings.push(room.close(pane));
+    closings.push(room.close(pane, { batch }));
     // Each close searches the process table, and a hundred in a row would freeze every screen.
     await nextTurn();
   }

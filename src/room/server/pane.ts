@@ -58,7 +58,7 @@ export class Pane extends EventEmitter<PaneEvents> {
   readonly emulator: Emulator;
   rect: Rect = { x: 0, y: 0, width: 0, height: 0 };
   /** The highest in a tab has the focus. */
-  focusRank = 0;
+  focusRank: number;
   /** Counts the reads of output, to tell cheaply whether there was any. */
   reads = 0;
   startedAt = 0;
@@ -84,6 +84,7 @@ export class Pane extends EventEmitter<PaneEvents> {
     this.spec = spec;
     this.tree = tree;
     this.member = member;
+    this.focusRank = spec.focusRank ?? 0;
     this.#standby = room.standby;
     this.emulator = new Emulator({
       cols: 80,
@@ -109,7 +110,7 @@ export class Pane extends EventEmitter<PaneEvents> {
   /** A shell where this pane works, confined as it is. */
   get shellSpec(): PaneSpec {
     const { cwd, env, shell = [env.SHELL || "/bin/sh"] } = this.spec;
-    return { handle: "term", argv: shell, shell, cwd, env };
+    return { handle: "term", member: null, argv: shell, shell, cwd, env };
   }
 
   get status(): Status {

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { EventEmitter } from "node:events";
+import { setTimeout as delay } from "node:timers/promises";
 import * as v from "valibot";
 import { messageOf, RimzError } from "../../base/errors.ts";
 import { endProcessTree } from "../../base/processes.ts";
@@ -17,10 +18,22 @@ import type { Pane } from "./pane.ts";
 import type { Peer } from "./peer.ts";
 import { Standby } from "./standby.ts";
 import { supervise } from "./supervise.ts";
+import { TabRecorder } from "./tab-recorder.ts";
 import type { SidebarChoice, Tab } from "./tab.ts";
 
 /** A program can fail between its launch and the attach that follows, and its user must still hear of it. */
 const JUST_MISSED_MS = 500;
+/** A machine that is going down signals its processes in any order, so the server's turn may come after a pane's. */
+const SHUTDOWN_GRACE_MS = 2000;
+
+interface Closing {
+  /** `killed` means by a signal that the room did not send. */
+  cause?: "asked" | "exited" | "killed";
+  /** Shared by the panes that are asked to close in one go. */
+  batch?: string;
+  reach?: "everything" | "session";
+  tree?: "check-tree" | "keep-tree";
+}
 
 /** Everything that one server owns. Clients only ask and watch. */
 export class Room {
@@ -35,6 +48,7 @@ export class Room {
   readonly facts = new ChannelFacts(this);
   readonly standby = new Standby(this);
   readonly post: Post;
+  readonly recorder: TabRecorder;
   settings = v.parse(roomTable, {});
   /** The size for a new tab: that of the client that was seen last. */
   size: Size = { columns: 200, rows: 50 };
@@ -50,6 +64,7 @@ export class Room {
   constructor(place: RoomPlace) {
     this.place = place;
     this.post = new Post(this);
+    this.recorder = new TabRecorder(place.folder);
   }
 
   get panes(): Pane[] {
@@ -101,7 +116,7 @@ export class Room {
   }
 
   /** Starts panes that have just been put in a tab. If one cannot start, none stays. */
-  start(panes: Pane[]): void {
+  start(tab: Tab, panes: Pane[]): void {
     this.arrange();
     try {
       for (const pane of panes) {
@@ -111,9 +126,10 @@ export class Room {
         log(`opened ${pane.address} as ${pane.id}`);
       }
     } catch (error) {
-      for (const pane of panes) void this.close(pane, "everything", "keep-tree");
+      for (const pane of panes) void this.close(pane, { tree: "keep-tree" });
       throw new RimzError("ERROR", `cannot open a pane: ${messageOf(error)}`, "close some panes, or raise `ulimit -n`");
     }
+    if (panes.length > 0) this.recorder.noteOpened(tab);
     this.facts.refresh();
   }
 
@@ -125,16 +141,27 @@ export class Room {
   }
 
   /** Returns, with what there is to tell the user, once the processes have ended and the tree has been checked. */
-  close(pane: Pane, reach: "everything" | "session" = "everything", then: "check-tree" | "keep-tree" = "check-tree") {
+  close(
+    pane: Pane,
+    { cause = "asked", batch = randomUUID(), reach = "everything", tree = "check-tree" }: Closing = {},
+  ) {
     if (pane.closed) return Promise.resolve([]);
-    this.#remove(pane);
+    const tab = this.tabOf(pane);
+    const countAsEnded = () => {
+      if (this.stopping) return;
+      this.recorder.noteEnded(tab, pane, cause === "asked" ? batch : null);
+      if (!this.panes.some(({ address }) => address === pane.address)) this.post.dropFor(pane);
+    };
+    if (cause === "killed") this.recorder.noteKilled(tab, pane);
+    this.#remove(tab, pane);
     const closed = this.track(async () => {
       await pane.close(reach);
       log(`closed ${pane.address}`);
       this.announce({ type: "pane.closed", pane: pane.id, handle: pane.handle, channel: pane.channel });
-      return this.trees.release(pane, this.stopping ? "keep-tree" : then);
+      if (cause === "killed") await delay(SHUTDOWN_GRACE_MS).then(countAsEnded);
+      return this.trees.release(pane, this.stopping ? "keep-tree" : tree);
     });
-    if (!this.stopping) this.post.dropFor(pane);
+    if (cause !== "killed") countAsEnded();
     this.arrange();
     return closed;
   }
@@ -153,6 +180,7 @@ export class Room {
   /** Fits each tab to the smallest client that looks at it, and redraws. Call it after any change of shape. */
   arrange(): void {
     if (this.stopping) return;
+    this.recorder.noteRearranged();
     for (const tab of this.tabs) {
       const sizes = [...this.viewers].filter((viewer) => viewer.tab === tab).map(({ size }) => size);
       const least = (side: keyof Size) => Math.min(...sizes.map((size) => size[side]));
@@ -202,6 +230,7 @@ export class Room {
       rect,
       title: pane.emulator.title,
       tab: this.tabs.indexOf(tab) + 1,
+      tabId: tab.id,
       key: tab.key ?? null,
       focused: tab.focused === pane,
       agent: spec.agent
@@ -218,12 +247,13 @@ export class Room {
   /** Ends every pane and reclaims nothing. */
   stop(): Promise<void> {
     return (this.stopping ??= Promise.resolve().then(async () => {
+      this.recorder.finish();
       this.events.emit("stopping");
       this.announce({ type: "server.stopping" });
       for (const viewer of this.viewers) viewer.detach("stopped");
       // One sweep ends nearly everything, far sooner than a search for each pane would.
       await endProcessTree(process.pid, { tag: `${ROOM_TAG}=${this.tag}`, firstSignal: "SIGHUP" });
-      await Promise.allSettled(this.panes.map((pane) => this.close(pane, "session")));
+      await Promise.allSettled(this.panes.map((pane) => this.close(pane, { reach: "session" })));
     }));
   }
 
@@ -231,8 +261,7 @@ export class Room {
     return this.tabs.length === 0 && this.#chores.size === 0;
   }
 
-  #remove(pane: Pane): void {
-    const tab = this.tabOf(pane);
+  #remove(tab: Tab, pane: Pane): void {
     const rest = without(tab.layout, pane);
     if (rest) return tab.rearrange(rest);
     const at = this.tabs.indexOf(tab);

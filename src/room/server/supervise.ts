@@ -37,15 +37,20 @@ export function supervise(room: Room, pane: Pane): void {
     if (needsUser) alert(room, pane, [now.status, now.reason].filter(Boolean).join(": "));
   });
   pane.on("exit", (exitCode) => {
-    if (room.stopping) return;
-    log(`${pane.address} exited with ${exitCode}`);
-    room.announce({ type: "pane.exited", ...who, exitCode });
-    followExit(room, pane, exitCode);
+    const { pty } = pane;
+    // Node hears of signals last, and one that stops the room may be why the program ended.
+    setImmediate(() => {
+      if (room.stopping || pane.pty !== pty) return;
+      log(`${pane.address} exited with ${exitCode}`);
+      room.announce({ type: "pane.exited", ...who, exitCode });
+      followExit(room, pane, exitCode);
+    });
   });
 }
 
 function followExit(room: Room, pane: Pane, exitCode: number): void {
-  if (pane.agent && !KILLED.includes(exitCode)) {
+  const wasKilled = KILLED.includes(exitCode);
+  if (pane.agent && !wasKilled) {
     const kept = pane.tree?.reclaim
       ? `rimz: worktree ${pane.tree.path} kept; \`rimz worktree sweep\` reclaims it once its work lands`
       : undefined;
@@ -55,14 +60,14 @@ function followExit(room: Room, pane: Pane, exitCode: number): void {
       logError(error);
     }
   }
-  if (exitCode !== 0 && performance.now() - pane.startedAt < FALSE_START_MS && !KILLED.includes(exitCode)) {
+  if (exitCode !== 0 && performance.now() - pane.startedAt < FALSE_START_MS && !wasKilled) {
     const lastWords = pane.emulator.capture({ scrollback: false }).trim().split("\n").at(-1);
     room.tell([
       `rimz: ${pane.address} exited with ${exitCode}`,
       ...(lastWords ? [`  ${lastWords.slice(0, 500)}`] : []),
     ]);
   }
-  void room.close(pane, pane.agent ? "everything" : "session");
+  void room.close(pane, { cause: wasKilled ? "killed" : "exited", reach: pane.agent ? "everything" : "session" });
 }
 
 function forward(room: Room, pane: Pane, event: EmulatorEvent): void {

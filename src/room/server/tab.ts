@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { cellsOf, type Layout } from "../../layout/layout.ts";
 import { moveBorder, neighbours, type Side } from "../../layout/rearrange.ts";
 import { type Rect, tile, type Tile } from "../../layout/tile.ts";
@@ -13,6 +14,7 @@ export type SidebarChoice = "shown" | "hidden" | "if-it-fits";
 
 /** One screenful of panes. Every client that looks at a tab sees it at the same size, with the same focus. */
 export class Tab {
+  readonly id = randomUUID();
   readonly channel: string;
   readonly key: string | undefined;
   layout: Layout<Pane>;

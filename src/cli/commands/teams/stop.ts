@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { RimzError, suggest } from "../../../base/errors.ts";
 import { printable } from "../../../base/text.ts";
 import { membersOf, readLaunches } from "../../../launch/record.ts";
@@ -41,7 +42,8 @@ export default command({
       );
     }
 
-    const closed = await Promise.all(panes.map(({ id }) => askAbout("pane.close", { address: id })));
+    const batch = randomUUID();
+    const closed = await Promise.all(panes.map(({ id }) => askAbout("pane.close", { address: id, batch })));
     const notices = [...new Set(closed.flatMap((closing) => closing.notices))];
     if (format === "text") for (const notice of notices) reporter.say(notice);
     return {
