@@ -1,8 +1,8 @@
 // Each agent gets an id of rimz's own. A kind says how its CLI is told that id, or how its transcript is found by it.
 import { randomUUID } from "node:crypto";
-import { closeSync, mkdirSync, openSync, readSync, rmSync, writeFileSync } from "node:fs";
+import { closeSync, mkdirSync, openSync, readSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import picomatch from "picomatch/posix.js";
 import { entryAt, namesIn } from "../base/files.ts";
 import { rimzHome } from "../base/paths.ts";
@@ -21,7 +21,7 @@ export type Entrance = { type: "start" } | { type: "resume"; id: string } | { ty
 const HEAD_BYTES = 512 * 1024;
 /** File systems round modification times down. */
 const CLOCK_SLACK_MS = 5000;
-const FOLDER_LIFE_MS = 90 * 86_400_000;
+const UNUSED_AFTER_MS = 90 * 86_400_000;
 
 export function newConversation(): Conversation {
   return { id: randomUUID(), startedAt: new Date().toISOString() };
@@ -60,7 +60,7 @@ export function homeOf({ kind, env }: Agent, conversation: Conversation, userHom
 }
 
 /** The `{folder}` of a kind: files for one agent, kept out of its tree. */
-export function folderOf({ id }: Conversation): string {
+export function folderOf({ id }: Pick<Conversation, "id">): string {
   return join(rimzHome(), "conversations", id);
 }
 
@@ -68,13 +68,14 @@ export function writeFolder(conversation: Conversation, files: Record<string, st
   const folder = folderOf(conversation);
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text, { mode: 0o600 });
-  expireFolders();
 }
 
-function expireFolders(): void {
-  const isOld = (path: string) => (entryAt(path)?.mtimeMs ?? 0) < Date.now() - FOLDER_LIFE_MS;
-  for (const folder of glob(rimzHome(), ["conversations", "*"]))
-    if (isOld(folder) && glob(folder, ["*"]).every(isOld)) rmSync(folder, { recursive: true, force: true });
+/** The folders in which nothing has changed for months. */
+export function unusedConversationFolders(): { id: string; path: string }[] {
+  const isOld = (path: string) => (entryAt(path)?.mtimeMs ?? 0) < Date.now() - UNUSED_AFTER_MS;
+  return glob(rimzHome(), ["conversations", "*"])
+    .filter((path) => isOld(path) && glob(path, ["*"]).every(isOld))
+    .map((path) => ({ id: basename(path), path }));
 }
 
 function glob(folder: string, [segment, ...rest]: string[]): string[] {

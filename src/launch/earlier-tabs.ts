@@ -3,7 +3,7 @@ import type { Reporter } from "../base/reporter.ts";
 import { cellsOf } from "../layout/layout.ts";
 import { roomPlace } from "../room/place.ts";
 import type { PaneInfo } from "../room/protocol.ts";
-import { deleteTab, readTabs, type SavedPane, type SavedTab, type TabKey } from "../room/saved-tabs.ts";
+import { deleteTab, readTabs, type SavedPane, type SavedTab, type TabKey, type TabRecord } from "../room/saved-tabs.ts";
 import type { LaunchRecord } from "./record.ts";
 
 /** The key of the shell that `rimz` opens in an empty room. It has no launch record. */
@@ -16,16 +16,16 @@ export function latestTabOf(launch: LaunchRecord, tabs: SavedTab[]): SavedTab | 
   return tabs.findLast((tab) => isTabOf(launch, tab));
 }
 
-export function isTabOf({ channel, key, tree }: Owner, tab: SavedTab): boolean {
+export function isTabOf({ channel, key, tree }: Owner, tab: TabRecord): boolean {
   return tab.channel === channel && tab.key === key && tab.tree?.id === tree?.id;
 }
 
-export function panesOf({ layout }: SavedTab): SavedPane[] {
+export function panesOf({ layout }: TabRecord): SavedPane[] {
   return layout ? cellsOf(layout) : [];
 }
 
 /** Whether the pane is a plain shell, which needs no launch record to open again. */
-export function isOwnShell({ key }: SavedTab, { member }: SavedPane): boolean {
+export function isOwnShell({ key }: TabRecord, { member }: SavedPane): boolean {
   return member === null || key === FIRST_SHELL_KEY;
 }
 

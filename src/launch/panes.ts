@@ -8,6 +8,7 @@ import { roomPlace } from "../room/place.ts";
 import type { PaneInfo, PaneSpec } from "../room/protocol.ts";
 import { deleteTab } from "../room/saved-tabs.ts";
 import { forgetReplacedTabs } from "./earlier-tabs.ts";
+import { expireHistory } from "./expire.ts";
 import type { Job } from "./job.ts";
 import type { Place } from "./place.ts";
 import { identityOf } from "./record.ts";
@@ -35,6 +36,7 @@ export async function openPanes(job: Job, place: Place): Promise<Opened> {
       const { giveHeadStart } = await import("../sandbox/first-entry.ts");
       await giveHeadStart(launchSite(job, place));
     }
+    await expireHistory(job);
     return { room, panes };
   } catch (error) {
     room.close();

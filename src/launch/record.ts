@@ -30,22 +30,27 @@ const LaunchRecord = v.object({
   args: v.array(v.string()),
   headless: v.boolean(),
   cwd: v.string(),
-  tree: v.nullable(v.object({ name: v.string(), id: v.string() })),
+  tree: v.nullable(v.object({ name: v.string(), id: v.string(), repo: v.optional(v.string()) })),
   members: v.array(SavedMember),
+  /** The ids of the conversations that this launch replaced in its tree, whose folders last as long as the tree. */
+  formerConversations: v.optional(v.array(v.string())),
   launchedAt: v.string(),
 });
 export type LaunchRecord = v.InferOutput<typeof LaunchRecord>;
 
 export const launchFormat = recordFormat("launch record", 1, LaunchRecord);
 
-/** A launch whose folder has gone is remembered for longer than its tree can be restored. */
-const ORPHAN_LIFE_MS = 60 * 86_400_000;
-
 export const digest = (text: string) => createHash("sha256").update(text).digest("hex").slice(0, 12);
 
-const folderOf = (room: string) => join(roomPlace(room).folder, "launches");
-const pathOf = (room: string, { channel, key }: LaunchRecord) =>
-  join(folderOf(room), `${digest(channel)}-${digest(key)}.json`);
+export const launchesFolder = (roomFolder: string) => join(roomFolder, "launches");
+const folderOf = (room: string) => launchesFolder(roomPlace(room).folder);
+
+/** A later tree of the same name gets a file of its own, since the earlier one may yet be restored. */
+function pathOf(room: string, { channel, key, tree }: LaunchRecord): string {
+  const stem = join(folderOf(room), `${digest(channel)}-${digest(key)}`);
+  const plain = `${stem}.json`;
+  return !tree || readOrWarn(plain)?.tree?.id === tree.id ? plain : `${stem}-${digest(tree.id)}.json`;
+}
 
 /** The room's launches, or one channel's, oldest first. */
 export function readLaunches(room: string, reporter: Reporter, channel?: string): LaunchRecord[] {
@@ -60,7 +65,6 @@ export function saveLaunch(room: string, record: LaunchRecord): void {
   const path = pathOf(room, record);
   // One that cannot be read may be a newer rimz's, and has been warned of already.
   if (!entryAt(path) || readOrWarn(path)) launchFormat.write(path, record);
-  expireOrphans(room);
 }
 
 export function forgetLaunch(room: string, record: LaunchRecord): void {
@@ -87,13 +91,6 @@ export function supersedes(newer: LaunchRecord, older: LaunchRecord): boolean {
   const replaced = ({ handle, conversation }: SavedMember) =>
     newer.members.some((member) => member.handle === handle || member.conversation.id === conversation.id);
   return older.key !== newer.key && (agents.length > 0 ? agents : older.members).every(replaced);
-}
-
-function expireOrphans(room: string): void {
-  for (const path of namesIn(folderOf(room)).map((file) => join(folderOf(room), file))) {
-    const record = (entryAt(path)?.mtimeMs ?? 0) < Date.now() - ORPHAN_LIFE_MS && readOrWarn(path);
-    if (record && !entryAt(record.cwd)) rmSync(path, { force: true });
-  }
 }
 
 function readOrWarn(path: string, reporter?: Reporter): LaunchRecord | undefined {

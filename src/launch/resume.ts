@@ -11,6 +11,7 @@ import type { PaneInfo } from "../room/protocol.ts";
 import { readTabs, type SavedTab } from "../room/saved-tabs.ts";
 import { chooseIsolation } from "../sandbox/choice.ts";
 import { prepareIsolation } from "../sandbox/preflight.ts";
+import type { Tree } from "../worktree/trees.ts";
 import { isOwnShell, lastMembers, latestTabOf, panesOf } from "./earlier-tabs.ts";
 import { standingPlace } from "./place.ts";
 import { belongsTo, type LaunchRecord, membersOf, readLaunches, saveLaunch } from "./record.ts";
@@ -102,10 +103,9 @@ export async function earlierTabs({ room, team }: Scope, reporter: Reporter): Pr
 }
 
 export async function stillStanding(tabs: Resumable[]): Promise<Resumable[]> {
-  const standing: Resumable[] = [];
-  for (const past of tabs)
-    if (entryAt(past.cwd) && belongsTo(past, (await findSite({ root: past.cwd })).tree)) standing.push(past);
-  return standing;
+  const trees = new Map<string, Tree | undefined>();
+  for (const { cwd } of tabs) if (!trees.has(cwd) && entryAt(cwd)) trees.set(cwd, (await findSite({ root: cwd })).tree);
+  return tabs.filter((past) => trees.has(past.cwd) && belongsTo(past, trees.get(past.cwd)));
 }
 
 /** The request that opens a recorded launch again, as today's config defines its layout. */
@@ -121,12 +121,14 @@ function returningTo({ channel, cwd, tree }: Pick<Resumable, "channel" | "cwd" |
 
 /** The command that puts a pane's agent back into its conversation, if its launch was recorded. */
 export async function restartArgv(room: string, pane: PaneInfo, config: Config, reporter: Reporter) {
-  const past = readLaunches(room, reporter, pane.channel).find(({ key }) => key === pane.key);
+  const site = entryAt(pane.cwd) && (await findSite({ room, root: pane.cwd, channel: pane.channel }));
+  if (!site) return undefined;
+  const past = readLaunches(room, reporter, pane.channel).find(
+    (launch) => launch.key === pane.key && belongsTo(launch, site.tree),
+  );
   if (!past) return undefined;
   const request = { ...reopening(past), room, tree: undefined };
   const cast = castFor(await loadCatalog(config, reporter), request);
-  const site = await findSite(request);
-  if (!belongsTo(past, site.tree)) return undefined;
   const choice = chooseIsolation({ mode: site.tree ? undefined : "host" }, config.isolation, site.adminDir);
   const isolation = await prepareIsolation(choice, { settings: config.isolation, reporter, inTree: true });
   const job = { request, cast, site, isolation, config, reporter };

@@ -1,4 +1,6 @@
 // Ties a launch to the ones before it: which tab it is, who comes back, and what is remembered afterwards.
+import { folderOf } from "../agents/conversation.ts";
+import { entryAt } from "../base/files.ts";
 import type { PaneInfo } from "../room/protocol.ts";
 import { agentHome } from "../sandbox/site.ts";
 import type { Job } from "./job.ts";
@@ -66,13 +68,25 @@ export function drawUpRoster(job: Job, place: Whereabouts, open: PaneInfo[]): Ro
     args,
     headless: Boolean(request.headless),
     cwd,
-    tree: tree ? { name: tree.name, id: identityOf(tree) } : null,
+    tree: tree ? { name: tree.name, id: identityOf(tree), repo: site.repo?.root } : null,
     members: seats.map(savedMember),
     launchedAt: own && isSameTab ? own.launchedAt : new Date().toISOString(),
   };
   // Reopening a recorded launch, or a passing headless run, must not cost another its place.
   const replaces = request.key === undefined && !request.headless;
-  return { seats, record, replaced: replaces ? closed.filter((past) => supersedes(record, past)) : [] };
+  const replaced = replaces ? closed.filter((past) => supersedes(record, past)) : [];
+  const former = tree ? [...replaced, ...earlier.filter((past) => past.key === key)] : [];
+  return { seats, record: { ...record, formerConversations: foldersLeftBy(former, seats) }, replaced };
+}
+
+/** The conversations of `launches` that have a folder and that no seat continues. */
+function foldersLeftBy(launches: LaunchRecord[], seats: Seat[]): string[] {
+  const ids = launches.flatMap(({ members, formerConversations = [] }) => [
+    ...formerConversations,
+    ...members.map(({ conversation }) => conversation.id),
+  ]);
+  const isContinued = (id: string) => seats.some(({ conversation }) => conversation.id === id);
+  return [...new Set(ids)].filter((id) => !isContinued(id) && entryAt(folderOf({ id })));
 }
 
 export function remember({ site }: Job, { record, replaced }: Roster): void {

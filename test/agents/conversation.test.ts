@@ -1,4 +1,3 @@
-import { utimesSync } from "node:fs";
 import { join } from "node:path";
 import { findEntrance, folderOf, newConversation, writeFolder } from "../../src/agents/conversation.ts";
 import { expect, test } from "../support/test.ts";
@@ -55,13 +54,4 @@ test("opencode resumes the session that its plugin noted", async ({ world }) => 
     await hooks["chat.message"]({ sessionID: "ses_sub" });`;
   await world.run("node", ["--input-type=module", "-e", script, join(folderOf(conversation), "session.mjs")]);
   expect(findEntrance(agent, conversation)).toEqual({ type: "resume", id: "ses_main" });
-});
-
-test("a conversation's folder goes once nothing in it has changed for months", async ({ world }) => {
-  await agentOf(world, "aider");
-  const [stale, used] = [newConversation(), newConversation()];
-  for (const conversation of [stale, used]) writeFolder(conversation, { "history.md": "hello" });
-  for (const path of [folderOf(stale), join(folderOf(stale), "history.md"), folderOf(used)]) utimesSync(path, 1, 1);
-  writeFolder(newConversation(), {});
-  expect([stale, used].map((conversation) => world.exists(folderOf(conversation)))).toEqual([false, true]);
 });
