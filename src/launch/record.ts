@@ -82,7 +82,7 @@ export function belongsTo({ tree: then }: Pick<SavedTab, "tree">, tree: Tree | u
 }
 
 export function identityOf({ marker }: Tree): string {
-  return marker.id ?? marker.created_at;
+  return marker.id;
 }
 
 /** Whether resuming `older` too would bring back nobody whom `newer` has not replaced. */
