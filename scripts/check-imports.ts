@@ -30,6 +30,18 @@ const GATEWAYS: { rule: string; pattern: RegExp; allowed: string[] }[] = [
     allowed: ["git/"],
   },
   {
+    rule: "starts a program by itself; for one in a tree, use worktree/run-command.ts",
+    pattern: /\b(runCaptured|runInForeground)\(/,
+    // A headless launch need not be in a tree, and the `removed` hook no longer has one.
+    allowed: [
+      "base/child/",
+      "worktree/run-command.ts",
+      "worktree/hooks.ts",
+      "launch/headless.ts",
+      "launch/confined.ts",
+    ],
+  },
+  {
     rule: "opens a repository without recovering it; call `openContext`",
     pattern: /\bopenRepository\b/,
     // The last two must change nothing at all.

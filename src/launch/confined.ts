@@ -1,15 +1,21 @@
 // A headless launch has nothing to do while its agent runs, so it is the agent's supervisor itself. That spares each
 // run a second Node process, which would take as long to start as all the rest of the confinement.
 import { existsSync } from "node:fs";
+import { type Finished, type Foreground, runInForeground } from "../base/child/foreground.ts";
+import type { Program } from "../base/child/program.ts";
 import { endChildren, exitCodeOf, INTERRUPT_GRACE_MS, INTERRUPTS, replaceEnvironment } from "../base/processes.ts";
 import type { Reporter } from "../base/reporter.ts";
 import type { Plan } from "../sandbox/confine.ts";
-import { type Finished, type PipeOptions, runOnPipes } from "./foreground.ts";
 
 /** The agent's own time to stop, and some to publish its work. After that, the supervisor's understudy does it. */
 const GIVE_UP_MS = INTERRUPT_GRACE_MS + 2000;
 
-export async function runConfinedOnPipes(plan: Plan, options: PipeOptions, reporter: Reporter): Promise<Finished> {
+export async function runConfinedOnPipes(
+  plan: Plan,
+  program: Program,
+  manner: Foreground,
+  reporter: Reporter,
+): Promise<Finished> {
   const { supervise } = await import("../sandbox/supervise.ts");
   const own = { cwd: process.cwd(), env: { ...process.env } };
   const unsignalled = plan.isolation.mode === "docker";
@@ -23,12 +29,12 @@ export async function runConfinedOnPipes(plan: Plan, options: PipeOptions, repor
   for (const signal of INTERRUPTS) process.on(signal, interrupt);
 
   // A supervisor takes the program's folder and environment from its own.
-  process.chdir(options.cwd);
-  replaceEnvironment(options.env);
+  process.chdir(program.cwd);
+  replaceEnvironment(program.env);
   try {
     const exitCode = await supervise(plan, reporter, async ({ argv, env }, onSpawn) => {
       isSettingUp = false;
-      const finished = await runOnPipes(argv, { cwd: "/", env, capture: options.capture, unsignalled, onSpawn });
+      const finished = await runInForeground({ argv, cwd: "/", env }, { ...manner, unsignalled, onSpawn });
       output = finished.output;
       return finished.exitCode;
     });

@@ -94,7 +94,7 @@ class TreeSurvey {
     // In the order in which a tree passes through them, so that one that is being removed is found somewhere.
     const trees = listTrees(repo);
     const removing = namesIn(statePath(repo, "removing"));
-    const saved = listSaved({ repo, config: this.#job.config, reporter });
+    const saved = listSaved({ repo, reporter });
     if (faults.length > 0 || removing.length > 0 || trees.some(({ marker }) => !marker)) return undefined;
     return new Set([...trees, ...saved.map(({ record }) => record)].map(({ marker }) => marker?.id));
   }

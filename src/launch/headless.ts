@@ -1,7 +1,8 @@
+import { type Finished, runInForeground } from "../base/child/foreground.ts";
 import { hasCode, messageOf, RimzError } from "../base/errors.ts";
 import type { Reclaimed } from "../worktree/reclaim.ts";
 import { runConfinedOnPipes } from "./confined.ts";
-import { type Finished, runOnPipes } from "./foreground.ts";
+import { expireHistory } from "./expire.ts";
 import type { Job } from "./job.ts";
 import type { Place } from "./place.ts";
 import { forgetLaunch, type LaunchRecord } from "./record.ts";
@@ -21,19 +22,17 @@ export async function runHeadless(job: Job, place: Place): Promise<Headless | Fa
   const { argv, handle } = seat;
   const { env, access } = equipSeat(place, seat);
   remember(job, roster);
+  await expireHistory(job);
   job.request.headless?.onStart();
 
   const { isolation, reporter } = job;
-  const options = {
-    cwd: place.cwd,
-    env: { ...env, RIMZ_CHANNEL: place.channel, RIMZ_HANDLE: handle },
-    capture: Boolean(job.request.headless?.capture),
-  };
+  const program = { argv, cwd: place.cwd, env: { ...env, RIMZ_CHANNEL: place.channel, RIMZ_HANDLE: handle } };
+  const manner = { terminal: false, daemons: "end", capture: job.request.headless?.capture } as const;
   const { record } = roster;
   try {
-    if (isolation.mode === "host") return { ...(await runOnPipes(argv, options)), handle, record };
+    if (isolation.mode === "host") return { ...(await runInForeground(program, manner)), handle, record };
     const plan = { argv, terminal: false, ...access, isolation, site: launchSite(job, place) };
-    return { ...(await runConfinedOnPipes(plan, options, reporter)), handle, record };
+    return { ...(await runConfinedOnPipes(plan, program, manner, reporter)), handle, record };
   } catch (failure) {
     return { failure, record };
   }
@@ -49,7 +48,7 @@ export async function reclaimAfterRun(
   try {
     const { reclaimTree } = await import("../worktree/reclaim.ts");
     const reclaimed = await reclaimTree({ repo, config, reporter }, tree);
-    if (reclaimed.outcome !== "kept") forgetLaunch(room, record);
+    if (reclaimed.outcome === "returned" && !reclaimed.restorable) forgetLaunch(room, record);
     return reclaimed;
   } catch (error) {
     if (!hasCode(error, "NOT_FOUND")) reporter.warn(`worktree ${tree.path} kept: ${messageOf(error)}`);

@@ -1,5 +1,4 @@
 // The last step before a seat's program runs: its files, its environment and its confinement.
-import { join } from "node:path";
 import type { Kind } from "../agents/catalog.ts";
 import { folderOf, writeFolder } from "../agents/conversation.ts";
 import { userShell } from "../agents/programs.ts";
@@ -7,7 +6,7 @@ import { inheritedEnvironment } from "../git/environment.ts";
 import type { PaneSpec } from "../room/protocol.ts";
 import { type AgentAccess, confine, type Program } from "../sandbox/confine.ts";
 import type { LaunchSite } from "../sandbox/site.ts";
-import { readSeeds } from "../worktree/seed/apply.ts";
+import { isolationSite } from "../worktree/run-command.ts";
 import type { Job } from "./job.ts";
 import type { Place } from "./place.ts";
 import type { Seat } from "./seats.ts";
@@ -49,10 +48,7 @@ export function equipSeat({ cwd, env }: Place, seat: Seat) {
 
 export function launchSite({ site: { repo } }: Job, { tree }: Place): LaunchSite {
   if (!repo || !tree) throw new Error("a launch outside a tree cannot be confined");
-  const { name, path, adminDir } = tree;
-  const { source, links } = readSeeds(tree);
-  const { root, commonDir } = repo;
-  return { name, path, adminDir, root, commonDir, links: links.map((link) => join(source, link)) };
+  return isolationSite(repo, tree);
 }
 
 export function accessOf(kind: Kind): AgentAccess {

@@ -9,16 +9,14 @@ import { messageOf, RimzError } from "../base/errors.ts";
 import { entryAt } from "../base/files.ts";
 import { ownProgram } from "../base/paths.ts";
 import { identify, type ProcessId, thisProcess } from "../base/processes.ts";
-import { inheritedEnvironment } from "../git/environment.ts";
 import { enclosingRoom, ensure, type RoomClient } from "../room/client.ts";
 import { chooseIsolation, type IsolationFlags, recordIsolation } from "../sandbox/choice.ts";
-import { type Isolation, prepareIsolation } from "../sandbox/preflight.ts";
+import { prepareIsolation } from "../sandbox/preflight.ts";
 import type { Context } from "../worktree/context.ts";
 import { resolveBase } from "../worktree/create/base.ts";
 import { enterTree } from "../worktree/create/enter.ts";
 import { requireFreeBranch } from "../worktree/create/start.ts";
-import { treeEnvironment } from "../worktree/hooks.ts";
-import { confineTo } from "./candidate/site.ts";
+import { programFor } from "../worktree/run-command.ts";
 import { untrackedPaths } from "./candidate/work.ts";
 import {
   type Candidate,
@@ -46,7 +44,7 @@ export interface SwarmRequest {
 /** Returns once every candidate is under way, or has failed to start. Throws if none could. */
 export async function startSwarm(context: Context, request: SwarmRequest): Promise<Task> {
   const { repo, reporter } = context;
-  const { task, agents, isolation } = await planSwarm(context, request);
+  const { task, agents } = await planSwarm(context, request);
   const room = await ensure(task.room);
   try {
     const { pid } = await room.request("server.status", {});
@@ -65,7 +63,7 @@ export async function startSwarm(context: Context, request: SwarmRequest): Promi
     for (const [index, entrant] of entrants.entries()) {
       try {
         if (entrant.status === "rejected") throw entrant.reason;
-        await openPane(context, room, task, isolation, entrant.value);
+        await openPane(context, room, task, entrant.value);
       } catch (error) {
         const reason = `could not start: ${messageOf(error)}`;
         updateCandidate(repo, task, candidates[index]!, { state: "failed", reason, owner: null });
@@ -109,7 +107,7 @@ async function planSwarm(context: Context, request: SwarmRequest) {
     ...timeouts,
     isolation: { ...choice, engine: isolation.engine },
   };
-  return { task, agents, isolation };
+  return { task, agents };
 }
 
 export function requireTestCommand(command: string): void {
@@ -159,26 +157,27 @@ async function makeTree(context: Context, task: Task, candidate: Candidate) {
 }
 
 async function openPane(
-  { repo, config }: Context,
+  context: Context,
   room: RoomClient,
   task: Task,
-  isolation: Isolation,
   { candidate, tree, release }: Awaited<ReturnType<typeof makeTree>>,
 ): Promise<void> {
+  const { repo, config } = context;
   const { name, path, adminDir, marker } = tree;
+  const { argv: shell, cwd, env } = await programFor(context, tree, { argv: [userShell()] }, { terminal: true });
   const cell = {
     handle: candidate.name,
     argv: [...ownProgram("swarm-candidate"), repo.root, task.id, candidate.name],
-    shell: confineTo({ repo, tree, isolation }, { argv: [userShell()], terminal: true }),
-    cwd: path,
-    env: { ...inheritedEnvironment(), ...treeEnvironment(tree), PWD: path },
+    shell,
+    cwd,
+    env,
   };
   // Under the lock, which the pane's program takes before it reads its record.
   await withSwarmLock(repo, task.id, async () => {
     const { panes } = await room.request("launch", {
       channel: name,
       layout: { type: "cell", cell },
-      tree: { name, path, adminDir, branch: marker.branch, repoRoot: repo.root, reclaim: false },
+      tree: { id: marker.id, name, path, adminDir, branch: marker.branch, repoRoot: repo.root, reclaim: false },
       focus: false,
       settings: config.room,
     });

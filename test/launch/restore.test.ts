@@ -144,7 +144,7 @@ test("a command that leaves politely when it is signalled with the server has no
 test("a pane that is killed in a room that lives on has ended", async ({ world }) => {
   const room = await launch(world, "claude,codex");
   process.kill((await room.pane("@codex")).pid, "SIGKILL");
-  await expect.poll(() => world.sh(`cat ${TABS}/*.json`)).toContain('"batch": null');
+  await expect.poll(() => world.sh(`cat ${TABS}/*.json`)).toMatch(/"ended": \[\s*\{/);
   await crash(room);
   await world.json("agents", "resume");
   expect(await addresses(world)).toEqual(["claude#app"]);

@@ -46,7 +46,7 @@ export default command({
 async function shellLaunch(config: Config): Promise<Params<"launch">> {
   const [{ expectsConfinement, findSite }, { treeEnvironment }, { userShell }] = await Promise.all([
     import("../../launch/site.ts"),
-    import("../../worktree/hooks.ts"),
+    import("../../worktree/run-command.ts"),
     import("../../agents/programs.ts"),
   ]);
   const { repo, tree, channel = "root" } = await findSite({});

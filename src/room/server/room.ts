@@ -156,6 +156,7 @@ export class Room {
     this.#remove(tab, pane);
     const closed = this.track(async () => {
       await pane.close(reach);
+      this.trees.dropRecord(pane);
       log(`closed ${pane.address}`);
       this.announce({ type: "pane.closed", pane: pane.id, handle: pane.handle, channel: pane.channel });
       if (cause === "killed") await delay(SHUTDOWN_GRACE_MS).then(countAsEnded);

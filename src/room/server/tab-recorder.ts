@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 // Keeps each tab's record true as panes open, move and end, since a server that is killed writes nothing more.
 import { cellsOf, type Layout, mapCells } from "../../layout/layout.ts";
 import { without } from "../../layout/rearrange.ts";
@@ -15,6 +16,8 @@ interface Entry {
   /** The tab's own layout, or while there are `killed` panes, the last one that held them. */
   layout: Layout<Pane> | undefined;
   killed: Set<Pane>;
+  /** Agents that are killed together, as by a forced removal, are resumed together. */
+  killedBatch?: string;
   written?: string;
 }
 
@@ -43,7 +46,7 @@ export class TabRecorder {
   /** Call it while the pane is in its tab. It stays in the record until `noteEnded`. */
   noteKilled(tab: Tab, pane: Pane): void {
     const entry = this.#entries.get(tab);
-    if (entry?.killed.size === 0) entry.layout = tab.layout;
+    if (entry?.killed.size === 0) Object.assign(entry, { layout: tab.layout, killedBatch: randomUUID() });
     entry?.killed.add(pane);
   }
 
@@ -52,7 +55,7 @@ export class TabRecorder {
     const entry = this.#entries.get(tab);
     if (!entry?.layout || !cellsOf(entry.layout).includes(pane)) return;
     entry.layout = without(entry.layout, pane);
-    entry.killed.delete(pane);
+    if (entry.killed.delete(pane) && pane.spec.agent) batch ??= entry.killedBatch ?? null;
     if (pane.member !== undefined) entry.record.ended.push({ member: pane.member, batch });
     this.#save(tab, entry, "ended");
   }

@@ -55,8 +55,13 @@ export class TreeKeeper {
     pane.on("restart", () => hold(undefined, pane.address));
   }
 
-  async release(pane: Pane, then: "check-tree" | "keep-tree"): Promise<string[]> {
+  /** Deletes a closed pane's holder record, which a forced removal waits for. */
+  dropRecord(pane: Pane): void {
     this.#holds.get(pane)?.();
+  }
+
+  /** Call it after `dropRecord`. */
+  async release(pane: Pane, then: "check-tree" | "keep-tree"): Promise<string[]> {
     this.#holds.delete(pane);
     const { tree } = pane;
     if (!tree?.reclaim || then === "keep-tree" || this.#isHeld(tree)) return [];

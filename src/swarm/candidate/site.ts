@@ -1,26 +1,23 @@
+import type { Capture, Ending } from "../../base/child/captured.ts";
 // Where a candidate's programs run. The agent, its tests and the commit of its work all get there through `runIn`.
-import { join } from "node:path";
 import { RimzError } from "../../base/errors.ts";
 import { silent } from "../../base/reporter.ts";
-import { inheritedEnvironment } from "../../git/environment.ts";
+import type { Config } from "../../config/load.ts";
 import type { Repository } from "../../git/repository.ts";
+import { recordIsolation } from "../../sandbox/choice.ts";
 import { collectWork } from "../../sandbox/collect.ts";
-import { confine, type Program } from "../../sandbox/confine.ts";
-import { type Isolation, prepareIsolation } from "../../sandbox/preflight.ts";
 import type { Context } from "../../worktree/context.ts";
-import { treeEnvironment } from "../../worktree/hooks.ts";
-import { readSeeds } from "../../worktree/seed/apply.ts";
+import { captureInTree, type TreeCommand } from "../../worktree/run-command.ts";
 import { readable, requireIntact, type Tree, treeNamed } from "../../worktree/trees.ts";
 import { type Candidate, labelOf, logPathOf, type Task, treeNameOf, updateCandidate } from "../records.ts";
 import { Log } from "./log.ts";
-import { type Ending, runStep, type Step } from "./step.ts";
 
 export interface Site {
   repo: Repository;
+  config: Config;
   task: Task;
   candidate: Candidate;
   tree: Tree;
-  isolation: Isolation;
   log: Log;
   /** Ends the step under way, and every later one. */
   stop?: AbortSignal | undefined;
@@ -47,11 +44,11 @@ export async function withSite<T>(
   const tree = treeOf(repo, task, candidate);
   if (!tree) throw new RimzError("NOT_FOUND", "its tree is gone", "`rimz worktree restore` lists what can come back");
   requireIntact(tree);
-  const options = { settings: config.isolation, reporter: silent, inTree: true };
-  const isolation = await prepareIsolation(task.isolation, options);
+  // A tree that was made just before the swarm's command was killed has not been told how it is confined.
+  await recordIsolation(tree.adminDir, task.isolation);
   const log = new Log(logPathOf(repo, task, candidate), echo);
   try {
-    return await work({ repo, task, candidate, tree, isolation, log, stop });
+    return await work({ repo, config, task, candidate, tree, log, stop });
   } finally {
     log.flush();
   }
@@ -66,23 +63,17 @@ export function tagOf(task: Task, candidate: Candidate): string {
   return `RIMZ_CANDIDATE=${labelOf(task, candidate)}`;
 }
 
-type Run = Omit<Program, "terminal"> & Pick<Step, "limit" | "onOutput"> & { env?: Record<string, string> };
+type Run = TreeCommand & Pick<Capture, "limit"> & { onOutput?: (bytes: Buffer) => void };
 
-/** Runs a program in the tree, confined as the swarm is, and returns when what it committed can be read there. */
-export async function runIn(site: Site, { env, limit, onOutput, ...program }: Run): Promise<Ending> {
-  const { repo, task, candidate, tree, log, stop } = site;
-  const ending = await runStep({
-    argv: confineTo(site, { ...program, terminal: false }),
-    cwd: tree.path,
-    env: { ...inheritedEnvironment(), ...env, ...treeEnvironment(tree), PWD: tree.path },
-    tag: tagOf(task, candidate),
-    limit,
-    stop,
-    onOutput(bytes) {
-      log.write(bytes);
-      onOutput?.(bytes);
-    },
-  });
+/** Runs a program in the tree, and returns when what it committed can be read there. */
+export async function runIn(site: Site, { limit, onOutput, ...command }: Run): Promise<Ending> {
+  const { repo, config, task, candidate, tree, log, stop } = site;
+  const write = (bytes: Buffer) => {
+    log.write(bytes);
+    onOutput?.(bytes);
+  };
+  const capture: Capture = { limit, output: [write], daemons: "end", tag: tagOf(task, candidate), stop };
+  const ending = await captureInTree({ repo, config, reporter: silent }, tree, command, capture);
   stop?.throwIfAborted();
   await collect(repo, tree);
   return ending;
@@ -91,10 +82,4 @@ export async function runIn(site: Site, { env, limit, onOutput, ...program }: Ru
 export async function collect({ commonDir }: Repository, tree: Tree): Promise<void> {
   const { problem } = await collectWork({ ...tree, commonDir });
   if (problem) throw new RimzError("TREE_KEPT", problem, "fix that, and try again");
-}
-
-export function confineTo({ repo, tree, isolation }: Pick<Site, "repo" | "tree" | "isolation">, program: Program) {
-  const { source, links } = readSeeds(tree);
-  const site = { ...tree, root: repo.root, commonDir: repo.commonDir, links: links.map((link) => join(source, link)) };
-  return confine(isolation, site, program);
 }

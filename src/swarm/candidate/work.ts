@@ -35,7 +35,7 @@ const STAND_IN_IDENTITY = {
 
 /** Commits what is uncommitted, and records how the result differs from the base. */
 export async function saveWork(site: Site): Promise<void> {
-  const { repo, task, candidate, tree, isolation } = site;
+  const { repo, task, candidate, tree } = site;
   await collect(repo, tree);
   requireIntact(tree);
   // Git refuses to exclude a path that has since become ignored.
@@ -47,7 +47,7 @@ export async function saveWork(site: Site): Promise<void> {
   const { exitCode } = await runIn(site, {
     argv: ["/bin/sh", "-c", COMMIT_SCRIPT, "sh", treeNameOf(task, candidate), commitMessage(task.prompt), ...pathspecs],
     env: {
-      ...(isolation.mode === "host" && { GIT_DIR: tree.adminDir, GIT_WORK_TREE: tree.path }),
+      ...(task.isolation.mode === "host" && { GIT_DIR: tree.adminDir, GIT_WORK_TREE: tree.path }),
       ...(!hasIdentity && STAND_IN_IDENTITY),
     },
     limit: { ms: COMMIT_TIMEOUT_MS },

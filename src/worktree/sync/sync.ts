@@ -1,13 +1,13 @@
+import { runSetupStep } from "../../base/child/setup-step.ts";
 // Installs a tree's dependencies from its lockfiles, through each manager's own shared cache.
 import { RimzError } from "../../base/errors.ts";
 import { findProgram } from "../../base/files.ts";
 import { searchPathOutside } from "../../base/paths.ts";
-import { supervise } from "../../base/supervise.ts";
 import { shellLine } from "../../base/text.ts";
-import { inheritedEnvironment } from "../../git/environment.ts";
 import { readIsolation } from "../../sandbox/choice.ts";
 import type { Context } from "../context.ts";
 import type { Marker } from "../marker.ts";
+import { captureInTree } from "../run-command.ts";
 import { requireIntact, type Tree } from "../trees.ts";
 import { type Lock, locksAt } from "./detect.ts";
 import { SHIM_SETTINGS } from "./managers.ts";
@@ -32,7 +32,7 @@ export async function syncDependencies(context: Context, tree: Tree): Promise<st
     }
     context.reporter.step(`installing the dependencies of ${tree.name} with ${lock.manager.program}`);
     forgetInstall(tree, lock);
-    for (const args of step.runs) await install(tree, lock, args, step.env);
+    for (const args of step.runs) await install(context, tree, lock, args, step.env);
     recordInstall(tree, lock);
     ran.push(lock.manager.program);
   }
@@ -78,10 +78,16 @@ async function stepFor(lock: Lock, { untrusted }: Marker, changes: Changes): Pro
   return { lock, runs: guarded.runs, env: guarded.env ?? {} };
 }
 
-async function install(tree: Tree, lock: Lock, args: string[], extra: Record<string, string>): Promise<void> {
+async function install(
+  context: Context,
+  tree: Tree,
+  lock: Lock,
+  args: string[],
+  extra: Record<string, string>,
+): Promise<void> {
   const { path, PATH } = requireProgram(tree, lock);
-  const env = { ...inheritedEnvironment(), GIT_TERMINAL_PROMPT: "0", ...extra, PATH, PWD: tree.path };
-  const failure = await supervise(path, args, { cwd: tree.path, env, timeoutMs: TIMEOUT_MS });
+  const command = { argv: [path, ...args], env: { GIT_TERMINAL_PROMPT: "0", ...extra, PATH } };
+  const failure = await runSetupStep(TIMEOUT_MS, (capture) => captureInTree(context, tree, command, capture));
   if (!failure) return;
   throw new RimzError(
     failure.timedOut ? "TIMEOUT" : "ERROR",

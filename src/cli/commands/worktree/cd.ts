@@ -1,11 +1,8 @@
-import { execa } from "execa";
 import { RimzError } from "../../../base/errors.ts";
 import { shortPath } from "../../../base/paths.ts";
-import { exitCodeOf } from "../../../base/processes.ts";
-import { inheritedEnvironment } from "../../../git/environment.ts";
 import { holdForLaunch } from "../../../worktree/create/enter.ts";
-import { treeEnvironment } from "../../../worktree/hooks.ts";
 import { openContext } from "../../../worktree/open.ts";
+import { runInTree } from "../../../worktree/run-command.ts";
 import { withTreeLock } from "../../../worktree/tree-lock.ts";
 import { findTree, reread } from "../../../worktree/trees.ts";
 import { command } from "../../command.ts";
@@ -29,22 +26,7 @@ export default command({
     );
     reporter.settle();
     reporter.say(`entered ${shortPath(tree.path)}; exit to return to ${shortPath(process.cwd())}`);
-    const env = {
-      ...inheritedEnvironment(),
-      ...treeEnvironment(tree, branch),
-      RIMZ_CHANNEL: tree.name,
-      PWD: tree.path,
-    };
-    const shell = process.env.SHELL || "/bin/sh";
-    const { exitCode, signal } = await execa(shell, {
-      cwd: tree.path,
-      env,
-      extendEnv: false,
-      stdio: "inherit",
-      reject: false,
-    }).finally(release);
-    if (exitCode === undefined && !signal)
-      throw new RimzError("NOT_FOUND", `the shell ${shell} could not be started`, "set SHELL to one that exists");
-    return { exitCode: exitCodeOf(exitCode, signal) };
+    const shell = { argv: [process.env.SHELL || "/bin/sh"], branch };
+    return { exitCode: await runInTree(context, tree, shell, { daemons: "spare", onHost: true }).finally(release) };
   },
 });

@@ -1,10 +1,12 @@
-import { spawn } from "node:child_process";
+// Runs a program for as long as the caller waits, with the caller's input and output, and passes its signals on.
+import { spawn, type StdioOptions } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { text } from "node:stream/consumers";
 import { setTimeout as delay } from "node:timers/promises";
-import { messageOf, RimzError } from "../base/errors.ts";
-import { endProcessTree, exitCodeOf, INTERRUPT_GRACE_MS, INTERRUPTS } from "../base/processes.ts";
+import { messageOf, RimzError } from "../errors.ts";
+import { endProcessTree, exitCodeOf, INTERRUPT_GRACE_MS, INTERRUPTS, sendSignal } from "../processes.ts";
+import type { Program } from "./program.ts";
 
 /** A daemon that escaped may hold the pipes open for ever. */
 const DRAIN_MS = 2000;
@@ -15,35 +17,43 @@ export interface Finished {
   output: string;
 }
 
-export interface PipeOptions {
-  cwd: string;
-  env: NodeJS.ProcessEnv;
-  capture: boolean;
+export interface Foreground {
+  /** Whether it may use the caller's terminal. Otherwise it gets pipes in place of that, and a session of its own. */
+  terminal: boolean;
+  /** Returns its output instead of showing it. Not with `terminal`. */
+  capture?: boolean;
+  /** Whether what it leaves running is ended with it. */
+  daemons: "end" | "spare";
   /** For a container engine's client, which on a signal would quit and report success. It is only killed, if it lingers. */
   unsignalled?: boolean;
   onSpawn?: (pid: number) => void;
 }
 
-/** Runs a program on pipes, never on the terminal, and returns once it and its descendants have ended. */
-export async function runOnPipes(
-  [program = "", ...args]: string[],
-  { cwd, env, capture, unsignalled, onSpawn }: PipeOptions,
+/** Not execa, whose loading would add to every headless launch. Throws NOT_FOUND if the program cannot be started. */
+export async function runInForeground(
+  { argv: [program = "", ...args], cwd, env }: Program,
+  { terminal, capture, daemons, unsignalled, onSpawn }: Foreground,
 ): Promise<Finished> {
   const { stdin, stdout, stderr } = process;
   const run = randomUUID();
   const tag = `RIMZ_RUN=${run}`;
+  const pipes: StdioOptions = [
+    stdin.isTTY ? "ignore" : 0,
+    capture || stdout.isTTY ? "pipe" : 1,
+    stderr.isTTY ? "pipe" : 2,
+  ];
+  // In a session of its own it gets each signal once, from here.
   const child = spawn(program, args, {
     cwd,
     env: { ...env, RIMZ_RUN: run },
-    // In a session of its own it gets each signal once, from here, and its descendants can be found.
-    detached: true,
-    stdio: [stdin.isTTY ? "ignore" : 0, capture || stdout.isTTY ? "pipe" : 1, stderr.isTTY ? "pipe" : 2],
+    detached: !terminal,
+    stdio: terminal ? "inherit" : pipes,
   });
   const { pid } = child;
   if (pid === undefined) {
     const [error] = await once(child, "error");
     throw new RimzError(
-      "ERROR",
+      "NOT_FOUND",
       `\`${program}\` could not be started: ${messageOf(error)}`,
       "check that it runs by itself",
     );
@@ -55,12 +65,16 @@ export async function runOnPipes(
   if (!capture) child.stdout?.pipe(stdout, { end: false });
   child.stderr?.pipe(stderr, { end: false });
 
-  const forward = (signal: NodeJS.Signals) =>
-    void endProcessTree(pid, { tag, firstSignal: unsignalled ? "SIGCONT" : signal, graceMs: INTERRUPT_GRACE_MS });
+  const forward = (signal: NodeJS.Signals) => {
+    if (!terminal || signal === "SIGTERM" || signal === "SIGHUP")
+      void endProcessTree(pid, { tag, firstSignal: unsignalled ? "SIGCONT" : signal, graceMs: INTERRUPT_GRACE_MS });
+    // The keyboard's signals have reached it already, and an interactive program lives on after them.
+    else if (!stdin.isTTY) sendSignal(pid, signal);
+  };
   for (const signal of INTERRUPTS) process.on(signal, forward);
   try {
     await once(child, "exit");
-    await endProcessTree(pid, { tag });
+    if (daemons === "end") await endProcessTree(pid, { tag });
     await Promise.race([closed, delay(DRAIN_MS, undefined, { ref: false })]);
     for (const pipe of [child.stdout, child.stderr]) pipe?.push(null);
     return { exitCode: exitCodeOf(child.exitCode, child.signalCode), output: await output };

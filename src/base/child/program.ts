@@ -1,0 +1,6 @@
+export interface Program {
+  argv: readonly string[];
+  cwd: string;
+  /** The whole environment. */
+  env: NodeJS.ProcessEnv;
+}

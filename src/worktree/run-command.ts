@@ -1,0 +1,78 @@
+import { join } from "node:path";
+import { type Capture, type Ending, runCaptured } from "../base/child/captured.ts";
+import { type Foreground, runInForeground } from "../base/child/foreground.ts";
+// The one way to run a command in a tree. It gets the tree's folder and variables, and is confined as the tree is.
+import type { Program } from "../base/child/program.ts";
+import { inheritedEnvironment } from "../git/environment.ts";
+import type { Repository } from "../git/repository.ts";
+import { readIsolation } from "../sandbox/choice.ts";
+import { confine, type Program as ConfinedProgram } from "../sandbox/confine.ts";
+import type { LaunchSite } from "../sandbox/site.ts";
+import type { Context } from "./context.ts";
+import { readSeeds } from "./seed/apply.ts";
+import type { Tree } from "./trees.ts";
+
+export interface TreeCommand extends Omit<ConfinedProgram, "terminal"> {
+  /** Added to the caller's environment. */
+  env?: Record<string, string> | undefined;
+  /** The branch that is checked out, where it may have changed since the tree was made. */
+  branch?: string | null | undefined;
+}
+
+/** Runs it unattended, with a time limit. */
+export async function captureInTree(
+  context: Context,
+  tree: Tree,
+  command: TreeCommand,
+  capture: Capture,
+): Promise<Ending> {
+  return runCaptured(await programFor(context, tree, command, { terminal: false }), capture);
+}
+
+/** Runs it on the caller's terminal. `onHost` is for the user's own shell, which no tree confines. */
+export async function runInTree(
+  context: Context,
+  tree: Tree,
+  command: TreeCommand,
+  { daemons, onHost }: Pick<Foreground, "daemons"> & { onHost?: boolean },
+): Promise<number> {
+  const inChannel = { ...command, env: { ...command.env, RIMZ_CHANNEL: tree.name } };
+  const program = await programFor(context, tree, inChannel, { terminal: true, onHost });
+  return (await runInForeground(program, { terminal: true, daemons })).exitCode;
+}
+
+/** Also for a pane, which the room starts. */
+export async function programFor(
+  { repo, config, reporter }: Context,
+  tree: Tree,
+  { env, branch, ...command }: TreeCommand,
+  { terminal, onHost = false }: { terminal: boolean; onHost?: boolean | undefined },
+): Promise<Program & { argv: string[]; env: Record<string, string> }> {
+  const program = {
+    argv: [...command.argv],
+    cwd: tree.path,
+    env: { ...inheritedEnvironment(), ...env, ...treeEnvironment(tree, branch), PWD: tree.path },
+  };
+  const choice = onHost ? undefined : readIsolation(tree.adminDir);
+  if (!choice || choice.mode === "host") return program;
+  const { prepareIsolation } = await import("../sandbox/preflight.ts");
+  const isolation = await prepareIsolation(choice, { settings: config.isolation, reporter, inTree: true });
+  return { ...program, argv: confine(isolation, isolationSite(repo, tree), { ...command, terminal }) };
+}
+
+/** What panes and commands learn about their tree. */
+export function treeEnvironment({ name, path, marker }: Tree, branch = marker.branch): Record<string, string> {
+  return {
+    RIMZ_WORKTREE_NAME: name,
+    RIMZ_WORKTREE_PATH: path,
+    RIMZ_WORKTREE_BRANCH: branch ?? "",
+    RIMZ_WORKTREE_REPO_ROOT: marker.repo_root,
+    RIMZ_PORT: String(marker.port ?? ""),
+  };
+}
+
+export function isolationSite({ root, commonDir }: Repository, tree: Tree): LaunchSite {
+  const { name, path, adminDir } = tree;
+  const { source, links } = readSeeds(tree);
+  return { name, path, adminDir, root, commonDir, links: links.map((link) => join(source, link)) };
+}
