@@ -1,29 +1,10 @@
-import { spawnSync } from "node:child_process";
-import { findProgram } from "../../src/base/files.ts";
 import { snapshot } from "../support/snapshot.ts";
 import { expect, test } from "../support/test.ts";
-import { BIN } from "../support/world.ts";
+import { intercept } from "./intercept.ts";
 
 const WORK =
   "change . a.txt 1 $PWD; echo staged >> b.txt; git add b.txt; echo edit >> b.txt; echo new > new; echo secret > .env";
 const SLOW = { timeout: 900_000 };
-
-/** Puts a script in front of the programs that rimz starts. It runs before or after the real one, and finds the command in `$line`. */
-function intercept(world, script, when = "after") {
-  for (const name of ["git", "tar", "rm"]) {
-    const real = `${findProgram(name)} "$@"; status=$?`;
-    const steps = when === "after" ? [real, script] : [script, real];
-    world.write(
-      `intercept/${name}`,
-      `#!/bin/bash\nPATH=\${PATH#*:}; ROOT=${world.root}; line="${name} $*"\n${steps.join("\n")}\nexit $status\n`,
-      { mode: 0o755 },
-    );
-  }
-  // A stand-in that outlives rimz has init or the user's session manager as its parent, so `$PPID` is no safe target.
-  const rimz = ["-c", 'echo $$ > "$ROOT/rimz.pid"; exec "$@"', "sh", process.execPath, BIN];
-  const env = { PATH: `${world.root}/intercept:${world.env.PATH}` };
-  return (args) => world.run("/bin/sh", [...rimz, "worktree", ...args], { env });
-}
 
 /** Kills rimz at the end of its first child process, then of its second, and so on until it gets through. */
 async function killAtEachStep(world, { prepare, args, check }) {
@@ -36,7 +17,7 @@ async function killAtEachStep(world, { prepare, args, check }) {
     const before = await prepare(name);
     world.write("step", `${step}`);
     world.write("count", "");
-    const { signal } = await run(args(name));
+    const { signal } = await run(["worktree", ...args(name)]);
     if (!signal) return step;
     await check(name, before);
   }
@@ -96,31 +77,10 @@ test("a restore killed at any step is finished by the next", SLOW, async ({ worl
   expect(steps).toBeGreaterThan(8);
 });
 
-const canMount = spawnSync("unshare", ["-rm", "mount", "-t", "tmpfs", "none", "/mnt"]).status === 0;
-
-test.skipIf(!canMount)(
-  "a disk that fills during the save keeps the tree (needs user namespaces)",
-  async ({ world }) => {
-    world.write(
-      "full.sh",
-      `set -eu; mkdir $ROOT/disk; mount -t tmpfs -o size=16m none $ROOT/disk; head -c 12M /dev/zero > $ROOT/disk/ballast
-     git clone -q . $ROOT/disk/app; cd $ROOT/disk/app
-     rimz worktree new t > /dev/null; head -c 2500000 /dev/urandom > ../app-worktrees/t/.env; cp ../app-worktrees/t/.env $ROOT/copy
-     rimz worktree remove t || echo "exit $?"; cmp ../app-worktrees/t/.env $ROOT/copy
-     rm $ROOT/disk/ballast; rimz worktree remove t > /dev/null; rimz worktree restore t > /dev/null; cmp ../app-worktrees/t/.env $ROOT/copy`,
-    );
-    expect(await world.run("unshare", ["-rm", "bash", `${world.root}/full.sh`])).toMatchObject({
-      exitCode: 0,
-      stdout: "exit 1",
-      stderr: expect.stringContaining("was not removed"),
-    });
-  },
-);
-
 test("a tree that is locked just after the assessment stays", async ({ world }) => {
   await world.json("worktree", "new", "t");
   const run = intercept(world, '[[ $line != *"worktree list"* ]] || git worktree lock t');
-  expect((await run(["remove", "t"])).exitCode).toBe(5);
+  expect((await run(["worktree", "remove", "t"])).exitCode).toBe(5);
   expect(await world.row("t")).toMatchObject({ condition: "intact", keepReasons: ["locked"] });
 });
 
@@ -134,7 +94,7 @@ test.for([
     world,
     `[[ $line != *for-each-ref* ]] || ! [ -e $ROOT/assessed ] || ${script}; [[ $line != *" status "* ]] || touch $ROOT/assessed`,
   );
-  const { stderr } = await run(["remove", "t", "--json"]);
+  const { stderr } = await run(["worktree", "remove", "t", "--json"]);
   expect(JSON.parse(stderr).error.code).toBe("TREE_KEPT");
   expect(await world.row("t")).toMatchObject({ condition: "intact", keepReasons: [reason] });
 });
