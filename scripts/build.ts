@@ -1,9 +1,10 @@
 // Builds each `NAME.entry.ts` into the program dist/js/NAME.js, and the library into dist/lib.
-import { copyFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import { Script } from "node:vm";
 import { build, type BuildOptions } from "esbuild";
+import { codeCachePath } from "./code-cache.cjs";
 import { commandFiles, sourcesIn } from "./sources.ts";
 
 const programs = sourcesIn("src")
@@ -52,6 +53,13 @@ await build({
   footer: { js: "})" },
 });
 
+await build({
+  ...common,
+  entryPoints: programs.map(({ name }) => ({ in: "scripts/launcher.cjs", out: name })),
+  outdir: "dist/js",
+  format: "cjs",
+});
+
 writeFileSync("dist/js/package.json", '{ "type": "commonjs" }\n');
 for (const { name } of programs) {
   const bundle = `dist/js/${name}.bundle.js`;
@@ -59,6 +67,5 @@ for (const { name } of programs) {
   setFlagsFromString("--no-lazy");
   const script = new Script(readFileSync(bundle, "utf8"), { filename: bundle });
   setFlagsFromString("--lazy");
-  writeFileSync(`${bundle}.cache`, script.createCachedData());
-  copyFileSync("scripts/launcher.cjs", `dist/js/${name}.js`);
+  writeFileSync(codeCachePath(bundle), script.createCachedData());
 }
