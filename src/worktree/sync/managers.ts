@@ -23,6 +23,12 @@ export interface Guarded {
 // As variables these outrank any .npmrc, and reach the nested install that prepares a git dependency.
 const NO_SCRIPTS = { npm_config_ignore_scripts: "true", npm_config_git: "false" };
 
+// The manager on PATH, or the Node under it, may be a shim of Corepack's or pnpm's that starts what package.json pins.
+const UNPINNED_SHIMS = { COREPACK_ENABLE_PROJECT_SPEC: "0", PNPM_SHIM_BYPASS: "1" };
+
+// pnpm would hand over to the version in package.json. Up to 10 it reads npm's variables, and from 11 only its own.
+const UNPINNED_PNPM = { npm_config_manage_package_manager_versions: "false", pnpm_config_pm_on_fail: "ignore" };
+
 /** In order of preference, for a tree with the lockfiles of several. */
 export const MANAGERS: Manager[] = [
   {
@@ -34,7 +40,7 @@ export const MANAGERS: Manager[] = [
     install: () => ["install", "--frozen-lockfile", "--prefer-offline", "--config.confirm-modules-purge=false"],
     guarded: {
       runs: [["install", "--frozen-lockfile", "--prefer-offline", "--ignore-scripts", "--ignore-pnpmfile"]],
-      env: { ...NO_SCRIPTS, npm_config_manage_package_manager_versions: "false", CI: "true" },
+      env: { ...NO_SCRIPTS, ...UNPINNED_SHIMS, ...UNPINNED_PNPM, pnpm_config_ignore_scripts: "true", CI: "true" },
       settings: [".npmrc", "pnpm-workspace.yaml"],
     },
   },
@@ -46,6 +52,7 @@ export const MANAGERS: Manager[] = [
     install: () => ["install", "--frozen-lockfile"],
     guarded: {
       runs: [["install", "--frozen-lockfile", "--ignore-scripts"]],
+      env: UNPINNED_SHIMS,
       settings: [".npmrc", "bunfig.toml", ".env*"],
     },
   },
@@ -69,7 +76,7 @@ export const MANAGERS: Manager[] = [
     install: () => ["ci", "--prefer-offline", "--no-audit", "--no-fund"],
     guarded: {
       runs: [["ci", "--prefer-offline", "--no-audit", "--no-fund", "--ignore-scripts"]],
-      env: NO_SCRIPTS,
+      env: { ...NO_SCRIPTS, ...UNPINNED_SHIMS },
       settings: [".npmrc"],
     },
   },
@@ -105,4 +112,14 @@ export const MANAGERS: Manager[] = [
 ];
 
 /** The program on PATH may be a version manager's shim, which reads these to choose what to start. */
-export const SHIM_SETTINGS = [".tool-versions", "mise*.toml", ".mise*", "mise", ".config/mise*", ".corepack.env"];
+export const SHIM_SETTINGS = [
+  ".tool-versions",
+  "mise*.toml",
+  ".mise*",
+  "mise",
+  ".config/mise*",
+  ".corepack.env",
+  ".prototools*",
+  ".nvmrc",
+  ".node-version",
+];

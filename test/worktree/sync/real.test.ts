@@ -5,6 +5,8 @@ import { describe, expect, test } from "../../support/test.ts";
 const OFFLINE = {
   npm_config_offline: "true",
   npm_config_update_notifier: "false",
+  pnpm_config_offline: "true",
+  pnpm_config_update_notifier: "false",
   UV_OFFLINE: "1",
   UV_PYTHON_DOWNLOADS: "never",
 };
@@ -24,6 +26,8 @@ const PROJECTS = {
   },
   pnpm: {
     make: nodeProject("pnpm install --lockfile-only --ignore-scripts"),
+    // From version 11 on, a dependency's script that nobody has approved fails the install.
+    env: { pnpm_config_dangerously_allow_all_builds: "true" },
     installed: "node_modules/dep/index.js",
     lockfile: "pnpm-lock.yaml",
   },
@@ -51,10 +55,10 @@ def build_editable(folder, *rest, **more):
   },
 };
 
-for (const [manager, { make, installed, lockfile }] of Object.entries(PROJECTS)) {
+for (const [manager, { make, env, installed, lockfile }] of Object.entries(PROJECTS)) {
   describe.skipIf(!findProgram(manager))(`with the real ${manager}`, () => {
     async function prepare(world) {
-      Object.assign(world.env, OFFLINE);
+      Object.assign(world.env, OFFLINE, env);
       world.config("[agents.worktree]\nsync = true");
       await world.sh(`mkdir "$ROOT/ran"; publish; git switch -qc work; ${make}
         git add -A; git commit -qm depend; git push -q origin HEAD:refs/pull/1/head; git switch -q main; rm -f "$ROOT"/ran/*`);

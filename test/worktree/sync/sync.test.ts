@@ -112,6 +112,8 @@ test("a confined tree is not installed on the host", async ({ world }) => {
 test.for([
   ["package-lock.json", "commit . .npmrc git=./program", ".npmrc"],
   ["package-lock.json", "commit . .Tool-Versions 'nodejs path:.'", ".Tool-Versions"],
+  ["package-lock.json", "commit . .node-version ../../app", ".node-version"],
+  ["pnpm-lock.yaml", "commit . pnpm-workspace.yaml 'configDependencies: {}'", "pnpm-workspace.yaml"],
   ["uv.lock", "commit . .venv/bin/python program", ".venv/bin/python"],
   ["Cargo.lock", "commit . .cargo/config.toml '[build]'", ".cargo/config.toml"],
   ["yarn.lock", "true", "yarn cannot be kept"],
@@ -123,6 +125,14 @@ test.for([
   expect(result).toMatchObject({ exitCode: 0, stderr: expect.stringContaining(reason) });
   expect(calls()).toEqual([]);
   expect((await world.row("pr-1")).deps).toBe("stale");
+});
+
+test("pnpm is told to pass over a pinned version in a pull request's tree, and not in your own", async ({ world }) => {
+  const calls = standIns(world);
+  world.program("pnpm", '#!/bin/sh\necho "pin=$pnpm_config_pm_on_fail" >> "$ROOT/calls"');
+  await world.sh(`commit . pnpm-lock.yaml {}; publish; git push -q origin HEAD:refs/pull/1/head
+    rimz worktree new t; rimz worktree new --from-pr 1`);
+  expect(calls()).toEqual(["pin=", "pin=ignore"]);
 });
 
 test("the record of an install opens", () => {
