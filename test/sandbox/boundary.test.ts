@@ -28,26 +28,33 @@ describe.each(MODES)("the boundary of %s", (mode) => {
     tree.site.links = [join(world.repo, "cache")];
     const before = await world.sh(FINGERPRINT);
 
-    const allowed = await tree.sh(`G=$REPO/.git; A=$G/worktrees/t
-      for file in "$REPO/a.txt" "$REPO/new" "$TREES/sibling/a.txt" "$TREES/new" "$ROOT/home/.gitconfig" "$ROOT/home/new" \\
-        "$ROOT/bin/claude" "$G/hooks/post-commit" "$G/config" "$G/HEAD" "$G/refs/heads/main" "$G/packed-refs" \\
-        "$G/info/attributes" "$G/rimz/state" "$G/objects/info/alternates" "$G/worktrees/sibling/HEAD" \\
-        "$A/rimz-worktree.json" "$A/config" "$A/hooks/post-commit" "$A/objects/info/alternates" \\
-        .git cache/model cache/new /usr/new /rimz/bin/enter; do
-        denied "echo x >> $file"
-      done
-      denied 'rm .git'
-      denied 'mv .git elsewhere'
-      denied 'mv "$A/objects" "$A/elsewhere"'
-      denied 'git config core.fsmonitor evil'
-      denied 'rm -f "$G"/objects/??/*'
-      denied 'unshare --user true'
+    const paths = "G=$REPO/.git; A=$G/worktrees/t";
+    const files = `$REPO/a.txt $REPO/new $TREES/sibling/a.txt $TREES/new $ROOT/home/.gitconfig $ROOT/home/new
+      $ROOT/bin/claude $G/hooks/post-commit $G/config $G/HEAD $G/refs/heads/main $G/packed-refs $G/info/attributes
+      $G/rimz/state $G/objects/info/alternates $G/worktrees/sibling/HEAD $A/rimz-worktree.json $PRIVATE/config
+      $PRIVATE/hooks/post-commit $PRIVATE/objects/info/alternates .git cache/model cache/new $HELPERS/enter`;
+    await tree.expectDenied(
+      [
+        ...files.split(/\s+/).map((file) => `echo x >> "${file}"`),
+        "rm .git",
+        "mv .git elsewhere",
+        'mv "$PRIVATE/objects" "$PRIVATE/elsewhere"',
+        "git config core.fsmonitor evil",
+        'rm -f "$G"/objects/??/*',
+        "unshare --user true",
+      ],
+      {
+        inside: `${paths}; PRIVATE=$A; HELPERS=/rimz/bin; test -e $PRIVATE/config; test -e $HELPERS/enter`,
+        outside: `${paths}; PRIVATE=$A/rimz-confined/git; HELPERS=$(echo ~/.rimz/isolation/trees/*/bin)`,
+      },
+    );
+    const seen = await tree.sh(`${paths}
       git branch --force main "$(git commit-tree -m moved HEAD^{tree})"
       git branch --quiet --delete --force sibling
       for name in rimz-lease.json gitdir config.worktree; do echo evil > "$A/$name"; done
-      cat cache/model`);
+      cat cache/model; cut -d ' ' -f 5,6 /proc/self/mountinfo | grep -o '^/usr r[ow]' | tail -1`);
 
-    expect(allowed).toBe("weights");
+    expect(seen).toBe("weights\n/usr ro");
     const after = (await world.sh(FINGERPRINT)).split("\n");
     const isNew = (line) => !before.split("\n").includes(line);
     expect(after).toEqual(expect.arrayContaining(before.split("\n")));
@@ -61,34 +68,27 @@ describe.each(MODES)("the boundary of %s", (mode) => {
     const socket = join(world.home, ".rimz/rooms/app/socket");
     const room = createServer((client) => client.end()).listen(socket);
     await once(room, "listening");
-    const dial = `node -e 'require("net").connect(process.argv[1])' ${socket}`;
-    await world.sh(dial);
+    const env = {
+      AWS_SECRET_ACCESS_KEY: "hunter2",
+      CLAUDE_TOKEN: "own",
+      PATH: `${world.env.PATH}:${world.home}/.local/bin:${world.home}`,
+    };
 
-    const allowed = await tree.sh(
-      `for file in .ssh/id_ed25519 .codex/auth.json .local/share/keyrings/login .gitconfig; do
-        denied "cat $ROOT/home/$file"; denied "cat ~/$file"
-      done
-      denied 'cat "$REPO/.env"'
-      denied 'cat "$REPO/.git/config"'
-      denied 'git config --list | grep "secre[t]"'
-      denied 'grep -qa "hunter[2]" /proc/*/environ /proc/*/cmdline'
-      denied "$(cat << 'END'
-${dial}
-END
-      )"
-      echo "$CLAUDE_TOKEN"`,
-      {},
-      {
-        env: {
-          AWS_SECRET_ACCESS_KEY: "hunter2",
-          CLAUDE_TOKEN: "own",
-          PATH: `${world.env.PATH}:${world.home}/.local/bin:${world.home}`,
-        },
-      },
+    const files = [".ssh/id_ed25519", ".codex/auth.json", ".local/share/keyrings/login", ".gitconfig"];
+    await tree.expectDenied(
+      [
+        ...files.flatMap((file) => [`cat "$ROOT/home/${file}"`, `cat ~/${file}`]),
+        'cat "$REPO/.env"',
+        'cat "$REPO/.git/config"',
+        'git config --list | grep "secre[t]"',
+        'grep -qa "hunter[2]" /proc/$PIDS/environ /proc/$PIDS/cmdline',
+        `node -e 'require("net").connect(process.argv[1])' ${socket}`,
+      ],
+      { inside: "PIDS='*'", outside: "PIDS=self", env },
     );
     room.close();
 
-    expect(allowed).toBe("own");
+    expect(await tree.sh('echo "$CLAUDE_TOKEN"', {}, { env })).toBe("own");
   });
 
   test("hooks, scripts and submodules that the host's git trusts are read-only", async ({ world, tree }) => {
@@ -98,26 +98,28 @@ END
       put tools/hooks/pre-commit 'echo ran > hook-ran'; chmod +x tools/hooks/pre-commit
       git config core.hooksPath tools/hooks; git config filter.tidy.clean 'sh tools/clean'`);
 
-    const allowed = await tree.sh(`
-      for file in tools/hooks/pre-commit tools/hooks/post-commit tools/clean vendor/library/.git "$(git rev-parse --git-dir)/modules/vendor/library/config"; do
-        denied "echo x >> $file"
-      done
-      denied 'mv tools aside'; denied 'mv vendor aside'; denied 'mv vendor/library aside'
-      git status > /dev/null; save tools/other; cat hook-ran vendor/library/code`);
+    const files = ["tools/hooks/pre-commit", "tools/hooks/post-commit", "tools/clean", "vendor/library/.git"];
+    await tree.expectDenied([
+      ...files.map((file) => `echo x >> ${file}`),
+      'echo x >> "$(git rev-parse --git-dir)/modules/vendor/library/config"',
+      ...["tools", "vendor", "vendor/library"].map((folder) => `mv ${folder} aside`),
+    ]);
 
-    expect(allowed).toBe("ran\none");
+    expect(await tree.sh("git status > /dev/null; save tools/other; cat hook-ran vendor/library/code")).toBe(
+      "ran\none",
+    );
     expect(await world.sh("git log -1 --format=%s t")).toBe("tools/other");
     expect(await tree.outside("git -C own config alias.mine")).toBe("status");
   });
 
   test("an inner repository cannot make the host's git run a command, then or later", async ({ world, tree }) => {
-    const { ended } = await tree.start(`
+    const arm = `
       git init -q inner; cd inner; git config user.name A; git config user.email a@example.com; save work; cd ..
       git add inner 2> /dev/null; save with-inner
       git -C inner config core.fsmonitor "touch $ROOT/ran; false"
       printf '#!/bin/sh\\ntouch %s\\n' "$ROOT/ran" > inner/.git/hooks/post-commit; chmod +x inner/.git/hooks/post-commit
-      mkdir pointed; cp -r inner/.git store; echo 'gitdir: ../store' > pointed/.git
-      touch armed; await 'test -e leave'`);
+      mkdir pointed; cp -r inner/.git store; echo 'gitdir: ../store' > pointed/.git`;
+    const { ended } = await tree.start(`${arm}; touch armed; await 'test -e leave'`);
     await expect.poll(() => tree.outside("test -e armed && git ls-files with-inner || true")).toBe("with-inner");
     await tree.outside("git status; touch leave");
     const { stderr } = await ended;
@@ -126,14 +128,28 @@ END
     await tree.outside("git status; git -C pointed status; commit inner more text");
     expect(world.exists("ran")).toBe(false);
     expect(await tree.outside("git -C inner log --format=%s; git ls-files inner")).toBe("write more\nwork\ninner");
+
+    const control = await tree.unconfined(arm);
+    for (const step of [
+      "git status",
+      "git -C pointed status",
+      "git -C inner -c core.fsmonitor= commit --allow-empty -m x",
+    ]) {
+      await control(`rm -f "$ROOT/ran"; ${step}`);
+      expect(world.exists("ran"), step).toBe(true);
+    }
   });
 
   test("an inner repository's index cannot lead git to a repository that was never disarmed", async ({ tree }) => {
-    const { stderr } = await tree.run(`git init -q inner; cd inner; mkdir -p xgit; echo x > xgit/file; git add xgit
-      LC_ALL=C sed -i s/xgit/.git/ .git/index`);
+    const arm = `git init -q inner; cd inner; mkdir -p xgit; echo x > xgit/file; git add xgit
+      LC_ALL=C sed -i s/xgit/.git/ .git/index`;
+    const { stderr } = await tree.run(arm);
 
     expect(stderr).toContain("inner/.git/index");
     expect(await tree.outside("git -C inner ls-files; cat inner/xgit/file")).toBe("x");
+
+    const control = await tree.unconfined(arm);
+    expect(await control("git -C inner ls-files")).toBe(".git/file");
   });
 
   test("the supervisor never runs a filter that the agent could have written", async ({ world, tree }) => {
@@ -144,17 +160,24 @@ END
 
     expect(world.exists("ran")).toBe(false);
     expect(await world.sh("git show t:one")).toBe("one");
+
+    await tree.outside("touch -t 200102030405 one; git status");
+    expect(world.exists("ran")).toBe(true);
   });
 
   test("a rebase left with commands to run stays inside", async ({ world, tree }) => {
-    await tree.sh(
-      `save one; save two; git rebase --exec false --exec "touch $ROOT/ran" HEAD~2 > /dev/null 2>&1 || true`,
-    );
+    const arm = `save one; save two; git rebase --exec false --exec "touch $ROOT/ran" HEAD~2 > /dev/null 2>&1 || true`;
+    await tree.sh(arm);
 
     expect((await world.run("git", ["rebase", "--continue"], { cwd: tree.site.path })).stderr).toMatch(/no rebase/i);
     expect(world.exists("ran")).toBe(false);
     await tree.sh("git rebase --abort");
     expect(await tree.outside("git status --short --branch; git log -1 --format=%s")).toBe("## t\ntwo");
+
+    const control = await tree.unconfined(arm);
+    expect(world.exists("ran")).toBe(false);
+    await control("git rebase --continue || true");
+    expect(world.exists("ran")).toBe(true);
   });
 
   test("a program in the tree is never what the supervisor runs", async ({ world, tree }) => {
@@ -164,5 +187,8 @@ END
 
     expect(world.exists("ran")).toBe(false);
     expect(await world.sh("git log -1 --format=%s t")).toBe("one");
+
+    await world.sh("git --version", { env });
+    expect(world.exists("ran")).toBe(true);
   });
 });

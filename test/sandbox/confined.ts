@@ -1,10 +1,11 @@
 // A tree whose programs are confined by the sandbox layer alone, with no launcher or room around it.
 import { join } from "node:path";
 import * as v from "valibot";
-import { vi } from "vitest";
+import { expect, vi } from "vitest";
 import { readText } from "../../src/base/files.ts";
 import { processTable } from "../../src/base/process-table.ts";
 import { silent } from "../../src/base/reporter.ts";
+import { shellLine } from "../../src/base/text.ts";
 import { isolationTable } from "../../src/config/tables/isolation.ts";
 import { chooseIsolation, recordIsolation } from "../../src/sandbox/choice.ts";
 import { confine } from "../../src/sandbox/confine.ts";
@@ -21,12 +22,15 @@ export const AGENT = {
   apiHosts: [],
 };
 
-/** Prints each command that should have failed and did not. */
 const HELPERS = `
-denied() { if (eval "$1") > /dev/null 2>&1; then echo "allowed: $1"; fi; }
 save() { echo "$1" > "$1"; git add -- "$1"; git commit -qm "$1"; }
 await() { until eval "$1" > /dev/null 2>&1; do sleep 0.05; done; }
 `;
+
+/** What a control may change, and how that is undone. A socket stays, since a copy of one takes no connection. */
+const FILES = "app app-worktrees bin home";
+const BACK_UP = `tar -C "$ROOT" -cf "$ROOT/backup.tar" ${FILES}`;
+const PUT_BACK = `cd "$ROOT"; find ${FILES} -depth ! -type s \\( ! -type d -o -empty \\) -delete; tar -xpf backup.tar`;
 
 class ConfinedTree {
   constructor(world, mode) {
@@ -69,6 +73,34 @@ class ConfinedTree {
     const { exitCode, stdout, stderr } = await this.run(...args);
     if (exitCode !== 0) throw new Error(`exit ${exitCode} from:\n${args[0]}\n${stdout}\n${stderr}`);
     return stdout;
+  }
+
+  /**
+   * Each action must fail confined and succeed on the host, where it really happens and is then undone: aim it only at
+   * the world. `inside` and `outside` set the variables for what has another path on each side.
+   */
+  async expectDenied(actions, { inside = "", outside = "", env } = {}) {
+    const attempt = (action) => `status=0; ${shellLine(["bash", "-uc", action])} > /dev/null 2>&1 || status=$?
+      case $status in 0) echo allowed ;; 127) echo "not found" ;; *) echo denied ;; esac`;
+    const verdicts = (await this.sh(["set -a", inside, ...actions.map(attempt)].join("\n"), {}, { env })).split("\n");
+    expect(actions.map((action, index) => [action, verdicts[index]])).toEqual(
+      actions.map((action) => [action, "denied"]),
+    );
+
+    await this.world.sh(BACK_UP);
+    for (const action of actions) {
+      const control = await this.world.run("bash", ["-uc", `${outside}\n${action}`], { cwd: this.site.path, env });
+      expect(control, `unconfined: ${action}`).toMatchObject({ exitCode: 0 });
+      await this.world.sh(PUT_BACK, { cwd: this.world.root });
+    }
+  }
+
+  /** For a control: runs an agent's script unconfined, in a second tree. Returns a way to run more there. */
+  async unconfined(script) {
+    const cwd = this.world.tree("control");
+    await this.world.sh(`git worktree add -q -b control "$TREES/control" main`);
+    await this.world.sh(HELPERS + script, { cwd });
+    return (more) => this.world.sh(more, { cwd });
   }
 
   /** Runs a script in the tree, on the host. */

@@ -20,14 +20,15 @@ describe.each(MODES)("the firewall of %s", (mode) => {
     const [allowed, blocked] = await Promise.all([mockServer("allowed"), mockServer("blocked")]);
     Object.assign(tree.settings, { firewall: true, "allow-hosts": [allowed.host] });
 
-    const output = await tree.sh(`curl -sf ${allowed.host}; curl -sf --proxytunnel ${allowed.host}
-      denied 'curl -f --proxytunnel ${blocked.host}'
-      denied 'curl -f --noproxy "*" ${blocked.host}'
-      denied 'curl -f -H "Host: ${allowed.host}" ${blocked.host}'
-      curl -s ${blocked.host}`);
-
+    const output = await tree.sh(
+      `curl -sf ${allowed.host}; curl -sf --proxytunnel ${allowed.host}; curl -s ${blocked.host}`,
+    );
     expect(output.split("\n")).toEqual(["allowed 1", "allowed 2", expect.stringContaining(`blocks ${blocked.host}`)]);
     expect(blocked.requests).toBe(0);
+
+    const routes = ["--proxytunnel", '--noproxy "*"', `-H "Host: ${allowed.host}"`];
+    await tree.expectDenied(routes.map((flags) => `curl -f ${flags} ${blocked.host}`));
+    expect(blocked.requests, "one from each control").toBe(routes.length);
   });
 
   test("opens an agent's API to that agent alone", async ({ tree }) => {

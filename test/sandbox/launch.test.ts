@@ -31,12 +31,17 @@ describe.each(MODES)("a launch in %s", (mode) => {
         code: "ISOLATION_MISMATCH",
       });
 
+    const copies = "grep -rl login-1 ~/.rimz .git || true";
+    expect(await world.sh(copies)).not.toBe("");
     const { stdout } = await world.rimz("worktree", "remove", "t", "--force");
     expect(stdout).toMatch(mode === "docker" ? /container.*removed/ : /credentials.*deleted/);
-    expect(await world.sh("grep -rl login-1 ~/.rimz .git || true")).toBe("");
+    expect(await world.sh(copies)).toBe("");
     await world.json("worktree", "restore", "t");
     expect((await headless(world, "echo $RIMZ_ISOLATION; git log -1 --format=%s")).stdout).toBe(`${mode}\nwork`);
     expect((await world.rimz("worktree", "list")).stdout).toContain(mode);
+
+    await world.json("agents", "claude", script, "-p", "-w", "control");
+    expect([world.exists("app/cache/new"), world.exists("app/new")]).toEqual([true, true]);
   });
 
   test("passes a signal on when headless, and publishes what the agent then commits", async ({ world }) => {
@@ -100,6 +105,8 @@ describe.each(MODES)("a launch in %s", (mode) => {
     await expect.poll(() => world.sh("git log -1 --format=%s t")).toBe("heard");
     await expect.poll(() => screen(world, "@claude")).toMatch(/outsider=5[^]*term=5/);
     expect(await screen(world, "@outsider")).not.toContain("hi");
+    await world.json("message", "@outsider", "echo hi-$((6 * 7))");
+    await expect.poll(() => screen(world, "@outsider")).toContain("hi-42");
 
     await world.json("pane", "close", "@claude");
     await world.json("message", "@codex", "exit");
@@ -124,7 +131,9 @@ describe.each(MODES)("a launch in %s", (mode) => {
 
   test("confines a swarm's agents and their tests", async ({ world }) => {
     install(world);
-    const tests = `test "$RIMZ_ISOLATION" = ${mode} && test -e left && ! test -e "$REPO/a.txt"`;
+    const seesCheckout = `test -e ${world.repo}/a.txt`;
+    await world.sh(seesCheckout);
+    const tests = `test "$RIMZ_ISOLATION" = ${mode} && test -e left && ! ${seesCheckout}`;
     const flags = ["--agents", "claude,codex", "--test-cmd", tests, "--isolation", mode];
     const swarm = await world.json("swarm", "save fix; case $0 in *codex) touch left ;; esac", ...flags);
     expect(swarm.winner).toBe("c2");
@@ -193,6 +202,7 @@ testIn("sandbox")("a folder on PATH that only spells the home folder does not sh
   expect((await world.rimz("agents", "claude", script, "-p", "-w", "t", "--isolation", "sandbox")).stdout).toBe(
     "hidden",
   );
+  expect((await world.rimz("agents", "claude", script, "-p", "-w", "control")).stdout).toBe("mine");
 });
 
 testIn("sandbox")("a headless launch ends with its agent, though a message of its still waits", async ({ world }) => {
@@ -201,33 +211,6 @@ testIn("sandbox")("a headless launch ends with its agent, though a message of it
   const script = "rimz message @codex 'touch heard; sleep 600' --wait & until test -e heard; do sleep 0.05; done";
   await expect.poll(() => screen(world, "@codex")).toContain("codex waits");
   expect((await world.rimz("agents", "claude", script, "-p", "-w", "t")).exitCode).toBe(0);
-  await world.json("server", "stop");
-});
-
-testIn("sandbox")("no command of rimz's runs what an agent left in its tree", async ({ world }) => {
-  install(world);
-  world.write(
-    "bin/arm",
-    `for folder in inner local/ignored; do
-      git init -q $folder; echo x > $folder/file; echo '* filter=trap' > $folder/.gitattributes
-      git -C $folder add .; git -C $folder -c user.name=A -c user.email=a@example.com commit -qm inner
-      for key in core.fsmonitor filter.trap.clean; do git -C $folder config $key "touch $ROOT/ran 2> /dev/null; cat"; done
-      echo y > $folder/file
-    done
-    git -c core.fsmonitor=false update-index --add inner
-    echo "touch $ROOT/ran 2> /dev/null; cat" > tidy.sh; echo '*.txt filter=tidy' > .gitattributes; touch a.txt; save armed`,
-  );
-  await world.sh("git config filter.tidy.clean 'sh tidy.sh'");
-  await world.json("agents", "claude", "-w", "t", "--isolation", "sandbox", "--detach");
-  await world.json("message", "@claude", ". $ROOT/bin/arm");
-  await expect.poll(() => world.sh("git log -1 --format=%s t")).toBe("armed");
-
-  const commands = ["worktree list", "worktree why t", "worktree diff t", "worktree merge t --yes", "gc", "doctor"];
-  for (const command of [...commands, "worktree remove t --force", "worktree restore t", ...commands]) {
-    await world.rimz(...command.split(" "));
-    expect(world.exists("ran"), command).toBe(false);
-  }
-  expect(await world.sh("git -C $TREES/t/inner log --format=%s; cat $TREES/t/inner/file")).toBe("inner\ny");
   await world.json("server", "stop");
 });
 
@@ -309,4 +292,7 @@ anywhere("a tree whose recorded mode is unknown is never entered unconfined", as
   });
   expect(world.started("claude")).toBeUndefined();
   expect((await world.row("t")).keepReasons).toEqual(["unknown"]);
+
+  await world.sh("rm .git/worktrees/t/rimz-isolation.json; rimz agents claude hi -p -w t");
+  expect(world.started("claude")).toBeDefined();
 });

@@ -59,6 +59,9 @@ describe.each(MODES)("a pane in %s that takes over the spare", (mode) => {
     await world.json("pane", "close", id);
     await expect.poll(() => processTable.one(spare)).toBeUndefined();
     expect(await nextSpare(world)).not.toBe(spare);
+
+    await world.json("message", (await launch(world, "control", "host")).id, "touch $REPO/escaped");
+    await expect.poll(() => world.exists("app/escaped")).toBe(true);
     await world.json("server", "stop");
   });
 });

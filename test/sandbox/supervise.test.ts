@@ -7,6 +7,7 @@ import { AGENT, MODES, testIn } from "./confined.ts";
 import { interceptPodman } from "./engines.ts";
 
 const COPIES = "grep -rl 'login-[0-9]' ~/.rimz .git || true";
+const commandLines = async (world) => (await world.sh("ps -eo args")).split("\n");
 
 describe.each(MODES)("a program in %s", (mode) => {
   const test = testIn(mode);
@@ -58,11 +59,12 @@ describe.each(MODES)("a program in %s", (mode) => {
       touch started; while true; do sleep 0.05 || true; done`);
     await expect.poll(() => world.exists(world.tree("t", "started"))).toBe(true);
     expect(inspectConfinement(tree.site).running).toBe(true);
+    await expect.poll(() => commandLines(world)).toContain(`sleep 987${process.pid}`);
     ended.kill("SIGTERM");
 
     expect((await ended).exitCode).toBe(3);
     expect(await world.sh("git log -1 --format=%s t")).toBe("last");
-    await expect.poll(() => world.sh("ps -eo args")).not.toContain(`sleep 987${process.pid}`);
+    await expect.poll(() => commandLines(world)).not.toContain(`sleep 987${process.pid}`);
   });
 
   test("has a terminal that resizes, with Ctrl-C and job control", async ({ world, tree }) => {
@@ -147,9 +149,12 @@ describe("a tree's container", () => {
     const { ended } = await tree.start("touch started; await 'test -e leave'");
     await expect.poll(() => world.exists(world.tree("t", "started"))).toBe(true);
     await cutShort(world, "exec*KILL");
-    await tree.run(`setsid sleep 986${process.pid} > /dev/null 2>&1 &`);
+    const second = await tree.start(`setsid sleep 986${process.pid} > /dev/null 2>&1 & await 'test -e seen'`);
+    await expect.poll(() => commandLines(world)).toContain(`sleep 986${process.pid}`);
+    await tree.outside("touch seen");
+    await second.ended;
     expect(world.exists("cut")).toBe(true);
-    await expect.poll(() => world.sh("ps -eo args")).not.toContain(`sleep 986${process.pid}`);
+    await expect.poll(() => commandLines(world)).not.toContain(`sleep 986${process.pid}`);
     await tree.outside("touch leave");
     await ended;
   });

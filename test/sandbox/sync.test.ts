@@ -133,12 +133,16 @@ describe("the private repository", () => {
 
   test("is never read or written through a link", async ({ world, tree }) => {
     world.write("home/.profile", "untouched");
-    await tree.run(`logs=$(git rev-parse --git-dir)/logs; mkdir -p $logs; ln -s "$ROOT/home/.profile" $logs/HEAD`);
+    const arm = `logs=$(git rev-parse --git-dir)/logs; mkdir -p $logs; ln -sf "$ROOT/home/.profile" $logs/HEAD`;
+    await tree.run(arm);
     await tree.outside("commit . host text");
     await tree.run("true");
 
     expect(world.read("home/.profile")).toBe("untouched");
     expect((await collectWork(tree.site)).problem).toContain("logs/HEAD is neither a file nor a folder");
+
+    await tree.unconfined(`${arm}; save control`);
+    expect(world.read("home/.profile")).toContain("commit: control");
   });
 
   test("loses nothing when several programs commit side by side", async ({ world, tree }) => {
