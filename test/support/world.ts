@@ -11,6 +11,9 @@ import { Window } from "./window.ts";
 export const PROJECT = resolve(import.meta.dirname, "../..");
 export const BIN = join(PROJECT, "dist/js/rimz.js");
 
+// The folder goes before Node's, which may hold the system's git too.
+const { TEST_GIT_FOLDER, GIT_DEFAULT_REF_FORMAT } = process.env;
+
 const STAND_INS = ["claude", "codex", "gemini", "opencode", "aider", "gh", "tea", "glab"];
 
 /** Notes its arguments (NUL-separated) and environment, then runs `$ROOT/NAME.sh` or answers each line until `quit`. */
@@ -60,12 +63,13 @@ export class World {
   repo = join(this.root, "app");
   trees = join(this.root, "app-worktrees");
   env = {
-    PATH: [join(this.root, "bin"), dirname(process.execPath), process.env.PATH].join(":"),
+    PATH: [join(this.root, "bin"), TEST_GIT_FOLDER ?? [], dirname(process.execPath), process.env.PATH].flat().join(":"),
     HOME: this.home,
     SHELL: "/bin/bash",
     TERM: "xterm-256color",
     LANG: "C.UTF-8",
     GIT_CONFIG_NOSYSTEM: "1",
+    ...(GIT_DEFAULT_REF_FORMAT && { GIT_DEFAULT_REF_FORMAT }),
     ROOT: this.root,
     REPO: this.repo,
     TREES: this.trees,
