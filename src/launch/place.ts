@@ -65,7 +65,8 @@ export function requireConfinable({ isolation }: Job, path: string): void {
 async function enter(context: Context, job: Job): Promise<Entry | undefined> {
   const { pullRequest } = job.request;
   const request = entryRequest(job);
-  if (request.pool) return (await import("../worktree/pool/get.ts")).enterSlot(context, request);
+  if (request.pool)
+    return (await import("../worktree/pool/get.ts")).enterSlot(context, { ...request, isolation: job.isolation });
   if (!pullRequest) return enterTree(context, request);
   return (await import("../worktree/pull-request/enter.ts")).enterPullRequest(context, pullRequest, request);
 }

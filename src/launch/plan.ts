@@ -43,7 +43,7 @@ export async function planLaunch(job: Job): Promise<Plan> {
 function preview(context: Context, job: Job): Promise<Preview> {
   const { pullRequest } = job.request;
   const request = entryRequest(job);
-  if (request.pool) return previewSlot(context, request);
+  if (request.pool) return previewSlot(context, { ...request, isolation: job.isolation });
   return pullRequest
     ? previewPullRequest(context, pullRequest, { reuse: true })
     : previewTree(context, request, { reuse: true });

@@ -1,4 +1,4 @@
-import { mkdirSync, renameSync, rmSync } from "node:fs";
+import { mkdirSync, renameSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { messageOf } from "../base/errors.ts";
 import { entryAt, namesIn } from "../base/files.ts";
@@ -6,7 +6,7 @@ import { containerExists, containerName } from "./container.ts";
 import { runEngineToEnd } from "./engine.ts";
 import { hasEntries } from "./entries.ts";
 import { keptRefsOf } from "./repository/agreement.ts";
-import { choicePath, privateGitDir, stateFolder, stateFolders, type TreeSite, workFolder } from "./site.ts";
+import { hasBeenConfined, privateGitDir, stateFolder, stateFolders, type TreeSite, workFolder } from "./site.ts";
 import { erase, readOwner } from "./state.ts";
 
 export interface Teardown {
@@ -20,7 +20,7 @@ export interface Teardown {
 const UNSEEN_REPOSITORY_MS = 90 * 86_400_000;
 
 /**
- * Clears a tree's isolation, its recorded choice included, and tells what really happened. It never throws. The caller
+ * Clears a tree's container, homes and private repository, and tells what really happened. It never throws. The caller
  * has collected its work and saved its homes. `movedTo` is where its admin folder lies, once it is unregistered.
  */
 export async function tearDownIsolation(site: TreeSite, movedTo = site.adminDir): Promise<Teardown> {
@@ -36,7 +36,6 @@ export async function tearDownIsolation(site: TreeSite, movedTo = site.adminDir)
       if (kept) teardown.notes.push(`commits made beside the tree's branch are kept under ${kept}`);
     }
     await erase(workFolder(movedTo));
-    rmSync(choicePath(movedTo), { force: true });
   } catch (error) {
     teardown.notes.push(`its private repository could not be cleared: ${messageOf(error)}`);
   }
@@ -47,7 +46,7 @@ export async function tearDownIsolation(site: TreeSite, movedTo = site.adminDir)
 export async function sweepIsolation({ dryRun = false } = {}): Promise<(Teardown & { adminDir: string })[]> {
   const orphans = namesIn(stateFolders())
     .flatMap((name) => ownerOf(join(stateFolders(), name))?.adminDir ?? [])
-    .filter((adminDir) => !entryAt(choicePath(adminDir)) && !mayComeBack(adminDir));
+    .filter((adminDir) => !hasBeenConfined(adminDir) && !mayComeBack(adminDir));
   const untouched: Teardown = { container: "none", credentials: "none", notes: [] };
   return Promise.all(
     orphans.map(async (adminDir) => ({ adminDir, ...(dryRun ? untouched : await clearState(adminDir)) })),

@@ -6,7 +6,7 @@ import { messageOf } from "../base/errors.ts";
 import { entryAt, namesIn, readText, replaceFile } from "../base/files.ts";
 import { processTable } from "../base/process-table.ts";
 import { gitDirOf } from "../git/checkout.ts";
-import { choicePath, hasBeenConfined, type TreeSite } from "../sandbox/site.ts";
+import { hasBeenConfined, type TreeSite } from "../sandbox/site.ts";
 import type { Teardown } from "../sandbox/teardown.ts";
 import { type Context, type Reading, statePath, withRepositoryLock } from "./context.ts";
 import { removePushGuard } from "./create/push-guard.ts";
@@ -62,11 +62,9 @@ export function unregister({ repo }: Context, saved: Saved): Promise<void> {
   return withRepositoryLock(repo, () => renameSync(saved.record.admin_dir, unregisteredPath(saved)));
 }
 
-/** Clears a tree's container, credentials and choice of isolation. Null for a tree that was never confined. */
+/** Clears a tree's container and credentials. Null for a tree that was never confined. */
 export async function tearDown(site: TreeSite, movedTo = site.adminDir): Promise<Teardown | null> {
-  if (hasBeenConfined(movedTo)) return (await import("../sandbox/teardown.ts")).tearDownIsolation(site, movedTo);
-  rmSync(choicePath(movedTo), { force: true });
-  return null;
+  return hasBeenConfined(movedTo) ? (await import("../sandbox/teardown.ts")).tearDownIsolation(site, movedTo) : null;
 }
 
 export async function finishRemoval(context: Context, saved: Saved, deletable: Deletable) {

@@ -112,3 +112,12 @@ describe.each([
     expect(await sprung(world)).toBe(isRun ? "tidy" : "");
   });
 });
+
+test("a confined job's slot stays warm for its like, and is made afresh for a job on the host", async ({ world }) => {
+  install(world);
+  await world.json("config", "set", "pool.max-trees", "1");
+  const confined = (script) => world.rimz("agents", "claude", script, "-p", "--pool", "--isolation", "sandbox");
+  await confined("mkdir node_modules; echo warm > node_modules/runner");
+  expect((await confined("cat node_modules/runner")).stdout).toBe("warm");
+  expect(await world.rimz("run", "--", "ls")).toMatchObject({ exitCode: 0, stdout: "a.txt\nb.txt" });
+});

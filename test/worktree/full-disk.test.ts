@@ -27,7 +27,7 @@ test("a disk that fills during the save keeps the tree, and is named (needs user
   );
   expect(result).toMatchObject({ exitCode: 0, stdout: "exit 1" });
   expect(result.stderr).toMatch(
-    /^error: .* was not removed[^]*^hint: the disk is full[^]*^warning: .*the disk is full/m,
+    /^error: .* was not removed[^]*^hint: the disk is full[^]*^warning: [^]*the disk is full/m,
   );
 });
 

@@ -1,6 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { hasCode } from "../../base/errors.ts";
 import { entryAt } from "../../base/files.ts";
+import type { IsolationChoice } from "../../sandbox/choice.ts";
 import type { Context } from "../context.ts";
 import { type Base, type BaseRequest, resolveBase } from "../create/base.ts";
 import { withTree } from "../create/create.ts";
@@ -16,11 +17,13 @@ import { discardUnfinished } from "../remove.ts";
 import { syncDependencies } from "../sync/sync.ts";
 import { conditionOf, type Tree, treeNamed } from "../trees.ts";
 import { resetSlot } from "./reset.ts";
-import { listSlots, poolFull, slotKeeps, slotName } from "./slots.ts";
+import { listSlots, poolFull, slotKeeps, slotName, suits } from "./slots.ts";
 
 export interface SlotRequest extends BaseRequest {
   /** A new branch to check out in the slot. */
   branch?: string | undefined;
+  /** How the job will be confined, if it will. */
+  isolation?: IsolationChoice;
 }
 
 /** How long to go on waiting for slots that another rimz is returning or sweeping. */
@@ -44,11 +47,11 @@ async function claimSlot<T>(context: Context, request: SlotRequest, claim: (tree
 
   for (const deadline = Date.now() + BUSY_PATIENCE_MS; Date.now() < deadline; await delay(50 + Math.random() * 100)) {
     let busy = false;
-    for (const name of candidates(context)) {
+    for (const name of candidates(context, request)) {
       const claimed = await withTree(context, { name, pool: true, findStart, waitMs: 0 }, async (found) => {
         if (!("tree" in found) || !found.tree.marker.pool) return undefined;
-        if (conditionOf(found.tree) === "missing") {
-          if (await clearMissing(context, found.tree)) busy = true;
+        if (conditionOf(found.tree) === "missing" || !suits(found.tree, request)) {
+          if (await clear(context, found.tree)) busy = true;
           return undefined;
         }
         const ready = "kind" in found || found.resumed ? await reuse(context, found.tree, base) : found.tree;
@@ -64,10 +67,11 @@ async function claimSlot<T>(context: Context, request: SlotRequest, claim: (tree
   throw poolFull(listSlots(context.repo));
 }
 
-/** The slots without a live lease, then the names of those that the budget still allows. */
-function candidates({ repo, config }: Context): string[] {
+/** The unleased slots that suit the job, then the names that the budget still allows, then the slots to make afresh. */
+function candidates({ repo, config }: Context, request: SlotRequest): string[] {
   const slots = listSlots(repo);
-  const names = slots.filter((slot) => slot.marker && leased(slot).keeps.length === 0).map(({ name }) => name);
+  const unleased = slots.filter((slot) => slot.marker && leased(slot).keeps.length === 0);
+  const names = unleased.filter((slot) => suits(slot, request)).map(({ name }) => name);
   for (let number = 1, room = config.pool["max-trees"] - slots.length; room > 0; number++) {
     const name = slotName(number);
     if (slots.some((slot) => slot.name === name)) continue;
@@ -77,7 +81,7 @@ function candidates({ repo, config }: Context): string[] {
     names.push(name);
     room--;
   }
-  return names;
+  return [...new Set([...names, ...unleased.map(({ name }) => name)])];
 }
 
 async function reuse(context: Context, tree: Tree, base: Base): Promise<Tree | undefined> {
@@ -91,8 +95,8 @@ async function reuse(context: Context, tree: Tree, base: Base): Promise<Tree | u
   return reset.tree;
 }
 
-/** Clears a slot whose folder was deleted, if the gate allows. True if its name is free again. */
-async function clearMissing(context: Context, tree: Tree): Promise<boolean> {
+/** Removes a slot that cannot be reused, if the gate allows. True if its name is free again. */
+async function clear(context: Context, tree: Tree): Promise<boolean> {
   await discardUnfinished(context, tree, { force: false });
   return !treeNamed(context.repo, tree.name);
 }

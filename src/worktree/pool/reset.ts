@@ -1,10 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { entryAt } from "../../base/files.ts";
+import { deleteFile, entryAt } from "../../base/files.ts";
 import { holdingInterrupts } from "../../base/interrupts.ts";
 import { filesInTheWay, gitFailure } from "../../git/failure.ts";
 import { dropOperation } from "../../git/operations.ts";
+import { choicePath } from "../../sandbox/site.ts";
 import type { Context } from "../context.ts";
 import type { Base } from "../create/base.ts";
 import { checkOutSubmodules, parallelGit } from "../create/checkout.ts";
@@ -93,6 +94,8 @@ export async function resetSlot(
     }
     const late = clears || disturbed.changesIgnoreRules ? await clearUncommitted(tree, clear) : [];
     await tearDown(siteOf(context, tree));
+    // A slot that was confined stays so, for its ignored files are still a confined program's work.
+    if (row.isolation?.mode === "host") deleteFile(choicePath(tree.adminDir));
     await applySeeds(context, building, plan);
 
     const measured = { base_branch: base.ref && base.label, base_full_ref: base.ref, base_ref: base.commit };

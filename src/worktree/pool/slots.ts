@@ -3,6 +3,7 @@ import { realpathSync } from "node:fs";
 import { RimzError, suggest } from "../../base/errors.ts";
 import { entryAt } from "../../base/files.ts";
 import type { Repository } from "../../git/repository.ts";
+import { type IsolationChoice, labelIsolation, readIsolation } from "../../sandbox/choice.ts";
 import type { Assessment } from "../gate/assess.ts";
 import type { Keep } from "../gate/reasons.ts";
 import { type ListedTree, listTrees, readable, type Tree } from "../trees.ts";
@@ -34,6 +35,18 @@ export function findSlot(repo: Repository, ref: string): Tree {
       "`rimz pool status` lists the slots",
     ),
   );
+}
+
+/** What a confined job left in a slot is run only by a job that is confined in the same way. */
+export function suits({ adminDir }: ListedTree, { isolation }: { isolation?: IsolationChoice }): boolean {
+  try {
+    const recorded = readIsolation(adminDir);
+    return (
+      !recorded || recorded.mode === "host" || labelIsolation(recorded) === (isolation && labelIsolation(isolation))
+    );
+  } catch {
+    return false;
+  }
 }
 
 export function poolFull(slots: ListedTree[]): RimzError {

@@ -9,6 +9,8 @@ export interface Lock {
   manager: Manager;
   file: string;
   content: Buffer;
+  /** Volta starts the programs that package.json names, and nothing turns that off. */
+  usesVolta: boolean;
 }
 
 const TELLING_FILES = ["package.json", ...MANAGERS.flatMap(({ lockfiles }) => lockfiles)];
@@ -33,13 +35,16 @@ export function hashOf({ content }: Lock): string {
 }
 
 function chooseLocks(files: Map<string, Buffer>): Lock[] {
+  const manifest = files.get("package.json")?.toString() ?? "";
+  // A key can be spelt with escapes.
+  const usesVolta = /"volta"|\\u00[67]/i.test(manifest);
   const locks = MANAGERS.flatMap((manager) =>
     manager.lockfiles.flatMap((file) => {
       const content = files.get(file);
-      return content ? { manager, file, content } : [];
+      return content ? { manager, file, content, usesVolta: usesVolta && manager.ecosystem === "node" } : [];
     }),
   );
-  const [, declared] = /"packageManager"\s*:\s*"(\w+)@/.exec(files.get("package.json")?.toString() ?? "") ?? [];
+  const [, declared] = /"packageManager"\s*:\s*"(\w+)@/.exec(manifest) ?? [];
   const preferred = [...locks.filter(({ manager }) => manager.program === declared), ...locks];
   return locks.filter((lock) => lock === preferred.find(({ manager }) => manager.ecosystem === lock.manager.ecosystem));
 }

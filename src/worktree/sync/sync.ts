@@ -71,6 +71,7 @@ async function stepFor(lock: Lock, { untrusted }: Marker, changes: Changes): Pro
   if (!guarded) return { lock, skipped: `${program} cannot be kept from running a pull request's code` };
   const [changed] = await changes([
     ...[...guarded.settings, ...SHIM_SETTINGS].map((pattern) => `:(icase)${pattern}`),
+    ...(lock.usesVolta ? [":(icase)*.json"] : []),
     ...(output ? [`:(icase,glob)**/${output}`, `:(icase,glob)**/${output}/**`] : []),
   ]);
   if (changed)

@@ -39,7 +39,8 @@ async function tar(args: string[], input?: Buffer): Promise<void> {
   if (status !== 0)
     throw new RimzError(
       "ERROR",
-      complaint.trim() || `tar ended with ${signal ?? status}`,
+      complaint.replace(/^tar: (Error is not recoverable|Exiting with failure).*/m, "").trim() ||
+        `tar ended with ${signal ?? status}`,
       isOutOfSpace(complaint) ? FREE_SOME_SPACE : "check the files' permissions",
     );
 }

@@ -16,7 +16,7 @@ export async function saveObjects(
   { withIndex }: { withIndex: boolean },
 ): Promise<void> {
   const git = tree.git.withoutFiles();
-  const anchor = await findAnchor({ repo }, record);
+  const anchor = record.landed_at ?? (await findAnchor({ repo }, record));
   if (anchor) await repo.git.text(["update-ref", anchorRef(id), anchor]);
 
   const [reflog, held] = await Promise.all([reflogOf(git, record), revisionsHeldBy({ git, adminDir: tree.adminDir })]);

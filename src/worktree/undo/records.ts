@@ -21,6 +21,8 @@ const RestoreSchema = v.object({
   admin_dir: v.string(),
   marker: MarkerSchema,
   head: v.nullable(CommitId),
+  /** The commit of its target that holds the same changes under another id, if one does. */
+  landed_at: v.optional(CommitId),
   /** The branch that was checked out. */
   branch: v.nullable(v.string()),
   /** The tree's own branch, which may be another, and what was to become of it. */

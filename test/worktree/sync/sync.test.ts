@@ -113,6 +113,7 @@ test.for([
   ["package-lock.json", "commit . .npmrc git=./program", ".npmrc"],
   ["package-lock.json", "commit . .Tool-Versions 'nodejs path:.'", ".Tool-Versions"],
   ["package-lock.json", "commit . .node-version ../../app", ".node-version"],
+  ["package-lock.json", `commit . package.json '{"volta":{"npm":"6.0.0"}}'`, ".json, which could make npm"],
   ["pnpm-lock.yaml", "commit . pnpm-workspace.yaml 'configDependencies: {}'", "pnpm-workspace.yaml"],
   ["uv.lock", "commit . .venv/bin/python program", ".venv/bin/python"],
   ["Cargo.lock", "commit . .cargo/config.toml '[build]'", ".cargo/config.toml"],
