@@ -47,7 +47,11 @@ export const worktreeTable = table(
       REGENERABLE,
       "Ignored folders that a removal deletes without saving: names at any depth, or globs from the root. In this list, target and venv count only where a tool made them.",
     ),
-    "restore-days": setting(wholeNumber(0, LONGEST_RESTORE_DAYS), 30, "How long a removal can be undone."),
+    "restore-days": setting(
+      wholeNumber(0, LONGEST_RESTORE_DAYS),
+      30,
+      "How long a removal can be undone. One that nobody asked for stays longer if it has the only copy of something.",
+    ),
     sync: setting(v.boolean(), false, "Install a tree's dependencies from its lockfile."),
     submodules: setting(v.boolean(), false, "Check out submodules in new trees."),
     "push-guard": setting(v.boolean(), false, "Refuse to push a generated branch name until it is renamed."),
