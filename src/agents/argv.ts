@@ -4,6 +4,7 @@ import { RimzError } from "../base/errors.ts";
 import { MODES } from "../config/tables/agents.ts";
 import { readSource } from "../config/toml.ts";
 import { type Conversation, type Entrance, folderOf, homeOf } from "./conversation.ts";
+import { withUserSettings } from "./inline-config.ts";
 import type { Agent } from "./profiles.ts";
 import { fill, fillArguments, type Values } from "./template.ts";
 
@@ -62,9 +63,13 @@ export function commandLine(agent: Agent, occasion: Occasion): CommandLine {
 
   const kindEnv = Object.entries(kind.env ?? {}).map(([name, value]) => [name, fill(value, values)] as const);
   const usesFolder = [...argv, ...kindEnv.flat()].some((word) => word.includes(join("conversations", conversation.id)));
+  const merged = kindEnv.flatMap(([name, value]) => {
+    const both = withUserSettings(name, value, agent.env[name] ?? process.env[name]);
+    return both ? [[name, both]] : [];
+  });
   return {
     argv,
-    env: { ...Object.fromEntries(kindEnv), ...agent.env },
+    env: { ...Object.fromEntries(kindEnv), ...agent.env, ...Object.fromEntries(merged) },
     files: usesFolder ? { ...kind.files, ...(text && { [fileName]: `${text}\n` }) } : undefined,
     typed: headless ? [] : [...unflagged, ...(prompt && promptForm === "typed" ? [prompt] : [])],
   };
