@@ -1,9 +1,17 @@
+import { chmodSync, mkdirSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, isAbsolute, join, resolve } from "node:path";
 
 /** Where config and machine-wide state live. */
 export function rimzHome(): string {
   return resolve(process.env.RIMZ_HOME || join(homedir(), ".rimz"));
+}
+
+/** Call it before writing there. It holds keys, prompts and logins, whoever made the folder. */
+export function makeHomePrivate(): void {
+  mkdirSync(rimzHome(), { recursive: true, mode: 0o700 });
+  const { mode, uid } = statSync(rimzHome());
+  if (mode & 0o077 && uid === process.getuid?.()) chmodSync(rimzHome(), mode & ~0o077);
 }
 
 /** A file that ships with rimz. Source and bundle both sit two folders below the package. */

@@ -1,11 +1,11 @@
 // Reading and writing one key of the machine's config by its dotted name.
-import { constants, copyFileSync, mkdirSync, realpathSync, statSync } from "node:fs";
+import { readFileSync, realpathSync, statSync, writeFileSync } from "node:fs";
 import { parse } from "smol-toml";
 import * as v from "valibot";
 import { hasCode, RimzError, suggest } from "../base/errors.ts";
 import { replaceFile } from "../base/files.ts";
 import { withLock } from "../base/lock.ts";
-import { rimzHome, shippedPath } from "../base/paths.ts";
+import { makeHomePrivate, shippedPath } from "../base/paths.ts";
 import { withValue } from "./edit.ts";
 import { type Config, configPath, ConfigSchema } from "./load.ts";
 import { isTable, type Shape, shapeAt, unwrap } from "./shape.ts";
@@ -32,6 +32,7 @@ export async function setValue(key: string, written: string): Promise<unknown> {
       `give another value; ${configPath()} was not changed`,
     );
 
+  makeHomePrivate();
   await withLock(`${configPath()}.lock`, { what: "the config" }, () => {
     const source = readSource(configPath());
     const text = withValue(source?.text ?? "", path, value);
@@ -46,9 +47,9 @@ export async function setValue(key: string, written: string): Promise<unknown> {
 
 /** Writes the commented default config, unless the user already has one. */
 export function initConfig(): "created" | "exists" {
-  mkdirSync(rimzHome(), { recursive: true, mode: 0o700 });
+  makeHomePrivate();
   try {
-    copyFileSync(shippedPath("config/config.toml"), configPath(), constants.COPYFILE_EXCL);
+    writeFileSync(configPath(), readFileSync(shippedPath("config/config.toml")), { flag: "wx", mode: 0o600 });
     return "created";
   } catch (error) {
     if (hasCode(error, "EEXIST")) return "exists";

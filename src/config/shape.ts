@@ -31,6 +31,7 @@ export function isTable(value: unknown): value is Record<string, unknown> {
 export interface UnknownKey {
   table: KeyPath;
   key: string;
+  value: unknown;
   known: string[];
 }
 
@@ -42,7 +43,7 @@ export function unknownKeys(shape: Shape | undefined, data: unknown, table: KeyP
   const { entries } = unwrap(shape);
   return Object.entries(data).flatMap(([key, value]) =>
     entries && !Object.hasOwn(entries, key)
-      ? [{ table, key, known: Object.keys(entries) }]
+      ? [{ table, key, value, known: Object.keys(entries) }]
       : unknownKeys(shapeAt(shape, [key]), value, [...table, key]),
   );
 }

@@ -3,14 +3,19 @@ import * as v from "valibot";
 import { messageOf, RimzError, suggest } from "../base/errors.ts";
 import { entryAt, readText } from "../base/files.ts";
 import type { Reporter } from "../base/reporter.ts";
-import { keyName, type KeyPath, unknownKeys } from "./shape.ts";
+import { keyName, type KeyPath, type UnknownKey, unknownKeys } from "./shape.ts";
 
-/** A TOML file checked against `schema`, or undefined if there is no such file. Unknown keys only warn. */
+interface ReadOptions {
+  amend?: (data: Record<string, unknown>) => Record<string, unknown>;
+  matters?: (unknown: UnknownKey) => string | undefined;
+}
+
+/** A TOML file checked against `schema`, or undefined if there is no such file. An unknown key warns, unless `matters` says why it cannot be ignored. */
 export async function readToml<S extends v.GenericSchema>(
   path: string,
   schema: S,
   reporter: Reporter,
-  amend = (data: Record<string, unknown>) => data,
+  { amend = (data) => data, matters }: ReadOptions = {},
 ): Promise<v.InferOutput<S> | undefined> {
   const source = readSource(path);
   if (!source) return undefined;
@@ -20,11 +25,13 @@ export async function readToml<S extends v.GenericSchema>(
     return [path, lineOf(source.text, key)].filter(Boolean).join(":");
   };
 
-  for (const { table, key, known } of unknownKeys(schema, source.data)) {
+  for (const unknown of unknownKeys(schema, source.data)) {
+    const { table, key, known } = unknown;
     const where = table.length > 0 ? `in [${keyName(table)}]` : "at the top level";
-    reporter.warn(
-      `${await place([...table, key])}: unknown key \`${key}\` ${where}; ${suggest(key, known, "it is ignored")}`,
-    );
+    const problem = `${await place([...table, key])}: unknown key \`${key}\` ${where}`;
+    const advice = matters?.(unknown);
+    if (advice) throw new RimzError("INVALID_CONFIG", problem, suggest(key, known, advice));
+    reporter.warn(`${problem}; ${suggest(key, known, "it is ignored")}`);
   }
 
   const result = v.safeParse(schema, amend(source.data), { abortEarly: true });

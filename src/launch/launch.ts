@@ -1,6 +1,7 @@
 // The main job, top to bottom: spec -> cells -> tree -> panes -> reclaim.
 import { loadCatalog } from "../agents/catalog.ts";
 import { requireInstalled } from "../agents/programs.ts";
+import { makeHomePrivate } from "../base/paths.ts";
 import type { Reporter } from "../base/reporter.ts";
 import type { Config } from "../config/load.ts";
 import { chooseIsolation } from "../sandbox/choice.ts";
@@ -43,6 +44,8 @@ export async function launch(asked: LaunchRequest, config: Config, reporter: Rep
     const { planLaunch } = await import("./plan.ts");
     return { type: "planned", ...(await planLaunch(job)) };
   }
+
+  makeHomePrivate();
 
   // The tree, held by this process until its panes hold it.
   const place = await enterPlace(job);

@@ -6,7 +6,6 @@ import { recordIsolation } from "../sandbox/choice.ts";
 import type { Context } from "../worktree/context.ts";
 import { enterTree, type Entry, type EntryRequest, holdForLaunch } from "../worktree/create/enter.ts";
 import { treeEnvironment } from "../worktree/run-command.ts";
-import { addExcludePatterns } from "../worktree/seed/apply.ts";
 import type { Tree } from "../worktree/trees.ts";
 import type { Job } from "./job.ts";
 
@@ -37,7 +36,6 @@ export async function standingPlace(job: Job): Promise<Place> {
   const { repo, tree, directory } = site;
   const request = entryRequest(job);
   if (repo && tree) return settle(job, await holdForLaunch({ repo, config, reporter }, tree, request), directory);
-  if (repo) await addExcludePatterns(repo, request.scratchFiles ?? []);
   return settle(job, undefined, directory);
 }
 

@@ -30,6 +30,8 @@ const LaunchRecord = v.object({
   args: v.array(v.string()),
   headless: v.boolean(),
   cwd: v.string(),
+  /** It was given `--isolation host`, which a launch outside a tree has nowhere else to record. */
+  unconfined: v.optional(v.boolean()),
   tree: v.nullable(v.object({ name: v.string(), id: v.string(), repo: v.optional(v.string()) })),
   members: v.array(SavedMember),
   /** The ids of the conversations that this launch replaced in its tree, whose folders last as long as the tree. */

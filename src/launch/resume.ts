@@ -96,7 +96,7 @@ export async function earlierTabs({ room, team }: Scope, reporter: Reporter): Pr
     .filter(({ id }) => !launches.some(({ tab }) => tab?.id === id) && !open.some(({ tabId }) => tabId === id))
     .map((tab): Resumable => {
       const { channel, cwd, tree, openedAt } = tab;
-      const request = { ...returningTo(tab), spec: "term", shellsOf: tab };
+      const request = { ...returningTo({ ...tab, unconfined: true }), spec: "term", shellsOf: tab };
       return { channel, cwd, tree, request, agents: 0, isClosed: false, openedAt };
     });
   return [...launched, ...shells].sort((a, b) => a.openedAt.localeCompare(b.openedAt));
@@ -114,9 +114,14 @@ function reopening(launch: LaunchRecord): LaunchRequest {
   return { ...returningTo(launch), spec, key, tree: tree ? { name: tree.name } : undefined, resume: true };
 }
 
-/** A tree says itself how it is confined, and nothing outside one is. */
-function returningTo({ channel, cwd, tree }: Pick<Resumable, "channel" | "cwd" | "tree">) {
-  return { channel, root: cwd, args: [], isolation: tree ? {} : { mode: "host" } };
+/** A tree says itself how it is confined. Nothing outside one can be, so there it takes the user's word to go on. */
+function returningTo({
+  channel,
+  cwd,
+  tree,
+  unconfined,
+}: Pick<Resumable, "channel" | "cwd" | "tree"> & Pick<LaunchRecord, "unconfined">) {
+  return { channel, root: cwd, args: [], isolation: !tree && unconfined ? { mode: "host" } : {} };
 }
 
 /** The command that puts a pane's agent back into its conversation, if its launch was recorded. */
@@ -129,8 +134,12 @@ export async function restartArgv(room: string, pane: PaneInfo, config: Config, 
   if (!past) return undefined;
   const request = { ...reopening(past), room, tree: undefined };
   const cast = castFor(await loadCatalog(config, reporter), request);
-  const choice = chooseIsolation({ mode: site.tree ? undefined : "host" }, config.isolation, site.adminDir);
-  const isolation = await prepareIsolation(choice, { settings: config.isolation, reporter, inTree: true });
+  const choice = chooseIsolation(request.isolation, config.isolation, site.adminDir);
+  const isolation = await prepareIsolation(choice, {
+    settings: config.isolation,
+    reporter,
+    inTree: Boolean(site.tree),
+  });
   const job = { request, cast, site, isolation, config, reporter };
   const place = await standingPlace(job);
   try {

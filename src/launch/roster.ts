@@ -68,6 +68,7 @@ export function drawUpRoster(job: Job, place: Whereabouts, open: PaneInfo[]): Ro
     args,
     headless: Boolean(request.headless),
     cwd,
+    unconfined: request.isolation.mode === "host" || undefined,
     tree: tree ? { name: tree.name, id: identityOf(tree), repo: site.repo?.root } : null,
     members: seats.map(savedMember),
     launchedAt: own && isSameTab ? own.launchedAt : new Date().toISOString(),

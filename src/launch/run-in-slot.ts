@@ -2,6 +2,8 @@
 import { messageOf, RimzError } from "../base/errors.ts";
 import { findProgram } from "../base/files.ts";
 import { exitCodeOf, INTERRUPTS } from "../base/processes.ts";
+import { type IsolationChoice, recordIsolation } from "../sandbox/choice.ts";
+import { prepareIsolation } from "../sandbox/preflight.ts";
 import type { Context } from "../worktree/context.ts";
 import { enterSlot, type SlotRequest } from "../worktree/pool/get.ts";
 import { type Reclaimed, reclaimTree } from "../worktree/reclaim.ts";
@@ -16,11 +18,13 @@ export interface SlotRun {
 export async function runInSlot(
   context: Context,
   [program = "", ...args]: string[],
-  request: SlotRequest,
+  request: SlotRequest & { isolation: IsolationChoice },
   onStart: () => void,
 ): Promise<SlotRun> {
-  // A relative path means a file of the slot, so only a bare name can be looked up beforehand.
-  if (!program.includes("/") && !findProgram(program))
+  const { config, reporter } = context;
+  const isolation = await prepareIsolation(request.isolation, { settings: config.isolation, reporter, inTree: true });
+  // A relative path means a file of the slot, and a container's programs come from its image.
+  if (isolation.mode !== "docker" && !program.includes("/") && !findProgram(program))
     throw new RimzError(
       "NOT_FOUND",
       `\`${program}\` could not be started: it is not on PATH`,
@@ -40,6 +44,7 @@ export async function runInSlot(
 
   async function execute(): Promise<number> {
     if (interrupted) return exitCodeOf(null, interrupted);
+    await recordIsolation(tree.adminDir, isolation);
     onStart();
     return runInTree(context, tree, { argv: [program, ...args], branch }, { daemons: "end" });
   }
@@ -50,7 +55,7 @@ export async function runInSlot(
   );
   release();
   const reclaimed = await reclaimTree(context, tree).catch((error: unknown) => {
-    context.reporter.warn(`${tree.name} was not reset: ${messageOf(error)}`);
+    reporter.warn(`${tree.name} was not reset: ${messageOf(error)}`);
     return undefined;
   });
   for (const signal of INTERRUPTS) process.off(signal, onSignal);

@@ -1,4 +1,4 @@
-// A tree's first launch settles how it is confined, and every later one follows.
+// A tree's first launch settles how it is confined. Later ones follow it, unless the config has since asked for more.
 import * as v from "valibot";
 import { RimzError, suggest } from "../base/errors.ts";
 import { recordFormat } from "../base/records.ts";
@@ -12,6 +12,8 @@ export interface IsolationChoice {
   template: string | null;
   firewall: boolean;
   engine?: (typeof ENGINES)[number];
+  /** What a flag turned down, and the config therefore cannot add. */
+  declined?: "isolation" | "firewall";
 }
 
 export interface IsolationFlags {
@@ -28,10 +30,11 @@ export const choiceFormat = recordFormat(
     template: v.nullable(v.string()),
     firewall: v.boolean(),
     engine: v.optional(v.picklist(ENGINES)),
+    declined: v.optional(v.picklist(["isolation", "firewall"])),
   }),
 );
 
-/** What the tree at `adminDir` recorded, else the flags, else the config. */
+/** What the tree at `adminDir` recorded, with what the config now adds; else the flags; else the config. */
 export function chooseIsolation(
   flags: IsolationFlags,
   settings: IsolationSettings,
@@ -39,7 +42,13 @@ export function chooseIsolation(
 ): IsolationChoice {
   const asked = flags.mode === undefined ? undefined : modeNamed(flags.mode);
   const recorded = adminDir === undefined ? undefined : readIsolation(adminDir);
-  if (recorded) return requireAgreement(flags, recorded);
+  const declined =
+    asked === "host" ? "isolation" : (recorded?.declined ?? (flags.firewall === false ? "firewall" : undefined));
+  const isNewlyConfined = recorded?.mode === "host" && settings.mode !== "host" && declined !== "isolation";
+  if (recorded && !isNewlyConfined) {
+    const firewall = recorded.firewall || (recorded.mode !== "host" && settings.firewall && !declined);
+    return requireAgreement(flags, { ...recorded, firewall, declined });
+  }
 
   const mode = asked ?? settings.mode;
   if (flags.template !== undefined && mode !== "docker")
@@ -50,6 +59,7 @@ export function chooseIsolation(
     mode,
     template: mode === "docker" ? (flags.template ?? settings.template) : null,
     firewall: mode !== "host" && (flags.firewall ?? settings.firewall),
+    declined,
   };
 }
 
@@ -58,7 +68,7 @@ export function readIsolation(adminDir: string): IsolationChoice | undefined {
   const record = choiceFormat.read(choicePath(adminDir));
   if (!record) return undefined;
   const mode = ISOLATION_MODES.find((known) => known === record.mode);
-  if (mode) return { mode, template: record.template, firewall: record.firewall, engine: record.engine };
+  if (mode) return { ...record, mode };
   throw new RimzError(
     "ISOLATION_MISMATCH",
     `this tree records the unknown isolation mode \`${record.mode}\``,
@@ -66,14 +76,17 @@ export function readIsolation(adminDir: string): IsolationChoice | undefined {
   );
 }
 
+/** A record only ever gets stricter, whichever of two launches comes first. */
 export async function recordIsolation(
   adminDir: string,
-  { mode, template, firewall, engine }: IsolationChoice,
+  { mode, template, firewall, engine, declined }: IsolationChoice,
 ): Promise<void> {
   await withIsolationLock(adminDir, () => {
     const recorded = readIsolation(adminDir);
-    if (recorded) requireAgreement({ mode, template: template ?? undefined, firewall }, recorded);
-    else choiceFormat.write(choicePath(adminDir), { mode, template, firewall, engine });
+    if (recorded && recorded.mode !== "host")
+      requireAgreement({ mode, template: template ?? undefined, firewall: firewall ? undefined : false }, recorded);
+    if (recorded?.mode !== mode || recorded.firewall !== firewall || (declined && declined !== recorded.declined))
+      choiceFormat.write(choicePath(adminDir), { mode, template, firewall, engine, declined });
   });
 }
 

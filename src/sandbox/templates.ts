@@ -14,7 +14,7 @@ import { join } from "node:path";
 import * as v from "valibot";
 import { messageOf, RimzError, suggest } from "../base/errors.ts";
 import { entryAt, namesIn, readText } from "../base/files.ts";
-import { rimzHome, shippedPath, shortPath } from "../base/paths.ts";
+import { makeHomePrivate, rimzHome, shippedPath, shortPath } from "../base/paths.ts";
 import { digest } from "./site.ts";
 
 const REQUIRED_FILES = ["Dockerfile", "container.json"];
@@ -91,6 +91,7 @@ export function initTemplate(name: string, { from, force }: { from?: string; for
   if (entryAt(path) && !force)
     throw new RimzError("NAME_TAKEN", `template \`${name}\` already exists`, "pick another name, or add --force");
 
+  makeHomePrivate();
   mkdirSync(userFolder(), { recursive: true });
   const draft = mkdtempSync(join(userFolder(), ".draft-"));
   try {

@@ -1,6 +1,7 @@
 import { unlessLocked } from "../base/lock.ts";
 // A repository's routine upkeep: the sweep, and the records that nothing needs any more.
 import type { Context } from "./context.ts";
+import { refreshExcludes } from "./excludes.ts";
 import { leased } from "./gate/reasons.ts";
 import { dropLease, hasExpired } from "./leases.ts";
 import { type Sweep, sweepTrees } from "./sweep.ts";
@@ -25,6 +26,8 @@ export async function collectGarbage(context: Context, { dryRun = false, schedul
     const drop = async () => hasLapsed(tree) && dropLease(tree);
     await unlessLocked(withTreeLock(context, tree.name, drop, 0));
   }
+  // A tree that git itself removed has left its lines behind.
+  if (!dryRun) await refreshExcludes(repo);
   return { root: repo.root, ...sweep, expiredLeases: lapsed.map(({ name }) => name) };
 }
 

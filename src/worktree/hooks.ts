@@ -2,10 +2,17 @@ import { type Capture, runCaptured } from "../base/child/captured.ts";
 import { type Failure, runSetupStep } from "../base/child/setup-step.ts";
 import { readDuration } from "../base/duration.ts";
 import { messageOf } from "../base/errors.ts";
+import type { Config } from "../config/load.ts";
 import { inheritedEnvironment } from "../git/environment.ts";
 import type { Context } from "./context.ts";
+import { isStrangers, type Marker } from "./marker.ts";
 import { captureInTree, treeEnvironment } from "./run-command.ts";
 import type { Tree } from "./trees.ts";
+
+/** The `created` hook runs among the tree's files, where `sh setup.sh` would find a stranger's. */
+export function hookFor(config: Config, event: "created" | "removed", marker: Marker): string | undefined {
+  return event === "created" && isStrangers(marker) ? undefined : config.agents.worktree.hooks[event];
+}
 
 /** Runs the user's hook for `event`, if there is one. Returns how it failed, if it did. */
 export async function runHook(
@@ -15,7 +22,7 @@ export async function runHook(
   branch = tree.marker.branch,
 ): Promise<Failure | undefined> {
   const { repo, config, reporter } = context;
-  const { [event]: script, timeout } = config.agents.worktree.hooks;
+  const script = hookFor(config, event, tree.marker);
   if (!script) return undefined;
   reporter.step(`running the ${event} hook for ${tree.name}`);
   const argv = ["sh", "-c", script];
@@ -25,7 +32,7 @@ export async function runHook(
     const outside = { ...inheritedEnvironment(), ...treeEnvironment(tree, branch), ...env, PWD: repo.root };
     return runCaptured({ argv, cwd: repo.root, env: outside }, capture);
   };
-  return runSetupStep(readDuration(timeout) ?? Infinity, run).catch((error: unknown) => {
+  return runSetupStep(readDuration(config.agents.worktree.hooks.timeout) ?? Infinity, run).catch((error: unknown) => {
     return { timedOut: false, reason: messageOf(error), output: "" };
   });
 }

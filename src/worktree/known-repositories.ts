@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { join } from "node:path";
 import * as v from "valibot";
 import { entryAt, namesIn } from "../base/files.ts";
-import { rimzHome } from "../base/paths.ts";
+import { makeHomePrivate, rimzHome } from "../base/paths.ts";
 import { recordFormat } from "../base/records.ts";
 import type { Repository } from "../git/repository.ts";
 
@@ -13,6 +13,7 @@ const folder = () => join(rimzHome(), "repositories");
 
 export function rememberRepository({ root }: Repository): void {
   const path = join(folder(), `${createHash("sha256").update(root).digest("hex").slice(0, 16)}.json`);
+  makeHomePrivate();
   if (!entryAt(path)) repositoryFormat.write(path, { root });
 }
 

@@ -22,6 +22,8 @@ export const MarkerSchema = v.object({
   base_full_ref: v.nullable(v.string()),
   base_ref: CommitId,
   from_pr: v.nullable(v.number()),
+  /** The pull request's head when the tree was last brought to it. */
+  pr_head: v.optional(CommitId),
   repo_root: v.string(),
   worktree_path: v.string(),
   created_at: v.string(),
@@ -31,6 +33,8 @@ export const MarkerSchema = v.object({
   adopted_branch: v.boolean(),
   /** The tree began as someone else's pull request, so nothing in it may be run unasked. */
   untrusted: v.boolean(),
+  /** The pull request is from the repository itself, or the user has trusted it. */
+  vouched: v.optional(v.boolean()),
   generated_name: v.boolean(),
   pool: v.boolean(),
   port: v.nullable(v.number()),
@@ -39,6 +43,11 @@ export const MarkerSchema = v.object({
 export type Marker = v.InferOutput<typeof MarkerSchema>;
 
 export const markerFormat = recordFormat("marker", 1, MarkerSchema);
+
+/** Such a tree gets no seed, link or `created` hook. */
+export function isStrangers({ untrusted, vouched }: Marker): boolean {
+  return untrusted && !vouched;
+}
 
 export function readMarker(adminDir: string): Marker | undefined {
   return markerFormat.read(join(adminDir, MARKER_FILE));

@@ -1,8 +1,12 @@
-import type { Reporter } from "../base/reporter.ts";
-import { openRepository, type Repository } from "../git/repository.ts";
-import type { Context } from "./context.ts";
-import { recoverToChange, recoverToRead } from "./recovery.ts";
 // The way into a repository for every command, which is what makes each of them recover first.
+import { accessSync, constants } from "node:fs";
+import { hasCode, RimzError } from "../base/errors.ts";
+import { entryAt } from "../base/files.ts";
+import type { Reporter } from "../base/reporter.ts";
+import { shellLine } from "../base/text.ts";
+import { openRepository, type Repository } from "../git/repository.ts";
+import { type Context, statePath } from "./context.ts";
+import { recoverToChange, recoverToRead } from "./recovery.ts";
 
 /** `read` is for a command that only reads, and for any dry run. */
 export type Purpose = "read" | "change";
@@ -27,11 +31,28 @@ export async function openContext(
 /** For a command on which no setting bears, and which is spared the time of loading them. */
 export async function openToRead(directory: string, reporter: Reporter): Promise<Repository> {
   const repo = await openRepository(directory);
+  requireUnclaimed(repo);
   await recoverToRead({ repo, reporter });
   return repo;
 }
 
 export async function recovered(context: Context, purpose: Purpose): Promise<Context> {
+  requireUnclaimed(context.repo);
   await (purpose === "read" ? recoverToRead(context) : recoverToChange(context));
   return context;
+}
+
+/** rimz's records are private, since they hold seeds and uncommitted work, so a repository has one user of rimz. */
+export function requireUnclaimed(repo: Repository): void {
+  const folder = statePath(repo);
+  try {
+    accessSync(folder, constants.R_OK | constants.X_OK);
+  } catch (error) {
+    if (!hasCode(error, "EACCES")) return;
+    throw new RimzError(
+      "ERROR",
+      `another user (uid ${entryAt(folder)?.uid}) uses rimz in ${repo.root}, and its records there are private`,
+      `work in a clone of your own; if that was you under sudo, run \`${shellLine(["sudo", "chown", "-R", String(process.getuid?.()), repo.commonDir])}\``,
+    );
+  }
 }

@@ -10,6 +10,7 @@ import { hasBeenConfined, type TreeSite } from "../sandbox/site.ts";
 import type { Teardown } from "../sandbox/teardown.ts";
 import { type Context, type Reading, statePath, withRepositoryLock } from "./context.ts";
 import { removePushGuard } from "./create/push-guard.ts";
+import { refreshExcludes } from "./excludes.ts";
 import { settleBranch } from "./gate/branch.ts";
 import { siteOf } from "./gate/confinement.ts";
 import { type RawPath, toRaw } from "./gate/raw-paths.ts";
@@ -89,6 +90,7 @@ export async function finishRemoval(context: Context, saved: Saved, deletable: D
     : await runHook(context, "removed", treeAt(path, adminDir, marker), branch ?? marker.branch);
   if (failure) reporter.warn(describeHookFailure("removed", failure));
   await removePushGuard(context, marker);
+  await refreshExcludes(repo);
   const fate = await settleBranch(context, ownBranch);
   if (marker.from_pr !== null) await withRepositoryLock(repo, () => dropPullRequestLeftovers(repo));
   fileRecord(context, saved);

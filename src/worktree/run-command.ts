@@ -29,7 +29,7 @@ export async function captureInTree(
   return runCaptured(await programFor(context, tree, command, { terminal: false }), capture);
 }
 
-/** Runs it on the caller's terminal. `onHost` is for the user's own shell, which no tree confines. */
+/** Runs it with the caller's input and output. `onHost` is for the user's own shell, which no tree confines. */
 export async function runInTree(
   context: Context,
   tree: Tree,
@@ -37,8 +37,10 @@ export async function runInTree(
   { daemons, onHost }: Pick<Foreground, "daemons"> & { onHost?: boolean },
 ): Promise<number> {
   const inChannel = { ...command, env: { ...command.env, RIMZ_CHANNEL: tree.name } };
-  const program = await programFor(context, tree, inChannel, { terminal: true, onHost });
-  return (await runInForeground(program, { terminal: true, daemons })).exitCode;
+  // A confined program that held the caller's terminal could type into their shell.
+  const terminal = onHost || (readIsolation(tree.adminDir)?.mode ?? "host") === "host";
+  const program = await programFor(context, tree, inChannel, { terminal, onHost });
+  return (await runInForeground(program, { terminal, daemons })).exitCode;
 }
 
 /** Also for a pane, which the room starts. */

@@ -2,6 +2,7 @@
 import { type Reporter, silent } from "../../base/reporter.ts";
 import { defaultConfig, loadConfig } from "../../config/load.ts";
 import { openRepository } from "../../git/repository.ts";
+import { requireUnclaimed } from "../../worktree/open.ts";
 import { attempt, faultOf, type Finding } from "./finding.ts";
 import { checkDisk, checkInterrupted, checkUnseenHolders } from "./leftovers.ts";
 import { checkAgents, checkConfig, checkGit, checkMachineIsolation, checkPty } from "./machine.ts";
@@ -18,8 +19,9 @@ export async function examine(reporter: Reporter): Promise<Finding[]> {
     attempt("agents", () => checkAgents(config)),
     attempt("isolation", () => checkMachineIsolation(config)),
     // Not `openContext`, which would recover what this is to report.
-    openRepository(".").then(
-      async (repo) => {
+    openRepository(".")
+      .then(async (repo) => {
+        requireUnclaimed(repo);
         const context = { repo, config, reporter: silent };
         const checks = {
           repository: checkFolder,
@@ -35,9 +37,8 @@ export async function examine(reporter: Reporter): Promise<Finding[]> {
         return (
           await Promise.all(Object.entries(checks).map(([name, check]) => attempt(name, () => check(context))))
         ).flat();
-      },
-      (error: unknown) => [faultOf("repository", error)],
-    ),
+      })
+      .catch((error: unknown) => [faultOf("repository", error)]),
   ]);
   return findings.flat();
 }

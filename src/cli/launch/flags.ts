@@ -1,9 +1,9 @@
 import { fstatSync } from "node:fs";
 import { RimzError } from "../../base/errors.ts";
-import { ISOLATION_MODES } from "../../config/tables/isolation.ts";
 import type { LaunchRequest } from "../../launch/request.ts";
 import { enclosingRoom } from "../../room/client.ts";
 import type { Flag, FlagValues } from "../command.ts";
+import { ISOLATION_FLAGS, isolationFlags } from "../isolation-flags.ts";
 import type { Format } from "../output.ts";
 import { terminalSize } from "../room/attach.ts";
 import { TREE_FLAGS, treeRequest } from "../tree-flags.ts";
@@ -28,14 +28,7 @@ export const LAUNCH_FLAGS = {
   print: { describe: "Run one agent headless, and print only its output", alias: "p" },
   resume: { describe: "Put each agent back into its last conversation" },
   model: { describe: "The model for every agent in the layout", value: "MODEL" },
-  isolation: {
-    describe: "Confine the panes to the tree: host, sandbox or docker",
-    value: "MODE",
-    complete: ISOLATION_MODES,
-  },
-  template: { describe: "The container template, for docker isolation", value: "NAME", complete: "template" },
-  firewall: { describe: "Let confined panes reach only the allowed hosts" },
-  "no-firewall": { describe: "Let confined panes reach any host" },
+  ...ISOLATION_FLAGS,
 } as const satisfies Record<string, Flag>;
 
 export type LaunchFlags = FlagValues<typeof LAUNCH_FLAGS>;
@@ -50,7 +43,6 @@ export interface LaunchWords {
 
 const EXCLUSIVE: [keyof LaunchFlags, keyof LaunchFlags][] = [
   ["print", "detach"],
-  ["firewall", "no-firewall"],
   ["pool", "worktree"],
   ["pool", "checkout"],
   ["pool", "from-pr"],
@@ -70,11 +62,7 @@ export function toRequest({ spec, prompt, flags, passthrough, format }: LaunchWo
     fromPr: flags["from-pr"],
     root: flags.root,
     channel: flags.channel,
-    isolation: {
-      mode: flags.isolation,
-      template: flags.template,
-      firewall: flags.firewall || (flags["no-firewall"] ? false : undefined),
-    },
+    isolation: isolationFlags(flags),
     // A progress line must not be drawn over the agent's output.
     headless: flags.print
       ? { capture: format !== "text", hasInput: isPiped(), onStart: () => reporter.settle() }

@@ -1,7 +1,7 @@
 // The one way that a tree comes to be: register and mark it, check it out, seed it, then prepare it.
 import { RimzError, toRimzError } from "../../base/errors.ts";
 import type { Context } from "../context.ts";
-import { describeHookFailure, runHook } from "../hooks.ts";
+import { describeHookFailure, hookFor, runHook } from "../hooks.ts";
 import { updateMarker } from "../marker.ts";
 import { dashed } from "../names.ts";
 import { applySeeds } from "../seed/apply.ts";
@@ -73,7 +73,7 @@ async function findOrCreate(context: Context, named: Named, request: TreeRequest
     return findOrCreate(context, named, request);
   }
   context.reporter.warn(`the creation of ${tree.name} was interrupted; finishing it`);
-  const seeds = await applySeeds(context, tree, await planSeeds(context));
+  const seeds = await applySeeds(context, tree, await planSeeds(context, tree.marker));
   return { ...(await finish(context, tree, seeds, tree.marker.base_branch ?? tree.marker.base_ref)), resumed: true };
 }
 
@@ -82,7 +82,7 @@ async function build(context: Context, named: Named, path: string, request: Tree
   const tree = await registerTree(context, marker, start);
   const seeds = await orRollBack(context, tree, async () => {
     const checkedOut = checkOut(context, tree, start.commit);
-    const [plan] = await Promise.all([planSeeds(context), checkedOut]).finally(() => checkedOut);
+    const [plan] = await Promise.all([planSeeds(context, marker), checkedOut]).finally(() => checkedOut);
     await checkOutSubmodules(context, tree);
     return applySeeds(context, tree, plan);
   });
@@ -97,7 +97,7 @@ async function finish(context: Context, tree: Tree, seeds: SeedPlan, baseLabel: 
     if (failure)
       throw new RimzError("HOOK_FAILED", describeHookFailure("created", failure), "fix agents.worktree.hooks.created");
   });
-  const hookRan = Boolean(context.config.agents.worktree.hooks.created);
+  const hookRan = Boolean(hookFor(context.config, "created", tree.marker));
   return {
     tree: updateMarker(tree, { phase: "ready" }),
     baseLabel,

@@ -2,12 +2,14 @@ import { basename } from "node:path";
 import { RimzError } from "../../base/errors.ts";
 import { currentBranch } from "../../git/queries.ts";
 import type { Context } from "../context.ts";
+import { excludeForTree } from "../excludes.ts";
 import { type HolderKind, holdTree } from "../holders.ts";
-import { addExcludePatterns } from "../seed/apply.ts";
 import { syncDependencies } from "../sync/sync.ts";
 import { requireIntact, type Tree } from "../trees.ts";
 import { withTree } from "./create.ts";
 import type { TreeRequest } from "./plan.ts";
+import { keepAsPrivateAsCheckout } from "./privacy.ts";
+import { requireAsRequested } from "./reuse.ts";
 
 export interface EntryRequest extends TreeRequest {
   /** How this process is named while it holds the tree. */
@@ -35,6 +37,7 @@ export interface Entry {
 /** Creates or reuses a tree to launch into, and holds it from that moment. Undefined if the user declines to enter. */
 export async function enterTree(context: Context, request: EntryRequest): Promise<Entry | undefined> {
   const entry = await withTree(context, request, async (found): Promise<Entry> => {
+    if ("kind" in found || found.resumed) await requireAsRequested(context, found, request);
     if (!("tree" in found))
       return {
         outcome: "unmarked",
@@ -44,10 +47,7 @@ export async function enterTree(context: Context, request: EntryRequest): Promis
         tree: undefined,
         release() {},
       };
-    if ("kind" in found) {
-      warnOfIgnoredFlags(context, found.tree, request);
-      await syncDependencies(context, found.tree);
-    }
+    if ("kind" in found) await syncDependencies(context, found.tree);
     return { ...(await holdForLaunch(context, found.tree, request)), outcome: "kind" in found ? "reused" : "created" };
   });
   if (entry.outcome !== "unmarked") return entry;
@@ -66,7 +66,8 @@ export async function holdForLaunch(
   { holder, holderKind, scratchFiles = [] }: Hold,
 ): Promise<Entry> {
   requireIntact(tree);
-  await addExcludePatterns(context.repo, scratchFiles);
+  keepAsPrivateAsCheckout(context.repo, tree.path);
+  await excludeForTree(context.repo, tree, "scratch", scratchFiles);
   const branch = await currentBranch(tree);
   return {
     outcome: "reused",
@@ -84,17 +85,4 @@ export function needsConfirmation(path: string): RimzError {
     `${path} is a worktree that rimz did not make`,
     "launch from a terminal to confirm entering it, or choose another name",
   );
-}
-
-function warnOfIgnoredFlags(
-  { reporter }: Context,
-  { name, marker }: Tree,
-  { base, branch, checkout }: TreeRequest,
-): void {
-  const differs =
-    (base && base !== marker.base_branch) || [branch, checkout].some((wanted) => wanted && wanted !== marker.branch);
-  if (differs)
-    reporter.warn(
-      `worktree \`${name}\` already exists and is reused as it is; --base, --branch and --checkout only shape a new one`,
-    );
 }

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { shellLine } from "../../base/text.ts";
 import { MARKER_FILE } from "../../git/trust.ts";
 import type { Context } from "../context.ts";
+import { hookFor } from "../hooks.ts";
 import type { Marker } from "../marker.ts";
 import { planSeeds } from "../seed/plan.ts";
 import { previewFirstSync, previewSync } from "../sync/sync.ts";
@@ -11,6 +12,7 @@ import { needsConfirmation } from "./enter.ts";
 import { chooseName, draftTree, findOccupant, nameTaken, type TreeRequest } from "./plan.ts";
 import { wantsPushGuard } from "./push-guard.ts";
 import { addArguments } from "./register.ts";
+import { requireAsRequested } from "./reuse.ts";
 
 export interface Preview {
   action: "create" | "finish" | "reuse" | "enter-unmarked";
@@ -29,6 +31,7 @@ export async function previewTree(context: Context, request: TreeRequest, { reus
   const named = await chooseName(context, request);
   const occupant = await findOccupant(context, named.name);
   if (!reuse && (occupant.kind === "ready" || occupant.kind === "unmarked")) throw nameTaken(occupant);
+  if (occupant.kind === "ready" || occupant.kind === "unmarked") await requireAsRequested(context, occupant, request);
 
   if (occupant.kind === "unmarked") {
     if (!context.reporter.confirm) throw needsConfirmation(occupant.path);
@@ -74,8 +77,9 @@ export async function previewTree(context: Context, request: TreeRequest, { reus
 }
 
 async function setupSteps(context: Context, marker: Marker, installs: string[]): Promise<string[]> {
-  const { submodules, hooks } = context.config.agents.worktree;
-  const { source, copies, links } = await planSeeds(context);
+  const { submodules } = context.config.agents.worktree;
+  const hook = hookFor(context.config, "created", marker);
+  const { source, copies, links } = await planSeeds(context, marker);
   const fromSource =
     (...command: string[]) =>
     (path: string) =>
@@ -88,6 +92,6 @@ async function setupSteps(context: Context, marker: Marker, installs: string[]):
     ...copies.map(fromSource("cp", "-p")),
     wantsPushGuard(context, marker) && "# guard the generated branch name against pushes",
     ...installs,
-    hooks.created && shellLine(["sh", "-c", hooks.created]),
+    hook && shellLine(["sh", "-c", hook]),
   ].filter((step): step is string => Boolean(step));
 }

@@ -12,12 +12,13 @@ import { adminDirsOf, findRepository, noteMainCheckout, type Repository } from "
 import { MARKER_FILE } from "../../git/trust.ts";
 import { type Context, statePath, withRepositoryLock } from "../context.ts";
 import { keepReserve } from "../disk-reserve.ts";
+import { excludeForGood, patternFor } from "../excludes.ts";
 import { rememberRepository } from "../known-repositories.ts";
 import { CommitId, type Marker, updateMarker } from "../marker.ts";
 import { claimPorts } from "../ports.ts";
 import { addForkRemote } from "../pull-request/push-back.ts";
-import { excludeFromGit } from "../seed/apply.ts";
 import { registeredPath, type Tree, treeAt } from "../trees.ts";
+import { keepAsPrivateAsCheckout } from "./privacy.ts";
 import type { Start } from "./start.ts";
 
 const IntentSchema = v.object({ path: v.string(), new_branch: v.nullable(v.string()), commit: CommitId });
@@ -53,6 +54,7 @@ export async function registerTree(context: Context, marker: Marker, position: P
     });
     const adminDir = gitDirOf(path);
     if (!adminDir) throw new Error(`git made no worktree at ${path}`);
+    keepAsPrivateAsCheckout(repo, path);
     return updateMarker(treeAt(path, adminDir, { ...marker, port: null }), {
       port: await claimPorts(adminDir, marker.port),
     });
@@ -68,7 +70,7 @@ async function hideFromCheckouts(repo: Repository, path: string): Promise<void> 
     ? [repo, !repo.bare && repo.root]
     : [superproject, superproject?.checkout];
   if (owner && checkout && isInside(checkout, path))
-    await excludeFromGit(owner, [relative(checkout, dirname(path)) || basename(path)]);
+    await excludeForGood(owner, patternFor(relative(checkout, dirname(path)) || basename(path)));
 }
 
 export function addArguments(path: string, { commit, branch, adopted }: Position, ...options: string[]): string[] {

@@ -1,7 +1,7 @@
 // Which commit and branch a new tree starts on. Every refusal here comes before anything is made.
 import { RimzError, suggest } from "../../base/errors.ts";
 import { type Branches, readBranches } from "../../git/branches.ts";
-import { branchRef, isWellFormedBranch, mergeBase, shortRef } from "../../git/queries.ts";
+import { branchRef, isAncestor, isWellFormedBranch, mergeBase, shortRef } from "../../git/queries.ts";
 import type { Context } from "../context.ts";
 import { isValidName } from "../names.ts";
 import { type Base, type BaseRequest, fetchBranch, hasOrigin, resolveBase } from "./base.ts";
@@ -16,7 +16,7 @@ export interface Start {
   base: Base;
   /** Settings for the branch, such as `{ remote: "origin" }` for branch.NAME.remote. */
   branchConfig?: Record<string, string>;
-  pullRequest?: { number: number; untrusted: boolean };
+  pullRequest?: { number: number; head: string; vouched: boolean };
 }
 
 export interface StartRequest extends BaseRequest {
@@ -24,6 +24,8 @@ export interface StartRequest extends BaseRequest {
   checkout?: string | undefined;
   /** A slot of the pool, which is detached. */
   pool?: boolean;
+  /** The user's word that a stranger's pull request may have the seeds, the links and the `created` hook. */
+  trustPr?: boolean;
   dryRun?: boolean;
 }
 
@@ -34,6 +36,7 @@ export async function findStart(context: Context, name: string, request: StartRe
   const branches = await readBranches(context.repo);
   if (branch !== null) await requireFreeBranch(context, branch, branches);
   const base = await resolveBase(context, offline, branches);
+  if (branch !== null) await requireNoNamesake(context, branch, request, base, branches);
   return { commit: base.commit, branch, adopted: false, base };
 }
 
@@ -55,11 +58,27 @@ export async function requireFreeBranch(context: Context, branch: string, known?
       `git cannot have a branch \`${branch}\` beside \`${clash}\``,
       "choose another name, or pass --branch",
     );
-  if (branches.has(`refs/remotes/origin/${branch}`)) {
-    context.reporter.warn(
-      `origin already has a branch \`${branch}\`, and this is a new one; --checkout ${branch} would continue that one`,
-    );
-  }
+}
+
+/** Throws if origin has unlanded work under this name, unless the request chooses its base. */
+export async function requireNoNamesake(
+  { repo }: Context,
+  branch: string,
+  request: BaseRequest,
+  base: Base,
+  known?: Branches,
+): Promise<void> {
+  const theirs = (known ?? (await readBranches(repo))).get(`refs/remotes/origin/${branch}`);
+  if (!theirs || request.base !== undefined || (await isAncestor(repo, theirs.commit, base.commit))) return;
+  const fork = await mergeBase(repo, base.commit, theirs.commit);
+  const judge = await (await import("../landing/judge.ts")).openJudge(repo);
+  const work = { head: theirs.commit, baseRefName: base.ref, baseCommit: fork ?? base.commit, ownRefs: [theirs.ref] };
+  if ((await judge.landing(work).finally(() => judge.close())).state === "landed") return;
+  throw new RimzError(
+    "BRANCH_EXISTS",
+    `origin has a branch \`${branch}\`, with work that has not landed`,
+    `continue it with --checkout ${branch}, choose another name, or pass --base ${base.label} to start anew all the same`,
+  );
 }
 
 /** Branches are files, so `feat` and `feat/login` exclude each other. */

@@ -3,7 +3,8 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { CheckoutGit } from "../../git/checkout.ts";
-import { fromBytes, rawEntryAt, type RawPath, toBytes } from "./raw-paths.ts";
+import { hiddenForOtherTrees } from "../excludes.ts";
+import { fromBytes, rawEntriesIn, rawEntryAt, type RawPath, toBytes } from "./raw-paths.ts";
 
 export interface Site {
   path: string;
@@ -71,6 +72,11 @@ export async function readStatus(site: Site): Promise<Status> {
     }
   }
   for (const path of await hiddenEdits(site, index.flagged)) noteEdit(path, !rawEntryAt(site.path, path));
+
+  const hidden = new Set(await hiddenForOtherTrees(site.git, status.ignored));
+  const holdsFiles = (path: RawPath) => !path.endsWith("/") || rawEntriesIn(site.path, path).length > 0;
+  status.untracked.push(...[...hidden].filter(holdsFiles));
+  status.ignored = status.ignored.filter((path) => !hidden.has(path) || !holdsFiles(path));
   return status;
 }
 

@@ -8,7 +8,7 @@ import { withTree } from "../create/create.ts";
 import { type Entry, type Hold, holdForLaunch } from "../create/enter.ts";
 import { treePath } from "../create/place.ts";
 import { hasIntent } from "../create/register.ts";
-import { requireFreeBranch } from "../create/start.ts";
+import { requireFreeBranch, requireNoNamesake } from "../create/start.ts";
 import { assessTree } from "../gate/assess.ts";
 import { leased } from "../gate/reasons.ts";
 import { dropLease, type Lease, type LeaseTerms, writeLease } from "../leases.ts";
@@ -43,6 +43,7 @@ export function enterSlot(context: Context, request: SlotRequest & Hold): Promis
 async function claimSlot<T>(context: Context, request: SlotRequest, claim: (tree: Tree) => T | Promise<T>): Promise<T> {
   if (request.branch !== undefined) await requireFreeBranch(context, request.branch);
   const base = await resolveBase(context, request);
+  if (request.branch !== undefined) await requireNoNamesake(context, request.branch, request, base);
   const findStart = async () => ({ commit: base.commit, branch: null, adopted: false, base });
 
   for (const deadline = Date.now() + BUSY_PATIENCE_MS; Date.now() < deadline; await delay(50 + Math.random() * 100)) {

@@ -9,6 +9,7 @@ import { choicePath } from "../../sandbox/site.ts";
 import type { Context } from "../context.ts";
 import type { Base } from "../create/base.ts";
 import { checkOutSubmodules, parallelGit } from "../create/checkout.ts";
+import { dropScratchExcludes, hasScratchExcludes } from "../excludes.ts";
 import type { Assessment } from "../gate/assess.ts";
 import { type BranchFate, decideBranch, settleBranch } from "../gate/branch.ts";
 import { siteOf } from "../gate/confinement.ts";
@@ -68,9 +69,10 @@ export async function resetSlot(
   const fate = tree.marker.branch === null ? null : await decideBranch(context, slot, { force });
   const clears = force && (row.keeps.some(isWork) || tree.marker.phase !== "ready");
   const losesWork = clears || row.keeps.some(isWork) || homes.length > 0;
+  const exposesFiles = disturbed.changesIgnoreRules || hasScratchExcludes(tree);
 
   return holdingInterrupts(async () => {
-    const needsSave = losesWork || disturbed.paths.length > 0 || disturbed.changesIgnoreRules;
+    const needsSave = losesWork || disturbed.paths.length > 0 || exposesFiles;
     const verified = needsSave
       ? await save(context, slot, { kind, requested: force, own_branch: fate }, force)
       : undefined;
@@ -92,7 +94,8 @@ export async function resetSlot(
       updateMarker(building, { phase: "ready" });
       return { keeps: beingWritten(inTheWay, []) };
     }
-    const late = clears || disturbed.changesIgnoreRules ? await clearUncommitted(tree, clear) : [];
+    await dropScratchExcludes(context.repo, tree);
+    const late = clears || exposesFiles ? await clearUncommitted(tree, clear) : [];
     await tearDown(siteOf(context, tree));
     // A slot that was confined stays so, for its ignored files are still a confined program's work.
     if (row.isolation?.mode === "host") deleteFile(choicePath(tree.adminDir));

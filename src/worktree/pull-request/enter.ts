@@ -1,10 +1,12 @@
+import { RimzError } from "../../base/errors.ts";
 // Launching into a pull request's tree, which may be there already and out of date.
 import { ownLineage } from "../../base/processes.ts";
 import { shellLine } from "../../base/text.ts";
-import { branchRef, commitOf, currentBranch, mergeBase } from "../../git/queries.ts";
+import { branchRef, commitOf, currentBranch, isAncestor, mergeBase } from "../../git/queries.ts";
 import { type Context, withRepositoryLock } from "../context.ts";
 import { enterTree, type Entry, type EntryRequest } from "../create/enter.ts";
 import { type Preview, previewTree } from "../create/preview.ts";
+import type { StartRequest } from "../create/start.ts";
 import { collectConfinedWork, inspectConfinement } from "../gate/confinement.ts";
 import { holdersOf, scanOccupancy } from "../holders.ts";
 import { updateMarker } from "../marker.ts";
@@ -13,8 +15,9 @@ import { withTreeLock } from "../tree-lock.ts";
 import { requireIntact, type Tree, treeNamed } from "../trees.ts";
 import { describeDestination, type Pull } from "./look-up.ts";
 import type { PullRequestPlan } from "./plan.ts";
-import { pushSettings } from "./push-back.ts";
+import { PULL_REQUEST_KEY, pushSettings, reviewSettings } from "./push-back.ts";
 import { decideMove, keepOldTip, type Move } from "./tips.ts";
+import { addWithheld, describeWithheld, isStillVouchedFor, requireSeedsHidden } from "./trust.ts";
 
 /** `enterTree`, after bringing an existing tree up to date. */
 export async function enterPullRequest(
@@ -24,11 +27,17 @@ export async function enterPullRequest(
 ): Promise<Entry | undefined> {
   await withTreeLock(context, dashed(request.name), async () => {
     const tree = treeNamed(context.repo, request.name);
-    if (tree?.marker && tree.marker.phase === "ready") await catchUp(context, pull, tree);
+    if (tree?.marker && tree.marker.phase === "ready") {
+      const current = await catchUp(context, pull, tree, request);
+      if (current.marker.vouched === false && request.trustPr) await addWithheld(context, current);
+      await requireSeedsHidden(context, current);
+    }
   });
   const entered = await enterTree(context, { ...entry, ...request });
   if (entered?.outcome === "created" && pull.destination.kind === "review")
     context.reporter.warn(`${entered.name} is review-only: ${describeDestination(pull.destination)}`);
+  const withheld = entered?.outcome === "created" && entered.tree && (await describeWithheld(context, entered.tree));
+  if (withheld) context.reporter.warn(`${entered.name} opens without ${withheld}`);
   return entered;
 }
 
@@ -53,31 +62,39 @@ export async function previewPullRequest(
   return { ...preview, steps: steps.filter((step) => typeof step === "string") };
 }
 
-async function catchUp(context: Context, pull: Pull, found: Tree): Promise<void> {
+/** Returns the tree at the pull request's head, or where the user wants it. Throws if it is stuck at an older one. */
+async function catchUp(context: Context, pull: Pull, found: Tree, request: StartRequest): Promise<Tree> {
   requireIntact(found);
   await collectConfinedWork(context, found);
   const { running, keeps } = inspectConfinement(found);
   const obstacle = running ? "a confined program is running in it" : keeps[0] && `${found.name} ${keeps[0].detail}`;
   const choice = await chooseMove(context, pull, found, { obstacle });
   const tree = updateMarker(found, { from_pr: pull.number });
-  if (!choice) return;
+  if (!choice) return tree;
   const { branch, tip, move } = choice;
-  if (pull.destination.kind === "origin" && branch === pull.ownBranch) await setUpPushes(context, pull, tree, branch);
-  if (move === "stay") return;
+  await setUpPushes(context, pull, tree, branch);
+  if (move === "stay") return tree;
 
+  const vouched = await isStillVouchedFor(context, pull, tree, request);
   if (move === "replace") await keepOldTip(context, branch, tip);
   // Marked first, so that a crash cannot leave other people's files in a trusted tree.
-  const marked = updateMarker(tree, { untrusted: true });
+  const marked = updateMarker(tree, { untrusted: true, vouched });
   // Both commands refuse to touch a file that has been edited, or that git does not track.
   const args =
     move === "replace"
       ? ["checkout", "--no-recurse-submodules", "-B", branch]
       : ["merge", "--ff-only", "--no-autostash"];
   const { status, stderr } = await tree.git.run([...args, "--quiet", "--no-overwrite-ignore", pull.head.commit]);
-  if (status === 0) updateMarker(marked, { base_ref: await forkPoint(context, pull, tree) });
-  else context.reporter.warn(`\`${branch}\` could not move to the head of pull request ${pull.number}: ${stderr}`);
+  if (status === 0)
+    return updateMarker(marked, { base_ref: await forkPoint(context, pull, tree), pr_head: pull.head.commit });
+  throw new RimzError(
+    "DIRTY",
+    `\`${branch}\` cannot move to the head of pull request ${pull.number}: ${stderr}`,
+    `commit or move those files, ${waysAround(tree)}`,
+  );
 }
 
+/** Undefined for a tree that has gone on to another branch. */
 async function chooseMove(
   context: Context,
   pull: Pull,
@@ -86,21 +103,31 @@ async function chooseMove(
 ): Promise<{ branch: string; tip: string; move: Move } | undefined> {
   const branch = await currentBranch(tree);
   const tip = branch === null ? undefined : await commitOf(context.repo, branchRef(branch));
+  const otherwise = waysAround(tree);
   if (branch === null || !tip || (branch !== tree.marker.branch && branch !== pull.ownBranch)) {
-    context.reporter.warn(`${tree.name} has left the branch of pull request ${pull.number}, and stays as it is`);
-    return undefined;
+    if (await isAncestor(tree, pull.head.commit, "HEAD")) return undefined;
+    const problem = `${tree.name} has left the branch of pull request ${pull.number}, and lacks its head`;
+    throw new RimzError("NAME_TAKEN", problem, `switch it back, ${otherwise}`);
   }
   const labels = holdersOf(tree, scanOccupancy(ownLineage())).map(({ label }) => label);
   const obstacle = labels.length > 0 ? `${tree.name} is in use by ${labels.join(", ")}` : known.obstacle;
-  const otherwise = `enter the tree as it is with -w ${tree.name} in place of --from-pr`;
-  return { branch, tip, move: await decideMove(context, pull, { branch, tip, obstacle, otherwise, dryRun }) };
+  const position = { branch, tip, formerHead: tree.marker.pr_head, obstacle, otherwise, dryRun };
+  return { branch, tip, move: await decideMove(context, pull, position) };
 }
 
-/** A tree that began the branch may have pushed it without setting an upstream. */
+function waysAround({ name }: Tree): string {
+  return `add --branch NAME for a separate checkout, or enter the tree as it is with -w ${name} in place of --from-pr`;
+}
+
+/** A tree that began the branch may have pushed it without setting an upstream, and keeps its own settings otherwise. */
 async function setUpPushes({ repo }: Context, pull: Pull, tree: Tree, branch: string): Promise<void> {
-  if (await repo.git.ask(["config", `branch.${branch}.remote`])) return;
+  const setting = (key: string) => repo.git.ask(["config", `branch.${branch}.${key}`]);
+  if (await setting("remote")) return;
+  const isOwn = pull.destination.kind === "origin" && branch === pull.ownBranch;
+  if (!isOwn && !(await setting(PULL_REQUEST_KEY))) return;
+  const settings = isOwn ? pushSettings(pull, tree.name) : reviewSettings(pull);
   await withRepositoryLock(repo, async () => {
-    for (const [key, value] of Object.entries(pushSettings(pull, tree.name)))
+    for (const [key, value] of Object.entries(settings))
       await repo.git.text(["config", `branch.${branch}.${key}`, value]);
   });
 }

@@ -1,5 +1,6 @@
 import { RimzError } from "../../base/errors.ts";
 import { pullRequestRefs } from "../../forge/reference.ts";
+import { readConfig } from "../../git/config.ts";
 import { branchRef, commitOf, refsAt } from "../../git/queries.ts";
 import { type Context, withRepositoryLock } from "../context.ts";
 import { NETWORK_TIMEOUT_MS } from "../create/base.ts";
@@ -8,6 +9,8 @@ export interface Head {
   commit: string;
   /** What brings it here, with its target and its branch. Empty under --no-fetch. */
   refspecs: string[];
+  /** The commits at which origin's own branches stand. */
+  branchTips: string[];
 }
 
 /** Fetched heads are kept apart from branches, where they could pass for work that is safe elsewhere. */
@@ -27,11 +30,11 @@ export async function locateHead(
   if (noFetch) {
     const here = await refsAt(context.repo, kept, ...places);
     const [commit] = [kept, ...places].flatMap((ref) => here.get(ref) ?? []);
-    if (commit) return { commit, refspecs: [] };
+    if (commit) return { commit, refspecs: [], branchTips: await knownBranchTips(context) };
     throw new RimzError("NOT_FOUND", `pull request ${number} has not been fetched`, "leave out --no-fetch");
   }
 
-  const listing = await reachOrigin(context, number, ["ls-remote", "origin", ...places, ...branches.map(branchRef)]);
+  const listing = await reachOrigin(context, number, ["ls-remote", "origin", ...places, "refs/heads/*"]);
   const offered = new Map(listing.split("\n").map((line) => [line.split("\t")[1], line.split("\t")[0]]));
   const place = places.find((ref) => offered.has(ref));
   const commit = place && offered.get(place);
@@ -44,7 +47,24 @@ export async function locateHead(
   }
   const tracked = [...new Set(branches)].filter((branch) => offered.has(branchRef(branch)));
   const refspecs = tracked.map((branch) => `+${branchRef(branch)}:refs/remotes/origin/${branch}`);
-  return { commit, refspecs: [`+${place}:${kept}`, ...refspecs] };
+  const branchTips = [...offered].flatMap(([ref, tip]) => (ref?.startsWith("refs/heads/") && tip ? tip : []));
+  return { commit, refspecs: [`+${place}:${kept}`, ...refspecs], branchTips };
+}
+
+/** Some people fetch every pull request into refs/remotes/origin, and those refs then prove nothing. */
+async function knownBranchTips({ repo }: Context): Promise<string[]> {
+  const refspecs = await readConfig(repo.git, "^remote\\.origin\\.fetch$");
+  if (!refspecs.every(([, refspec]) => /^[+^]?refs\/(heads|tags)\//.test(refspec))) return [];
+  return [...(await refsAt(repo, "refs/remotes/origin")).values()];
+}
+
+/** Whether one of origin's branches holds the head, as far as the commits that are here can tell. */
+export async function isOnOwnBranch({ repo }: Context, { commit, branchTips }: Head): Promise<boolean> {
+  if (branchTips.includes(commit)) return true;
+  if (!(await commitOf(repo, commit))) return false;
+  const input = [commit, ...branchTips.map((tip) => `^${tip}`), ""].join("\n");
+  const args = ["rev-list", "--max-count=1", "--ignore-missing", "--missing=allow-any", "--stdin"];
+  return (await repo.git.text(args, { input })) === "";
 }
 
 /** The head as fetched, which is newer than the located one if there has been a push in between. */

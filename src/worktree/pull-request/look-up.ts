@@ -8,7 +8,7 @@ import { findTrunk } from "../../git/branches.ts";
 import { isWellFormedBranch } from "../../git/queries.ts";
 import type { Context } from "../context.ts";
 import type { StartRequest } from "../create/start.ts";
-import { fetchHead, type Head, locateHead } from "./fetch.ts";
+import { fetchHead, type Head, isOnOwnBranch, locateHead } from "./fetch.ts";
 
 /** Where commits in the pull request's tree go on `git push`. */
 export type Destination =
@@ -23,6 +23,8 @@ export interface Pull {
   target: string | undefined;
   /** Its branch, if that is one of origin's. */
   ownBranch: string | null;
+  /** It is from a fork or, where no CLI tells, its head is on none of origin's branches. */
+  isStrangers: boolean;
   destination: Destination;
 }
 
@@ -48,18 +50,20 @@ export async function lookUp(context: Context, written: string, request: StartRe
   const located = await locateHead(context, number, branches, request);
   if ("refusal" in answer) throw answer.refusal;
 
+  const head = request.dryRun ? located : await fetchHead(context, number, located);
   return {
     number,
-    head: request.dryRun ? located : await fetchHead(context, number, located),
+    head,
     target,
     ownBranch,
+    isStrangers: source ? Boolean(source.fork) : !(await isOnOwnBranch(context, head)),
     destination:
       "pull" in answer ? destinationOf({ ...answer.pull, head: source }, answer.origin) : review(answer.unasked),
   };
 }
 
 export function describeDestination(destination: Destination): string {
-  if (destination.kind === "review") return `pushes are not set up, because ${destination.reason}`;
+  if (destination.kind === "review") return `git push goes nowhere, because ${destination.reason}`;
   if (destination.kind === "origin") return `to ${destination.branch} on origin`;
   const caveat = destination.maintainersCanPush ? "" : ", which does not take maintainers' pushes";
   return `to ${destination.branch} on ${labelOf(destination.remote)}${caveat}`;

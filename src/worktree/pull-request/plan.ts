@@ -6,7 +6,7 @@ import { listCheckouts } from "../../git/queries.ts";
 import type { Repository } from "../../git/repository.ts";
 import type { Context } from "../context.ts";
 import type { TreeRequest } from "../create/plan.ts";
-import { checkName } from "../names.ts";
+import { checkName, nameForBranch } from "../names.ts";
 import { listTrees, type Tree, treeNamed } from "../trees.ts";
 import { lookUp, type Pull } from "./look-up.ts";
 import { pullRequestStart } from "./start.ts";
@@ -30,7 +30,9 @@ export async function planPullRequest(
   const pull = await lookUp(context, written, request);
   const own = await treesOf(context.repo, pull.number, pull.ownBranch);
   const returning = own.find(({ marker }) => request.branch === undefined || marker.branch === request.branch);
-  const name = request.name ?? returning?.name ?? `pr-${pull.number}`;
+  // A checkout on another branch than the one that is here needs a folder of its own.
+  const another = own.length > 0 && request.branch !== undefined ? nameForBranch(request.branch) : undefined;
+  const name = request.name ?? returning?.name ?? another ?? `pr-${pull.number}`;
 
   const occupant = treeNamed(context.repo, name);
   if (occupant?.marker && !own.some((tree) => tree.name === occupant.name)) {

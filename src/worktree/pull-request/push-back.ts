@@ -1,7 +1,7 @@
-import { readConfig } from "../../git/config.ts";
 // Makes a plain `git push` reach the pull request. A fork's branch has another name here, and git maps one name to
 // another only in a remote's refspec, so each such branch gets a remote of its own. The branch's settings are the
 // record: they follow a rename, go with the branch, and come back with a restore. The remotes are derived from them.
+import { readConfig } from "../../git/config.ts";
 import { branchRef, commitOf, refsAt } from "../../git/queries.ts";
 import type { Repository } from "../../git/repository.ts";
 import { dashed } from "../names.ts";
@@ -11,16 +11,22 @@ import type { Pull } from "./look-up.ts";
 
 export const PULL_REQUEST_KEY = "rimz-pull-request";
 const FORK_KEY = "rimz-fork";
+/** Git takes an unknown remote for a path, so it is one that no pull request can supply. Git's error shows it. */
+const NOWHERE = "/dev/null/this-checkout-is-review-only";
 
 type Sections = Map<string, Record<string, string>>;
 
 /** The settings under branch.NAME. `pushRemote` outranks a user's remote.pushDefault. */
 export function pushSettings({ number, destination }: Pull, treeName: string): Record<string, string> {
   const label = { [PULL_REQUEST_KEY]: String(number) };
-  if (destination.kind === "review") return label;
+  if (destination.kind === "review") return reviewSettings({ number });
   const remote = destination.kind === "origin" ? "origin" : `rimz-fork-${dashed(treeName)}`;
   const fork = destination.kind === "fork" && { [FORK_KEY]: destination.remote.url };
   return { ...label, ...fork, remote, pushRemote: remote, merge: branchRef(destination.branch) };
+}
+
+export function reviewSettings({ number }: Pick<Pull, "number">): Record<string, string> {
+  return { [PULL_REQUEST_KEY]: String(number), pushRemote: NOWHERE };
 }
 
 /** Gives a new or restored branch its fork's remote. The caller holds the repository's lock. */

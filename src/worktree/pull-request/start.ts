@@ -1,6 +1,5 @@
 // The branch and base of a new tree for a pull request.
 import { RimzError } from "../../base/errors.ts";
-import { silent } from "../../base/reporter.ts";
 import { type Branch, readBranches, trunkOf } from "../../git/branches.ts";
 import { branchRef, commitOf, mergeBase } from "../../git/queries.ts";
 import type { Context } from "../context.ts";
@@ -9,6 +8,7 @@ import { requireFreeBranch, type Start, type StartRequest } from "../create/star
 import type { Pull } from "./look-up.ts";
 import { PULL_REQUEST_KEY, pushSettings } from "./push-back.ts";
 import { decideMove, keepOldTip } from "./tips.ts";
+import { isVouchedFor } from "./trust.ts";
 
 export async function pullRequestStart(
   context: Context,
@@ -21,9 +21,10 @@ export async function pullRequestStart(
   const branch = destination.kind === "origin" ? destination.branch : (request.branch ?? name);
   const local = (await readBranches(context.repo)).get(branchRef(branch));
   if (local) await requireAdoptable(context, pull, branch, local);
-  else await requireFreeBranch({ ...context, reporter: silent }, branch);
+  else await requireFreeBranch(context, branch);
 
   const base = await baseOf(context, pull, request);
+  const vouched = await isVouchedFor(context, pull, request);
   const commit = local ? await advanceBranch(context, pull, branch, local, request) : head.commit;
   return {
     commit,
@@ -31,7 +32,7 @@ export async function pullRequestStart(
     adopted: local !== undefined,
     base: await atForkPoint(context, base, commit),
     branchConfig: pushSettings(pull, name),
-    pullRequest: { number, untrusted: true },
+    pullRequest: { number, head: head.commit, vouched },
   };
 }
 

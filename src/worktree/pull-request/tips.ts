@@ -1,7 +1,7 @@
 // What happens when a local branch and its pull request are at different commits. No answer loses a commit.
 import { RimzError } from "../../base/errors.ts";
 import { plural } from "../../base/text.ts";
-import { branchRef, commitOf } from "../../git/queries.ts";
+import { branchRef, commitOf, isAncestor } from "../../git/queries.ts";
 import type { Context } from "../context.ts";
 import type { Pull } from "./look-up.ts";
 
@@ -10,6 +10,8 @@ export type Move = "stay" | "fast-forward" | "replace";
 interface Position {
   branch: string;
   tip: string;
+  /** The pull request's head when the branch was last brought to it. */
+  formerHead?: string | undefined;
   /** Why the branch must not move, if it must not. */
   obstacle?: string | undefined;
   /** The ways on, for when there is nobody to ask. */
@@ -18,7 +20,7 @@ interface Position {
 }
 
 export async function decideMove({ repo, reporter }: Context, pull: Pull, position: Position): Promise<Move> {
-  const { branch, tip, obstacle, otherwise, dryRun } = position;
+  const { branch, tip, formerHead, obstacle, otherwise, dryRun } = position;
   const { number, head } = pull;
   const stay = (warning: string): Move => {
     reporter.warn(warning);
@@ -30,13 +32,18 @@ export async function decideMove({ repo, reporter }: Context, pull: Pull, positi
 
   const counts = await repo.git.text(["rev-list", "--left-right", "--count", `${tip}...${head.commit}`]);
   const [ahead = 0, behind = 0] = counts.split("\t").map(Number);
-  if (behind === 0) return stay(`\`${branch}\` has ${plural(ahead, "commit")} that pull request ${number} lacks`);
+  const lead = `\`${branch}\` has ${plural(ahead, "commit")} that pull request ${number} lacks`;
+  const wasRewound =
+    formerHead && !(await isAncestor(repo, formerHead, head.commit)) && (await isAncestor(repo, formerHead, tip));
+  if (behind === 0 && !wasRewound) return stay(lead);
 
   const gap =
-    ahead === 0
-      ? `\`${branch}\` is ${plural(behind, "commit")} behind pull request ${number}`
-      : `\`${branch}\` and pull request ${number} have diverged, by ${plural(ahead, "commit")} here and ${behind} there`;
-  if (obstacle) return stay(`${gap}, and stays there: ${obstacle}`);
+    behind === 0
+      ? `${lead}, since it was pushed back to an earlier commit`
+      : ahead === 0
+        ? `\`${branch}\` is ${plural(behind, "commit")} behind pull request ${number}`
+        : `\`${branch}\` and pull request ${number} have diverged, by ${plural(ahead, "commit")} here and ${behind} there`;
+  if (obstacle) throw new RimzError("BRANCH_IN_USE", `${gap}, and cannot move: ${obstacle}`, otherwise);
   const { confirm } = reporter;
   if (ahead === 0) return dryRun || !confirm || (await confirm(`${gap}. Fast-forward it?`)) ? "fast-forward" : "stay";
   if (!confirm) throw new RimzError("NEEDS_CONFIRMATION", gap, `run this from a terminal to choose, or ${otherwise}`);

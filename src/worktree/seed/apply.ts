@@ -1,22 +1,17 @@
 // Puts a seed plan into a tree. It never replaces anything, and never writes through a link that the tree holds.
-import {
-  appendFileSync,
-  constants,
-  copyFileSync,
-  mkdirSync,
-  readFileSync,
-  readlinkSync,
-  statSync,
-  symlinkSync,
-} from "node:fs";
+import { constants, copyFileSync, mkdirSync, readFileSync, readlinkSync, statSync, symlinkSync } from "node:fs";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import * as v from "valibot";
 import { hasCode, messageOf } from "../../base/errors.ts";
-import { entryAt, readText } from "../../base/files.ts";
+import { entryAt } from "../../base/files.ts";
 import { isInside } from "../../base/paths.ts";
 import { recordFormat } from "../../base/records.ts";
+import { CheckoutGit } from "../../git/checkout.ts";
 import type { Repository } from "../../git/repository.ts";
-import { type Context, withRepositoryLock } from "../context.ts";
+import type { Git } from "../../git/run.ts";
+import type { Context } from "../context.ts";
+import { excludeForTree, ignoreRules, patternFor } from "../excludes.ts";
+import { toRaw } from "../gate/raw-paths.ts";
 import type { Tree } from "../trees.ts";
 import { INCLUDE_FILE, LINK_FILE } from "./manifest.ts";
 import { confinedPath, type SeedPlan } from "./plan.ts";
@@ -74,16 +69,20 @@ export async function applySeeds(
     if (!earlier.links.includes(path)) reporter.warn(`${LINK_FILE}: the checkout has its own \`${path}\`; not linked`);
     return false;
   });
-  await excludeFromGit(repo, linked);
+  await hideLinks(repo, tree, source, linked);
   for (const path of linked) symlinkSync(join(source, path), join(tree.path, path));
 
   // Links go last, so that one can point at a file that was itself copied.
-  const entries = copies.map((path) => ({ path, isLink: entryAt(join(source, path))?.isSymbolicLink() ?? false }));
+  const free = copies.filter(makeRoom);
+  const exposed = new Set(await hideSeeds(repo, tree, source, free));
+  const entries = free.map((path) => ({ path, isLink: entryAt(join(source, path))?.isSymbolicLink() ?? false }));
   const copied = entries
     .sort((a, b) => Number(a.isLink) - Number(b.isLink))
     .filter(({ path, isLink }) => {
-      const problem = makeRoom(path) ? copy(source, tree.path, path, isLink) : "taken";
-      if (problem && problem !== "taken") reporter.warn(`${INCLUDE_FILE}: \`${path}\` ${problem}; skipped`);
+      const problem = exposed.has(path)
+        ? "could be committed, since the tree's .gitignore asks for it"
+        : copy(source, tree.path, path, isLink);
+      if (problem) reporter.warn(`${INCLUDE_FILE}: \`${path}\` ${problem}; skipped`);
       return !problem;
     });
 
@@ -96,25 +95,26 @@ export async function applySeeds(
   return seeds;
 }
 
-/** Adds paths from the root to the repository's one `info/exclude`, each once. */
-export function excludeFromGit(repo: Repository, paths: string[]): Promise<void> {
-  return addExcludePatterns(
-    repo,
-    paths.map((path) => `/${path.replace(/[\\*?[ ]/g, "\\$&")}`),
-  );
+/**
+ * Has git ignore in the tree each seed that it ignores in the source, where the tree's own rules differ. Returns those
+ * that the tree's rules expose all the same.
+ */
+export async function hideSeeds(repo: Repository, tree: Tree, source: string, paths: string[]): Promise<string[]> {
+  const select = async (git: Git | undefined, among: string[], ignored: boolean) => {
+    const rules = git ? await ignoreRules(git, among.map(toRaw)) : [];
+    return among.filter((_, index) => Boolean(rules[index]) === ignored);
+  };
+  const exposed = await select(CheckoutGit.at(source), await select(tree.git, paths, false), true);
+  await excludeForTree(repo, tree, "seeds", exposed.map(patternFor));
+  return select(tree.git, exposed, false);
 }
 
-export async function addExcludePatterns(repo: Repository, patterns: string[]): Promise<void> {
-  if (patterns.length === 0) return;
-  const file = join(repo.commonDir, "info/exclude");
-  await withRepositoryLock(repo, () => {
-    const text = readText(file) ?? "";
-    const present = new Set(text.split(/\r?\n/));
-    const added = [...new Set(patterns)].filter((pattern) => !present.has(pattern));
-    if (added.length === 0) return;
-    mkdirSync(dirname(file), { recursive: true });
-    appendFileSync(file, `${text === "" || text.endsWith("\n") ? "" : "\n"}${added.join("\n")}\n`);
-  });
+/** A pattern that ends in a slash matches no link, so the second one spares the real folder in other checkouts. */
+async function hideLinks(repo: Repository, tree: Tree, source: string, links: string[]): Promise<void> {
+  const git = CheckoutGit.at(source);
+  const rules = git ? await ignoreRules(git, links.map(toRaw)) : [];
+  const patterns = links.map(patternFor).flatMap((link, index) => (rules[index] ? [link] : [link, `!${link}/`]));
+  await excludeForTree(repo, tree, "seeds", patterns);
 }
 
 /** Returns why the entry could not be copied, if it could not. */

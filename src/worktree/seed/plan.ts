@@ -9,6 +9,7 @@ import { currentBranch, listCheckouts } from "../../git/queries.ts";
 import type { Repository } from "../../git/repository.ts";
 import type { Context } from "../context.ts";
 import { treesFolder } from "../create/place.ts";
+import { isStrangers, type Marker } from "../marker.ts";
 import { regenerableFolders } from "../regenerable.ts";
 import { fromRoot, INCLUDE_FILE, LINK_FILE, readManifest } from "./manifest.ts";
 import type { Search } from "./select.ts";
@@ -23,8 +24,9 @@ export interface SeedPlan {
 /** A warning is not worth a walk through a huge ignored folder. */
 const ADVICE_BUDGET = 20_000;
 
-export async function planSeeds(context: Context): Promise<SeedPlan> {
+export async function planSeeds(context: Context, marker?: Marker): Promise<SeedPlan> {
   const source = await seedSource(context.repo);
+  if (marker && isStrangers(marker)) return { source, links: [], copies: [] };
   const links = linkedFolders(context, source);
   return { source, links, copies: await includedFiles(context, source, links) };
 }

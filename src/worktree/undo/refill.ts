@@ -11,8 +11,9 @@ import { type Context, withRepositoryLock } from "../context.ts";
 import { parallelGit } from "../create/checkout.ts";
 import { installPushGuard } from "../create/push-guard.ts";
 import type { Position } from "../create/register.ts";
+import { refreshExcludes } from "../excludes.ts";
 import { fromBytes, onDisk, toBytes } from "../gate/raw-paths.ts";
-import { describeHookFailure, runHook } from "../hooks.ts";
+import { describeHookFailure, hookFor, runHook } from "../hooks.ts";
 import { applySeeds } from "../seed/apply.ts";
 import { seedSource } from "../seed/plan.ts";
 import { syncDependencies } from "../sync/sync.ts";
@@ -28,6 +29,7 @@ export async function refill(context: Context, tree: Tree, saved: Saved, { commi
   const { folder, record } = saved;
   reporter.step(`restoring ${tree.name}`);
   await unpack(join(folder, PARTS.admin), tree.adminDir);
+  await refreshExcludes(repo);
   // The saved HEAD may name another branch, or be in another ref format than the repository now has.
   if (branch !== null) await tree.git.text(["symbolic-ref", "HEAD", branchRef(branch)]);
   else await detachAt(tree, commit);
@@ -52,7 +54,7 @@ export async function prepare(context: Context, tree: Tree, saved: Saved, { bran
   await syncDependencies(context, tree).catch((error: unknown) => reporter.warn(messageOf(error)));
   const failure = await runHook(context, "created", tree, branch);
   if (failure) reporter.warn(describeHookFailure("created", failure));
-  if (config.agents.worktree.hooks.created) await unpackFiles(saved, tree);
+  if (hookFor(config, "created", tree.marker)) await unpackFiles(saved, tree);
 }
 
 /** What was still being written when the tree went is moved rather than copied, so that its writer can go on. */

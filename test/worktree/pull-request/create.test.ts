@@ -35,7 +35,7 @@ describe.for(Object.keys(FORGES))("through %s", (cli) => {
     expect(await refusal(world)).toMatchObject({ exitCode: 4, hint: expect.stringMatching(/login.*--branch/) });
     expect(await branchesAndTrees(world)).toBe(before);
     expect((await create(world, "--branch", "look")).pullRequest.review).toContain("--branch");
-    expect((await world.run("git", ["push"], { cwd: world.tree("pr-42") })).stderr).toContain("no upstream");
+    expect((await world.run("git", ["push"], { cwd: world.tree("pr-42") })).stderr).toContain("review-only");
   });
 
   test("once merged it proves its own commits, and no later one", async ({ world }) => {
@@ -83,7 +83,7 @@ test("a merge into another branch than the base proves nothing", async ({ world 
 test("without a forge the receipt says why it is review-only", async ({ world }) => {
   await world.sh("publish; git push -q origin main:refs/merge-requests/42/head");
   const { stdout } = await world.rimz("worktree", "new", "--from-pr", "42");
-  expect(stdout).toContain("review : pushes are not set up, because origin is not on a forge");
+  expect(stdout).toContain("review : git push goes nowhere, because origin is not on a forge");
 });
 
 test("each kind of bad input has its exit code, and leaves nothing", async ({ world }) => {

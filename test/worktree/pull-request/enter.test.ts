@@ -32,15 +32,35 @@ test("a launch returns to the tree that began the branch, and resumes there by n
   expect((await world.failure("agents", "resume", "--from-pr", "43")).exitCode).toBe(3);
 });
 
-test("a running team is reported, and its branch stays", async ({ world }) => {
+test("nobody joins a team that is on an old head, and its branch stays", async ({ world }) => {
   const pull = await openPullRequest(world);
   const team = () => world.rimz("teams", "forge", "--from-pr", "42", "--detach");
   await team();
+  expect((await team()).exitCode).toBe(0);
   const before = pull.head;
   await pull.update(FORCE_PUSH);
-  expect(await team()).toMatchObject({ exitCode: 0, stderr: expect.stringMatching(/stays there: .*@planner/) });
+  expect(await team()).toMatchObject({ exitCode: 5, stderr: expect.stringMatching(/cannot move: .*@planner/) });
+  expect((await launch(world)).stderr).toContain("--branch NAME");
   expect(await headOf(world, "pr-42")).toBe(before);
   expect((await world.json("pane", "list")).panes).toHaveLength(3);
+  expect((await launch(world, "--branch", "fresh")).exitCode).toBe(0);
+  expect(await headOf(world, "fresh")).toBe(pull.head);
+});
+
+test("a commit that the pull request has withdrawn does not pass for the user's own", async ({ world }) => {
+  const pull = await openPullRequest(world);
+  await pull.update("change . a.txt 9 withdrawn");
+  await world.json("worktree", "new", "--from-pr", "42");
+  await pull.update("git reset -q --hard HEAD^");
+  expect(await launch(world)).toMatchObject({ exitCode: 5, stderr: expect.stringContaining("pushed back") });
+});
+
+test("a tree that has left the branch is entered only while it has the head", async ({ world }) => {
+  const pull = await withTree(world);
+  await world.sh("git -C $TREES/pr-42 switch -qc aside");
+  expect((await launch(world)).exitCode).toBe(0);
+  await pull.update("change . a.txt 9 more");
+  expect(await launch(world)).toMatchObject({ exitCode: 5, stderr: expect.stringContaining("lacks its head") });
 });
 
 test("commits that are not pushed yet stay", async ({ world }) => {
@@ -57,7 +77,7 @@ test.for([
   const pull = await withTree(world);
   await pull.update(`put ${file} theirs; git add -f ${file}; git commit -qm more`);
   world.write(world.tree("pr-42", file), "mine");
-  expect(await launch(world)).toMatchObject({ exitCode: 0, stderr: expect.stringContaining("could not move") });
+  expect(await launch(world)).toMatchObject({ exitCode: 5, stderr: expect.stringContaining("cannot move") });
   expect(world.read(world.tree("pr-42", file))).toBe("mine");
 });
 

@@ -1,10 +1,10 @@
 import { RimzError } from "../../../base/errors.ts";
-import { ISOLATION_MODES } from "../../../config/tables/isolation.ts";
 import { settleSwarm } from "../../../swarm/settle.ts";
 import { startSwarm } from "../../../swarm/start.ts";
 import { viewOf } from "../../../swarm/view.ts";
 import { openContext } from "../../../worktree/open.ts";
 import { command } from "../../command.ts";
+import { ISOLATION_FLAGS, isolationFlags } from "../../isolation-flags.ts";
 import { detached, follow } from "../../swarm/follow.ts";
 
 export default command({
@@ -20,14 +20,7 @@ export default command({
     "idle-timeout": { describe: "End an agent that is idle for this long", value: "DURATION" },
     "test-timeout": { describe: "End tests that run for this long", value: "DURATION" },
     detach: { describe: "Start the candidates and return" },
-    isolation: {
-      describe: "Confine the agents and their tests: host, sandbox or docker",
-      value: "MODE",
-      complete: ISOLATION_MODES,
-    },
-    template: { describe: "The container template, for docker isolation", value: "NAME", complete: "template" },
-    firewall: { describe: "Let confined candidates reach only the allowed hosts" },
-    "no-firewall": { describe: "Let confined candidates reach any host" },
+    ...ISOLATION_FLAGS,
   },
   examples: [
     ["rimz swarm 'fix the race' --agents claude-auto,codex-auto --test-cmd 'npm test'", "Two agents, one winner"],
@@ -46,11 +39,7 @@ export default command({
       base: flags.base,
       idleTimeout: flags["idle-timeout"],
       testTimeout: flags["test-timeout"],
-      isolation: {
-        mode: flags.isolation,
-        template: flags.template,
-        firewall: flags.firewall || (flags["no-firewall"] ? false : undefined),
-      },
+      isolation: isolationFlags(flags),
     });
     reporter.settle();
     return flags.detach ? detached(viewOf(context.repo, await settleSwarm(context, id))) : follow(context, id, format);

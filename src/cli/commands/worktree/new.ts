@@ -2,10 +2,12 @@ import { shortPath } from "../../../base/paths.ts";
 import { labelOf } from "../../../forge/remote.ts";
 import { createTree } from "../../../worktree/create/create.ts";
 import { previewTree } from "../../../worktree/create/preview.ts";
+import { isStrangers } from "../../../worktree/marker.ts";
 import { openContext, purposeOf } from "../../../worktree/open.ts";
 import { previewPullRequest } from "../../../worktree/pull-request/enter.ts";
 import { describeDestination, type Pull } from "../../../worktree/pull-request/look-up.ts";
 import { planPullRequest } from "../../../worktree/pull-request/plan.ts";
+import { describeWithheld } from "../../../worktree/pull-request/trust.ts";
 import { command } from "../../command.ts";
 import { receipt } from "../../output.ts";
 import { TREE_FLAGS, treeRequest } from "../../tree-flags.ts";
@@ -35,6 +37,7 @@ export default command({
     const destination = plan?.pull.destination;
     const { name, path, marker } = tree;
     const base = { ref: baseLabel, commit: marker.base_ref };
+    const withheld = await describeWithheld(context, tree);
     return {
       data: {
         name,
@@ -45,7 +48,7 @@ export default command({
         linked,
         port: marker.port,
         hookRan,
-        pullRequest: plan ? summaryOf(plan.pull) : null,
+        pullRequest: plan ? { ...summaryOf(plan.pull), trusted: !isStrangers(marker) } : null,
       },
       text: receipt(`created ${name}`, [
         ["path", shortPath(path)],
@@ -54,6 +57,7 @@ export default command({
         ["seeded", seeded > 0 && `${seeded} file(s) from .worktreeinclude`],
         ["linked", linked > 0 && `${linked} dir(s) from .worktreelink`],
         ["hook", hookRan && "worktree.created ran"],
+        ["without", withheld],
         ["next", `rimz agents <spec> -w ${name}    or    rimz worktree cd ${name}`],
       ]),
     };

@@ -1,0 +1,103 @@
+import { join } from "node:path";
+// A stranger's code can read whatever is put beside it, and a hook may run it. So its tree gets no seed, link or
+// `created` hook until the user says so, and that word is for the commits that were there at the time.
+import { RimzError } from "../../base/errors.ts";
+import { entryAt } from "../../base/files.ts";
+import { silent } from "../../base/reporter.ts";
+import { plural } from "../../base/text.ts";
+import type { Context } from "../context.ts";
+import type { StartRequest } from "../create/start.ts";
+import { describeHookFailure, runHook } from "../hooks.ts";
+import { isStrangers, updateMarker } from "../marker.ts";
+import { applySeeds, hideSeeds, readSeeds } from "../seed/apply.ts";
+import { planSeeds, type SeedPlan } from "../seed/plan.ts";
+import type { Tree } from "../trees.ts";
+import type { Pull } from "./look-up.ts";
+
+const NAMES_SHOWN = 3;
+
+/** For a new tree. It asks only if there is something to withhold. */
+export async function isVouchedFor(context: Context, pull: Pull, { trustPr, dryRun }: StartRequest): Promise<boolean> {
+  if (!pull.isStrangers || trustPr) return true;
+  const { confirm } = context.reporter;
+  const setup = confirm && !dryRun && (await describeSetup(context));
+  if (!setup) return false;
+  return confirm(
+    `Pull request ${pull.number} is a stranger's. Its code could read your secrets, or be run by a hook.\nGive it ${setup}?`,
+  );
+}
+
+/** What a receipt says about a stranger's tree, if it went without anything. */
+export async function describeWithheld(context: Context, { marker }: Pick<Tree, "marker">): Promise<string | null> {
+  const setup = isStrangers(marker) && (await describeSetup(context));
+  return setup ? `${setup}, since the pull request is a stranger's; launch with --trust-pr to add them` : null;
+}
+
+/** For a tree that is about to move to the pull request's head. Throws if it holds seeds that it may then not have. */
+export async function isStillVouchedFor(
+  { reporter }: Context,
+  pull: Pull,
+  tree: Tree,
+  { trustPr }: StartRequest,
+): Promise<boolean> {
+  // A tree that went without is vouched for only once it has been given the rest.
+  if (!pull.isStrangers || trustPr) return tree.marker.vouched !== false;
+  const held = describeSeeds(seedsIn(tree));
+  if (held.length === 0) return false;
+  const risk = `${tree.name} holds ${held.join(" and ")}, and pull request ${pull.number} has new commits by a stranger`;
+  if (await reporter.confirm?.(`${risk}.\nBring them in?`)) return true;
+  throw new RimzError(
+    "NEEDS_CONFIRMATION",
+    risk,
+    `pass --trust-pr, add --branch NAME for a separate checkout, or enter this one as it is with -w ${tree.name} in place of --from-pr`,
+  );
+}
+
+/** Gives a tree what it went without. The caller holds its lock. */
+export async function addWithheld(context: Context, stranger: Tree): Promise<void> {
+  const tree = { ...stranger, marker: { ...stranger.marker, vouched: true } };
+  await applySeeds(context, tree, await planSeeds(context));
+  const failure = await runHook(context, "created", tree);
+  if (failure)
+    throw new RimzError(
+      "HOOK_FAILED",
+      describeHookFailure("created", failure),
+      "fix agents.worktree.hooks.created, and launch with --trust-pr again",
+    );
+  updateMarker(stranger, { vouched: true });
+}
+
+/** New commits may have changed the ignore rules, and `git add` would then take a seed. */
+export async function requireSeedsHidden({ repo }: Context, tree: Tree): Promise<void> {
+  const { source, copies } = seedsIn(tree);
+  const exposed = await hideSeeds(repo, tree, source, copies);
+  if (exposed.length === 0) return;
+  throw new RimzError(
+    "DIRTY",
+    `the pull request's .gitignore would have git commit ${shortList(exposed)}, seeded from the main checkout`,
+    `move that out of ${tree.path}, and launch again`,
+  );
+}
+
+function seedsIn(tree: Tree): SeedPlan {
+  const { source, copies, links } = readSeeds(tree);
+  const isThere = (path: string) => entryAt(join(tree.path, path)) !== undefined;
+  return { source, copies: copies.filter(isThere), links: links.filter(isThere) };
+}
+
+async function describeSetup(context: Context): Promise<string> {
+  const hook = context.config.agents.worktree.hooks.created ? ["the created hook"] : [];
+  return [...describeSeeds(await planSeeds({ ...context, reporter: silent })), ...hook].join(" and ");
+}
+
+function describeSeeds({ copies, links }: SeedPlan): string[] {
+  return [
+    ...(copies.length > 0 ? [`your seeds (${shortList(copies)})`] : []),
+    ...(links.length > 0 ? [`your links (${shortList(links)})`] : []),
+  ];
+}
+
+function shortList(paths: string[]): string {
+  const more = paths.length > NAMES_SHOWN ? [plural(paths.length - NAMES_SHOWN, "other")] : [];
+  return [...paths.slice(0, NAMES_SHOWN), ...more].join(", ");
+}
