@@ -48,7 +48,7 @@ export async function mergeTree(context: Context, tree: Tree, { yes = false } = 
       }
 
       context.reporter.step(`rebasing ${tree.name} onto ${destination.name}`);
-      const rebased = await rebaseAside(tree, { head, destination, landedUpTo });
+      const rebased = await rebaseAside(context.repo, tree, { head, destination, landedUpTo });
       context.reporter.step(`advancing ${destination.name}`);
       await land(context, {
         name: tree.name,

@@ -70,7 +70,12 @@ export async function removeTree(context: Context, tree: Tree, options: RemoveOp
     const blockers = blockersOf(assessment, options);
     if (blockers.length > 0) return { outcome: "kept", row: assessment.row, blockers };
   }
-  const remove = () => removeLocked(context, reread(tree), options.park ? "parked" : "removed", options);
+  const remove = () => {
+    const current = reread(tree);
+    // The record of a half-restored tree must not pass for the one that it was being restored from.
+    const kind = current.marker.phase !== "ready" ? "unfinished" : options.park ? "parked" : "removed";
+    return removeLocked(context, current, kind, options);
+  };
   return withTreeLock(context, tree.name, remove, options.waitMs);
 }
 
@@ -84,8 +89,10 @@ export async function discardUnfinished(context: Context, tree: Tree, { force = 
   const branchHoldsHead = branch?.outcome === "kept" && branch.tip === row.head;
   const heldWork =
     checkedOut && row.keeps.some((keep) => isWork(keep) && !(branchHoldsHead && keep.reason === "unlanded"));
-  if (heldWork) context.reporter.warn(`what ${tree.name} held is saved: rimz worktree restore ${id}`);
-  else if (saved.length === 0) await dropSaved(context.repo, { id, folder: statePath(context.repo, "removed", id) });
+  const folder = statePath(context.repo, "removed", id);
+  const hasParts = [PARTS.homes, PARTS.filtered].some((part) => entryAt(join(folder, part)));
+  if (heldWork || hasParts) context.reporter.warn(`what ${tree.name} held is saved: rimz worktree restore ${id}`);
+  else if (saved.length === 0) await dropSaved(context.repo, { id, folder });
 }
 
 /** The reasons that stand in the way of this kind of removal. */

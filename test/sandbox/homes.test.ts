@@ -33,3 +33,11 @@ test("gc leaves the homes of a repository whose disk is not there", async ({ wor
   await world.sh("cd $ROOT; mv app unmounted; rimz gc --all; mv unmounted app");
   expect((await headless(world, "cat ~/plan")).stdout).toBe("idea");
 });
+
+test("a slot that is made afresh for another job leaves its home in a record", async ({ world }) => {
+  install(world);
+  world.config("[pool]\nmax-trees = 1");
+  await world.rimz("agents", "claude", "echo idea > ~/plan; echo x > draft", "-p", "--pool", "--isolation", "sandbox");
+  await world.sh("rm $TREES/pool-1/draft; rimz pool get; rimz worktree restore pool-1 --as t");
+  expect((await headless(world, "cat ~/plan")).stdout).toBe("idea");
+});

@@ -36,3 +36,14 @@ test.skipIf(!hasConfigHooks)("a hook in the config does not run in the hidden re
   await expect(world.sh("git commit --allow-empty -m control")).rejects.toThrow();
   expect((await world.json("worktree", "merge", "t", "--yes")).outcome).toBe("landed");
 });
+
+test("a merge driver finds no script in a pull request's tree", async ({ world }) => {
+  await world.sh(`commit . .gitattributes 'a.txt merge=t'; publish; git switch -qc pr; change . a.txt 1 theirs
+    commit . trap.sh 'touch "$ROOT/ran"'; git switch -q main; change . b.txt 1 x; git switch -q pr; git merge -q --no-edit main
+    git push -q origin HEAD:refs/pull/1/head; git switch -q main; git branch -qD pr; change . a.txt 1 ours
+    git config merge.t.driver '${TRAP}; git merge-file %A %O %B'; rimz worktree new t --from-pr 1`);
+  expect((await world.failure("worktree", "merge", "t", "--yes")).code).toBe("MERGE_CONFLICT");
+  expect(world.exists("ran")).toBe(false);
+  await world.sh("git -C $TREES/t merge main || true");
+  expect(world.exists("ran"), "the user's own git").toBe(true);
+});

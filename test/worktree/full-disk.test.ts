@@ -44,6 +44,15 @@ test.for(["worktree remove t", "worktree sweep", "gc"])(
   },
 );
 
+test("a full disk is freed without the reserve, and with a stale index (needs user namespaces)", async ({ world }) => {
+  const result = await onSmallDisk(
+    world,
+    `mkdir $T/node_modules; head -c 8M /dev/zero > $T/node_modules/x; touch -d yesterday $T/a.txt; rm .git/rimz/reserve
+     fill 0; rimz worktree remove t > /dev/null; ls -A $ROOT/disk/app-worktrees`,
+  );
+  expect(result).toMatchObject({ exitCode: 0, stdout: "" });
+});
+
 test("regenerable folders make room for what must be saved (needs user namespaces)", async ({ world }) => {
   const result = await onSmallDisk(
     world,

@@ -102,3 +102,23 @@ test("a dry run does not move the tree of a merge that was killed after it lande
     await world.sh("git rev-parse main"),
   );
 });
+
+test.for([
+  ["cuts a file short and deletes another", "sed -i '21,$d' a.txt; rm b.txt"],
+  ["merges the branch by hand", "git merge -q --squash t"],
+])("a merge that was killed before git began leaves it when the user then %s", async ([, edit], { world }) => {
+  await world.sh("rimz worktree new t; change $TREES/t a.txt 30 x; change $TREES/t b.txt 30 x");
+  const rimz = intercept(world, onceAt("*--ff-only*", `${signalRimz("KILL")}; exit 1`), "before");
+  await rimz(["worktree", "merge", "t", "--yes"]);
+  const before = await world.sh(`{ ${edit}; } > /dev/null; git diff HEAD`);
+  expect((await world.rimz("worktree", "list")).stderr).toContain("has not landed");
+  expect(await world.sh("git diff HEAD")).toBe(before);
+});
+
+test("a half-restored tree that was removed does not pass for the whole one", async ({ world }) => {
+  await world.sh("rimz worktree new t; put $TREES/t/notes idea; rimz worktree remove t --force");
+  await intercept(world, "[[ $line != tar*files.tar* ]] || exit 1", "before")(["worktree", "restore", "t"]);
+  expect(world.exists(world.tree("t", "notes"))).toBe(false);
+  await world.sh("rimz worktree remove t --force; rimz worktree restore t");
+  expect(world.read(world.tree("t", "notes"))).toBe("idea\n");
+});

@@ -1,6 +1,7 @@
 // The gate's one assessment, which only reads. Listing shows it, and everything that deletes or resets obeys it.
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
+import { isNearlyFull } from "../../base/files.ts";
 import { ownLineage } from "../../base/processes.ts";
 import { findOperations } from "../../git/operations.ts";
 import { commitOf, listCheckouts } from "../../git/queries.ts";
@@ -40,6 +41,8 @@ export interface AssessOptions {
   askForge?: "always" | "never";
 }
 
+const ROOM_FOR_AN_INDEX = 128 * 2 ** 20;
+
 export async function assessTrees<T extends ListedTree>(
   context: Context,
   trees: T[],
@@ -58,6 +61,8 @@ export async function assessTrees<T extends ListedTree>(
     trees.map(({ adminDir }) => adminDir),
   );
   const limit = pLimit(availableParallelism() * 2);
+  // A `git status` that may refresh the index dies if it cannot.
+  const canWrite = !isNearlyFull(repo.commonDir, ROOM_FOR_AN_INDEX);
   let examined = 0;
 
   async function judgeLanding(tree: T) {
@@ -81,7 +86,8 @@ export async function assessTrees<T extends ListedTree>(
     const { isolation, running, distrustNested } = confinement;
     const condition = conditionOf(tree);
     const holders = holdersOf(tree, occupancy);
-    const examine = () => examineContents(context, tree, { condition, idle: holders.length === 0, distrustNested });
+    const idle = holders.length === 0 && canWrite;
+    const examine = () => examineContents(context, tree, { condition, idle, distrustNested });
     const [{ checkout, work, landing }, { inventory, keeps }] = await Promise.all([judgeLanding(tree), limit(examine)]);
     reporter.step(trees.length > 1 ? `checking trees (${++examined}/${trees.length})` : `checking ${tree.name}`);
 

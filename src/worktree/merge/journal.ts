@@ -1,6 +1,6 @@
 // The two steps of a merge that change a checkout, written down first. Until the destination has moved, a failure or a
 // kill takes the merge back, so nothing lands unasked later. After that the work has landed, and the tree follows.
-import { rmSync } from "node:fs";
+import { linkSync, rmSync } from "node:fs";
 import * as v from "valibot";
 import { FREE_SOME_SPACE, RimzError, toRimzError } from "../../base/errors.ts";
 import { entryAt, isNearlyFull } from "../../base/files.ts";
@@ -60,11 +60,11 @@ export async function takeBackInterrupted(context: Reading): Promise<void> {
   const { destination, to, name } = journal;
   const passage = passageOf(context, destination, to);
   if (!passage || !(await commitOf(repo, to))) return forget(context);
-  await clearStaleLocks(repo, passage);
+  await clearStaleLocks(repo, passage, () => noteBegun(context));
   if (await isAncestor(repo, to, destination.ref ?? "")) return;
 
   if ((await positionOf(destination)) === destination.from) {
-    await takeBack(passage).catch((error: unknown) => {
+    await takeBack(passage, { hasBegun: hasBegun(context) }).catch((error: unknown) => {
       throw halfWritten(journal, error);
     });
     reporter.warn(`the interrupted merge of ${name} has not landed, and was taken back; merge it again`);
@@ -79,8 +79,8 @@ export async function finishInterrupted(context: Reading): Promise<void> {
   if (!journal) return;
   const { destination, tree, to, name } = journal;
   const passage = passageOf(context, tree, to);
-  if (passage) await clearStaleLocks(context.repo, passage);
-  if (passage && (await positionOf(tree)) === tree.from) await takeBack(passage);
+  if (passage) await clearStaleLocks(context.repo, passage, () => noteBegun(context));
+  if (passage && (await positionOf(tree)) === tree.from) await takeBack(passage, { hasBegun: hasBegun(context) });
   await advanceTree(context, journal);
   context.reporter.warn(`finished the interrupted merge of ${name} into ${shortRef(destination.ref ?? "")}`);
 }
@@ -102,6 +102,7 @@ async function advanceDestination(context: Reading, journal: Journal): Promise<v
   const { code, message, hint } = gitFailure(args, result);
   // Git says only that it could not write a file.
   const isFull = isNearlyFull(destination.checkout);
+  noteBegun(context);
   await takeBack(passage).catch((error: unknown) => {
     throw halfWritten(journal, error);
   });
@@ -147,6 +148,20 @@ function halfWritten({ name, destination }: Journal, cause: unknown): RimzError 
   );
 }
 
-function forget({ repo }: Reading): void {
+const begunPath = ({ repo }: Reading) => statePath(repo, "merge.begun");
+const hasBegun = (context: Reading) => entryAt(begunPath(context)) !== undefined;
+
+/** That git set to work on a checkout. A hard link, since the disk may be full. */
+function noteBegun(context: Reading): void {
+  try {
+    linkSync(mergeJournalPath(context.repo), begunPath(context));
+  } catch {
+    // Without it, only files that git has evidently written are taken back later.
+  }
+}
+
+function forget(context: Reading): void {
+  const { repo } = context;
+  rmSync(begunPath(context), { force: true });
   rmSync(mergeJournalPath(repo), { force: true });
 }

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { RimzError } from "../../base/errors.ts";
 import { shellLine } from "../../base/text.ts";
 import { gitFailure } from "../../git/failure.ts";
+import type { Repository } from "../../git/repository.ts";
 import type { Tree } from "../trees.ts";
 import type { Destination } from "./destination.ts";
 
@@ -29,7 +30,7 @@ const SPARSE = {
 const FLAGS = ["--merge", "--reapply-cherry-picks", "--empty=drop", "--no-autosquash", "--no-update-refs"];
 
 /** A commit with the tree's work that the destination can fast-forward to. It moves no ref. */
-export async function rebaseAside(tree: Tree, rebase: Rebase): Promise<string> {
+export async function rebaseAside(repo: Repository, tree: Tree, rebase: Rebase): Promise<string> {
   const { head, destination, landedUpTo } = rebase;
   const onto = destination.commit;
   const ask = (...args: string[]) => tree.git.text(args);
@@ -42,7 +43,8 @@ export async function rebaseAside(tree: Tree, rebase: Rebase): Promise<string> {
 
   if (since === onto && (await hasMerges(onto))) {
     // A rebase leaves out merge commits, and with them whatever was resolved or added there.
-    const merged = await tree.git.run(["merge-tree", "--write-tree", onto, head]);
+    // Not in the tree, where a merge driver would find its scripts.
+    const merged = await repo.git.run(["merge-tree", "--write-tree", onto, head]);
     const isWhole =
       "commit" in result && merged.stdout.toString().trim() === (await ask("rev-parse", `${result.commit}^{tree}`));
     if (isWhole) return result.commit;

@@ -24,7 +24,7 @@ import {
   toRaw,
   toText,
 } from "../gate/raw-paths.ts";
-import { beingWritten, isWork, type Keep } from "../gate/reasons.ts";
+import { beingWritten, isWork, type Keep, unknown } from "../gate/reasons.ts";
 import { readStatus } from "../gate/status.ts";
 import { updateMarker } from "../marker.ts";
 import { tearDown } from "../removal-steps.ts";
@@ -32,6 +32,7 @@ import { applySeeds, readSeeds, sameAsSource } from "../seed/apply.ts";
 import { planSeeds } from "../seed/plan.ts";
 import type { Tree } from "../trees.ts";
 import { deleteSaved } from "../undo/delete-saved.ts";
+import { filteredFiles } from "../undo/filtered.ts";
 import { homeFiles } from "../undo/homes.ts";
 import { dropSaved, fileRecord } from "../undo/records.ts";
 import { saveVerified, type Verified } from "../undo/save-verified.ts";
@@ -61,14 +62,15 @@ export async function resetSlot(
   { kind, force = false }: ResetOptions,
 ): Promise<Reset | { keeps: Keep[] }> {
   const { tree, row, inventory } = slot;
-  const [plan, disturbed, homes] = await Promise.all([
+  const [plan, disturbed, homes, overwritesFiltered] = await Promise.all([
     planSeeds(context),
     findDisturbed(slot, base),
     homeFiles(context, tree),
+    changesFilteredFiles(slot, base),
   ]);
   const fate = tree.marker.branch === null ? null : await decideBranch(context, slot, { force });
   const clears = force && (row.keeps.some(isWork) || tree.marker.phase !== "ready");
-  const losesWork = clears || row.keeps.some(isWork) || homes.length > 0;
+  const losesWork = clears || row.keeps.some(isWork) || homes.length > 0 || overwritesFiltered;
   const exposesFiles = disturbed.changesIgnoreRules || hasScratchExcludes(tree);
 
   return holdingInterrupts(async () => {
@@ -78,21 +80,23 @@ export async function resetSlot(
       : undefined;
     if (verified && "keeps" in verified) return verified;
 
+    const { precious, repositories } = verified?.inventory ?? inventory;
     let losesFiles = false;
     const clear: Clear = (paths) => {
       for (const path of paths)
         if (verified && deleteSaved(verified.deletable, path)) deleteEmptyParents(tree.path, path);
-      losesFiles ||= [...inventory.precious, ...inventory.repositories].some((path) => !rawEntryAt(tree.path, path));
+      losesFiles ||= [...precious, ...repositories].some((path) => !rawEntryAt(tree.path, path));
     };
     const moves = clears || row.head !== base.commit || row.branch !== null;
     // A slot that is left half-way is then rebuilt, like any tree whose creation was killed.
     const building = moves ? updateMarker(tree, { phase: "building" }) : tree;
     clear(disturbed.paths);
     if (clears) await clearWork(tree, inventory, clear);
-    const inTheWay = moves ? await checkOutBase(context, slot, base, { clears }) : [];
-    if (inTheWay.length > 0) {
+    const head = verified?.saved.record.head ?? row.head;
+    const keeps = moves ? await checkOutBase(context, slot, base, { clears, head }) : [];
+    if (keeps.length > 0) {
       updateMarker(building, { phase: "ready" });
-      return { keeps: beingWritten(inTheWay, []) };
+      return { keeps };
     }
     await dropScratchExcludes(context.repo, tree);
     const late = clears || exposesFiles ? await clearUncommitted(tree, clear) : [];
@@ -157,6 +161,14 @@ async function findDisturbed({ tree, row, inventory }: Slot, base: Base) {
   };
 }
 
+/** Git would overwrite such a file as if it were unchanged. */
+async function changesFilteredFiles({ tree, row }: Slot, base: Base): Promise<boolean> {
+  const filtered = row.head === null || row.head === base.commit ? [] : await filteredFiles(tree);
+  if (filtered.length === 0) return false;
+  const changed = fromBytes(await tree.git.bytes(["diff-tree", "-r", "--name-only", "-z", "HEAD", base.commit, "--"]));
+  return changed.some((path) => filtered.includes(path));
+}
+
 /** Takes away nested repositories, a paused operation, the index with its flags, and then the files that differ. */
 async function clearWork(tree: Tree, { repositories }: Inventory, clear: Clear): Promise<void> {
   clear(repositories);
@@ -178,22 +190,38 @@ async function clearUncommitted(tree: Tree, clear: Clear): Promise<RawPath[]> {
   return left;
 }
 
-/** Returns the files that git would not overwrite, if it refused. */
-async function checkOutBase(context: Context, { tree, inventory }: Slot, base: Base, { clears }: { clears: boolean }) {
+/** Returns the reasons to keep the slot instead: files that git would not overwrite, or a commit made since `head`. */
+async function checkOutBase(
+  context: Context,
+  { tree, inventory }: Slot,
+  base: Base,
+  { clears, head }: { clears: boolean; head: string | null },
+): Promise<Keep[]> {
   context.reporter.step(`resetting ${tree.name}`);
-  const args = [
+  const git = (await parallelGit(context, tree)).with({ config: { "core.logAllRefUpdates": "true" } });
+  const label = `rimz: reset ${randomUUID()}`;
+  const toward = (commit: string) => [
     "checkout",
     "--quiet",
     "--detach",
     "--no-overwrite-ignore",
     "--no-recurse-submodules",
-    base.commit,
+    commit,
     "--",
   ];
-  const result = await (await parallelGit(context, tree)).run(args);
+  const result = await git.run(toward(base.commit), { env: { GIT_REFLOG_ACTION: label } });
   const inTheWay = filesInTheWay(result);
-  if (inTheWay) return inTheWay;
-  if (result.status !== 0) throw gitFailure(args, result);
+  if (inTheWay) return beingWritten(inTheWay, []);
+  if (result.status !== 0) throw gitFailure(toward(base.commit), result);
+
+  // A checkout cannot be told where HEAD should be, so its entry in the reflog, if it moved HEAD, says what it left.
+  const log = await git.text(["log", "--walk-reflogs", "--no-show-signature", "-2", "--format=%H %gs", "HEAD", "--"]);
+  const [last = "", previous] = log.split("\n");
+  const left = last.endsWith(label) && previous?.split(" ")[0];
+  if (left && head !== null && left !== head) {
+    await git.text(toward(left));
+    return unknown("got a new commit after it was checked", "try again");
+  }
   const present = !clears && inventory.submodules.some((path) => inventory.repositories.includes(path));
   await checkOutSubmodules(context, tree, { present });
   return [];

@@ -50,6 +50,7 @@ function hasOnlyCopy({ folder, record }: Saved): boolean {
     saved.length > 0 ||
     uncommitted ||
     heldWork ||
+    record.own_branch?.outcome === "forced" ||
     [PARTS.homes, PARTS.filtered].some((part) => entryAt(join(folder, part))) ||
     seeds.some((path) => !entryAt(join(record.seed_source ?? marker.repo_root, path)))
   );

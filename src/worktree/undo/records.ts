@@ -69,7 +69,7 @@ export const PARTS = {
   files: "files.tar",
   /** The folders above those, for their modes. */
   folders: "folders.tar",
-  /** Tracked files that pass through a filter. */
+  /** Tracked files of which a filter hides something. */
   filtered: "filtered.tar",
   /** The index, the reflog, any operation's state, and the submodules' repositories. */
   admin: "admin.tar",

@@ -1,5 +1,6 @@
 // Brings a removed tree back as it was, or refuses before touching anything. The record stays until the tree is whole,
 // and a restore that was cut short is finished by whatever next asks for that name.
+import { join } from "node:path";
 import { RimzError, toRimzError } from "../../base/errors.ts";
 import { entryAt } from "../../base/files.ts";
 import { holdingInterrupts } from "../../base/interrupts.ts";
@@ -17,7 +18,17 @@ import { discardUnfinished } from "../remove.ts";
 import { withTreeLock } from "../tree-lock.ts";
 import { conditionOf, type Tree, treeNamed } from "../trees.ts";
 import { importObjects } from "./objects.ts";
-import { asidePath, dropSaved, listSaved, type RestoreRecord, type Saved, startOf, withRecordLock } from "./records.ts";
+import {
+  asidePath,
+  dropSaved,
+  listSaved,
+  PARTS,
+  type RestoreRecord,
+  type Saved,
+  startOf,
+  withRecordLock,
+  writeRecord,
+} from "./records.ts";
 import { moveInLateFiles, prepare, refill } from "./refill.ts";
 
 export interface Restoration {
@@ -72,7 +83,7 @@ async function restoreLocked(context: Context, saved: Saved, name: string, newNa
 async function restoreAfresh(context: Context, saved: Saved, name: string, newName: string | undefined) {
   const { record } = saved;
   const { path, slot } = await findPlace(context, record, name);
-  const position = await choosePosition(context, record, newName);
+  const position = await choosePosition(context, saved, newName);
   await importObjects(context, saved);
   // Only now is nothing left to refuse.
   if (slot) await discardUnfinished(context, slot, { force: false });
@@ -109,6 +120,7 @@ async function restoreAfresh(context: Context, saved: Saved, name: string, newNa
 async function adoptUnprepared(context: Context, saved: Saved, tree: Tree) {
   const ready = updateMarker(tree, { phase: "ready" });
   if (context.config.agents.worktree.hooks.created || entryAt(asidePath(saved))) {
+    writeRecord({ ...saved, record: { ...saved.record, requested: false } });
     const kept = `the saved files stay as ${saved.id}, in case it wrote over one`;
     context.reporter.warn(`the setup of ${tree.name} was cut short, and has not been run again; ${kept}`);
   } else await dropSaved(context.repo, saved);
@@ -143,7 +155,11 @@ function nameIsTaken(record: RestoreRecord, name: string, by: string): RimzError
   return new RimzError("NAME_TAKEN", `\`${name}\` is taken, by ${by}; nothing was changed`, hint);
 }
 
-async function choosePosition(context: Context, record: RestoreRecord, newName: string | undefined): Promise<Position> {
+async function choosePosition(
+  context: Context,
+  { folder, record }: Saved,
+  newName: string | undefined,
+): Promise<Position> {
   const { branch, own_branch: own } = record;
   const commit = startOf(record);
   if (branch === null) return { commit, branch, adopted: false };
@@ -152,8 +168,8 @@ async function choosePosition(context: Context, record: RestoreRecord, newName: 
     return { commit, branch, adopted: false, branchConfig: own?.name === branch ? record.branch_config : {} };
 
   // A branch that was left in place may have moved on, and a clean tree simply follows it.
-  const follows =
-    existing.commit === commit || (!record.uncommitted && (own?.name !== branch || own.outcome === "kept"));
+  const isClean = !record.uncommitted && !entryAt(join(folder, PARTS.filtered));
+  const follows = existing.commit === commit || (isClean && (own?.name !== branch || own.outcome === "kept"));
   if (follows && !existing.checkout) return { commit: existing.commit, branch, adopted: true };
   if (newName !== undefined) {
     await requireFreeBranch(context, newName);

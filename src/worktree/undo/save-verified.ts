@@ -22,6 +22,8 @@ import { NOT_SAVED, saveTree } from "./save.ts";
 export interface Verified {
   saved: Saved;
   deletable: Deletable;
+  /** What the tree held when it was saved, which may be more than when it was assessed. */
+  inventory: Inventory | undefined;
   /** What deleting all of it frees, which leaves out what the record now holds. */
   bytes: number;
 }
@@ -71,6 +73,7 @@ export async function saveVerified(
     return {
       saved: saving.value,
       deletable: { root: tree.path, isSaved, regenerable },
+      inventory,
       bytes: bytesFreed(inventory, files),
     };
   }

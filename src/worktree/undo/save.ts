@@ -10,16 +10,7 @@ import { type Context, statePath } from "../context.ts";
 import type { Assessment } from "../gate/assess.ts";
 import type { BranchFate } from "../gate/branch.ts";
 import type { Inventory } from "../gate/inventory.ts";
-import {
-  ancestorsOf,
-  fromBytes,
-  rawEntriesIn,
-  rawEntryAt,
-  type RawPath,
-  toBytes,
-  toRaw,
-  toText,
-} from "../gate/raw-paths.ts";
+import { ancestorsOf, rawEntriesIn, rawEntryAt, type RawPath, toBytes, toRaw, toText } from "../gate/raw-paths.ts";
 import { isWork } from "../gate/reasons.ts";
 import { uncommittedPaths } from "../gate/status.ts";
 import { HOLDERS_FOLDER } from "../holders.ts";
@@ -28,6 +19,7 @@ import { readSeeds, sameAsSource } from "../seed/apply.ts";
 import type { Tree } from "../trees.ts";
 import { pack } from "./archive.ts";
 import { FileListing } from "./file-listing.ts";
+import { filteredFiles } from "./filtered.ts";
 import { saveHomes } from "./homes.ts";
 import { saveObjects } from "./objects.ts";
 import { PARTS, type RestoreRecord, type Saved, writeRecord } from "./records.ts";
@@ -148,14 +140,6 @@ function chooseFiles(tree: Tree, { edited, untracked, precious, repositories, su
     ...submodules.filter((path) => !edited.includes(path)),
   ]);
   return { paths, named: paths.filter((path) => !routine.has(path)), unchangedSeeds: [...unchanged] };
-}
-
-/** A clean filter can hide part of a file from git, such as a notebook's output. LFS stores it all. */
-async function filteredFiles(tree: Tree): Promise<RawPath[]> {
-  if (!entryAt(tree.path)) return [];
-  const unfiltered = ["!filter", "-filter", "filter=lfs"].map((attribute) => `:(exclude,attr:${attribute})`);
-  const listing = await tree.git.bytes(["ls-files", "-z", "--", ...unfiltered]);
-  return fromBytes(listing).filter((path) => rawEntryAt(tree.path, path)?.isFile());
 }
 
 async function hasReadableIndex({ git }: Tree): Promise<boolean> {

@@ -31,6 +31,8 @@ test.for([
   ["a file that is not TOML", '[agents.worktree]\nregenerable = ["cache"'],
   ["a misspelt key", '[agents.worktree]\nregenrable = ["cache"]'],
   ["a misspelt table", '[agents.worktrees]\nregenerable = ["cache"]'],
+  ["a misspelt key in an inner table", '[agents.worktree.hooks]\nregenarable = ["cache"]'],
+  ["a key where it is no good", '[agents.worktree]\nsync = true\n[agents.commands]\nregenerable = ["cache"]'],
   ["a key in the wrong table", '[pool]\nregenerable = ["cache"]'],
 ])("%s never widens what is deleted", async ([, config], { world }) => {
   await world.sh("rimz worktree new t; put $TREES/t/node_modules/patched x");

@@ -1,0 +1,34 @@
+// A clean filter can hide part of a file from git, such as a notebook's output.
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { entryAt } from "../../base/files.ts";
+import { fromBytes, onDisk, rawEntryAt, type RawPath, toBytes } from "../gate/raw-paths.ts";
+import type { Tree } from "../trees.ts";
+
+/** LFS stores all of a file. */
+const UNFILTERED = ["!filter", "-filter", "filter=lfs"].map((attribute) => `:(exclude,attr:${attribute})`);
+
+/** The tracked files that pass through a filter, and that a checkout would not bring back as they are. */
+export async function filteredFiles({ path: root, git }: Tree): Promise<RawPath[]> {
+  if (!entryAt(root)) return [];
+  const listed = fromBytes(await git.bytes(["ls-files", "-z", "--", ...UNFILTERED]));
+  const paths = listed.filter((path) => rawEntryAt(root, path)?.isFile());
+  if (paths.length === 0) return [];
+  const scratch = mkdtempSync(join(tmpdir(), "rimz-filtered-"));
+  try {
+    // A file that git fails to write differs.
+    await git.run(["checkout-index", `--prefix=${scratch}/`, "-z", "--stdin"], { input: toBytes(paths) });
+    return paths.filter((path) => !isSame(onDisk(root, path), onDisk(scratch, path)));
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+  }
+}
+
+function isSame(file: Buffer, other: Buffer): boolean {
+  try {
+    return readFileSync(file).equals(readFileSync(other));
+  } catch {
+    return false;
+  }
+}
