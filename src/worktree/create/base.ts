@@ -4,6 +4,7 @@ import { plural } from "../../base/text.ts";
 import { type Branch, type Branches, readBranches, trunkOf } from "../../git/branches.ts";
 import { branchRef, commitOf, shortRef } from "../../git/queries.ts";
 import { type Context, withRepositoryLock } from "../context.ts";
+import { refuseStrangersBranch } from "../pull-request/strangers-branch.ts";
 
 export interface Base {
   /** As people write it: `main`, `origin/main`, a tag or a commit. */
@@ -16,6 +17,8 @@ export interface Base {
 export interface BaseRequest {
   base?: string | undefined;
   noFetch?: boolean;
+  /** The user's word that a stranger's pull request may have the seeds, the links and the `created` hook. */
+  trustPr?: boolean;
   /** A team fetches the trunk first, and starts from it unless a base is chosen. */
   team?: boolean;
 }
@@ -24,7 +27,7 @@ export const NETWORK_TIMEOUT_MS = 120_000;
 
 export async function resolveBase(
   context: Context,
-  { base, noFetch, team }: BaseRequest,
+  { base, noFetch, team, trustPr }: BaseRequest,
   known?: Branches,
 ): Promise<Base> {
   const { repo, config, reporter } = context;
@@ -34,7 +37,7 @@ export async function resolveBase(
 
   if ((wanted === "fresh" || team) && !noFetch && (await hasOrigin(context))) {
     await fetchTrunk(context, branches).catch((error: unknown) => {
-      if (!team) throw error;
+      if (chosen === "fresh") throw error;
       reporter.warn(`${toRimzError(error).message}; going on with the refs already here`);
     });
     branches = await readBranches(repo);
@@ -50,9 +53,9 @@ export async function resolveBase(
         "add the remote and fetch it, or use --base head",
       );
   }
-  const resolved = ["head", "HEAD", "fresh"].includes(wanted)
-    ? await headBase(context, branches)
-    : await namedBase(context, branches, wanted);
+  const isNamed = !["head", "HEAD", "fresh"].includes(wanted);
+  const resolved = await (isNamed ? namedBase(context, branches, wanted) : headBase(context, branches));
+  if (isNamed && resolved.ref && !trustPr) await refuseStrangersBranch(repo, resolved.ref);
   if (chosen) await warnIfStale(context, branches, resolved);
   return resolved;
 }

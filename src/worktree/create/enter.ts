@@ -48,7 +48,11 @@ export async function enterTree(context: Context, request: EntryRequest): Promis
         release() {},
       };
     if ("kind" in found) await syncDependencies(context, found.tree);
-    return { ...(await holdForLaunch(context, found.tree, request)), outcome: "kind" in found ? "reused" : "created" };
+    const isNowTrusted = request.trustPr && found.tree.marker.vouched === false;
+    const tree = isNowTrusted
+      ? await (await import("../pull-request/trust.ts")).addWithheld(context, found.tree)
+      : found.tree;
+    return { ...(await holdForLaunch(context, tree, request)), outcome: "kind" in found ? "reused" : "created" };
   });
   if (entry.outcome !== "unmarked") return entry;
 

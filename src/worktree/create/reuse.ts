@@ -34,7 +34,7 @@ export async function requireAsRequested(context: Context, found: Found, request
   if (!tree) throw refuse("--base", "rimz did not make it");
 
   const { base_full_ref: ref, base_branch: label, base_ref: commit } = tree.marker;
-  const wanted = await resolveBase({ ...context, reporter: silent }, { base, noFetch: true });
+  const wanted = await resolveBase({ ...context, reporter: silent }, { base, noFetch: true, trustPr: true });
   if (wanted.commit !== commit && (wanted.ref === null || wanted.ref !== ref))
     throw refuse("--base", `was made from ${label ?? commit.slice(0, 7)}, not ${wanted.label}`);
 }

@@ -4,6 +4,7 @@ import { type Branches, readBranches } from "../../git/branches.ts";
 import { branchRef, isAncestor, isWellFormedBranch, mergeBase, shortRef } from "../../git/queries.ts";
 import type { Context } from "../context.ts";
 import { isValidName } from "../names.ts";
+import { refuseStrangersBranch } from "../pull-request/strangers-branch.ts";
 import { type Base, type BaseRequest, fetchBranch, hasOrigin, resolveBase } from "./base.ts";
 
 export interface Start {
@@ -24,8 +25,6 @@ export interface StartRequest extends BaseRequest {
   checkout?: string | undefined;
   /** A slot of the pool, which is detached. */
   pool?: boolean;
-  /** The user's word that a stranger's pull request may have the seeds, the links and the `created` hook. */
-  trustPr?: boolean;
   dryRun?: boolean;
 }
 
@@ -116,6 +115,7 @@ async function existingBranch(context: Context, written: string, request: StartR
   const branch = branches.has(branchRef(written)) ? written : written.replace(/^origin\//, "");
   const local = branches.get(branchRef(branch));
   if (local?.checkout) throw branchInUse(branch, local.checkout);
+  if (local && !request.trustPr) await refuseStrangersBranch(repo, local.ref);
   if (!local && !request.noFetch && (await hasOrigin(context)) && (await fetchBranch(context, branch)))
     branches = await readBranches(repo);
 

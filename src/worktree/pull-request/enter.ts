@@ -16,8 +16,9 @@ import { requireIntact, type Tree, treeNamed } from "../trees.ts";
 import { describeDestination, type Pull } from "./look-up.ts";
 import type { PullRequestPlan } from "./plan.ts";
 import { PULL_REQUEST_KEY, pushSettings, reviewSettings } from "./push-back.ts";
+import { markStrangersBranch } from "./strangers-branch.ts";
 import { decideMove, keepOldTip, type Move } from "./tips.ts";
-import { addWithheld, describeWithheld, isStillVouchedFor, requireSeedsHidden } from "./trust.ts";
+import { describeWithheld, isStillVouchedFor, requireSeedsHidden } from "./trust.ts";
 
 /** `enterTree`, after bringing an existing tree up to date. */
 export async function enterPullRequest(
@@ -28,9 +29,7 @@ export async function enterPullRequest(
   await withTreeLock(context, dashed(request.name), async () => {
     const tree = treeNamed(context.repo, request.name);
     if (tree?.marker && tree.marker.phase === "ready") {
-      const current = await catchUp(context, pull, tree, request);
-      if (current.marker.vouched === false && request.trustPr) await addWithheld(context, current);
-      await requireSeedsHidden(context, current);
+      await requireSeedsHidden(context, await catchUp(context, pull, tree, request));
     }
   });
   const entered = await enterTree(context, { ...entry, ...request });
@@ -79,6 +78,7 @@ async function catchUp(context: Context, pull: Pull, found: Tree, request: Start
   if (move === "replace") await keepOldTip(context, branch, tip);
   // Marked first, so that a crash cannot leave other people's files in a trusted tree.
   const marked = updateMarker(tree, { untrusted: true, vouched });
+  if (!vouched) await markStrangersBranch(context.repo, branch, pull.number);
   // Both commands refuse to touch a file that has been edited, or that git does not track.
   const args =
     move === "replace"

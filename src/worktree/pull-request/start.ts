@@ -7,6 +7,7 @@ import { type Base, baseAt, resolveBase } from "../create/base.ts";
 import { requireFreeBranch, type Start, type StartRequest } from "../create/start.ts";
 import type { Pull } from "./look-up.ts";
 import { PULL_REQUEST_KEY, pushSettings } from "./push-back.ts";
+import { STRANGER_KEY } from "./strangers-branch.ts";
 import { decideMove, keepOldTip } from "./tips.ts";
 import { isVouchedFor } from "./trust.ts";
 
@@ -31,14 +32,15 @@ export async function pullRequestStart(
     branch,
     adopted: local !== undefined,
     base: await atForkPoint(context, base, commit),
-    branchConfig: pushSettings(pull, name),
+    branchConfig: { ...pushSettings(pull, name), ...(!vouched && { [STRANGER_KEY]: String(number) }) },
     pullRequest: { number, head: head.commit, vouched },
   };
 }
 
 /** The pull request's target, else the trunk. `commit` is its newest known tip. */
 async function baseOf(context: Context, { target }: Pull, { base }: StartRequest): Promise<Base> {
-  if (base !== undefined) return resolveBase(context, { base, noFetch: true });
+  // None of the base's files are checked out.
+  if (base !== undefined) return resolveBase(context, { base, noFetch: true, trustPr: true });
   const branches = await readBranches(context.repo);
   for (const name of [target, trunkOf(branches)?.name].flatMap((name) => name ?? [])) {
     const local = branches.get(branchRef(name));

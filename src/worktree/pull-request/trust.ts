@@ -13,6 +13,7 @@ import { applySeeds, hideSeeds, readSeeds } from "../seed/apply.ts";
 import { planSeeds, type SeedPlan } from "../seed/plan.ts";
 import type { Tree } from "../trees.ts";
 import type { Pull } from "./look-up.ts";
+import { markStrangersBranch } from "./strangers-branch.ts";
 
 const NAMES_SHOWN = 3;
 
@@ -54,7 +55,7 @@ export async function isStillVouchedFor(
 }
 
 /** Gives a tree what it went without. The caller holds its lock. */
-export async function addWithheld(context: Context, stranger: Tree): Promise<void> {
+export async function addWithheld(context: Context, stranger: Tree): Promise<Tree> {
   const tree = { ...stranger, marker: { ...stranger.marker, vouched: true } };
   await applySeeds(context, tree, await planSeeds(context));
   const failure = await runHook(context, "created", tree);
@@ -64,7 +65,8 @@ export async function addWithheld(context: Context, stranger: Tree): Promise<voi
       describeHookFailure("created", failure),
       "fix agents.worktree.hooks.created, and launch with --trust-pr again",
     );
-  updateMarker(stranger, { vouched: true });
+  if (tree.marker.branch !== null) await markStrangersBranch(context.repo, tree.marker.branch, null);
+  return updateMarker(stranger, { vouched: true });
 }
 
 /** New commits may have changed the ignore rules, and `git add` would then take a seed. */

@@ -41,3 +41,9 @@ test("a new branch does not take the name of unlanded work on origin, unless a b
   for (const words of ["squashed", "merged", "open --base main"])
     expect(await world.rimz("worktree", "new", ...words.split(" ")), words).toMatchObject({ exitCode: 0, stderr: "" });
 });
+
+test("a team that was told to start fresh does not make do with an old trunk", async ({ world }) => {
+  await world.sh("publish; rm -r $ROOT/origin.git");
+  expect((await world.failure("teams", "forge", "-w", "t", "--base", "fresh")).code).toBe("FETCH_FAILED");
+  await world.json("teams", "forge", "-w", "t");
+});

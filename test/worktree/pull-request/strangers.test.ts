@@ -120,3 +120,14 @@ test.for([
   await expect(world.sh("git -C $TREES/look push")).rejects.toThrow("review-only");
   expect(await world.sh("git -C $ROOT/forge/acme/app.git branch --format='%(refname:short)'")).toBe("control\nmain");
 });
+
+test("a stranger's branch starts no seeded tree or slot until it is trusted", async ({ world }) => {
+  await open(world, { fork: true });
+  await world.sh("rimz worktree new --from-pr 42; rimz worktree park pr-42");
+  for (const command of ["worktree new t --checkout pr-42", "worktree new t --base pr-42", "run --base pr-42 -- true"])
+    expect((await world.failure(...command.split(" "))).code, command).toBe("NEEDS_CONFIRMATION");
+  expect(world.exists("hook")).toBe(false);
+  await world.sh(`rimz worktree restore pr-42; rimz agents claude go -p -w pr-42 --trust-pr
+    rimz worktree new t --base pr-42`);
+  expect([given(world), given(world, "t")]).toEqual([EVERYTHING, EVERYTHING]);
+});
