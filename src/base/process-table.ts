@@ -45,6 +45,23 @@ function peek<T>(read: () => T): T | undefined {
 
 const linuxPids = () => readdirSync("/proc").map(Number).filter(Number.isInteger);
 
+const EXEC_PATIENCE_MS = 500;
+
+/** In the middle of `exec` a process seems to have no environment: it has memory, but no end of the variables in it yet. */
+function environmentOf(pid: number): string[] {
+  const read = () => readFileSync(`/proc/${pid}/environ`, "utf8");
+  const isInExec = () => {
+    const fields = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ").at(-1)?.split(" ") ?? [];
+    return fields[20] !== "0" && fields[48] === "0";
+  };
+  let text = read();
+  if (text === "") {
+    for (const deadline = Date.now() + EXEC_PATIENCE_MS; isInExec() && Date.now() < deadline;);
+    text = read();
+  }
+  return text.split("\0");
+}
+
 const linux: ProcessTable = {
   scope: () => peek(() => readlinkSync("/proc/self/ns/pid"))?.replace(/\D/g, "") ?? "0",
   one(pid) {
@@ -86,12 +103,7 @@ const linux: ProcessTable = {
         return (peek(() => lstatSync(link).mode) ?? 0) & constants.S_IWUSR ? { pid, path } : [];
       }),
     ),
-  withVariable: (assignment) =>
-    linuxPids().filter((pid) =>
-      peek(() => readFileSync(`/proc/${pid}/environ`, "utf8"))
-        ?.split("\0")
-        .includes(assignment),
-    ),
+  withVariable: (assignment) => linuxPids().filter((pid) => peek(() => environmentOf(pid))?.includes(assignment)),
   readersOf(writer) {
     const opened = (pid: number, fd: number) => peek(() => readlinkSync(`/proc/${pid}/fd/${fd}`));
     const pipes = [opened(writer, 1), opened(writer, 2)].filter((target) => target?.startsWith("pipe:"));
