@@ -1,4 +1,4 @@
-import yargs from "yargs";
+import wrapAnsi from "wrap-ansi";
 import { COMMON_FLAGS } from "./arguments.ts";
 import type { Command, Flag } from "./command.ts";
 import { commandName, loadCommand, subcommandsOf } from "./routes.ts";
@@ -11,34 +11,41 @@ export async function helpFor(path: string[]): Promise<string> {
     Boolean,
   );
   const args = Object.entries(command?.args ?? {}).map(([name, { describe }]) => `${name.toUpperCase()}: ${describe}`);
-  const intro = [
-    `Usage: ${usage.join("\n   or: ")}`,
-    command?.group,
-    command?.summary,
-    args.length > 0 && args.join("\n"),
-  ];
-
-  const page = yargs([])
-    .scriptName("")
-    .locale("en")
-    .help(false)
-    .version(false)
-    .wrap(Math.min(process.stdout.columns || 100, 120))
-    .usage(intro.filter(Boolean).join("\n\n"))
-    .example(command?.examples ?? []);
-  for (const { name, summary } of subcommands) page.command(name, summary);
-  for (const [name, flag] of Object.entries<Flag>({ ...command?.flags, ...COMMON_FLAGS })) {
-    page.option(flagUsage(name, flag), { describe: flag.describe, ...(flag.alias && { alias: flag.alias }) });
-  }
-  return page.getHelp();
+  const flags = Object.entries<Flag>({ ...command?.flags, ...COMMON_FLAGS }).map(([name, flag]): Entry => {
+    return [`${flag.alias ? `-${flag.alias},` : "   "} --${flagUsage(name, flag)}`, flag.describe];
+  });
+  const width = Math.min(process.stdout.columns || 100, 120);
+  const intro = [`Usage: ${usage.join("\n   or: ")}`, command?.group, command?.summary, args.join("\n")];
+  return [
+    ...intro.map((text) => text?.replace(/\S.*/g, (line) => wrapAnsi(line, width))),
+    section("Commands", subcommands, width),
+    section("Options", flags, width),
+    section("Examples", command?.examples ?? [], width),
+  ]
+    .filter(Boolean)
+    .join("\n\n");
 }
 
-async function describeSubcommands(path: string[]): Promise<{ name: string; summary: string }[]> {
-  const described = subcommandsOf(path).map(async (name) => {
+type Entry = readonly [term: string, meaning: string];
+
+/** Two columns, of which the first takes half the width at most. A longer term has a line to itself. */
+function section(title: string, entries: readonly Entry[], width: number): string {
+  if (entries.length === 0) return "";
+  const column = Math.min(Math.max(...entries.map(([term]) => term.length)), Math.floor(width / 2)) + 4;
+  const newLine = `\n${" ".repeat(column)}`;
+  const lines = entries.map(([term, meaning]) => {
+    const start = term.length + 4 <= column ? `  ${term}`.padEnd(column) : `  ${term}${newLine}`;
+    return start + wrapAnsi(meaning, width - column).replaceAll("\n", newLine);
+  });
+  return [`${title}:`, ...lines].join("\n");
+}
+
+async function describeSubcommands(path: string[]): Promise<Entry[]> {
+  const described = subcommandsOf(path).map(async (name): Promise<Entry[]> => {
     const command = await loadCommand([...path, name]);
     return command?.hidden
       ? []
-      : [{ name, summary: command?.group ?? command?.summary ?? subcommandsOf([...path, name]).join(", ") }];
+      : [[name, command?.group ?? command?.summary ?? subcommandsOf([...path, name]).join(", ")]];
   });
   return (await Promise.all(described)).flat();
 }
