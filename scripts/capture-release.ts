@@ -3,7 +3,7 @@
 import { writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import { processTable } from "../src/base/process-table.ts";
+import { processTable } from "../src/base/process-table/index.ts";
 import { snapshot } from "../test/support/snapshot.ts";
 import { PROJECT, World } from "../test/support/world.ts";
 import { pack } from "../test/upgrade/image.ts";

@@ -81,7 +81,7 @@ export function isNearlyFull(path: string, bytes = 2 ** 20): boolean {
   return blocks > 0 && bavail * bsize < bytes;
 }
 
-/** The executable that a shell would run for `name`. */
+/** The executable that a shell would run for `name`. Not the which package, which takes an empty entry for the current folder. */
 export function findProgram(name: string, searchPath = process.env.PATH ?? ""): string | undefined {
   const folders = name.includes("/") ? ["."] : searchPath.split(delimiter).filter(Boolean);
   return folders.map((folder) => resolve(folder, name)).find(isExecutable);

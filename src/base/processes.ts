@@ -1,6 +1,7 @@
 import { constants } from "node:os";
 import { setTimeout as delay } from "node:timers/promises";
-import { type ProcessInfo, processTable } from "./process-table.ts";
+import { processTable } from "./process-table/index.ts";
+import { type ProcessInfo } from "./process-table/table.ts";
 
 /** The signals by which a person, a terminal or a supervisor asks a command to stop. */
 export const INTERRUPTS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const;

@@ -9,11 +9,12 @@ export function printable(text: string): string {
   );
 }
 
-/** A command line that a POSIX shell reads back as exactly these words. */
+/** A command line that a POSIX shell reads back as exactly these words. Not shlex, whose `'"'"'` is hard to read in a hint. */
 export function shellLine(words: readonly string[]): string {
   return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`)).join(" ");
 }
 
+/** Not pretty-bytes, which writes `kB` and drops the decimal that keeps a column of sizes even. */
 export function formatBytes(bytes: number): string {
   const units = ["B", "KB", "MB", "GB", "TB"];
   const power = Math.min(Math.floor(Math.log10(Math.max(bytes, 1)) / 3), units.length - 1);

@@ -4,6 +4,7 @@ import { type Format, paintStderr, printableLines } from "./output.ts";
 
 /** A step quicker than this shows no progress line, so that fast commands do not flicker. */
 const PROGRESS_DELAY_MS = 300;
+/** Not ora or clack, which hide the cursor and so need signal handlers of their own. */
 const SPINNER = ["⠋", "⠙", "⠹", "⠸", "⠼", "⠴", "⠦", "⠧", "⠇", "⠏"];
 
 /** Everything that a command says on stderr while it works: warnings, a progress line and questions. */

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { withLock } from "../base/lock.ts";
-import { processTable } from "../base/process-table.ts";
+import { processTable } from "../base/process-table/index.ts";
 import { shellLine } from "../base/text.ts";
 import { cellsOf, mapCells } from "../layout/layout.ts";
 import { ensure, type RoomClient } from "../room/client.ts";

@@ -9,7 +9,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { hasCode, RimzError } from "../base/errors.ts";
 import { lockOwner, withLock } from "../base/lock.ts";
 import { ownProgram } from "../base/paths.ts";
-import { processTable } from "../base/process-table.ts";
+import { processTable } from "../base/process-table/index.ts";
 import { findRepository } from "../git/repository.ts";
 import { RoomClient } from "./connection.ts";
 import { outsideAnyPane } from "./environment.ts";

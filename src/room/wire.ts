@@ -3,7 +3,7 @@ import type { Socket } from "node:net";
 /** Raised by any change that an older client or server would misread. */
 export const PROTOCOL_VERSION = 1;
 
-/** Calls `onLine` with each line that arrives, or `onTooLong` once one exceeds `limit` characters. */
+/** Calls `onLine` with each line that arrives, or `onTooLong` once one exceeds `limit` characters. Not readline, which has no limit. */
 export function readLines(
   socket: Socket,
   onLine: (line: string) => void,

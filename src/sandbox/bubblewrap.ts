@@ -5,7 +5,7 @@ import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:pa
 import { messageOf, RimzError } from "../base/errors.ts";
 import { entryAt, findProgram } from "../base/files.ts";
 import { expandHome, isInside, rimzHome } from "../base/paths.ts";
-import { processTable } from "../base/process-table.ts";
+import { processTable } from "../base/process-table/index.ts";
 import { sendSignal } from "../base/processes.ts";
 import { arrange, blank, type Mount, readable, writable } from "./boundary.ts";
 import type { Plan } from "./confine.ts";

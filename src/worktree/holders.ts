@@ -4,7 +4,7 @@ import { join } from "node:path";
 import * as v from "valibot";
 import { entryAt, namesIn } from "../base/files.ts";
 import { isInside } from "../base/paths.ts";
-import { processTable } from "../base/process-table.ts";
+import { processTable } from "../base/process-table/index.ts";
 import { identify, presenceOf } from "../base/processes.ts";
 import { recordFormat } from "../base/records.ts";
 import { OWN_GIT_TAG } from "../git/environment.ts";

@@ -4,7 +4,7 @@ import { renameSync, rmSync, type Stats } from "node:fs";
 import { basename, join, relative } from "node:path";
 import { messageOf } from "../base/errors.ts";
 import { entryAt, namesIn, readText, replaceFile } from "../base/files.ts";
-import { processTable } from "../base/process-table.ts";
+import { processTable } from "../base/process-table/index.ts";
 import { gitDirOf } from "../git/checkout.ts";
 import { hasBeenConfined, type TreeSite } from "../sandbox/site.ts";
 import type { Teardown } from "../sandbox/teardown.ts";

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { processTable } from "../../src/base/process-table.ts";
+import { processTable } from "../../src/base/process-table/index.ts";
 import { tabFormat } from "../../src/room/saved-tabs.ts";
 import { attach, dial, failWrites, launch } from "../room/support.ts";
 import { expect, test } from "../support/test.ts";

@@ -3,8 +3,9 @@ import { expect, test } from "vitest";
 import { RimzError } from "../../src/base/errors.ts";
 import { cellsOf } from "../../src/layout/layout.ts";
 import { MAX_CELLS, MAX_NESTING, parseLayout } from "../../src/layout/parse.ts";
+import { seeded } from "../support/seeded.ts";
 
-const SEEDED = { seed: 20_240_611, numRuns: 500 };
+const SEEDED = seeded(20_240_611, 500);
 const SYMBOLS = { columns: ",", rows: "+", stack: "/" };
 const BINDING = ["columns", "rows", "stack", "cell"];
 

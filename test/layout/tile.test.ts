@@ -4,8 +4,9 @@ import { cellsOf, mapCells } from "../../src/layout/layout.ts";
 import { parseLayout } from "../../src/layout/parse.ts";
 import { moveBorder, neighbours, splitAt, without } from "../../src/layout/rearrange.ts";
 import { smallest, tile } from "../../src/layout/tile.ts";
+import { seeded } from "../support/seeded.ts";
 
-const SEEDED = { seed: 20_260_101, numRuns: 1500 };
+const SEEDED = seeded(20_260_101, 1500);
 
 const percent = fc.option(fc.integer({ min: 1, max: 100 }), { nil: undefined, freq: 2 });
 const { layout: shapes } = fc.letrec((again) => ({

@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { onTestFinished, vi } from "vitest";
-import { processTable } from "../../src/base/process-table.ts";
+import { processTable } from "../../src/base/process-table/index.ts";
 import { clearDeadRooms } from "../../src/room/leftovers.ts";
 import { roomPlace } from "../../src/room/place.ts";
 import { expect, test } from "../support/test.ts";

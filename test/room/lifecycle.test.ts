@@ -1,4 +1,4 @@
-import { processTable } from "../../src/base/process-table.ts";
+import { processTable } from "../../src/base/process-table/index.ts";
 import { expect, test } from "../support/test.ts";
 import { attach, launch } from "./support.ts";
 

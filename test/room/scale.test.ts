@@ -1,5 +1,5 @@
 import { readdirSync } from "node:fs";
-import { processTable } from "../../src/base/process-table.ts";
+import { processTable } from "../../src/base/process-table/index.ts";
 import { MAX_PANES } from "../../src/room/limits.ts";
 import { expect, test } from "../support/test.ts";
 import { attach, launch } from "./support.ts";

@@ -1,6 +1,6 @@
 // The real client, in a real terminal.
 import { readdirSync, statSync } from "node:fs";
-import { processTable } from "../../src/base/process-table.ts";
+import { processTable } from "../../src/base/process-table/index.ts";
 import { expect, test } from "../support/test.ts";
 import { attach, dial, FLOODER, launch } from "./support.ts";
 

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import * as v from "valibot";
 import { expect, vi } from "vitest";
 import { readText } from "../../src/base/files.ts";
-import { processTable } from "../../src/base/process-table.ts";
+import { processTable } from "../../src/base/process-table/index.ts";
 import { silent } from "../../src/base/reporter.ts";
 import { shellLine } from "../../src/base/text.ts";
 import { isolationTable } from "../../src/config/tables/isolation.ts";

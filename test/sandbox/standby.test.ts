@@ -2,7 +2,7 @@
 import { cpSync, symlinkSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { readText } from "../../src/base/files.ts";
-import { processTable } from "../../src/base/process-table.ts";
+import { processTable } from "../../src/base/process-table/index.ts";
 import { silent } from "../../src/base/reporter.ts";
 import { loadConfigOrDefaults } from "../../src/config/load.ts";
 import { openRepository } from "../../src/git/repository.ts";

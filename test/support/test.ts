@@ -1,4 +1,4 @@
-import { test as plainTest } from "vitest";
+import { expect, test as plainTest } from "vitest";
 import { World } from "./world.ts";
 
 export { describe, expect } from "vitest";
@@ -9,6 +9,8 @@ export const test = plainTest.extend({
     const world = await World.create();
     world.skip = skip;
     await use(world);
+    const faults = world.serverFaults();
     await world.dispose();
+    expect(faults, "what a room's server failed to catch").toEqual([]);
   },
 });

@@ -3,8 +3,8 @@ import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { execa } from "execa";
 // A throwaway home and repository in which a test drives the built rimz as a user would.
-import { findProgram } from "../../src/base/files.ts";
-import { processTable } from "../../src/base/process-table.ts";
+import { entryAt, findProgram, namesIn } from "../../src/base/files.ts";
+import { processTable } from "../../src/base/process-table/index.ts";
 import { sendSignal } from "../../src/base/processes.ts";
 import { Window } from "./window.ts";
 
@@ -186,6 +186,15 @@ export class World {
     await window.open(size);
     if (command) await window.type(command);
     return window;
+  }
+
+  /** A server outlives an uncaught exception, and only logs it. */
+  serverFaults() {
+    const rooms = join(this.home, ".rimz/rooms");
+    const logs = namesIn(rooms).map((room) => join(rooms, room, "server.log"));
+    return logs
+      .filter((log) => entryAt(log)?.isFile())
+      .flatMap((log) => this.read(log).match(/^\S+ uncaught: .*/gm) ?? []);
   }
 
   /** Whatever this world started, and nothing else, has its `ROOT` in its environment. */

@@ -1,5 +1,5 @@
 import { statSync } from "node:fs";
-import { processTable } from "../../src/base/process-table.ts";
+import { processTable } from "../../src/base/process-table/index.ts";
 import { MODES, testIn } from "../sandbox/confined.ts";
 import { describe, expect, test } from "../support/test.ts";
 import { BOTCH, CHECK, FIX, latest, resultOf, statesOf, swarm } from "./swarms.ts";

@@ -2,6 +2,7 @@ import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { seeded } from "../support/seeded.ts";
 import { frameOf, pane, programOutput } from "./support.ts";
 
 const MB = 1024 * 1024;
@@ -85,6 +86,6 @@ test("random bytes and sequences, at any size, leave a pane working", () => {
       expectStillWorking(emulator);
       emulator.dispose();
     }),
-    { seed: 4, numRuns: 300 },
+    seeded(4, 300),
   );
 });

@@ -5,6 +5,7 @@ import { Frame } from "../../src/terminal/frame.ts";
 import { enterSequence } from "../../src/terminal/outer.ts";
 import { Painter } from "../../src/terminal/painter.ts";
 import { unicode } from "../../src/terminal/xterm/unicode.ts";
+import { seeded } from "../support/seeded.ts";
 import { frameOf, looksOf, pane, programOutput } from "./support.ts";
 
 function paintText(output, depth = "truecolor") {
@@ -56,7 +57,7 @@ describe("the output, read by a second terminal", () => {
           expect(painter.paint(frame)).toBe("");
         }
       }),
-      { seed: 4, numRuns: 400 },
+      seeded(4, 400),
     );
   });
 
@@ -84,7 +85,7 @@ describe("the output, read by a second terminal", () => {
         }
         program.dispose();
       }),
-      { seed: 4, numRuns: 200 },
+      seeded(4, 200),
     );
   });
 
@@ -106,7 +107,7 @@ describe("the output, read by a second terminal", () => {
       fc.asyncProperty(narrowOutput, async (output) => {
         expect(await read(paintText(output))).toEqual(await read(output));
       }),
-      { seed: 4, numRuns: 200 },
+      seeded(4, 200),
     );
   });
 
@@ -165,6 +166,6 @@ test("nothing that a pane prints or a title holds gets out as a control sequence
       frame.text(0, 4, parts.join(""));
       expect(new Painter("truecolor").paint(frame).replace(OWN_SEQUENCES, "")).not.toMatch(/\p{Cc}/u);
     }),
-    { seed: 4, numRuns: 1000 },
+    seeded(4, 1000),
   );
 });

@@ -22,5 +22,9 @@ export function log(line: string): void {
 }
 
 export function logError(error: unknown): void {
-  log(((error instanceof Error && error.stack) || messageOf(error)).replace(/\s*\n\s*/g, " | "));
+  log(oneLine(error));
+}
+
+export function oneLine(error: unknown): string {
+  return ((error instanceof Error && error.stack) || messageOf(error)).replace(/\s*\n\s*/g, " | ");
 }

@@ -7,7 +7,7 @@ import { setFlagsFromString } from "node:v8";
 import { entryAt } from "../../base/files.ts";
 import { withLock } from "../../base/lock.ts";
 import { makePrivateFolders, roomPlace, type RoomPlace } from "../place.ts";
-import { log, logError, openLog } from "./log.ts";
+import { log, logError, oneLine, openLog } from "./log.ts";
 import { METHODS } from "./methods.ts";
 import { Peer } from "./peer.ts";
 import { Room } from "./room.ts";
@@ -27,7 +27,7 @@ const place = roomPlace(process.argv[2] ?? "/");
 makePrivateFolders(place);
 openLog(place.log);
 // A fault in one request or pane must not end everybody's agents.
-process.on("uncaughtException", logError).on("unhandledRejection", logError);
+process.on("uncaughtException", (error) => log(`uncaught: ${oneLine(error)}`));
 // A server is started only when none answers, so one in another PID namespace went down with its container.
 withLock(place.lock, { what: "the room", waitMs: 15_000, overridesUnseen: true }, serve).then(
   () => process.exit(0),

@@ -1,5 +1,5 @@
 // Tells when an agent that has reported nothing has finished starting. What is typed before then is often discarded.
-import { processTable } from "../../base/process-table.ts";
+import { processTable } from "../../base/process-table/index.ts";
 
 /** How long an agent may stay blank and still, or draw without a pause, before it counts as started. */
 const GRACE_MS = 3000;

@@ -1,4 +1,4 @@
-import { processTable } from "../../base/process-table.ts";
+import { processTable } from "../../base/process-table/index.ts";
 import { openTty, type Tty, type TtyListener, type TtyName } from "../../terminal/tty.ts";
 import type { Peer } from "../server/peer.ts";
 

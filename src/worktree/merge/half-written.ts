@@ -3,7 +3,7 @@ import { readFileSync, readlinkSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { deleteFile, entryAt } from "../../base/files.ts";
-import { processTable } from "../../base/process-table.ts";
+import { processTable } from "../../base/process-table/index.ts";
 import { CheckoutGit } from "../../git/checkout.ts";
 import { OWN_GIT_TAG } from "../../git/environment.ts";
 import type { Repository } from "../../git/repository.ts";

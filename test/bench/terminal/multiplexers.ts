@@ -1,7 +1,7 @@
 // The contestants, each started the same way: a client on a 200 by 50 terminal that reads as fast as it can.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { processTable } from "../../../src/base/process-table.ts";
+import { processTable } from "../../../src/base/process-table/index.ts";
 import { Pty } from "../../../src/terminal/pty.ts";
 import { World } from "../../support/world.ts";
 

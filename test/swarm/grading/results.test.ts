@@ -1,8 +1,8 @@
 // test/fixtures/runners holds what the real runners printed for a few small tests, with the project's path replaced.
 import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
 import { CoverageReader } from "../../../src/swarm/grading/coverage.ts";
 import { TestReader } from "../../../src/swarm/grading/results.ts";
-import { expect, test } from "../../support/test.ts";
 
 const output = (name) => readFileSync(new URL(`../../fixtures/runners/${name}.txt`, import.meta.url));
 

@@ -1,8 +1,9 @@
 import { fileURLToPath } from "node:url";
 import fc from "fast-check";
+import { expect, test } from "vitest";
 import { pickWinner, scoreOf } from "../../../src/swarm/grading/score.ts";
 import { candidateFormat, taskFormat } from "../../../src/swarm/records.ts";
-import { expect, test } from "../../support/test.ts";
+import { seeded } from "../../support/seeded.ts";
 
 const fixture = (name) => fileURLToPath(new URL(`../../fixtures/records/${name}.json`, import.meta.url));
 const task = taskFormat.read(fixture("swarm-task"));
@@ -50,7 +51,7 @@ test("every green run scores above every failing one", () => {
       const { score } = scoreOf({ ...task, coverage_command: command }, candidate(results));
       return results.failed > 0 ? score >= 0 && score <= 40 : score > 40 && score <= 100;
     }),
-    { seed: 7 },
+    seeded(7),
   );
 });
 

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { InputDecoder } from "../../../src/terminal/input/decoder.ts";
+import { seeded } from "../../support/seeded.ts";
 
 beforeEach(() => vi.useFakeTimers());
 afterEach(() => vi.useRealTimers());
@@ -81,7 +82,7 @@ describe("a paste", () => {
         expect(namesOf(events)).toMatch(/^start (data )*end x$/);
         expect(Buffer.concat(events.slice(0, -1).map(({ bytes }) => bytes))).toEqual(pasted);
       }),
-      { seed: 4, numRuns: 300 },
+      seeded(4, 300),
     );
   });
 
@@ -106,6 +107,6 @@ test("random bytes and endless sequences leave the next key readable", () => {
       write("\0");
       expect(events.at(-1).name).toBe("ctrl+space");
     }),
-    { seed: 4 },
+    seeded(4),
   );
 });

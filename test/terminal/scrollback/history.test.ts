@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { Painter } from "../../../src/terminal/painter.ts";
+import { seeded } from "../../support/seeded.ts";
 import { frameOf, numbered, pane, programOutput, styledText } from "../support.ts";
 
 const everything = (emulator) => emulator.capture({ scrollback: true });
@@ -33,7 +34,7 @@ describe("keeping", () => {
         emulator.write("\x1b[5S");
         expect(painted(frameOf(emulator, top))).toBe(before);
       }),
-      { seed: 4, numRuns: 300 },
+      seeded(4, 300),
     );
   });
 
@@ -101,7 +102,7 @@ describe("resizing", () => {
         emulator.write("next");
         expect(everything(emulator)).toBe(everything(pane(`${output}next`)));
       }),
-      { seed: 4, numRuns: 500 },
+      seeded(4, 500),
     );
   });
 });

@@ -5,6 +5,7 @@ import { coreOf, rowOfLine } from "../../../src/terminal/xterm/internals.ts";
 import { takeOverPrinting } from "../../../src/terminal/xterm/print.ts";
 import { takeShortcuts } from "../../../src/terminal/xterm/shortcut.ts";
 import { unicode } from "../../../src/terminal/xterm/unicode.ts";
+import { seeded } from "../../support/seeded.ts";
 import { programOutput, styledText } from "../support.ts";
 
 function stateAfter(bytes, readLength, prepare = (_core) => {}) {
@@ -34,6 +35,6 @@ test("the shortcut leaves the screen as xterm's own parser does, however the out
       const bytes = Buffer.from(parts.join(""));
       expect(stateAfter(bytes, readLength, takeShortcuts)).toBe(stateAfter(bytes, readLength));
     }),
-    { seed: 1, numRuns: 500 },
+    seeded(1, 500),
   );
 });

@@ -1,6 +1,7 @@
 // Random histories, judged twice: by the proof, and by a model that knows each file as a row of separate cells and
-// never runs git. Set RIMZ_SEED and RIMZ_RUNS to search further.
+// never runs git.
 import fc from "fast-check";
+import { seeded } from "../../support/seeded.ts";
 import { expect, test } from "../../support/test.ts";
 import { ask } from "./story.ts";
 
@@ -120,9 +121,6 @@ test("whatever is called landed really is, and plain landings are never missed",
     const witness = model.since.find(({ id }) => ids[id] === proof?.commit);
     expect(state === "unlanded" || holds(witness, model.work), "the named commit holds the work").toBe(true);
   });
-  await fc.assert(property, {
-    seed: Number(process.env.RIMZ_SEED ?? 1),
-    numRuns: Number(process.env.RIMZ_RUNS ?? 150),
-  });
+  await fc.assert(property, seeded(1, 150));
   expect(Math.min(seen.landed, seen.unlanded)).toBeGreaterThan(20);
 });

@@ -1,4 +1,5 @@
 import fc from "fast-check";
+import { seeded } from "../../support/seeded.ts";
 import { expect, test } from "../../support/test.ts";
 
 const CALLERS = 50;
@@ -27,23 +28,20 @@ test(
     });
 
     await Promise.all(
-      fc
-        .sample(caller, { seed: Number(process.env.SEED ?? 2026), numRuns: CALLERS })
-        .map(async ({ work, way, killAfterMs }, n) => {
-          // The timeout is the fault under test: it kills rimz at whatever step it has reached.
-          const rimz = (...args) =>
-            world.run("rimz", args, { timeout: killAfterMs ?? undefined, killSignal: "SIGKILL" });
-          const job = [`${world.root}/job.sh`, `${n}`, work];
-          if (way === "run") return rimz("run", "--", "sh", ...job);
-          const got = await rimz("pool", "get", "--json");
-          // Not `signal`: the kill can arrive just after rimz has finished.
-          if (got.timedOut) return;
-          expect(got.exitCode, got.stderr).toBe(0);
-          const { name, path, lease } = JSON.parse(got.stdout);
-          await world.run("sh", job, { cwd: path, env: { RIMZ_WORKTREE_NAME: name } });
-          if (way === "abandon") return rimz("worktree", "lease", name, "--ttl", "1ms", "--if-lease-id", lease.id);
-          return rimz("pool", "return", path, "--if-lease-id", lease.id, ...(way === "force" ? ["--force"] : []));
-        }),
+      fc.sample(caller, { ...seeded(2026), numRuns: CALLERS }).map(async ({ work, way, killAfterMs }, n) => {
+        // The timeout is the fault under test: it kills rimz at whatever step it has reached.
+        const rimz = (...args) => world.run("rimz", args, { timeout: killAfterMs ?? undefined, killSignal: "SIGKILL" });
+        const job = [`${world.root}/job.sh`, `${n}`, work];
+        if (way === "run") return rimz("run", "--", "sh", ...job);
+        const got = await rimz("pool", "get", "--json");
+        // Not `signal`: the kill can arrive just after rimz has finished.
+        if (got.timedOut) return;
+        expect(got.exitCode, got.stderr).toBe(0);
+        const { name, path, lease } = JSON.parse(got.stdout);
+        await world.run("sh", job, { cwd: path, env: { RIMZ_WORKTREE_NAME: name } });
+        if (way === "abandon") return rimz("worktree", "lease", name, "--ttl", "1ms", "--if-lease-id", lease.id);
+        return rimz("pool", "return", path, "--if-lease-id", lease.id, ...(way === "force" ? ["--force"] : []));
+      }),
     );
     gc.kill("SIGTERM");
     expect((await gc).exitCode).toBe(0);

@@ -1,4 +1,4 @@
-import { processTable } from "../../../src/base/process-table.ts";
+import { processTable } from "../../../src/base/process-table/index.ts";
 import { snapshot } from "../../support/snapshot.ts";
 import { expect, test } from "../../support/test.ts";
 

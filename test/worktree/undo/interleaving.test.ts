@@ -1,5 +1,6 @@
 // Whatever happens between two steps of a command that destroys files, every byte is in a tree or can be restored.
 import fc from "fast-check";
+import { seeded } from "../../support/seeded.ts";
 import { expect, test } from "../../support/test.ts";
 import { World } from "../../support/world.ts";
 import { intercept, signalRimz } from "../intercept.ts";
@@ -78,6 +79,6 @@ test.skipIf(process.platform !== "linux")(
         const world = await World.create();
         expect(await play(world, steps).finally(() => world.dispose())).toEqual([]);
       }),
-      { seed: Number(process.env.SEED ?? 2026), numRuns: Number(process.env.RUNS ?? 25), endOnFailure: true },
+      { ...seeded(2026, 25), endOnFailure: true },
     ),
 );

@@ -1,4 +1,5 @@
 import fc from "fast-check";
+import { seeded } from "../../support/seeded.ts";
 import { snapshot } from "../../support/snapshot.ts";
 import { expect, test } from "../../support/test.ts";
 
@@ -63,7 +64,7 @@ test(
         await world.sh(`rimz worktree remove ${name} --force; git gc -q --prune=now; rimz worktree restore ${name}`);
         expect(await snapshot(world, world.tree(name))).toEqual(before);
       }),
-      { seed: Number(process.env.SEED ?? 2026), numRuns: Number(process.env.RUNS ?? 25), endOnFailure: true },
+      { ...seeded(2026, 25), endOnFailure: true },
     );
   },
 );

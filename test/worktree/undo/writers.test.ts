@@ -1,5 +1,5 @@
 // Programs that write, or simply live, in a tree while it is removed or reset.
-import { processTable } from "../../../src/base/process-table.ts";
+import { processTable } from "../../../src/base/process-table/index.ts";
 import { expect, test } from "../../support/test.ts";
 import { intercept, onceAt } from "../intercept.ts";
 
