@@ -14,8 +14,9 @@ import { leased } from "../gate/reasons.ts";
 import { dropLease, type Lease, type LeaseTerms, writeLease } from "../leases.ts";
 import { updateMarker } from "../marker.ts";
 import { discardUnfinished } from "../remove.ts";
-import { syncDependencies } from "../sync/sync.ts";
 import { conditionOf, type Tree, treeNamed } from "../trees.ts";
+import { recordPreparation } from "./preparation.ts";
+import { prepareSlot } from "./prepare.ts";
 import { resetSlot } from "./reset.ts";
 import { listSlots, poolFull, slotKeeps, slotName, suits } from "./slots.ts";
 
@@ -48,14 +49,24 @@ async function claimSlot<T>(context: Context, request: SlotRequest, claim: (tree
 
   for (const deadline = Date.now() + BUSY_PATIENCE_MS; Date.now() < deadline; await delay(50 + Math.random() * 100)) {
     let busy = false;
-    for (const name of candidates(context, request)) {
+    const names = candidates(context, request);
+    for (let name = names.shift(); name !== undefined; name = names.shift()) {
       const claimed = await withTree(context, { name, pool: true, findStart, waitMs: 0 }, async (found) => {
         if (!("tree" in found) || !found.tree.marker.pool) return undefined;
         if (conditionOf(found.tree) === "missing" || !suits(found.tree, request)) {
           if (await clear(context, found.tree)) busy = true;
           return undefined;
         }
-        const ready = "kind" in found || found.resumed ? await reuse(context, found.tree, base) : found.tree;
+        const isNew = !("kind" in found || found.resumed);
+        const ready = isNew ? found.tree : await reuse(context, found.tree, base);
+        if (isNew) await recordPreparation(context, found.tree);
+        const failure = ready && !isNew && (await prepareSlot(context, ready));
+        if (failure) {
+          if (!(await clear(context, ready))) throw failure;
+          // Made afresh at once, so that a hook that always fails costs one slot and not all of them.
+          names.unshift(name);
+          return undefined;
+        }
         return ready && { value: await claim(await onBranch(ready, request.branch)) };
       }).catch((error: unknown) => {
         if (!hasCode(error, "LOCK_HELD")) throw error;
@@ -91,9 +102,7 @@ async function reuse(context: Context, tree: Tree, base: Base): Promise<Tree | u
   if (!inventory || slotKeeps(assessment).length > 0) return undefined;
   dropLease(tree);
   const reset = await resetSlot(context, { ...assessment, inventory }, base, { kind: "refreshed" });
-  if ("keeps" in reset) return undefined;
-  await syncDependencies(context, reset.tree);
-  return reset.tree;
+  return "keeps" in reset ? undefined : reset.tree;
 }
 
 /** Removes a slot that cannot be reused, if the gate allows. True if its name is free again. */

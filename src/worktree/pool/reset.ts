@@ -21,15 +21,15 @@ import {
   rawEntryAt,
   type RawPath,
   toBytes,
-  toRaw,
   toText,
 } from "../gate/raw-paths.ts";
 import { beingWritten, isWork, type Keep, unknown } from "../gate/reasons.ts";
-import { readStatus } from "../gate/status.ts";
+import { readStatus, uncommittedPaths } from "../gate/status.ts";
 import { updateMarker } from "../marker.ts";
 import { tearDown } from "../removal-steps.ts";
-import { applySeeds, readSeeds, sameAsSource } from "../seed/apply.ts";
+import { applySeeds } from "../seed/apply.ts";
 import { planSeeds } from "../seed/plan.ts";
+import { outputOf } from "../sync/lockfiles.ts";
 import type { Tree } from "../trees.ts";
 import { deleteSaved } from "../undo/delete-saved.ts";
 import { filteredFiles } from "../undo/filtered.ts";
@@ -37,6 +37,8 @@ import { homeFiles } from "../undo/homes.ts";
 import { dropSaved, fileRecord } from "../undo/records.ts";
 import { saveVerified, type Verified } from "../undo/save-verified.ts";
 import { beginRecord, type Occasion } from "../undo/save.ts";
+import { forgetPreparation, renewPreparation, validPreparation } from "./preparation.ts";
+import { forgetRemovedLinks, leftoverSettings } from "./settings.ts";
 // Makes a slot ready for its next user. Whatever that would overwrite or delete is saved and verified first, as in a
 // removal, and git is never forced, so what is written meanwhile stays in the slot.
 
@@ -62,19 +64,28 @@ export async function resetSlot(
   { kind, force = false }: ResetOptions,
 ): Promise<Reset | { keeps: Keep[] }> {
   const { tree, row, inventory } = slot;
-  const [plan, disturbed, homes, overwritesFiltered] = await Promise.all([
+  const [plan, changes, homes, overwritesFiltered, preparation] = await Promise.all([
     planSeeds(context),
-    findDisturbed(slot, base),
+    changesTo(slot, base),
     homeFiles(context, tree),
     changesFilteredFiles(slot, base),
+    // Only a slot that is handed out knows the base of its next job.
+    validPreparation(context, tree, kind === "refreshed" ? base.commit : undefined),
   ]);
+  const settings = await leftoverSettings(context, slot, plan, Object.keys(preparation?.settings ?? {}));
+  const disturbed = [
+    ...settings,
+    ...standingInTheWay(tree, changes.added),
+    ...outdatedInstalls(context, slot, changes.paths),
+  ];
+  const changesIgnoreRules = changes.paths.some((path) => /(^|\/)\.gitignore$/.test(path));
   const fate = tree.marker.branch === null ? null : await decideBranch(context, slot, { force });
   const clears = force && (row.keeps.some(isWork) || tree.marker.phase !== "ready");
   const losesWork = clears || row.keeps.some(isWork) || homes.length > 0 || overwritesFiltered;
-  const exposesFiles = disturbed.changesIgnoreRules || hasScratchExcludes(tree);
+  const exposesFiles = changesIgnoreRules || hasScratchExcludes(tree);
 
   return holdingInterrupts(async () => {
-    const needsSave = losesWork || disturbed.paths.length > 0 || exposesFiles;
+    const needsSave = losesWork || disturbed.length > 0 || exposesFiles;
     const verified = needsSave
       ? await save(context, slot, { kind, requested: force, own_branch: fate }, force)
       : undefined;
@@ -90,7 +101,9 @@ export async function resetSlot(
     const moves = clears || row.head !== base.commit || row.branch !== null;
     // A slot that is left half-way is then rebuilt, like any tree whose creation was killed.
     const building = moves ? updateMarker(tree, { phase: "building" }) : tree;
-    clear(disturbed.paths);
+    if (!preparation) forgetPreparation(tree);
+    clear(disturbed);
+    const rewritten = settings.filter((path) => rawEntryAt(tree.path, path));
     if (clears) await clearWork(tree, inventory, clear);
     const head = verified?.saved.record.head ?? row.head;
     const keeps = moves ? await checkOutBase(context, slot, base, { clears, head }) : [];
@@ -99,11 +112,13 @@ export async function resetSlot(
       return { keeps };
     }
     await dropScratchExcludes(context.repo, tree);
-    const late = clears || exposesFiles ? await clearUncommitted(tree, clear) : [];
+    const late = [...rewritten, ...(clears || exposesFiles ? await clearUncommitted(tree, clear) : [])];
     await tearDown(siteOf(context, tree));
     // A slot that was confined stays so, for its ignored files are still a confined program's work.
     if (row.isolation?.mode === "host") deleteFile(choicePath(tree.adminDir));
+    forgetRemovedLinks(tree);
     await applySeeds(context, building, plan);
+    if (preparation) renewPreparation(tree, preparation);
 
     const measured = { base_branch: base.ref && base.label, base_full_ref: base.ref, base_ref: base.commit };
     const ready = updateMarker(building, {
@@ -139,26 +154,27 @@ async function save(
   }
 }
 
-/** The seed copies that differ, and what stands where the base has a new file. New ignore rules can expose yet more. */
-async function findDisturbed({ tree, row, inventory }: Slot, base: Base) {
-  const seeds = readSeeds(tree);
-  const ignored = new Set(inventory.precious);
-  const staleSeeds = seeds.copies
-    .filter((path) => ignored.has(toRaw(path)) && !sameAsSource(seeds, tree, path))
-    .map(toRaw);
-  if (row.head === base.commit || inventory.ignored.length === 0)
-    return { paths: staleSeeds, changesIgnoreRules: false };
-
+/** The tracked paths that the move to the base changes. They matter only to ignored files. */
+async function changesTo({ tree, row, inventory }: Slot, base: Base) {
+  if (row.head === base.commit || inventory.ignored.length === 0) return { paths: [], added: [] };
   const args = ["diff-tree", "-r", "--name-status", "-z", row.head ?? tree.marker.base_ref, base.commit];
   const fields = fromBytes(await tree.git.bytes(args));
-  const changed = fields.filter((_, index) => index % 2 === 1);
-  const added = changed.filter((_, index) => row.head === null || fields[index * 2] === "A");
+  const paths = fields.filter((_, index) => index % 2 === 1);
+  return { paths, added: paths.filter((_, index) => row.head === null || fields[index * 2] === "A") };
+}
+
+function standingInTheWay(tree: Tree, added: RawPath[]): RawPath[] {
   const isFile = (path: RawPath) => rawEntryAt(tree.path, path)?.isDirectory() === false;
-  const inTheWay = added.flatMap((path) => ancestorsOf(path).find(isFile) ?? (rawEntryAt(tree.path, path) ? path : []));
-  return {
-    paths: [...staleSeeds, ...inTheWay],
-    changesIgnoreRules: changed.some((path) => /(^|\/)\.gitignore$/.test(path)),
-  };
+  return added.flatMap((path) => ancestorsOf(path).find(isFile) ?? (rawEntryAt(tree.path, path) ? path : []));
+}
+
+/** What a job installed from a lockfile that is about to change, where neither the hook nor sync would install again. */
+function outdatedInstalls({ config }: Context, { inventory }: Slot, changed: RawPath[]): RawPath[] {
+  const { hooks, sync } = config.agents.worktree;
+  if (hooks.created) return [];
+  const unattended = [...changed, ...uncommittedPaths(inventory)].filter((path) => !sync || path.includes("/"));
+  const outputs = new Set(unattended.map(outputOf));
+  return inventory.regenerable.filter((folder) => outputs.has(folder));
 }
 
 /** Git would overwrite such a file as if it were unchanged. */

@@ -16,7 +16,7 @@ import type { Tree } from "../trees.ts";
 import { INCLUDE_FILE, LINK_FILE } from "./manifest.ts";
 import { confinedPath, type SeedPlan } from "./plan.ts";
 
-const SEEDS_FILE = "rimz-seeds.json";
+export const SEEDS_FILE = "rimz-seeds.json";
 
 export const seedsFormat = recordFormat(
   "seed record",

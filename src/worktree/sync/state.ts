@@ -1,7 +1,7 @@
 // Whether a tree's dependencies match its lockfiles. It starts no program.
 import { join } from "node:path";
 import * as v from "valibot";
-import { entryAt } from "../../base/files.ts";
+import { deleteFile, entryAt } from "../../base/files.ts";
 import { recordFormat } from "../../base/records.ts";
 import type { Config } from "../../config/load.ts";
 import type { ListedTree } from "../trees.ts";
@@ -39,6 +39,10 @@ export function staleLocks(tree: Site, locks = ownLocks(tree)): Lock[] {
 export function forgetInstall(tree: Site, { file }: Lock): void {
   const { [file]: forgotten, ...installs } = readInstalls(tree);
   if (forgotten) syncFormat.write(recordPath(tree), { installs });
+}
+
+export function forgetInstalls(tree: Site): void {
+  deleteFile(recordPath(tree));
 }
 
 export function recordInstall(tree: Site, lock: Lock): void {

@@ -57,7 +57,8 @@ async function stepsFor({ config }: Context, tree: Tree): Promise<Step[]> {
   const stale = config.agents.worktree.sync ? staleLocks(tree) : [];
   if (stale.length === 0) return [];
   requireIntact(tree);
-  if ((readIsolation(tree.adminDir)?.mode ?? "host") !== "host")
+  // The next job in a slot cannot know what the last one installed, so there the install runs in isolation.
+  if (isConfined(tree) && !tree.marker.pool)
     return stale.map((lock) => ({ lock, skipped: "a confined tree's files are never run on the host" }));
   const args = ["diff", "--name-only", "-z", "--no-renames", "--ignore-submodules=dirty", tree.marker.base_ref];
   const changes: Changes = (pathspecs) => tree.git.fields([...args, "--", ...pathspecs]);
@@ -86,8 +87,9 @@ async function install(
   args: string[],
   extra: Record<string, string>,
 ): Promise<void> {
-  const { path, PATH } = requireProgram(tree, lock);
-  const command = { argv: [path, ...args], env: { GIT_TERMINAL_PROMPT: "0", ...extra, PATH } };
+  // A container has a PATH and programs of its own.
+  const { path, ...search } = isConfined(tree) ? { path: lock.manager.program } : requireProgram(tree, lock);
+  const command = { argv: [path, ...args], env: { GIT_TERMINAL_PROMPT: "0", ...extra, ...search } };
   const failure = await runSetupStep(TIMEOUT_MS, (capture) => captureInTree(context, tree, command, capture));
   if (!failure) return;
   throw new RimzError(
@@ -95,6 +97,10 @@ async function install(
     `\`${shellLine([lock.manager.program, ...args])}\` failed in ${tree.name}: ${failure.reason}${failure.output}`,
     `fix what it reports, or ${SWITCH_OFF}`,
   );
+}
+
+function isConfined({ adminDir }: Tree): boolean {
+  return (readIsolation(adminDir)?.mode ?? "host") !== "host";
 }
 
 /** An entry such as ./node_modules/.bin would let a pull request supply the manager itself. */

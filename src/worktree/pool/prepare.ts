@@ -1,0 +1,31 @@
+import { hasCode, RimzError, toRimzError } from "../../base/errors.ts";
+import { readIsolation } from "../../sandbox/choice.ts";
+import type { Context } from "../context.ts";
+import { describeHookFailure, runHook } from "../hooks.ts";
+import { syncDependencies } from "../sync/sync.ts";
+import type { Tree } from "../trees.ts";
+import { isPrepared, recordPreparation } from "./preparation.ts";
+
+/**
+ * Brings the dependencies of a slot that has been reset up to date, confined if the slot is. Returns a failure that a new
+ * slot might not have, and throws any other: a hook need not bear running twice, nor in isolation.
+ */
+export async function prepareSlot(context: Context, tree: Tree): Promise<RimzError | undefined> {
+  try {
+    await syncDependencies(context, tree);
+  } catch (error) {
+    const isConfined = (readIsolation(tree.adminDir)?.mode ?? "host") !== "host";
+    if (isConfined && !hasCode(error, "TIMEOUT")) return toRimzError(error);
+    throw error;
+  }
+  if (isPrepared(tree)) return undefined;
+  const failure = await runHook(context, "created", tree);
+  if (!failure) {
+    await recordPreparation(context, tree);
+    return undefined;
+  }
+  const message = `${tree.name} could not be prepared again: ${describeHookFailure("created", failure)}`;
+  const error = new RimzError("HOOK_FAILED", message, "fix agents.worktree.hooks.created");
+  if (failure.timedOut) throw error;
+  return error;
+}
