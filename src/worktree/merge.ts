@@ -3,9 +3,10 @@
 import { RimzError } from "../base/errors.ts";
 import { plural, shellLine } from "../base/text.ts";
 import { shortRef } from "../git/queries.ts";
+import { openSeedFinder } from "./commit/seed-finder.ts";
 import type { Context } from "./context.ts";
 import { assessTree, type Row } from "./gate/assess.ts";
-import { type KeepReason, refusal } from "./gate/reasons.ts";
+import { type KeepReason, refusal, someOf } from "./gate/reasons.ts";
 import { openJudge, type Proof } from "./landing/judge.ts";
 import { updateMarker } from "./marker.ts";
 import { type Destination, findDestination, requireClean } from "./merge/destination.ts";
@@ -82,10 +83,22 @@ async function planMerge(context: Context, tree: Tree): Promise<Plan> {
     const proof = await judge.landingOn(work, destination);
     if (proof) return { row, proof };
     await requireClean(destination);
-    return { row, head: work.head, destination, landedUpTo: (await judge.landedPart(work, destination))?.commit };
+    const landedUpTo = (await judge.landedPart(work, destination))?.commit;
+    const seeds = await (await openSeedFinder(context, tree, destination.commit)).inHistory(work.head, landedUpTo);
+    if (seeds.length > 0) throw holdsSeeds(tree, destination, seeds);
+    return { row, head: work.head, destination, landedUpTo };
   } finally {
     judge.close();
   }
+}
+
+function holdsSeeds({ name, path }: Tree, destination: Destination, seeds: string[]): RimzError {
+  const rebase = shellLine(["git", "-C", path, "rebase", "-i", destination.name]);
+  return new RimzError(
+    "TREE_KEPT",
+    `the commits of worktree \`${name}\` hold seeded files (${someOf(seeds)}); it was not merged`,
+    `take them out with \`${rebase}\`; to start tracking them, commit them in the main checkout first`,
+  );
 }
 
 async function confirm({ reporter }: Context, { row, destination }: { row: Row; destination: Destination }) {

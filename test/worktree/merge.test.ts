@@ -153,9 +153,9 @@ describe("refusals leave both sides as they were", () => {
     "a dirty tree": [`put "$TREES/t/x" 1`, "DIRTY", "1 file"],
     "a dirty destination": ["echo x >> b.txt", "DIRTY", "/app, has uncommitted changes in 1 file (b.txt)"],
     "an ignored file that the work would overwrite": [
-      `put .env secret; put "$TREES/t/.env" x; git -C ${T} add -f .env; git -C ${T} commit -qm env`,
+      `put local/f mine; put "$TREES/t/local/f" x; git -C ${T} add -f local/f; git -C ${T} commit -qm f`,
       "DIRTY",
-      "in the way: .env",
+      "in the way: local/f",
     ],
     "a paused rebase": [`git -C ${T} rebase -q --exec false main || true`, "TREE_KEPT", "a rebase"],
     "a process in the tree": [`(cd ${T}; exec sleep 600) &> /dev/null &`, "TREE_KEPT", "in use by"],

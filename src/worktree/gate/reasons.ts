@@ -118,7 +118,7 @@ export function beingWritten(paths: string[], holders: Holder[]): Keep[] {
   return [{ reason: "in-use", detail, fix: `stop ${writer}, then try again` }];
 }
 
-function someOf(paths: string[]): string {
+export function someOf(paths: string[]): string {
   return `${paths.slice(0, 3).join(", ")}${paths.length > 3 ? ", …" : ""}`;
 }
 
