@@ -4,6 +4,7 @@ import type { Context } from "../worktree/context.ts";
 import { holdTree } from "../worktree/holders.ts";
 import { record, treeOf, withSite } from "./candidate/site.ts";
 import { saveWork } from "./candidate/work.ts";
+import { forgetBaseTests } from "./grading/base-tests.ts";
 import { grade } from "./grading/grade.ts";
 import {
   type Candidate,
@@ -15,11 +16,12 @@ import {
   updateTask,
   withSwarmLock,
 } from "./records.ts";
-import { arbitrate, settleSwarm } from "./settle.ts";
+import { arbitrate, saveLeftovers, settleSwarm } from "./settle.ts";
 import { requireTestCommand } from "./start.ts";
 
 /** Picks the winner from the results that there are, unless candidates are still running. */
-export function evaluateSwarm(context: Context, id: string): Promise<Swarm> {
+export async function evaluateSwarm(context: Context, id: string): Promise<Swarm> {
+  await saveLeftovers(context, id);
   return withSwarmLock(context.repo, id, (swarm) => {
     if (!swarm.candidates.some(isActive)) arbitrate(context, swarm);
     return swarm;
@@ -36,6 +38,7 @@ export async function regradeSwarm(context: Context, id: string, testCommand: st
     const reasons = new Map(claimed.map((candidate) => [candidate, candidate.reason]));
     for (const candidate of claimed)
       updateCandidate(repo, task, candidate, { state: "testing", reason: null, owner: thisProcess(), server: null });
+    forgetBaseTests(repo, task);
     updateTask(repo, task, { test_command: testCommand ?? task.test_command, state: "running" });
     return { task, claimed: reasons };
   });

@@ -7,15 +7,17 @@ import { settleSwarm } from "./settle.ts";
 
 const LIST_THEM = "`rimz swarm list` shows the swarms";
 
-/** Every swarm that can be read, settled, the latest first. */
-export async function listSwarms(context: Context): Promise<Swarm[]> {
+/** Every swarm, settled, the latest first. One that cannot be read is an error, unless `onUnreadable` takes it. */
+export async function listSwarms(context: Context, onUnreadable?: (problem: string) => void): Promise<Swarm[]> {
   const swarms: Swarm[] = [];
   for (const id of taskIds(context)) {
     try {
       swarms.push(await settleSwarm(context, id));
     } catch (error) {
       // A swarm that is being started or purged has only some of its files.
-      if (!hasCode(error, "NOT_FOUND")) context.reporter.warn(messageOf(error));
+      if (hasCode(error, "NOT_FOUND")) continue;
+      if (!onUnreadable) throw error;
+      onUnreadable(messageOf(error));
     }
   }
   return swarms.sort((a, b) => b.task.created_at.localeCompare(a.task.created_at));
@@ -27,15 +29,15 @@ function taskIds({ repo }: Context): string[] {
 
 /** The swarm whose id starts with `prefix`, or without one the latest. */
 export async function findSwarm(context: Context, prefix?: string): Promise<Swarm> {
-  const swarms = await listSwarms(context);
   if (prefix === undefined) {
-    if (swarms[0]) return swarms[0];
+    const [latest] = await listSwarms(context);
+    if (latest) return latest;
     throw new RimzError("NOT_FOUND", "this repository has no swarm", "`rimz swarm --help` shows how to start one");
   }
   const [id, ...others] = prefix ? taskIds(context).filter((id) => id.startsWith(prefix)) : [];
   if (!id) throw new RimzError("NOT_FOUND", `no swarm \`${prefix}\``, LIST_THEM);
   if (others.length > 0) throw ambiguous(prefix, [id, ...others]);
-  return swarms.find(({ task }) => task.id === id) ?? settleSwarm(context, id);
+  return settleSwarm(context, id);
 }
 
 /** Reads `c2`, `TASK/c2` or a tree's name as a candidate, and anything else as a task. */
@@ -57,6 +59,18 @@ export async function findCandidate(context: Context, reference: string): Promis
   throw ambiguous(
     reference,
     candidates.map((candidate) => labelOf(task, candidate)),
+  );
+}
+
+/** The same for a merge, where a task's only candidate does not stand in for a winner. */
+export async function findChosenCandidate(context: Context, reference: string) {
+  const found = await findCandidate(context, reference);
+  const { task, candidate } = found;
+  if (splitReference(reference).name || task.winner) return found;
+  throw new RimzError(
+    "AMBIGUOUS_REF",
+    `swarm ${task.id} has no winner`,
+    `\`rimz swarm eval ${task.id}\` says why; to merge its candidate all the same, name it: ${labelOf(task, candidate)}`,
   );
 }
 

@@ -10,7 +10,8 @@ import { type Removed, removeTree } from "../worktree/remove.ts";
 import { type Tree, treeNamed } from "../worktree/trees.ts";
 import { treeOf } from "./candidate/site.ts";
 import { requireEnded } from "./evaluate.ts";
-import { type Swarm, swarmPath, treeNameOf, withSwarmLock } from "./records.ts";
+import { baseTreeOf } from "./grading/base-tests.ts";
+import { baseTreeNameOf, type Swarm, swarmPath, treeNameOf, withSwarmLock } from "./records.ts";
 import { panesClosed } from "./settle.ts";
 
 export interface Purge {
@@ -56,11 +57,13 @@ export async function purgeSwarms(context: Context, swarms: Swarm[]): Promise<Pu
 }
 
 function treesOf({ repo }: Context, { task, candidates }: Swarm): Tree[] {
-  return candidates.flatMap((candidate) => treeOf(repo, task, candidate) ?? []);
+  return [...candidates.map((candidate) => treeOf(repo, task, candidate)), baseTreeOf(repo, task)].flatMap(
+    (tree) => tree ?? [],
+  );
 }
 
 function namesOf({ task, candidates }: Swarm): string[] {
-  return candidates.map((candidate) => treeNameOf(task, candidate));
+  return [...candidates.map((candidate) => treeNameOf(task, candidate)), baseTreeNameOf(task)];
 }
 
 /** Earlier removals take time, and somebody may have come in since the assessment. */

@@ -12,12 +12,14 @@ const Count = v.pipe(v.number(), v.minValue(0));
 const Process = v.nullable(v.object({ pid: v.number(), started: v.string() }));
 const CandidateName = v.pipe(v.string(), v.regex(/^c\d+$/));
 
+const Flag = v.picklist(["deleted-tests", "skipped-tests", "fewer-tests", "committed-seeds"]);
+
 export const TASK_ID = /^[0-9a-f]{7}$/;
 
 const TaskSchema = v.object({
   id: v.pipe(v.string(), v.regex(TASK_ID)),
   prompt: v.string(),
-  /** `evaluating`: every candidate has ended, and none is green. */
+  /** `evaluating`: every candidate has ended, and none can win. */
   state: v.picklist(["running", "evaluating", "completed", "aborted"]),
   winner: v.nullable(CandidateName),
   candidates: v.array(CandidateName),
@@ -50,12 +52,15 @@ const CandidateSchema = v.object({
   /** When the agent started and ended. */
   started_at: v.nullable(v.string()),
   ended_at: v.nullable(v.string()),
-  /** Untracked paths that the seeds, the hook or the tests made, which are not the agent's work. */
+  /** Paths that the seeds, the hook or the tests wrote, which are not the agent's work. */
   scaffolding: v.array(v.string()),
+  /** It died at work, and what it left has not been committed. */
+  unsaved: v.optional(v.boolean(), false),
   head: v.nullable(CommitId),
   commits: Count,
   changes: v.nullable(v.object({ files: Count, insertions: Count, deletions: Count })),
-  flags: v.array(v.object({ flag: v.picklist(["deleted-tests", "skipped-tests"]), paths: v.array(v.string()) })),
+  /** A candidate with any of these never wins. */
+  flags: v.array(v.object({ flag: Flag, paths: v.array(v.string()) })),
   /** `source` names the runners whose output was understood, or is `exit code`. */
   tests: v.nullable(v.object({ passed: Count, failed: Count, skipped: Count, source: v.string() })),
   /** A percentage. */
@@ -77,6 +82,9 @@ export const swarmPath = (repo: Repository, ...parts: string[]) => statePath(rep
 
 /** Also the name of its branch and its channel. */
 export const treeNameOf = (task: Task, { name }: Candidate) => `swarm-${task.id}-${name}`;
+
+/** The tree in which the base's tests are counted, and its branch. */
+export const baseTreeNameOf = (task: Task) => `swarm-${task.id}-base`;
 
 export const labelOf = (task: Task, { name }: Candidate) => `${task.id}/${name}`;
 

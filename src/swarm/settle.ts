@@ -1,4 +1,5 @@
 // No daemon watches a swarm. Whoever looks at one next recovers its orphans and, once all have ended, picks the winner.
+// Looking moves no branch: what an orphan left is committed by a command that changes the swarm.
 import { setTimeout as delay } from "node:timers/promises";
 import { messageOf } from "../base/errors.ts";
 import { endProcessTree, isThisProcess, mayBeAlive, presenceOf } from "../base/processes.ts";
@@ -39,8 +40,24 @@ export async function settleSwarm(context: Context, id: string): Promise<Swarm> 
     const unfinished = swarm.candidates.filter((one) => isActive(one) && orphans.some(({ name }) => name === one.name));
     if (unfinished.some((orphan) => causeOf(orphan) === SERVER_GONE))
       updateTask(repo, swarm.task, { state: "aborted" });
-    await Promise.all(unfinished.map((orphan) => recover(context, swarm.task, orphan)));
+    for (const orphan of unfinished) markFailed(context, swarm.task, orphan);
     if (awaitsVerdict(swarm)) arbitrate(context, swarm);
+    return swarm;
+  });
+}
+
+/** Settles the swarm, and commits what its dead candidates left. */
+export async function saveLeftovers(context: Context, id: string): Promise<Swarm> {
+  const isDue = (candidate: Candidate) => candidate.unsaved && !isActive(candidate);
+  const settled = await settleSwarm(context, id);
+  if (!settled.candidates.some(isDue)) return settled;
+  return withSwarmLock(context.repo, id, async (swarm) => {
+    const save = (candidate: Candidate) =>
+      withSite(context, swarm.task, candidate, {}, saveWork).catch((error: unknown) => {
+        const reason = `${candidate.reason}; ${messageOf(error)}`;
+        updateCandidate(context.repo, swarm.task, candidate, { reason, unsaved: false });
+      });
+    await Promise.all(swarm.candidates.filter(isDue).map(save));
     return swarm;
   });
 }
@@ -71,7 +88,9 @@ export async function panesClosed({ candidates }: Swarm): Promise<void> {
 }
 
 function awaitsVerdict({ task, candidates }: Swarm): boolean {
-  return task.state === "running" && !candidates.some(isActive);
+  // A stored swarm may name a flagged winner.
+  const hasFlaggedWinner = candidates.some(({ name, flags }) => name === task.winner && flags.length > 0);
+  return (task.state === "running" || hasFlaggedWinner) && !candidates.some(isActive);
 }
 
 function lostServer({ server }: Candidate): boolean {
@@ -96,13 +115,12 @@ function endLeftovers(task: Task, candidate: Candidate): Promise<void> {
   });
 }
 
-async function recover(context: Context, task: Task, orphan: Candidate): Promise<void> {
-  const cause = causeOf(orphan);
-  const saving = orphan.state === "working" ? withSite(context, task, orphan, {}, saveWork) : Promise.resolve();
-  const reason = await saving.then(
-    () => cause,
-    (error: unknown) => `${cause}; ${messageOf(error)}`,
-  );
-  const ended = orphan.ended_at ?? new Date().toISOString();
-  updateCandidate(context.repo, task, orphan, { state: "failed", reason, owner: null, ended_at: ended });
+function markFailed({ repo }: Context, task: Task, orphan: Candidate): void {
+  updateCandidate(repo, task, orphan, {
+    state: "failed",
+    reason: causeOf(orphan),
+    unsaved: orphan.state === "working",
+    owner: null,
+    ended_at: orphan.ended_at ?? new Date().toISOString(),
+  });
 }

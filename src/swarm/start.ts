@@ -10,14 +10,13 @@ import { entryAt } from "../base/files.ts";
 import { ownProgram } from "../base/paths.ts";
 import { identify, type ProcessId, thisProcess } from "../base/processes.ts";
 import { enclosingRoom, ensure, type RoomClient } from "../room/client.ts";
-import { chooseIsolation, type IsolationFlags, recordIsolation } from "../sandbox/choice.ts";
+import { chooseIsolation, type IsolationFlags } from "../sandbox/choice.ts";
 import { prepareIsolation } from "../sandbox/preflight.ts";
 import type { Context } from "../worktree/context.ts";
 import { resolveBase } from "../worktree/create/base.ts";
-import { enterTree } from "../worktree/create/enter.ts";
-import { requireFreeBranch } from "../worktree/create/start.ts";
 import { programFor } from "../worktree/run-command.ts";
-import { untrackedPaths } from "./candidate/work.ts";
+import { scaffoldingOfNewTree } from "./candidate/scaffolding.ts";
+import { createSwarmTree } from "./create-tree.ts";
 import {
   type Candidate,
   swarmPath,
@@ -135,24 +134,13 @@ function newTaskId({ repo }: Context): string {
 
 function newCandidate(name: string, agent: string, server: ProcessId): Candidate {
   const untold = { reason: null, started_at: null, ended_at: null, head: null, changes: null, tests: null };
-  const empty = { scaffolding: [], commits: 0, flags: [], coverage: null };
+  const empty = { scaffolding: [], unsaved: false, commits: 0, flags: [], coverage: null };
   return { name, agent, state: "starting", owner: thisProcess(), server, ...untold, ...empty };
 }
 
 async function makeTree(context: Context, task: Task, candidate: Candidate) {
-  const entry = await enterTree(context, {
-    name: treeNameOf(task, candidate),
-    holder: "swarm",
-    async findStart(branch) {
-      await requireFreeBranch(context, branch);
-      return { commit: task.base.commit, branch, adopted: false, base: task.base };
-    },
-  });
-  if (!entry?.tree || entry.outcome !== "created")
-    throw new RimzError("NAME_TAKEN", `there is already a worktree ${treeNameOf(task, candidate)}`, "try again");
-  const { tree, release } = entry;
-  await recordIsolation(tree.adminDir, task.isolation);
-  updateCandidate(context.repo, task, candidate, { scaffolding: await untrackedPaths(tree) });
+  const { tree, release } = await createSwarmTree(context, task, treeNameOf(task, candidate));
+  updateCandidate(context.repo, task, candidate, { scaffolding: await scaffoldingOfNewTree(context, tree) });
   return { candidate, tree, release };
 }
 

@@ -2,14 +2,14 @@ import { setTimeout as delay } from "node:timers/promises";
 import { presenceOf, sendSignal } from "../base/processes.ts";
 import type { Context } from "../worktree/context.ts";
 import { type Candidate, isActive, labelOf, type Swarm, updateCandidate, withSwarmLock } from "./records.ts";
-import { settleSwarm } from "./settle.ts";
+import { saveLeftovers, settleSwarm } from "./settle.ts";
 
 /** Ends these candidates, keeps their work, and returns once they are gone. */
 export async function stopCandidates(context: Context, id: string, names: string[]): Promise<Swarm> {
   for (; ; await delay(100)) {
     const swarm = await settleSwarm(context, id);
     const running = swarm.candidates.filter((candidate) => names.includes(candidate.name) && isActive(candidate));
-    if (running.length === 0) return swarm;
+    if (running.length === 0) return saveLeftovers(context, id);
     if (running.some(isUnseen)) await abandonUnseen(context, id, names);
     // The owner of one that is still starting is the command that makes the trees.
     for (const { owner, state } of running)

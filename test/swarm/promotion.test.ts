@@ -1,5 +1,5 @@
 import { expect, test } from "../support/test.ts";
-import { BOTCH, FIX, latest, resultOf, swarm } from "./swarms.ts";
+import { BOTCH, CHECK, FIX, latest, resultOf, swarm } from "./swarms.ts";
 
 const TWO_COMMITS = `echo new > new.txt; git add .; git commit -qm first; ${FIX}`;
 const EVERYTHING = "git rev-parse HEAD; git status --porcelain; git diff; git diff --cached; git stash list; cat *.txt";
@@ -64,6 +64,65 @@ test("--autostash carries staged, unstaged and untracked changes across", async 
     " M a.txt\nM  b.txt\n?? loose\nstash@{0}",
   );
   expect(world.read("app/a.txt")).toMatch(/fixed[^]*mine/);
+});
+
+test("an autostash that cannot be put back is a failure, and the stash keeps it", async ({ world }) => {
+  await swarm(world, { claude: FIX });
+  world.write("app/.git/hooks/post-merge", "#!/bin/sh\necho generated > b.txt", { mode: 0o755 });
+  await world.sh("echo mine >> b.txt");
+  const { exitCode, stderr } = await world.rimz("swarm", "merge", "c1", "--autostash");
+  expect([exitCode, stderr]).toEqual([5, expect.stringContaining("has landed, but")]);
+  expect(await world.sh(`${CHECK}; git show stash:b.txt | tail -n 1`)).toBe("mine");
+});
+
+test.for([
+  ["a commit", "commit . late x", "TREE_KEPT"],
+  ["an edit", "put late x", "DIRTY"],
+])("%s made after the tests is merged only once it is tested", async ([, change, code], { world }) => {
+  const tests = `echo litter > litter; echo litter >> b.txt; ${CHECK}`;
+  const { task, candidates } = await swarm(world, { claude: FIX }, "--test-cmd", tests);
+  await world.sh(change, { cwd: world.tree(candidates[0].branch) });
+  expect(await world.failure("swarm", "merge", task)).toMatchObject({
+    code,
+    hint: expect.stringContaining("--re-run"),
+  });
+  expect(await world.sh("git log --format=%s")).toBe("start");
+
+  await world.json("swarm", "eval", "--re-run");
+  await world.json("swarm", "merge", task);
+  expect(await world.sh("git ls-files late litter")).toBe("late");
+});
+
+test("a base that the destination lacks is not merged along, until it has landed", async ({ world }) => {
+  await world.sh("git switch -qc topic; commit . unfinished x; git switch -q main");
+  await swarm(world, { claude: FIX }, "--base", "topic");
+  expect((await world.failure("swarm", "merge", "c1")).hint).toContain("git cherry-pick");
+  expect(world.exists("app/unfinished")).toBe(false);
+  await world.sh("squash topic");
+  expect((await world.json("swarm", "merge", "c1", "--squash")).outcome).toBe("squashed");
+});
+
+test("a base that is only ahead on the remote is merged along", async ({ world }) => {
+  await world.sh("commit . newer x; publish; git reset -q --hard HEAD^");
+  await swarm(world, { claude: FIX }, "--base", "fresh");
+  expect((await world.json("swarm", "merge", "c1")).outcome).toBe("merged");
+});
+
+test("an agent that goes back behind the base, or onto another branch, is merged as tested", async ({ world }) => {
+  await world.sh("git branch release; commit . regression x");
+  const release = await world.sh("git rev-parse release");
+  await swarm(world, { claude: `git switch -q release; ${FIX}` });
+  await world.json("swarm", "merge", "c1");
+  expect(await world.sh(`${CHECK}; git ls-files regression; git rev-parse release`)).toBe(release);
+});
+
+test("with a swarm that cannot be read, c1 is never taken for an older one's", async ({ world }) => {
+  const older = await swarm(world, { claude: FIX });
+  const { task } = await swarm(world, { claude: BOTCH });
+  world.write(`app/.git/rimz/swarms/${task}/task.json`, "{");
+  expect((await world.failure("swarm", "merge", "c1")).message).toContain("cannot be read");
+  expect((await world.failure("swarm", "purge", "--all")).message).toContain("cannot be read");
+  expect((await world.json("swarm", "merge", `${older.task}/c1`)).outcome).toBe("merged");
 });
 
 test("purge leaves nothing of its task, respects a claim, and can be undone", async ({ world }) => {

@@ -96,15 +96,23 @@ test("a hook that fails for one candidate spares the others, and for all is an e
   expect(statesOf(await swarm(world, { claude: FIX, codex: FIX }))).toEqual(["failed", "ready"]);
 });
 
-test("after the server is killed the swarm is aborted, and its work is kept", async ({ world }) => {
+test("after the server is killed the swarm is aborted, and its work is committed, though not by a look", async ({
+  world,
+}) => {
   const started = await swarm(world, { claude: `${FIX}; ${HANG}` }, "--detach");
   expect(started).toMatchObject({ exitCode: 0, state: "running" });
   await expect.poll(() => world.read("daemon")).toBeTruthy();
   process.kill((await world.json("server", "status")).pid, "SIGKILL");
 
-  expect(await latest(world)).toMatchObject({ state: "aborted", candidates: [{ state: "failed", commits: 1 }] });
+  const refs = await world.sh("git for-each-ref");
+  expect(await latest(world)).toMatchObject({ state: "aborted", candidates: [{ state: "failed", commits: 0 }] });
   expect(isAlive(world, "daemon")).toBe(false);
   expect((await world.rimz("swarm", "diff", "c1")).stdout).toContain("+fixed");
+  expect((await world.rimz("swarm", "watch")).stdout).toContain("no winner");
+  expect(await world.sh("git for-each-ref")).toBe(refs);
+
+  expect(resultOf(await world.rimz("swarm", "eval", "--json")).candidates).toMatchObject([{ commits: 1 }]);
+  expect((await world.failure("swarm", "merge", "c1")).message).toContain("has not been tested");
   expect(await world.json("swarm", "eval", "--re-run")).toMatchObject({ state: "completed", winner: "c1" });
 });
 

@@ -1,18 +1,20 @@
 // Following a swarm to its end: live on a terminal, a line for each change in a pipe, silently under --json.
 import { readSwarm, type Swarm } from "../../swarm/records.ts";
-import { followSwarm } from "../../swarm/settle.ts";
+import { followSwarm, saveLeftovers } from "../../swarm/settle.ts";
 import { type SwarmView, viewOf } from "../../swarm/view.ts";
 import type { Context } from "../../worktree/context.ts";
+import type { Purpose } from "../../worktree/open.ts";
 import type { Result } from "../command.ts";
 import type { Format } from "../output.ts";
 import { terminalSize } from "../room/attach.ts";
 import { showDashboard } from "./dashboard.ts";
 import { progressLine, swarmResult } from "./standings.ts";
 
-export async function follow(context: Context, id: string, format: Format): Promise<Result> {
+export async function follow(context: Context, id: string, format: Format, purpose: Purpose): Promise<Result> {
   const isLive = format === "text" && terminalSize() && process.env.TERM !== "dumb";
   const swarm = await (isLive ? showDashboard(context, id) : printChanges(context, id, format));
-  const view = viewOf(context.repo, swarm);
+  const hasLeftovers = swarm.candidates.some(({ unsaved }) => unsaved);
+  const view = viewOf(context.repo, purpose === "change" && hasLeftovers ? await saveLeftovers(context, id) : swarm);
   return view.state === "running" ? detached(view) : swarmResult(view);
 }
 

@@ -1,5 +1,6 @@
 // A swarm in words: the table that the dashboard redraws, the line for a pipe, and the verdict.
 import { plural, printable } from "../../base/text.ts";
+import { describeFlag } from "../../swarm/grading/flags.ts";
 import { FAILING_CAP, WEIGHTS } from "../../swarm/grading/score.ts";
 import type { CandidateView, SwarmView } from "../../swarm/view.ts";
 import type { Result } from "../command.ts";
@@ -70,12 +71,15 @@ function verdict({ task, state, winner, candidates }: SwarmView): string {
   if (best?.state === "merged") return `${best.name} won and is merged; \`rimz swarm purge ${task}\` clears up`;
   if (best)
     return `${paint.green(`${best.name} wins`)}; read it with \`rimz swarm diff ${best.id}\`, and take it with \`rimz swarm merge ${best.id}\``;
+  const flagged = candidates.find(({ state, flags }) => state === "ready" && flags.length > 0);
+  if (flagged)
+    return `${paint.red("no winner")}: every green candidate is flagged; read \`rimz swarm diff ${flagged.id}\`, and if it is right, merge it by name`;
   const why = state === "aborted" ? "the swarm was aborted, and its work is kept" : "no candidate is green";
   return `${paint.red("no winner")}: ${why}; \`rimz swarm eval ${task} --re-run\` tests them again`;
 }
 
 function notesOf({ reason, flags }: CandidateView): string[] {
-  const flagged = flags.map(({ flag, paths }) => `flagged: ${flag.replace("-", " ")} in ${paths.join(", ")}`);
+  const flagged = flags.map((flag) => `flagged: ${describeFlag(flag)}`);
   return [...(reason ? [reason.replace(/\s+/g, " ")] : []), ...flagged];
 }
 

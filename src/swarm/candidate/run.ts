@@ -33,7 +33,7 @@ export async function runCandidate(context: Context, id: string, name: string, o
     });
   } catch (error) {
     candidate.ended_at ??= new Date().toISOString();
-    // After a stop the room is about to kill whatever is left here, so the next command commits the work.
+    // After a stop the room is about to kill whatever is left here, so a later command commits the work.
     if (options.stop?.aborted)
       return updateCandidate(repo, task, candidate, { reason: options.wasSingledOut() ? "stopped" : SERVER_GONE });
     updateCandidate(repo, task, candidate, { state: "failed", reason: messageOf(error) });

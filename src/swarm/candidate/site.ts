@@ -1,20 +1,17 @@
+// Where a candidate's programs run. The agent and its tests get there through `runIn`.
 import type { Capture, Ending } from "../../base/child/captured.ts";
-// Where a candidate's programs run. The agent, its tests and the commit of its work all get there through `runIn`.
 import { RimzError } from "../../base/errors.ts";
 import { silent } from "../../base/reporter.ts";
-import type { Config } from "../../config/load.ts";
 import type { Repository } from "../../git/repository.ts";
 import { recordIsolation } from "../../sandbox/choice.ts";
-import { collectWork } from "../../sandbox/collect.ts";
+import { requireCollected } from "../../worktree/commit/collect.ts";
 import type { Context } from "../../worktree/context.ts";
 import { captureInTree, type TreeCommand } from "../../worktree/run-command.ts";
 import { readable, requireIntact, type Tree, treeNamed } from "../../worktree/trees.ts";
 import { type Candidate, labelOf, logPathOf, type Task, treeNameOf, updateCandidate } from "../records.ts";
 import { Log } from "./log.ts";
 
-export interface Site {
-  repo: Repository;
-  config: Config;
+export interface Site extends Context {
   task: Task;
   candidate: Candidate;
   tree: Tree;
@@ -48,7 +45,7 @@ export async function withSite<T>(
   await recordIsolation(tree.adminDir, task.isolation);
   const log = new Log(logPathOf(repo, task, candidate), echo);
   try {
-    return await work({ repo, config, task, candidate, tree, log, stop });
+    return await work({ repo, config, reporter: silent, task, candidate, tree, log, stop });
   } finally {
     log.flush();
   }
@@ -63,23 +60,18 @@ export function tagOf(task: Task, candidate: Candidate): string {
   return `RIMZ_CANDIDATE=${labelOf(task, candidate)}`;
 }
 
-type Run = TreeCommand & Pick<Capture, "limit"> & { onOutput?: (bytes: Buffer) => void };
+type Run = TreeCommand & Pick<Capture, "limit"> & { onOutput?: (bytes: Buffer) => void; unlogged?: boolean };
 
 /** Runs a program in the tree, and returns when what it committed can be read there. */
-export async function runIn(site: Site, { limit, onOutput, ...command }: Run): Promise<Ending> {
-  const { repo, config, task, candidate, tree, log, stop } = site;
+export async function runIn(site: Site, { limit, onOutput, unlogged, ...command }: Run): Promise<Ending> {
+  const { repo, task, candidate, tree, log, stop } = site;
   const write = (bytes: Buffer) => {
-    log.write(bytes);
+    if (!unlogged) log.write(bytes);
     onOutput?.(bytes);
   };
   const capture: Capture = { limit, output: [write], daemons: "end", tag: tagOf(task, candidate), stop };
-  const ending = await captureInTree({ repo, config, reporter: silent }, tree, command, capture);
+  const ending = await captureInTree(site, tree, command, capture);
   stop?.throwIfAborted();
-  await collect(repo, tree);
+  await requireCollected(repo, tree);
   return ending;
-}
-
-export async function collect({ commonDir }: Repository, tree: Tree): Promise<void> {
-  const { problem } = await collectWork({ ...tree, commonDir });
-  if (problem) throw new RimzError("TREE_KEPT", problem, "fix that, and try again");
 }

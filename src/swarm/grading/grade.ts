@@ -1,7 +1,8 @@
 import { formatDuration } from "../../base/duration.ts";
 import { plural } from "../../base/text.ts";
+import { scaffoldingAfterTests } from "../candidate/scaffolding.ts";
 import { record, runIn, type Site } from "../candidate/site.ts";
-import { untrackedPaths } from "../candidate/work.ts";
+import { countBaseTests } from "./base-tests.ts";
 import { CoverageReader } from "./coverage.ts";
 import { TestReader } from "./results.ts";
 
@@ -19,11 +20,21 @@ export async function grade(site: Site): Promise<string | undefined> {
   const { exitCode, timedOut } = await runCommand(site, task.test_command, reader);
   const tests = reader.results({ succeeded: exitCode === 0 && !timedOut });
   const coverage = task.coverage_command && !timedOut ? await measureCoverage(site, task.coverage_command) : null;
-  record(site, { tests, coverage, scaffolding: await untrackedPaths(tree) });
+  record(site, { tests, coverage, scaffolding: await scaffoldingAfterTests(candidate, tree) });
 
   if (timedOut) return `the tests timed out after ${formatDuration(task.test_timeout_ms)}`;
-  if (tests.failed === 0) return undefined;
-  return reader.failures > 0 ? `${plural(tests.failed, "test")} failed` : `the tests exited with ${exitCode}`;
+  if (tests.failed > 0)
+    return reader.failures > 0 ? `${plural(tests.failed, "test")} failed` : `the tests exited with ${exitCode}`;
+  if (candidate.flags.length === 0) await flagFewerTests(site, reader.ran);
+  return undefined;
+}
+
+/** This sees what no diff of the test files shows, such as a filter in the runner's config. */
+async function flagFewerTests(site: Site, ran: number): Promise<void> {
+  const ranAtBase = await countBaseTests(site);
+  if (ran >= ranAtBase) return;
+  site.log.note(`${plural(ran, "test")} ran here, and ${ranAtBase} at the base`);
+  record(site, { flags: [{ flag: "fewer-tests", paths: [] }] });
 }
 
 async function measureCoverage(site: Site, command: string): Promise<number | null> {

@@ -23,14 +23,27 @@ export class TestReader {
     this.#read(text.slice(0, end));
   }
 
+  /** Reads a last line that has no newline. */
+  end(): void {
+    this.write(Buffer.from("\n"));
+  }
+
   /** The failures that the output itself told of. */
   get failures(): number {
     return this.#total("failed");
   }
 
+  /** How many tests are sure to have run. Go may name three failures in a package that counts as one once it passes. */
+  get ran(): number {
+    const tallies = [...this.#tallies.values()].map(
+      (ranks) => ranks.findLast((tally) => tally?.passed) ?? ranks.find(Boolean),
+    );
+    return tallies.reduce((sum, tally) => sum + (tally ? tally.passed + tally.failed : 0), 0);
+  }
+
   /** A run that did not succeed has a failure whatever it printed, and one that counted nothing is a single test. */
   results({ succeeded }: { succeeded: boolean }): NonNullable<Candidate["tests"]> {
-    this.write(Buffer.from("\n"));
+    this.end();
     const [passed, failed, skipped] = [this.#total("passed"), this.#total("failed"), this.#total("skipped")];
     if (passed + failed === 0)
       return { passed: Number(succeeded), failed: Number(!succeeded), skipped, source: "exit code" };

@@ -42,10 +42,11 @@ export function elapsedOf({ started_at: started, ended_at: ended }: Candidate): 
   return started ? Math.max(0, (ended ? Date.parse(ended) : Date.now()) - Date.parse(started)) : 0;
 }
 
-/** The best green candidate. One that is flagged wins only if all the green ones are, and a tie keeps the winner. */
+/** The best green candidate that has no flag. A tie keeps the winner. */
 export function pickWinner({ task, candidates }: Swarm): string | null {
-  const rank = (candidate: Candidate) => (scoreOf(task, candidate)?.score ?? 0) - (candidate.flags.length ? 1000 : 0);
+  const rank = (candidate: Candidate) => scoreOf(task, candidate)?.score ?? 0;
   const isWinner = ({ name }: Candidate) => Number(name === task.winner);
   const green = candidates.filter(({ state, tests }) => ["ready", "merged"].includes(state) && tests?.failed === 0);
-  return green.sort((a, b) => rank(b) - rank(a) || isWinner(b) - isWinner(a))[0]?.name ?? null;
+  const unflagged = green.filter(({ flags }) => flags.length === 0);
+  return unflagged.sort((a, b) => rank(b) - rank(a) || isWinner(b) - isWinner(a))[0]?.name ?? null;
 }

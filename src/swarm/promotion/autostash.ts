@@ -1,35 +1,61 @@
 // Carries the user's uncommitted changes across a merge. They wait in git's own stash, where a crash leaves them.
+// Untracked files stay where they are: a stash is a commit, and one of them may be a seed.
 import { RimzError } from "../../base/errors.ts";
 import { isInside } from "../../base/paths.ts";
 import { CheckoutGit } from "../../git/checkout.ts";
 import { commitOf } from "../../git/queries.ts";
 import type { Git } from "../../git/run.ts";
+import { openSeedFinder } from "../../worktree/commit/seed-finder.ts";
 import type { Context } from "../../worktree/context.ts";
-import { uncommittedIn } from "../../worktree/gate/status.ts";
+import { toText } from "../../worktree/gate/raw-paths.ts";
+import { someOf } from "../../worktree/gate/reasons.ts";
+import { readStatus, uncommittedPaths } from "../../worktree/gate/status.ts";
+import type { Tree } from "../../worktree/trees.ts";
 import { tryMerge } from "./trial.ts";
 
 interface Crossing {
   checkout: string;
   git: CheckoutGit;
   name: string;
-  /** The commit that the checkout is about to move to. */
+  /** The candidate's tree, which knows what it was seeded with. */
+  tree: Tree | undefined;
+  /** The checkout's commit, and the one that it is about to move to. */
+  from: string;
   to: string;
 }
 
+/** Returns the stash that keeps the changes, if the move was made but they could not all be put back. */
 export async function withChangesAside(context: Context, crossing: Crossing, move: () => Promise<void>) {
   const { checkout, git, name } = crossing;
+  await requireNoSeeds(context, crossing);
   await requireNoClash(crossing);
   const topOfStash = () => commitOf({ git }, "refs/stash");
   const before = await topOfStash();
-  await git.text(["stash", "push", "--include-untracked", "--message", `before rimz swarm merge ${name}`]);
+  await git.text(["stash", "push", "--message", `before rimz swarm merge ${name}`]);
   const stash = await topOfStash();
+  let stranded: string | undefined;
   try {
-    if ((await uncommittedIn({ path: checkout, git })).length > 0)
+    if (uncommittedPaths({ ...(await readStatus({ path: checkout, git })), untracked: [] }).length > 0)
       throw new RimzError("DIRTY", `${checkout} has changes that git cannot stash`, "commit them, or move them away");
     await move();
   } finally {
-    if (stash && stash !== before) await bringBack(context, git, stash);
+    if (stash && stash !== before) stranded = await bringBack(context, git, stash);
   }
+  return stranded;
+}
+
+async function requireNoSeeds(context: Context, { checkout, git, tree, from }: Crossing): Promise<void> {
+  const [finder, { edited }] = await Promise.all([
+    openSeedFinder(context, tree, from),
+    readStatus({ path: checkout, git }),
+  ]);
+  const seeds = [...(await finder.inIndex(git)), ...(await finder.inFiles(checkout, edited.map(toText)))];
+  if (seeds.length === 0) return;
+  throw new RimzError(
+    "DIRTY",
+    `a stash of ${checkout} would hold seeded files (${someOf(seeds)}); nothing was changed`,
+    "unstage or commit them, then merge again",
+  );
 }
 
 async function requireNoClash({ git, name, to }: Crossing): Promise<void> {
@@ -50,14 +76,16 @@ async function requireNoClash({ git, name, to }: Crossing): Promise<void> {
 }
 
 /** The stash is dropped only when all of it is back, staging included. */
-async function bringBack({ reporter }: Context, git: Git, stash: string): Promise<void> {
+async function bringBack({ reporter }: Context, git: Git, stash: string): Promise<string | undefined> {
   const applies = async (...how: string[]) => (await git.run(["stash", "apply", ...how, stash])).status === 0;
   if (await applies("--index")) {
     // Every tree of the repository shares one stash, so it may no longer be on top.
     const position = (await git.text(["stash", "list", "--format=%H"])).split("\n").indexOf(stash);
     if (position >= 0) await git.text(["stash", "drop", `stash@{${position}}`]);
-  } else {
-    const outcome = (await applies()) ? "are back, but not staged as they were" : "could not all be put back";
-    reporter.warn(`your uncommitted changes ${outcome}; the stash keeps them as ${stash.slice(0, 12)}`);
+    return undefined;
   }
+  const areBack = await applies();
+  const outcome = areBack ? "are back, but not staged as they were" : "could not all be put back";
+  reporter.warn(`your uncommitted changes ${outcome}; the stash keeps them as ${stash.slice(0, 12)}`);
+  return areBack ? undefined : stash;
 }

@@ -1,13 +1,11 @@
 import type { Repository } from "../../git/repository.ts";
 import { diffCommits, diffTree, type TreeDiff } from "../../worktree/landing/diff.ts";
+import { conditionOf } from "../../worktree/trees.ts";
 import { treeOf } from "../candidate/site.ts";
-import { currentHead } from "../candidate/work.ts";
+import { headOf } from "../candidate/work.ts";
 import type { Candidate, Task } from "../records.ts";
 
-/**
- * The commits that a merge would bring. While an agent is at work its uncommitted edits show too, unless it is
- * confined: git reads those through filters, which could be the agent's own files.
- */
+/** The candidate's commits, and until its work has been committed its edits too. */
 export async function diffCandidate(
   repo: Repository,
   task: Task,
@@ -16,8 +14,8 @@ export async function diffCandidate(
 ): Promise<TreeDiff> {
   const { commit } = task.base;
   const tree = treeOf(repo, task, candidate);
-  if (tree && candidate.state === "working" && task.isolation.mode === "host")
+  if (tree && conditionOf(tree) === "intact" && (candidate.state === "working" || candidate.unsaved))
     return diffTree(repo, tree, { stat, since: commit });
 
-  return diffCommits(repo, commit, (await currentHead(repo, tree, candidate)) ?? commit, { stat });
+  return diffCommits(repo, commit, tree ? await headOf(tree) : (candidate.head ?? commit), { stat });
 }

@@ -7,15 +7,15 @@ import { headRef, isAncestor, shortRef } from "../../git/queries.ts";
 import type { Repository } from "../../git/repository.ts";
 import type { Git } from "../../git/run.ts";
 import type { Context } from "../../worktree/context.ts";
-import { toText } from "../../worktree/gate/raw-paths.ts";
 import { uncommittedIn } from "../../worktree/gate/status.ts";
 import { awaitMerges, land, type Move, withMergeLock } from "../../worktree/merge/journal.ts";
-import { conditionOf } from "../../worktree/trees.ts";
 import { treeOf } from "../candidate/site.ts";
-import { commitMessage, currentHead, isScaffolding } from "../candidate/work.ts";
+import { commitMessage } from "../candidate/work.ts";
 import { requireEnded } from "../evaluate.ts";
+import { describeFlag } from "../grading/flags.ts";
 import { type Candidate, labelOf, type Task, updateCandidate, withSwarmLock } from "../records.ts";
 import { withChangesAside } from "./autostash.ts";
+import { findTestedCommit, requireBaseLanded, requireNoSeeds } from "./checks.ts";
 import { tryMerge } from "./trial.ts";
 
 export interface Promotion {
@@ -34,10 +34,18 @@ export async function mergeCandidate(context: Context, id: string, name: string,
   return withSwarmLock(context.repo, id, async ({ task, candidates }) => {
     const candidate = candidates.find((candidate) => candidate.name === name)!;
     requireEnded(task, [candidate]);
-    const work = await findWork(context, task, candidate);
-    const promotion = await withMergeLock(context, () => promote(context, task, candidate, work, options));
+    const work = await findTestedCommit(context, task, candidate);
+    const { stranded, ...promotion } = await withMergeLock(context, () =>
+      promote(context, task, candidate, work, options),
+    );
+    warnOfFaults(context, task, candidate);
     updateCandidate(context.repo, task, candidate, { state: "merged" });
-    return promotion;
+    if (!stranded) return promotion;
+    throw new RimzError(
+      "DIRTY",
+      `${labelOf(task, candidate)} has landed, but your uncommitted changes are still in the stash`,
+      `clear what \`git status\` shows, then run \`git stash apply ${stranded.slice(0, 12)}\``,
+    );
   });
 }
 
@@ -47,7 +55,7 @@ async function promote(
   candidate: Candidate,
   work: string,
   { squash, autostash }: MergeOptions,
-): Promise<Promotion> {
+): Promise<Promotion & { stranded?: string | undefined }> {
   const name = labelOf(task, candidate);
   const { git, ...move } = await findDestination(context.repo);
   const { checkout, from } = move;
@@ -69,6 +77,9 @@ async function promote(
   if (trial.tree === (await git.text(["rev-parse", `${from}^{tree}`])))
     return { outcome: "already-merged", destination, head: from };
 
+  await requireBaseLanded(context, task, { git, ref: move.ref, from, work });
+  await requireNoSeeds(context, task, candidate, { from, work, squashed: trial.tree, squash });
+
   const isAhead = await isAncestor({ git }, from, work);
   const origin = `candidate ${candidate.name} (${candidate.agent}) of swarm ${task.id}`;
   const to = squash
@@ -78,27 +89,18 @@ async function promote(
       : await commitTree(git, trial.tree, [from, work], `Merge ${origin}\n\n${task.prompt.trim()}`);
 
   const advance = () => land(context, { name, destination: move, tree: move, to });
-  await (uncommitted.length > 0 ? withChangesAside(context, { checkout, git, name, to }, advance) : advance());
-  return { outcome: squash ? "squashed" : "merged", destination, head: to };
+  const crossing = { checkout, git, name, tree: treeOf(context.repo, task, candidate), from, to };
+  const promotion = { outcome: squash ? "squashed" : "merged", destination, head: to } as const;
+  if (uncommitted.length > 0) return { ...promotion, stranded: await withChangesAside(context, crossing, advance) };
+  await advance();
+  return promotion;
 }
 
-/** The candidate's last commit. Whatever sets it apart from what was tested is said aloud. */
-async function findWork({ repo, reporter }: Context, task: Task, candidate: Candidate): Promise<string> {
+/** Such a candidate never wins, so it is here only because the user named it. */
+function warnOfFaults({ reporter }: Context, task: Task, candidate: Candidate): void {
   const name = labelOf(task, candidate);
-  const tree = treeOf(repo, task, candidate);
-  const head = await currentHead(repo, tree, candidate);
-  if (!head || (await repo.git.ask(["diff-tree", "--quiet", task.base.commit, head])) !== undefined)
-    throw new RimzError("NOT_FOUND", `${name} has committed no change to merge`, "`rimz swarm eval` shows the others");
-
-  const again = `\`rimz swarm eval ${task.id} --re-run\``;
   if (candidate.state === "failed") reporter.warn(`${name} is not green: ${candidate.reason}`);
-  for (const { flag, paths } of candidate.flags)
-    reporter.warn(`${name} ${flag.replace("-", " ")} in ${paths.join(", ")}`);
-  if (head !== candidate.head) reporter.warn(`${name} has commits that were not tested; ${again} tests them`);
-  const loose = tree && conditionOf(tree) === "intact" ? await uncommittedIn(tree) : [];
-  if (loose.some((path) => !isScaffolding(candidate, toText(path))))
-    reporter.warn(`${name} has uncommitted changes, which are left out; ${again} commits them`);
-  return head;
+  for (const flag of candidate.flags) reporter.warn(`${name} is flagged: ${describeFlag(flag)}`);
 }
 
 /** The main checkout's branch. A bare repository has no main checkout, so there it is the caller's. */

@@ -65,6 +65,6 @@ test("the winner is the best green one that is not flagged, and a tie keeps it",
   expect(winner("c1", { lines: 90 }, { lines: 4 })).toBe("c2");
   expect(winner("c2", {}, {})).toBe("c2");
   expect(winner(null, flagged, { lines: 900 })).toBe("c2");
-  expect(winner(null, flagged, { failed: 1 })).toBe("c1");
+  expect(winner(null, flagged, { failed: 1 })).toBeNull();
   expect(winner("c1", { failed: 1 })).toBeNull();
 });

@@ -42,6 +42,8 @@ export default command({
       isolation: isolationFlags(flags),
     });
     reporter.settle();
-    return flags.detach ? detached(viewOf(context.repo, await settleSwarm(context, id))) : follow(context, id, format);
+    return flags.detach
+      ? detached(viewOf(context.repo, await settleSwarm(context, id)))
+      : follow(context, id, format, "change");
   },
 });

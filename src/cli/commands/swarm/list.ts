@@ -14,7 +14,9 @@ export default command({
   flags: { all: { describe: `Also show ended swarms older than the latest ${LATEST}` } },
   async run({ flags, reporter }) {
     const context = await openContext(".", reporter, "read", { lenient: true });
-    const tasks = (await listSwarms(context)).map((swarm) => viewOf(context.repo, swarm));
+    const tasks = (await listSwarms(context, (problem) => reporter.warn(problem))).map((swarm) =>
+      viewOf(context.repo, swarm),
+    );
     const shown = tasks.filter(({ state }, index) => flags.all || index < LATEST || state === "running");
     const listing = table(["TASK", "STATE", "WINNER", "CANDIDATES", "AGE", "PROMPT"], shown.map(rowOf));
     const hidden = tasks.length - shown.length;

@@ -1,5 +1,5 @@
 import { printable } from "../../../base/text.ts";
-import { findCandidate } from "../../../swarm/find.ts";
+import { findChosenCandidate } from "../../../swarm/find.ts";
 import { mergeCandidate } from "../../../swarm/promotion/merge.ts";
 import { labelOf } from "../../../swarm/records.ts";
 import { openContext } from "../../../worktree/open.ts";
@@ -16,7 +16,7 @@ export default command({
   examples: [["rimz swarm merge c2 --squash", "Take c2's work as one commit"]],
   async run({ args, flags, reporter }) {
     const context = await openContext(".", reporter, "change", { lenient: true });
-    const { task, candidate } = await findCandidate(context, args.id);
+    const { task, candidate } = await findChosenCandidate(context, args.id);
     const promotion = await mergeCandidate(context, task.id, candidate.name, flags);
     const { outcome, destination, head } = promotion;
     const name = labelOf(task, candidate);

@@ -9,6 +9,6 @@ export default command({
   args: { task: TASK_ARG },
   async run({ args, format, reporter }) {
     const context = await openContext(".", reporter, "read", { lenient: true });
-    return follow(context, (await findSwarm(context, args.task)).task.id, format);
+    return follow(context, (await findSwarm(context, args.task)).task.id, format, "read");
   },
 });

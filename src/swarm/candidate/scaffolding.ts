@@ -1,0 +1,41 @@
+// The files in a candidate's tree that the seeds, the hook or the tests wrote, and that are not the agent's work.
+import type { Context } from "../../worktree/context.ts";
+import { isEnvFile } from "../../worktree/env-files.ts";
+import { takeInventory } from "../../worktree/gate/inventory.ts";
+import { ancestorsOf, toText } from "../../worktree/gate/raw-paths.ts";
+import { readStatus } from "../../worktree/gate/status.ts";
+import { regenerableFolders } from "../../worktree/regenerable.ts";
+import type { Tree } from "../../worktree/trees.ts";
+import type { Candidate } from "../records.ts";
+
+/** Beyond this many, untracked files are remembered by their folders. */
+const MOST_PATHS = 1000;
+
+/** Ignored files count too, since the agent may rewrite the rules that ignore them. */
+export async function scaffoldingOfNewTree({ config }: Context, tree: Tree): Promise<string[]> {
+  const { untracked, ignored, precious, regenerable } = await takeInventory(tree, regenerableFolders(config));
+  const unseen = precious.length <= MOST_PATHS ? [...precious, ...regenerable.map((path) => `${path}/`)] : ignored;
+  return [...(await shortened(tree, untracked.map(toText))), ...unseen.map(toText)];
+}
+
+/** The agent's work was committed before the tests, so whatever differs now is theirs. */
+export async function scaffoldingAfterTests({ scaffolding }: Candidate, tree: Tree): Promise<string[]> {
+  const { staged, edited, deleted, untracked } = await readStatus(tree);
+  const tracked = [...staged, ...edited, ...deleted].map(toText);
+  return [...new Set([...scaffolding, ...tracked, ...(await shortened(tree, untracked.map(toText)))])];
+}
+
+export function scaffoldingTest({ scaffolding }: Candidate): (path: string) => boolean {
+  const known = new Set(scaffolding);
+  return (path) => known.has(path) || ancestorsOf(path).some((folder) => known.has(`${folder}/`));
+}
+
+/** A hook may fetch keys into an env file that the main checkout does not have. */
+export function secretsOf({ scaffolding }: Candidate): string[] {
+  return scaffolding.filter(isEnvFile);
+}
+
+async function shortened(tree: Tree, untracked: string[]): Promise<string[]> {
+  if (untracked.length <= MOST_PATHS) return untracked;
+  return tree.git.fields(["ls-files", "-z", "--others", "--exclude-standard", "--directory"]);
+}

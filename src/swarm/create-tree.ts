@@ -1,0 +1,22 @@
+import { RimzError } from "../base/errors.ts";
+import { recordIsolation } from "../sandbox/choice.ts";
+import type { Context } from "../worktree/context.ts";
+import { enterTree } from "../worktree/create/enter.ts";
+import { requireFreeBranch } from "../worktree/create/start.ts";
+import type { Task } from "./records.ts";
+
+/** A new tree at the swarm's base, confined as the swarm is. This process holds it until `release`. */
+export async function createSwarmTree(context: Context, task: Task, name: string) {
+  const entry = await enterTree(context, {
+    name,
+    holder: "swarm",
+    async findStart(branch) {
+      await requireFreeBranch(context, branch);
+      return { commit: task.base.commit, branch, adopted: false, base: task.base };
+    },
+  });
+  if (!entry?.tree || entry.outcome !== "created")
+    throw new RimzError("NAME_TAKEN", `there is already a worktree ${name}`, "try again");
+  await recordIsolation(entry.tree.adminDir, task.isolation);
+  return { tree: entry.tree, release: entry.release };
+}

@@ -1,0 +1,89 @@
+// How many tests run at the base. The first green candidate counts them for all, in a tree that lasts for that one run.
+import { setTimeout as delay } from "node:timers/promises";
+import * as v from "valibot";
+import { RimzError, toRimzError } from "../../base/errors.ts";
+import { deleteFile } from "../../base/files.ts";
+import { unlessLocked, withLock } from "../../base/lock.ts";
+import { recordFormat } from "../../base/records.ts";
+import type { Repository } from "../../git/repository.ts";
+import { statePath } from "../../worktree/context.ts";
+import { removeTree } from "../../worktree/remove.ts";
+import { readable, type Tree, treeNamed } from "../../worktree/trees.ts";
+import { forgetSaved } from "../../worktree/undo/expiry.ts";
+import { listSaved } from "../../worktree/undo/records.ts";
+import { runIn, type Site } from "../candidate/site.ts";
+import { createSwarmTree } from "../create-tree.ts";
+import { baseTreeNameOf, swarmPath, type Task } from "../records.ts";
+import { TestReader } from "./results.ts";
+
+export const baseTestsFormat = recordFormat("record of the base's tests", 1, v.object({ ran: v.number() }));
+
+const WAIT_MS = 100;
+
+export async function countBaseTests(site: Site): Promise<number> {
+  const { repo, task, stop } = site;
+  const path = recordPath(repo, task);
+  const countOnce = async () => {
+    const counted = baseTestsFormat.read(path) ?? { ran: await runBaseTests(site) };
+    baseTestsFormat.write(path, counted);
+    return counted.ran;
+  };
+  // Waiting inside the lock could not be stopped.
+  for (; ; await delay(WAIT_MS, undefined, { signal: stop })) {
+    const lock = statePath(repo, "locks/swarms", `${task.id}-base`);
+    const ran = await unlessLocked(withLock(lock, { what: "the base's tests", waitMs: 0 }, countOnce));
+    if (ran !== undefined) return ran;
+  }
+}
+
+export function forgetBaseTests(repo: Repository, task: Task): void {
+  deleteFile(recordPath(repo, task));
+}
+
+/** There is one only during the run, or after a run that was killed. */
+export function baseTreeOf(repo: Repository, task: Task): Tree | undefined {
+  const tree = treeNamed(repo, baseTreeNameOf(task));
+  return tree && readable(tree);
+}
+
+async function runBaseTests(site: Site): Promise<number> {
+  const { repo, task, log } = site;
+  log.note("counting the tests at the base");
+  const abandoned = baseTreeOf(repo, task);
+  if (abandoned) await removeTree(site, abandoned, { force: true });
+  const { tree, release } = await createSwarmTree(site, task, baseTreeNameOf(task)).catch((error: unknown) => {
+    const { code, message, hint } = toRimzError(error);
+    throw new RimzError(code, `the tests at the base could not be counted: ${message}`, hint);
+  });
+  const reader = new TestReader();
+  try {
+    await runIn(
+      { ...site, tree },
+      {
+        argv: ["/bin/sh", "-c", task.test_command],
+        limit: { ms: task.test_timeout_ms },
+        onOutput: (bytes) => reader.write(bytes),
+        unlogged: true,
+      },
+    );
+  } finally {
+    release();
+    await discard(site, tree);
+  }
+  reader.end();
+  return reader.ran;
+}
+
+/** Only the hook and the tests have written there, so there is nothing to restore. */
+async function discard(site: Site, tree: Tree): Promise<void> {
+  const removal = await removeTree(site, tree, { force: true, requested: true });
+  if (removal.outcome === "kept") return;
+  await forgetSaved(
+    site,
+    listSaved(site).filter(({ id }) => id === removal.restoreId),
+  );
+}
+
+function recordPath(repo: Repository, task: Task): string {
+  return swarmPath(repo, task.id, "base.json");
+}
