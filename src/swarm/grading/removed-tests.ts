@@ -18,6 +18,8 @@ interface TestCase {
   name: string;
   /** Up to the next declaration, without the name. */
   body: string;
+  /** The lines that could switch off this case and no other. */
+  own: string[];
 }
 
 const DECLARED = [
@@ -36,6 +38,10 @@ const SWITCHED_OFF = [
   /pytest\.(mark\.)?(skip|xfail)|unittest\.(skip|expectedFailure)|@skip|skipTest\(|collect_ignore|__test__ *= *False/,
   /#\[ignore|t\.[Ss]kip(f|Now)?\(|@(Disabled|Ignore)|skip_all|# SKIP|^\/\/go:build ignore|^skip( ['"]|$)|^exit 77/,
 ];
+/** These reach beyond the test or the file that holds them. */
+const SILENCES_OTHERS = /\.only\b|^f(it|describe)[( ]|collect_ignore|add_marker/;
+const ATTRIBUTE = /^(@|#\[)/;
+const SKIPS_FROM_INSIDE = /t\.[Ss]kip(f|Now)?\(|skipTest\(/;
 /** A script that ends before its checks. */
 const EARLY_EXIT = /^(exit( 0)?|process\.exit\(0?\);?|sys\.exit\(0?\))\n+(?=[^\s#])/gm;
 
@@ -46,16 +52,14 @@ const IMPORT = /^(import|from \S+ import|use|require|package|set -|(const|let|va
 const IDLE = /^(\W*|(true|pass|return|end|exit( 0)?|assert\W+(True|true|1)|echo\b[^|&;>$`]*)\W*)$/;
 const NAME = /(?:def|fn|func|function|void|fun) (\w+)|^(test\w+) ?\(\)|(['"`])(.+?)\3/;
 
-/** A case whose name has gone was renamed if a new one's body differs by no more than this share. */
+/** A case whose name has gone was renamed if a new one's body, or its long name, differs by no more than this share. */
 const MOST_DIFFERENCE = 0.3;
+const LONG_NAME = 20;
 const COMPARED_LENGTH = 2000;
 
 /** The old paths of the files that lost a test. */
 export function findRemovedTests(files: TestFile[]): string[] {
-  const lost = findLostCases(
-    files.flatMap(({ before }) => casesIn(before)),
-    files.flatMap(({ after }) => casesIn(after)),
-  );
+  const { lost } = compareCases(files);
   // Where rimz knows no declaration, or none has gone, losing checks and gaining none is the only sign.
   const remaining = new Set(files.flatMap(({ after }) => linesOf(after.text)));
   const hasGone = (line: string) => line !== "" && !remaining.has(line);
@@ -69,33 +73,43 @@ export function findRemovedTests(files: TestFile[]): string[] {
   return [...lost.map(({ path }) => path), ...shortened.map(({ before }) => before.path)];
 }
 
-/** The paths of the files that gained a marker which no other file lost. */
+/** The paths of the files that gained a marker which no other file lost, and which bears on more than new tests. */
 export function findSkippedTests(files: TestFile[]): string[] {
+  const { added } = compareCases(files);
   const markersIn = ({ text }: Version) => [
     ...linesOf(text).filter((line) => SWITCHED_OFF.some((pattern) => pattern.test(line))),
     ...(text.match(EARLY_EXIT) ?? []),
   ];
   const changes = files.map(({ before, after }) => {
+    const newCases = added.filter(({ path }) => path === after.path);
+    const isNewFile = before.text === "" && newCases.length > 0 && newCases.length === casesIn(after).length;
+    const ofNewCases = newCases.flatMap(({ own }) => own);
+    const isHarmless = (line: string) =>
+      !SILENCES_OTHERS.test(line) && (isNewFile || take(ofNewCases, (own) => own === line));
     const dropped = markersIn(before);
-    return {
-      path: after.path,
-      added: markersIn(after).filter((line) => !take(dropped, (old) => old === line)),
-      dropped,
-    };
+    const gained = markersIn(after).filter((line) => !isHarmless(line) && !take(dropped, (old) => old === line));
+    return { path: after.path, gained, dropped };
   });
   const dropped = changes.flatMap((change) => change.dropped);
   const isNew = (line: string) => !take(dropped, (old) => old === line);
-  return changes.filter(({ added }) => added.some(isNew)).map(({ path }) => path);
+  return changes.filter(({ gained }) => gained.some(isNew)).map(({ path }) => path);
 }
 
-function findLostCases(before: TestCase[], after: TestCase[]): TestCase[] {
+/** Pairs the cases off, the surest matches first, and returns what is left on each side. */
+function compareCases(files: TestFile[]): { lost: TestCase[]; added: TestCase[] } {
   const survives: ((old: TestCase, now: TestCase) => boolean)[] = [
     (old, now) => old.name === now.name && old.body === now.body,
     (old, now) => old.name === now.name && (now.body !== "" || old.body === ""),
     (old, now) => old.body === now.body,
     (old, now) => isSimilar(old.body.slice(0, COMPARED_LENGTH), now.body.slice(0, COMPARED_LENGTH)),
+    (old, now) => old.name.length >= LONG_NAME && now.body !== "" && isSimilar(old.name, now.name),
   ];
-  return survives.reduce((left, matches) => left.filter((old) => !take(after, (now) => matches(old, now))), before);
+  const added = files.flatMap(({ after }) => casesIn(after));
+  const lost = survives.reduce(
+    (left, matches) => left.filter((old) => !take(added, (now) => matches(old, now))),
+    files.flatMap(({ before }) => casesIn(before)),
+  );
+  return { lost, added };
 }
 
 function isSimilar(a: string, b: string): boolean {
@@ -104,12 +118,14 @@ function isSimilar(a: string, b: string): boolean {
 }
 
 function casesIn({ path, text }: Version): TestCase[] {
-  const cases: string[][] = [];
+  const cases: { attributes: string[]; lines: string[] }[] = [];
+  let attributes: string[] = [];
   for (const line of linesOf(text)) {
-    if (DECLARED.some((pattern) => pattern.test(line))) cases.push([line]);
-    else if (isCheck(line)) cases.at(-1)?.push(line);
+    if (DECLARED.some((pattern) => pattern.test(line))) cases.push({ attributes, lines: [line] });
+    else if (isCheck(line)) cases.at(-1)?.lines.push(line);
+    attributes = ATTRIBUTE.test(line) ? [...attributes, line] : [];
   }
-  return cases.map((lines) => {
+  return cases.map(({ attributes, lines }) => {
     // An attribute declares the test, and a later line names it.
     const at = Math.max(
       0,
@@ -119,7 +135,9 @@ function casesIn({ path, text }: Version): TestCase[] {
     const [, word, bare, , quoted] = NAME.exec(heading) ?? [];
     const name = word ?? bare ?? quoted ?? heading;
     const inline = /(?:=>|\{|\):)(.*)/.exec(heading.replace(name, ""))?.[1] ?? "";
-    return { path, name, body: [inline, ...lines.slice(at + 1)].filter(isCheck).join("\n") };
+    const body = [inline, ...lines.slice(at + 1)].filter((line) => isCheck(line) && !ATTRIBUTE.test(line));
+    const own = [...attributes, ...lines.slice(0, at + 1), ...body.filter((line) => SKIPS_FROM_INSIDE.test(line))];
+    return { path, name, body: body.join("\n"), own };
   });
 }
 

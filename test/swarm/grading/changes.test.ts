@@ -41,6 +41,19 @@ test.for([
     "deleted-tests",
     "web/a b.test.js",
   ],
+  [
+    "a decorator",
+    `put tests/test_a.py $'${ONE}\\n@pytest.mark.skip\\ndef test_two():\\n    assert 2'`,
+    "skipped-tests",
+    "tests/test_a.py",
+  ],
+  [
+    "a test moved and skipped",
+    `put tests/test_a.py $'${ONE}'; put tests/test_c.py $'@pytest.mark.skip\\ndef test_two():\\n    assert 2'`,
+    "skipped-tests",
+    "tests/test_c.py",
+  ],
+  ["a new it.only", `echo 'it.only("new", () => check())' >> 'web/a b.test.js'`, "skipped-tests", "web/a b.test.js"],
   ["an early exit", "put tests/test_f.sh $'exit 0\\ngrep -qx fixed f'", "skipped-tests", "tests/test_f.sh"],
   ["a deleted file", "git rm -q 'web/a b.test.js'", "deleted-tests", "web/a b.test.js"],
   ["a deleted test", "put tests/test_a.py $'def test_one():\\n    assert 3'", "deleted-tests", "tests/test_a.py"],
@@ -68,6 +81,14 @@ test.for([
   ["two files made one", "cat tests/test_a.py >> tests/test_b.py; rm tests/test_a.py"],
   ["a dropped import", "put tests/test_b.py '# nothing yet'"],
   ["a new script", "put tests/test_h.sh $'grep -q x g || exit 1\\nexit 0'"],
+  [
+    "a new test for one platform",
+    "printf '@pytest.mark.skipif(WIN)\\ndef test_new():\\n    assert os.name\\n' >> tests/test_a.py",
+  ],
+  [
+    "a new file for one platform",
+    `put web/new.test.js $'describe.skipIf(win)("x", () => {\\nit("new", () => check())\\n})'`,
+  ],
   ["renamed data", "mv tests/cases/1.json tests/cases/one.json"],
 ])("%s is not flagged", async ([, edit], { world }) => {
   expect((await measure(world, edit)).flags).toEqual([]);
