@@ -5,7 +5,7 @@ import { RimzError } from "../base/errors.ts";
 import { entryAt, readText } from "../base/files.ts";
 import { isInside } from "../base/paths.ts";
 import type { Survey } from "./repository/survey.ts";
-import { cacheFolder, INSIDE, type LaunchSite, privateGitDir, stateFolder } from "./site.ts";
+import { cacheFolder, INSIDE, type LaunchSite, portsFolder, privateGitDir, stateFolder } from "./site.ts";
 
 /** A `blank` is an empty, read-only folder that hides what is there. */
 export interface Mount {
@@ -27,6 +27,7 @@ export function treeMounts(site: LaunchSite, survey: Survey): Mount[] {
     ...gitMounts(site),
     ...links.map((link) => readable(link)),
     readable(join(stateFolder(site.adminDir), "bin"), INSIDE.bin),
+    writable(portsFolder(site.adminDir), INSIDE.ports),
     writable(cacheFolder(site.commonDir), INSIDE.cache),
   ];
 }

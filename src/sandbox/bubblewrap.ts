@@ -10,6 +10,7 @@ import { sendSignal } from "../base/processes.ts";
 import { arrange, blank, type Mount, readable, writable } from "./boundary.ts";
 import type { Plan } from "./confine.ts";
 import type { Enclosure } from "./enclosure.ts";
+import { networkOf } from "./network/sharing.ts";
 import { homeName, INSIDE, stateFolder } from "./site.ts";
 import { runTool } from "./tool.ts";
 
@@ -63,7 +64,7 @@ export function openSandbox(bubblewrap: string, plan: Plan, entryId: string, tre
   const sealed = ["/", ...mounts.filter(({ access }) => access === "blank").map(({ target }) => target)];
   const walls = [
     ...NAMESPACES,
-    ...(plan.isolation.firewall ? [] : ["--share-net"]),
+    ...(networkOf(plan.isolation) === "host" ? ["--share-net"] : []),
     ...SCRATCH,
     ...systemArguments(),
     ...mounts.flatMap(mountArguments),
@@ -74,6 +75,8 @@ export function openSandbox(bubblewrap: string, plan: Plan, entryId: string, tre
   return {
     env: {
       PATH: [process.env.PATH, dirname(process.execPath)].join(delimiter),
+      // The first `node` on PATH may be a version manager's shim, which cannot work in here.
+      RIMZ_NODE: process.execPath,
       SHELL: process.env.SHELL ?? "/bin/sh",
       ...(existsSync(rustup) && { RUSTUP_HOME: rustup }),
     },

@@ -5,9 +5,10 @@ import { messageOf } from "../base/errors.ts";
 import { endChildren, presenceOf, sendSignal } from "../base/processes.ts";
 import { containerName, signalEntry, stopContainer } from "./container.ts";
 import { dropEntry, type Entry, listEntries, otherLiveEntries, sealedInAll } from "./entries.ts";
+import { releaseTreePorts } from "./network/tree-ports.ts";
 import { disarmInnerRepositories } from "./repository/disarm.ts";
 import { syncRepositories } from "./repository/sync.ts";
-import { type TreeSite, withIsolationLock } from "./site.ts";
+import { portsFolder, type TreeSite, withIsolationLock } from "./site.ts";
 import { entryFolder } from "./state.ts";
 
 export interface Collected {
@@ -76,5 +77,6 @@ async function stopEntry(adminDir: string, entry: Entry): Promise<void> {
 
 function closeEntry(adminDir: string, entry: Entry): void {
   rmSync(entryFolder(adminDir, entry.id), { recursive: true, force: true });
+  releaseTreePorts(portsFolder(adminDir), entry.id);
   dropEntry(adminDir, entry);
 }

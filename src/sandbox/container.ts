@@ -3,17 +3,25 @@ import { writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join } from "node:path";
 import * as v from "valibot";
+import { RimzError } from "../base/errors.ts";
 import { readText } from "../base/files.ts";
 import { isInside } from "../base/paths.ts";
 import { arrange, blank, type Mount, readable, writable } from "./boundary.ts";
 import type { Plan } from "./confine.ts";
 import type { Enclosure } from "./enclosure.ts";
 import { type Engine, runEngine, runEngineToEnd } from "./engine.ts";
+import { networkOf } from "./network/sharing.ts";
 import { digest, INSIDE, stateFolder } from "./site.ts";
 import type { Template } from "./templates.ts";
 
 const HARDENING = ["--init", "--read-only", "--tmpfs=/tmp:rw,exec,mode=1777", "--cap-drop=ALL", "--pull=never"];
 const SPEC_LABEL = "rimz.spec";
+const NETWORK_LABEL = "rimz.network";
+/** An engine copies the user's proxy settings into a container unasked, password and all. */
+const NO_USER_PROXY = ["HTTP_PROXY", "HTTPS_PROXY", "FTP_PROXY", "ALL_PROXY"]
+  .flatMap((name) => [name, name.toLowerCase()])
+  .map((name) => `--env=${name}=`);
+const NETWORK_FLAGS = { own: ["--network=none", ...NO_USER_PROXY], host: ["--network=host"], template: [] };
 /** The default, Ctrl-P Ctrl-Q, would hold back every Ctrl-P. */
 const DETACH_KEYS = "ctrl-@,ctrl-@,ctrl-@";
 /** With these and a user namespace, which podman allows and Docker does not, a program could shed the mounts. */
@@ -37,7 +45,7 @@ export async function openContainer(
 ): Promise<Enclosure> {
   const { program } = runtime;
   const name = containerName(plan.site.adminDir);
-  await startContainer(program, name, specOf(runtime, recipe, plan, treeMounts));
+  await startContainer(program, name, specOf(runtime, recipe, plan, treeMounts), networkOf(plan.isolation));
 
   return {
     env: { SHELL: recipe.shell },
@@ -85,13 +93,20 @@ export async function containerExists(program: string, name: string): Promise<bo
 }
 
 /** A stopped container is replaced when its image or mounts have changed. A running one has programs in it. */
-async function startContainer(program: string, name: string, spec: string[]): Promise<void> {
+async function startContainer(program: string, name: string, spec: string[], network: string): Promise<void> {
   const fingerprint = digest(JSON.stringify(spec));
   const found = await runEngine(program, ["container", "inspect", name]).then(
     (answer) => v.parse(Inspection, JSON.parse(answer))[0],
     () => undefined,
   );
-  if (found?.State.Running) return;
+  if (found?.State.Running) {
+    if (found.Config.Labels[NETWORK_LABEL] === network) return;
+    throw new RimzError(
+      "ISOLATION_MISMATCH",
+      "the tree's container is running with another network than the settings now ask for",
+      "end the tree's other programs, then launch again",
+    );
+  }
   if (found?.Config.Labels[SPEC_LABEL] === fingerprint) {
     await runEngine(program, ["start", name]);
     return;
@@ -114,7 +129,8 @@ function specOf(engine: Engine, template: Template, { site, isolation }: Plan, t
     ...HARDENING,
     ...["no-new-privileges", "label=disable", ...seccompOption(engine, state)].flatMap((it) => ["--security-opt", it]),
     ...engine.asUser,
-    ...(isolation.firewall ? ["--network", "none"] : []),
+    ...NETWORK_FLAGS[networkOf(isolation)],
+    `--label=${NETWORK_LABEL}=${networkOf(isolation)}`,
     ...arrange(mounts, site).flatMap(mountArguments),
     ...Object.entries(template.env).flatMap(([name, value]) => ["--env", `${name}=${value}`]),
     ...template.runArgs,

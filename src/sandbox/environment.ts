@@ -2,7 +2,9 @@
 import { join } from "node:path";
 import type { Plan } from "./confine.ts";
 import type { Environment } from "./enclosure.ts";
-import { bypassedHosts } from "./firewall.ts";
+import { authorityOf, type HostRule, parseHost } from "./network/hosts.ts";
+import { bypassedHosts } from "./network/serve.ts";
+import { networkOf } from "./network/sharing.ts";
 import { homeName, INSIDE } from "./site.ts";
 
 const DISPLAY = ["TERM", "TERM_PROGRAM*", "COLORTERM", "NO_COLOR", "FORCE_COLOR", "LANG", "LANGUAGE", "LC_*", "TZ"];
@@ -20,13 +22,13 @@ const CACHES = {
   GOMODCACHE: "go-modules",
 };
 
-export function confinedEnvironment(plan: Plan, entryId: string): Environment {
+export function confinedEnvironment(plan: Plan, entryId: string, listed: HostRule[]): Environment {
   const { isolation, agent, variables = [] } = plan;
   const caches = Object.entries(CACHES).map(([name, folder]) => [name, join(INSIDE.cache, folder)]);
   return {
     ...Object.fromEntries(caches),
     ...variablesNamed([...HARMLESS, ...isolation.settings["pass-env"], ...(agent?.variables ?? []), ...variables]),
-    ...(isolation.firewall ? firewallVariables(plan) : variablesNamed(PROXY)),
+    ...(networkOf(isolation) === "own" ? ownNetworkVariables(plan, listed) : variablesNamed(PROXY)),
     ...(agent?.homeVariable && { [agent.homeVariable]: undefined }),
     HOME: join(INSIDE.homes, homeName(agent?.kind)),
     RIMZ_ENTRY: join(INSIDE.entries, entryId),
@@ -34,18 +36,28 @@ export function confinedEnvironment(plan: Plan, entryId: string): Environment {
   };
 }
 
-/** What the firewall lets this program reach: the configured hosts, and its API wherever the user has pointed that. */
-export function reachableHosts({ isolation, agent, variables = [] }: Plan): string[] {
-  const endpoints = Object.entries(variablesNamed(agent ? [...agent.variables, ...variables] : []))
-    .filter(([name, value = ""]) => /_(BASE_URL|API_BASE)$/.test(name) && URL.canParse(value))
-    .map(([, value = ""]) => new URL(value).host);
-  return [...isolation.settings["allow-hosts"], ...(agent?.apiHosts ?? []), ...endpoints];
+/** The configured hosts, and the agent's API wherever its variables or `settingsUrls` point that. */
+export function listedHosts({ isolation, agent, variables = [] }: Plan, settingsUrls: string[]): HostRule[] {
+  const variableUrls = Object.entries(variablesNamed(agent ? [...agent.variables, ...variables] : []))
+    .filter(([name]) => /_(BASE_URL|API_BASE)$/.test(name))
+    .map(([, value = ""]) => value);
+  const endpoints = [...variableUrls, ...settingsUrls]
+    .filter((url) => URL.canParse(url))
+    .map((url) => authorityOf(new URL(url)));
+  return [...isolation.settings["allow-hosts"], ...(agent?.apiHosts ?? []), ...endpoints].flatMap(
+    (authority) => parseHost(authority) ?? [],
+  );
 }
 
 /** config/sandbox/enter adds the proxy's address, which only it knows. */
-function firewallVariables(plan: Plan): Environment {
-  const direct = bypassedHosts(reachableHosts(plan)).join();
-  return { RIMZ_FIREWALL: "on", NO_PROXY: direct, no_proxy: direct, NODE_USE_ENV_PROXY: "1" };
+function ownNetworkVariables({ isolation }: Plan, listed: HostRule[]): Environment {
+  const direct = bypassedHosts(listed).join();
+  return {
+    NO_PROXY: direct,
+    no_proxy: direct,
+    NODE_USE_ENV_PROXY: "1",
+    ...(isolation.firewall && { RIMZ_FIREWALL: "on" }),
+  };
 }
 
 function variablesNamed(patterns: readonly string[]): Environment {

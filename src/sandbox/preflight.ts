@@ -6,6 +6,7 @@ import type { IsolationSettings } from "../config/tables/isolation.ts";
 import { findBubblewrap } from "./bubblewrap.ts";
 import { type IsolationChoice, type IsolationFlags, labelIsolation } from "./choice.ts";
 import { buildImage, type Engine, findEngine, hasImage } from "./engine.ts";
+import { networkOf } from "./network/sharing.ts";
 import { openTemplate, type Template } from "./templates.ts";
 
 export type Confinement = IsolationChoice & { settings: IsolationSettings } & (
@@ -57,6 +58,12 @@ export async function prepareIsolation(
   return { ...choice, mode, settings, engine: runtime.name, runtime, recipe };
 }
 
+const NETWORK_LABELS = {
+  own: "its own, with this machine reachable only where listed",
+  host: "shared with this machine",
+  template: "as the template says",
+};
+
 /** The lines that `--dry-run` prints. */
 export function describeIsolation(isolation: Isolation): string[] {
   if (isolation.mode === "host") return ["isolation: host"];
@@ -67,6 +74,7 @@ export function describeIsolation(isolation: Isolation): string[] {
       ? [`template: ${isolation.recipe.name} (${shortPath(isolation.recipe.path)}), as image ${isolation.recipe.image}`]
       : []),
     isolation.firewall ? `firewall: on; reachable: ${reachable}` : "firewall: off",
+    ...(isolation.firewall ? [] : [`network: ${NETWORK_LABELS[networkOf(isolation)]}`]),
   ];
 }
 

@@ -21,7 +21,13 @@ export interface LaunchSite extends TreeSite {
 }
 
 /** rimz's own folders, as a confined program sees them. */
-export const INSIDE = { bin: "/rimz/bin", cache: "/rimz/cache", entries: "/rimz/entries", homes: "/rimz/homes" };
+export const INSIDE = {
+  bin: "/rimz/bin",
+  cache: "/rimz/cache",
+  entries: "/rimz/entries",
+  homes: "/rimz/homes",
+  ports: "/rimz/ports",
+};
 
 export const digest = (data: string | Buffer) => createHash("sha256").update(data).digest("hex").slice(0, 16);
 
@@ -40,6 +46,9 @@ export const stateFolders = () => join(rimzHome(), "isolation", "trees");
 export const stateFolder = (adminDir: string) => join(stateFolders(), digest(adminDir));
 
 export const homesFolder = (adminDir: string) => join(stateFolder(adminDir), "homes");
+
+/** Where the tree's confined servers are found, by its other programs and by the host. */
+export const portsFolder = (adminDir: string) => join(stateFolder(adminDir), "ports");
 
 /** Shared by the confined trees of one repository, and never used on the host. */
 export const cacheFolder = (commonDir: string) => join(rimzHome(), "isolation", "caches", digest(commonDir));

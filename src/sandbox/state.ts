@@ -8,7 +8,7 @@ import { ensureText } from "../base/files.ts";
 import { expandHome, isInside, shippedPath } from "../base/paths.ts";
 import { recordFormat } from "../base/records.ts";
 import type { AgentAccess, Plan } from "./confine.ts";
-import { cacheFolder, homeName, homesFolder, INSIDE, stateFolder, workFolder } from "./site.ts";
+import { cacheFolder, homeName, homesFolder, INSIDE, portsFolder, stateFolder, workFolder } from "./site.ts";
 import { runTool } from "./tool.ts";
 
 const ownerFormat = recordFormat(
@@ -32,8 +32,8 @@ export const entryFolder = (adminDir: string, id: string) => join(stateFolder(ad
 
 export function makeStateFolder({ site, agent }: Plan, engine: string | undefined): void {
   const state = stateFolder(site.adminDir);
-  for (const folder of [join(homesFolder(site.adminDir), homeName(agent?.kind)), cacheFolder(site.commonDir)])
-    mkdirSync(folder, OWNER_ONLY);
+  const home = join(homesFolder(site.adminDir), homeName(agent?.kind));
+  for (const folder of [home, portsFolder(site.adminDir), cacheFolder(site.commonDir)]) mkdirSync(folder, OWNER_ONLY);
   const was = readOwner(state);
   const credentials = [...new Set([...(was?.credentials ?? []), ...(agent?.credentialFiles ?? []).map(belowHome)])];
   if (!was || was.engine !== engine || was.credentials.length < credentials.length)

@@ -16,11 +16,13 @@ import type { Plan } from "./confine.ts";
 import { openContainer } from "./container.ts";
 import type { Enclosure, Invocation } from "./enclosure.ts";
 import { addEntry, type Entry, otherLiveEntries } from "./entries.ts";
-import { confinedEnvironment, reachableHosts } from "./environment.ts";
-import { createProxy } from "./firewall.ts";
+import { confinedEnvironment, listedHosts } from "./environment.ts";
 import { prepareFirstEntry } from "./first-entry.ts";
 import { HeldSignals } from "./held-signals.ts";
 import { createMessageRelay } from "./messages.ts";
+import type { HostRule } from "./network/hosts.ts";
+import { openNetwork } from "./network/serve.ts";
+import { networkOf } from "./network/sharing.ts";
 import { writePrivateConfig, writePrivateRules } from "./repository/create.ts";
 import { stampOf } from "./repository/files.ts";
 import type { Git } from "./repository/sides.ts";
@@ -67,9 +69,10 @@ async function accompany(plan: Plan, reporter: Reporter, run: Runner, signals: H
   setMaxListeners(0, ended.signal);
   const watcher = watchRepositories(plan, enclosure, ended.signal);
   try {
-    await serve(plan, entry, ended.signal);
+    const listed = listedHosts(plan, []);
+    await serve(plan, entry, listed, ended.signal);
     if (signals.first) return exitCodeOf(null, signals.first);
-    const invocation = enclosure.wrap(invocationOf(plan, entry, enclosure), { cwd, terminal: plan.terminal });
+    const invocation = enclosure.wrap(invocationOf(plan, entry, enclosure, listed), { cwd, terminal: plan.terminal });
     return await run(invocation, (pid) => (signals.forward = (signal) => void enclosure.signal(pid, signal)));
   } finally {
     signals.forward = undefined;
@@ -126,21 +129,22 @@ function addressOf({ agent, terminal }: Plan): Entry["address"] {
 }
 
 /** Opens the entry's sockets, until `signal`. */
-async function serve(plan: Plan, { id }: Entry, signal: AbortSignal): Promise<void> {
+async function serve(plan: Plan, { id }: Entry, listed: HostRule[], signal: AbortSignal): Promise<void> {
   const folder = entryFolder(plan.site.adminDir, id);
   const listen = (server: Server, name: string) => once(server.listen({ path: join(id, name), signal }), "listening");
+  const network = networkOf(plan.isolation) === "own" ? await openNetwork(plan, id, listed, signal) : [];
   // A socket's path may be only about a hundred bytes long, and a relative one always is. Node deletes that same
   // path on closing, from wherever it is by then, so the id keeps it from being anybody else's.
   process.chdir(dirname(folder));
   await listen(createMessageRelay(plan.site, folder, signal), "messages.sock");
-  if (plan.isolation.firewall) await listen(await createProxy(reachableHosts(plan), signal), "proxy.sock");
+  for (const [name, server] of network) await listen(server, name);
   process.chdir("/");
 }
 
-function invocationOf(plan: Plan, entry: Entry, enclosure: Enclosure): Invocation {
+function invocationOf(plan: Plan, entry: Entry, enclosure: Enclosure, listed: HostRule[]): Invocation {
   const rename = stageFiles(plan, entry.id);
   const [program = "", ...args] = plan.argv;
-  const variables = Object.entries({ ...confinedEnvironment(plan, entry.id), ...enclosure.env });
+  const variables = Object.entries({ ...confinedEnvironment(plan, entry.id, listed), ...enclosure.env });
   return {
     argv: ["/bin/sh", join(INSIDE.bin, "enter"), enclosure.programFor(program), ...args.map(rename)],
     env: Object.fromEntries(variables.flatMap(([name, value]) => (value === undefined ? [] : [[name, rename(value)]]))),

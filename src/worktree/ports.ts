@@ -5,9 +5,9 @@ import { RimzError } from "../base/errors.ts";
 import { entryAt } from "../base/files.ts";
 import { withLock } from "../base/lock.ts";
 import { rimzHome } from "../base/paths.ts";
+import { PORTS_PER_TREE } from "../base/ports.ts";
 import { recordFormat } from "../base/records.ts";
 
-const PORTS_PER_TREE = 10;
 /** Above the ports that services commonly take, and below those that Linux and macOS hand to outgoing connections. */
 const FIRST_PORT = 12_000;
 const LAST_PORT = 32_767;

@@ -1,7 +1,7 @@
 # The image that `--isolation docker` runs a tree's programs in. Make a copy to edit with `rimz template init NAME`.
 #
-# rimz needs sh, git, grep and sleep in it, and node for the firewall and messages. Programs run as the host's user on
-# a read-only root, so install everything here, outside any home folder.
+# rimz needs sh, git, grep, sleep and node in it. Programs run as the host's user on a read-only root, so install
+# everything here, outside any home folder.
 FROM node:22-bookworm
 
 RUN apt-get update \

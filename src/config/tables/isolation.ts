@@ -31,7 +31,12 @@ export const isolationTable = table(
     "allow-hosts": setting(
       v.array(Host),
       [],
-      'What the firewall lets through: "example.com", "*.example.com" or "localhost:8080".',
+      'What the firewall lets through, and what of this machine can be reached: "*.example.com", "localhost:5432".',
+    ),
+    "host-network": setting(
+      v.boolean(),
+      false,
+      "Share this machine's network, and all its services, with programs that ignore a proxy. The firewall overrides it.",
     ),
     "pass-env": setting(v.array(Variable), [], 'More variables to let in, by name or as "PREFIX_*".'),
     "read-only": setting(
