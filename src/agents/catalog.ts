@@ -38,6 +38,8 @@ export interface Catalog {
 
 export async function loadCatalog({ agents }: Config, reporter: Reporter): Promise<Catalog> {
   const kinds = await readShipped("config/kinds", KindSchema, reporter);
+  // By file and not by kind, so that a kind of the user's which wraps a built-in one gets no more than that does.
+  const shippedKeys = [...kinds.values()].flatMap((kind) => Object.entries(kind["credential-keys"] ?? {}));
   for (const [name, own] of Object.entries(agents.kinds)) {
     const shipped = kinds.get(name);
     kinds.set(name, {
@@ -45,6 +47,7 @@ export async function loadCatalog({ agents }: Config, reporter: Reporter): Promi
       ...own,
       modes: { ...shipped?.modes, ...own.modes },
       env: { ...shipped?.env, ...own.env },
+      "credential-keys": joinLists([...shippedKeys, ...Object.entries(own["credential-keys"] ?? {})]),
     });
   }
 
@@ -76,6 +79,12 @@ export function requireSaved({ saved, profiles, kinds }: Catalog, name: string):
       ? `it is one agent, which \`rimz agents ${name}\` launches`
       : suggest(name, saved.keys(), "`rimz teams list` shows the teams");
   throw new RimzError("NOT_FOUND", `no team \`${name}\``, hint);
+}
+
+function joinLists(entries: [string, string[]][]): Record<string, string[]> {
+  const lists: Record<string, string[]> = {};
+  for (const [name, list] of entries) lists[name] = [...(lists[name] ?? []), ...list];
+  return lists;
 }
 
 async function readSaved(name: string, source: string, reporter: Reporter): Promise<Saved> {

@@ -2,7 +2,7 @@ import { readFileSync, realpathSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { entryAt } from "../base/files.ts";
 import { searchPathOutside } from "../base/paths.ts";
-import { readConfig, type Setting } from "./config.ts";
+import { readConfig, readConfigByFile, type Setting } from "./config.ts";
 import { NO_HOOKS } from "./hooks.ts";
 // The git that a checkout hands out. It is pinned: left to search, git would answer for an enclosing checkout once
 // `.git` is gone. It runs no hook, and among foreign code no filter either, since git starts both from the top of the
@@ -66,6 +66,11 @@ export class CheckoutGit extends Git {
     return settingsOf(this.#paths.adminDir);
   }
 
+  /** The same, by the file that holds each setting. */
+  userSettingsByFile(): Promise<Map<string, Setting[]>> {
+    return readConfigByFile(plainGit(this.#paths.adminDir), this.#paths.adminDir);
+  }
+
   /** For a step in which the user's own git would run their hooks. Among foreign code they stay off. */
   withHooks(): Git {
     const { path, adminDir } = this.#paths;
@@ -86,8 +91,10 @@ export function gitDirOf(folder: string): string | undefined {
   }
 }
 
+const plainGit = (adminDir: string) => new Git(() => ({ directory: adminDir, env: { GIT_DIR: adminDir } }));
+
 function settingsOf(adminDir: string): Promise<Setting[]> {
-  return readConfig(new Git(() => ({ directory: adminDir, env: { GIT_DIR: adminDir } })), ".");
+  return readConfig(plainGit(adminDir), ".");
 }
 
 async function disarm(pin: Pin, adminDir: string): Promise<Pin> {

@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import type { Git } from "./run.ts";
 
 export type Setting = [key: string, value: string];
@@ -5,6 +6,18 @@ export type Setting = [key: string, value: string];
 /** The settings whose keys match `pattern`, in the order in which git reads them. */
 export async function readConfig(git: Git, pattern: string, ...flags: string[]): Promise<Setting[]> {
   return parseSettings((await git.ask(["config", ...flags, "-z", "--get-regexp", pattern])) ?? "");
+}
+
+/** Every setting that comes from a file, by that file. `directory` is where `git` runs. */
+export async function readConfigByFile(git: Git, directory: string): Promise<Map<string, Setting[]>> {
+  const listing = (await git.ask(["config", "-z", "--show-origin", "--list"])) ?? "";
+  const files = new Map<string, Setting[]>();
+  for (const [, origin = "", entry = ""] of listing.matchAll(/([^\0]*)\0([^\0]*\0)/g)) {
+    if (!origin.startsWith("file:")) continue;
+    const file = resolve(directory, origin.slice("file:".length));
+    files.set(file, [...(files.get(file) ?? []), ...parseSettings(entry)]);
+  }
+  return files;
 }
 
 export function valueOf(settings: Setting[], wanted: string): string | undefined {

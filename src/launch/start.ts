@@ -57,6 +57,7 @@ export function accessOf(kind: Kind): AgentAccess {
     home: kind.home,
     homeVariable: kind["home-variable"],
     credentialFiles: kind["credential-files"] ?? [],
+    credentialKeys: kind["credential-keys"],
     variables: kind["credential-variables"] ?? [],
     apiHosts: kind["api-hosts"] ?? [],
   };

@@ -4,6 +4,8 @@ import { dirname, join, relative, resolve } from "node:path";
 import { RimzError } from "../base/errors.ts";
 import { entryAt, readText } from "../base/files.ts";
 import { isInside } from "../base/paths.ts";
+import type { IsolationSettings } from "../config/tables/isolation.ts";
+import { submoduleStores, viewOf } from "./repository/submodule-views.ts";
 import type { Survey } from "./repository/survey.ts";
 import { cacheFolder, INSIDE, type LaunchSite, portsFolder, privateGitDir, stateFolder } from "./site.ts";
 
@@ -18,22 +20,23 @@ export const readable = (source: string, target = source): Mount => ({ access: "
 export const writable = (source: string, target = source): Mount => ({ access: "write", source, target });
 export const blank = (target: string): Mount => ({ access: "blank", source: "", target });
 
-export function treeMounts(site: LaunchSite, survey: Survey): Mount[] {
+export function treeMounts(site: LaunchSite, survey: Survey, settings: IsolationSettings): Mount[] {
   const links = site.links.filter(existsSync).flatMap((link) => [link, realpathSync(link)]);
   return [
     writable(site.path),
     ...[".git", ...survey.submodules, ...survey.programs].flatMap((path) => freeze(site, resolve(site.path, path))),
     ...hookMounts(site, survey),
     ...gitMounts(site),
+    ...submoduleStores(site, survey.submodules).map((store) => readable(viewOf(site.adminDir, store), store)),
     ...links.map((link) => readable(link)),
     readable(join(stateFolder(site.adminDir), "bin"), INSIDE.bin),
     writable(portsFolder(site.adminDir), INSIDE.ports),
-    writable(cacheFolder(site.commonDir), INSIDE.cache),
+    writable(cacheFolder(site, settings), INSIDE.cache),
   ];
 }
 
 /** Parents before what lies in them, and nothing writable below what is read-only in the tree. */
-export function arrange(mounts: Mount[], { path: tree }: LaunchSite): Mount[] {
+export function arrange<M extends { access: string; target: string }>(mounts: M[], { path: tree }: LaunchSite): M[] {
   const frozen = mounts.filter(({ access, target }) => access === "read" && isInside(tree, target));
   const kept = mounts.filter(
     ({ access, target }) => access !== "write" || !frozen.some((folder) => isInside(folder.target, target)),
@@ -54,7 +57,7 @@ function gitMounts({ adminDir, commonDir }: LaunchSite): Mount[] {
     writable(own, adminDir),
     writable(...place("objects")),
     ...["config", "info", "objects/info"].map((name) => readable(...place(name))),
-    ...["modules", "rimz-worktree.json"].map(real),
+    real("rimz-worktree.json"),
     ...[...objectStores(join(commonDir, "objects")), ...shared].map((folder) => readable(folder)),
   ];
 }

@@ -7,6 +7,8 @@ export interface AgentAccess {
   kind: string;
   /** Files below the home folder, written with `~/`. */
   credentialFiles: readonly string[];
+  /** For those that hold more than a login, the keys to copy. */
+  credentialKeys?: Readonly<Record<string, readonly string[]>>;
   /** The agent's own folder, and the variable that moves it. Its credentials are then taken from there. */
   home?: string;
   homeVariable?: string;

@@ -5,6 +5,7 @@ import type { Environment } from "./enclosure.ts";
 import { authorityOf, type HostRule, parseHost } from "./network/hosts.ts";
 import { bypassedHosts } from "./network/serve.ts";
 import { networkOf } from "./network/sharing.ts";
+import { apiUrlsIn } from "./secrets/credential-keys.ts";
 import { homeName, INSIDE } from "./site.ts";
 
 const DISPLAY = ["TERM", "TERM_PROGRAM*", "COLORTERM", "NO_COLOR", "FORCE_COLOR", "LANG", "LANGUAGE", "LC_*", "TZ"];
@@ -38,9 +39,10 @@ export function confinedEnvironment(plan: Plan, entryId: string, listed: HostRul
 
 /** The configured hosts, and the agent's API wherever its variables or `settingsUrls` point that. */
 export function listedHosts({ isolation, agent, variables = [] }: Plan, settingsUrls: string[]): HostRule[] {
-  const variableUrls = Object.entries(variablesNamed(agent ? [...agent.variables, ...variables] : []))
-    .filter(([name]) => /_(BASE_URL|API_BASE)$/.test(name))
-    .map(([, value = ""]) => value);
+  const variableUrls = Object.entries(variablesNamed(agent ? [...agent.variables, ...variables] : [])).flatMap(
+    // A variable may hold a whole config, as opencode's does.
+    ([name, value = ""]) => (/_(BASE_URL|API_BASE)$/.test(name) ? value : apiUrlsIn(value)),
+  );
   const endpoints = [...variableUrls, ...settingsUrls]
     .filter((url) => URL.canParse(url))
     .map((url) => authorityOf(new URL(url)));

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { entryAt } from "../base/files.ts";
 import { withLock } from "../base/lock.ts";
 import { rimzHome } from "../base/paths.ts";
+import type { IsolationSettings } from "../config/tables/isolation.ts";
 import { ISOLATION_FILE } from "../git/trust.ts";
 
 export interface TreeSite {
@@ -50,8 +51,12 @@ export const homesFolder = (adminDir: string) => join(stateFolder(adminDir), "ho
 /** Where the tree's confined servers are found, by its other programs and by the host. */
 export const portsFolder = (adminDir: string) => join(stateFolder(adminDir), "ports");
 
-/** Shared by the confined trees of one repository, and never used on the host. */
-export const cacheFolder = (commonDir: string) => join(rimzHome(), "isolation", "caches", digest(commonDir));
+/** Never used on the host. Whoever can write a cache can plant code in what is installed from it. */
+export function cacheFolder({ adminDir, commonDir }: TreeSite, settings: IsolationSettings): string {
+  return settings["shared-cache"]
+    ? join(rimzHome(), "isolation", "caches", digest(commonDir))
+    : join(stateFolder(adminDir), "cache");
+}
 
 export const homeName = (kind: string | undefined) => (kind ? `agent-${encodeURIComponent(kind)}` : "shell");
 

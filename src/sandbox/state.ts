@@ -1,5 +1,5 @@
 // A tree's folder under the rimz home: its programs' homes, and what each entry is handed on the way in.
-import { cpSync, existsSync, mkdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import * as v from "valibot";
@@ -7,7 +7,7 @@ import { RimzError } from "../base/errors.ts";
 import { ensureText } from "../base/files.ts";
 import { expandHome, isInside, shippedPath } from "../base/paths.ts";
 import { recordFormat } from "../base/records.ts";
-import type { AgentAccess, Plan } from "./confine.ts";
+import type { Plan } from "./confine.ts";
 import { cacheFolder, homeName, homesFolder, INSIDE, portsFolder, stateFolder, workFolder } from "./site.ts";
 import { runTool } from "./tool.ts";
 
@@ -22,7 +22,7 @@ const ownerFormat = recordFormat(
   }),
 );
 
-const HELPERS = ["enter", "signal", "bridge.cjs", "message.cjs", "path/rimz"];
+const HELPERS = ["enter", "signal", "bridge.cjs", "message.cjs", "separate.cjs", "path/rimz"];
 const OWNER_ONLY = { recursive: true, mode: 0o700 };
 
 /** Whose folder this is, and which engine holds its container. It still answers once the tree is gone. */
@@ -30,10 +30,13 @@ export const readOwner = (folder: string) => ownerFormat.read(join(folder, "owne
 
 export const entryFolder = (adminDir: string, id: string) => join(stateFolder(adminDir), "entries", id);
 
-export function makeStateFolder({ site, agent }: Plan, engine: string | undefined): void {
+export const makeEntryFolder = (adminDir: string, id: string) => void mkdirSync(entryFolder(adminDir, id), OWNER_ONLY);
+
+export function makeStateFolder({ site, agent, isolation }: Plan, engine: string | undefined): void {
   const state = stateFolder(site.adminDir);
   const home = join(homesFolder(site.adminDir), homeName(agent?.kind));
-  for (const folder of [home, portsFolder(site.adminDir), cacheFolder(site.commonDir)]) mkdirSync(folder, OWNER_ONLY);
+  for (const folder of [home, portsFolder(site.adminDir), cacheFolder(site, isolation.settings)])
+    mkdirSync(folder, OWNER_ONLY);
   const was = readOwner(state);
   const credentials = [...new Set([...(was?.credentials ?? []), ...(agent?.credentialFiles ?? []).map(belowHome)])];
   if (!was || was.engine !== engine || was.credentials.length < credentials.length)
@@ -54,20 +57,6 @@ export function installHelpers(adminDir: string): void {
   mkdirSync(join(bin, "path"), OWNER_ONLY);
   for (const name of HELPERS)
     ensureText(join(bin, name), readFileSync(shippedPath("config/sandbox", name), "utf8"), { mode: 0o755 });
-}
-
-/**
- * Copies the agent's credentials as they are now. config/sandbox/enter moves them into its home from the inside, and
- * deletes those that the host no longer has: the host never writes where an agent could have laid a link.
- */
-export function stageCredentials({ site, agent }: Plan, id: string): void {
-  const folder = entryFolder(site.adminDir, id);
-  const files = (agent?.credentialFiles ?? []).map(belowHome);
-  writeOwnerOnly(join(folder, "credentials.list"), files.map((file) => `${file}\n`).join(""));
-  for (const file of files) {
-    const source = credentialSource(file, agent);
-    if (existsSync(source)) writeOwnerOnly(join(folder, "credentials", file), readFileSync(source));
-  }
 }
 
 /** Copies the host files and folders that the program is told to read, and returns what renames them in its arguments. */
@@ -91,15 +80,7 @@ export async function erase(folder: string): Promise<void> {
   }
 }
 
-/** Inside, the agent's folder is always in its usual place. A file that usually lies beside the folder moves into it. */
-function credentialSource(file: string, agent: AgentAccess | undefined): string {
-  const moved = agent?.homeVariable && process.env[agent.homeVariable];
-  if (!moved || !agent.home?.startsWith("~/")) return join(homedir(), file);
-  const usual = belowHome(agent.home);
-  return resolve(moved, isInside(usual, file) ? relative(usual, file) : basename(file));
-}
-
-function belowHome(written: string): string {
+export function belowHome(written: string): string {
   const path = resolve(homedir(), expandHome(written));
   if (isInside(resolve(homedir()), dirname(path))) return relative(homedir(), path);
   throw new RimzError(
@@ -109,7 +90,7 @@ function belowHome(written: string): string {
   );
 }
 
-function writeOwnerOnly(path: string, content: string | Buffer): void {
+export function writeOwnerOnly(path: string, content: string | Buffer): void {
   mkdirSync(dirname(path), OWNER_ONLY);
   writeFileSync(path, content, { mode: 0o600 });
 }

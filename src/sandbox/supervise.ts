@@ -18,6 +18,7 @@ import type { Enclosure, Invocation } from "./enclosure.ts";
 import { addEntry, type Entry, otherLiveEntries } from "./entries.ts";
 import { confinedEnvironment, listedHosts } from "./environment.ts";
 import { prepareFirstEntry } from "./first-entry.ts";
+import { keepSeparating, separateHardLinks } from "./hard-links.ts";
 import { HeldSignals } from "./held-signals.ts";
 import { createMessageRelay } from "./messages.ts";
 import type { HostRule } from "./network/hosts.ts";
@@ -26,10 +27,12 @@ import { networkOf } from "./network/sharing.ts";
 import { writePrivateConfig, writePrivateRules } from "./repository/create.ts";
 import { stampOf } from "./repository/files.ts";
 import type { Git } from "./repository/sides.ts";
+import { refreshViews, stampOfSubmodules } from "./repository/submodule-views.ts";
 import { surveyTree } from "./repository/survey.ts";
 import { syncRepositories } from "./repository/sync.ts";
+import { stageCredentials } from "./secrets/credentials.ts";
 import { choicePath, INSIDE, withIsolationLock } from "./site.ts";
-import { entryFolder, installHelpers, makeStateFolder, stageCredentials, stageFiles } from "./state.ts";
+import { entryFolder, installHelpers, makeEntryFolder, makeStateFolder, stageFiles } from "./state.ts";
 import { runTool } from "./tool.ts";
 import { appointUnderstudy } from "./understudy.ts";
 
@@ -64,12 +67,17 @@ async function accompany(plan: Plan, reporter: Reporter, run: Runner, signals: H
   const warn = (error: unknown) =>
     reporter.warn(`the work in ${site.name} may not be published yet: ${messageOf(error)}`);
 
-  const { entry, enclosure, dismissUnderstudy } = await withIsolationLock(site.adminDir, () => enter(plan, warn));
+  const { entry, enclosure, readOnly, dismissUnderstudy } = await withIsolationLock(site.adminDir, () =>
+    enter(plan, warn),
+  );
   const ended = new AbortController();
   setMaxListeners(0, ended.signal);
-  const watcher = watchRepositories(plan, enclosure, ended.signal);
+  const watcher = watchRepositories(plan, entry, enclosure, ended.signal);
   try {
-    const listed = listedHosts(plan, []);
+    const listed = listedHosts(plan, stageCredentials(plan, entry.id));
+    const separate = () => separateHardLinks(site.path, readOnly, enclosure, ended.signal);
+    await separate();
+    void keepSeparating(separate, ended.signal);
     await serve(plan, entry, listed, ended.signal);
     if (signals.first) return exitCodeOf(null, signals.first);
     const invocation = enclosure.wrap(invocationOf(plan, entry, enclosure, listed), { cwd, terminal: plan.terminal });
@@ -112,15 +120,17 @@ async function enter(plan: Plan, warn: (error: unknown) => void) {
   writePrivateRules(site, survey);
   if (alone) writePrivateConfig(site, survey);
 
-  const mounts = treeMounts(site, survey);
+  const mounts = treeMounts(site, survey, isolation.settings);
+  await refreshViews(site, survey.submodules);
   const entry = addEntry(site.adminDir, { engine, sealed: survey.submodules, address: addressOf(plan) });
-  stageCredentials(plan, entry.id);
+  makeEntryFolder(site.adminDir, entry.id);
   const enclosure =
     isolation.mode === "sandbox"
-      ? openSandbox(isolation.bubblewrap, plan, entry.id, mounts)
+      ? await openSandbox(isolation.bubblewrap, plan, entry.id, mounts)
       : await openContainer(isolation, plan, entry.id, mounts);
   await syncRepositories(site, { running: true, inside: gitInside(plan, enclosure) }).catch(warn);
-  return { entry, enclosure, dismissUnderstudy };
+  const readOnly = mounts.filter(({ access, target }) => access === "read" && isInside(site.path, target));
+  return { entry, enclosure, readOnly: readOnly.map(({ target }) => target), dismissUnderstudy };
 }
 
 function addressOf({ agent, terminal }: Plan): Entry["address"] {
@@ -151,13 +161,22 @@ function invocationOf(plan: Plan, entry: Entry, enclosure: Enclosure, listed: Ho
   };
 }
 
-async function watchRepositories(plan: Plan, enclosure: Enclosure, signal: AbortSignal): Promise<void> {
+async function watchRepositories(
+  plan: Plan,
+  { sealed }: Entry,
+  enclosure: Enclosure,
+  signal: AbortSignal,
+): Promise<void> {
   const { site } = plan;
   const sync = () => syncRepositories(site, { running: true, inside: gitInside(plan, enclosure) });
   let synced: string | undefined;
+  let viewed: string | undefined;
   let pause = WATCH_INTERVAL_MS;
   while (await delay(pause, true, { signal }).catch(() => false)) {
     try {
+      const submodules = stampOfSubmodules(site, sealed);
+      if (submodules !== viewed) await withIsolationLock(site.adminDir, () => refreshViews(site, sealed));
+      viewed = submodules;
       const stamp = stampOf(site);
       if (stamp !== synced) await withIsolationLock(site.adminDir, sync);
       synced = stamp;

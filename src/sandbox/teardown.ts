@@ -69,7 +69,7 @@ async function clearState(adminDir: string): Promise<Teardown> {
   try {
     // While a container is left, so is the owner record, by which a later sweep finds it.
     const isLeft = container === "skipped" || container === "failed";
-    for (const name of isLeft ? ["homes", "entries"] : [""]) await erase(join(state, name));
+    for (const name of isLeft ? ["homes", "entries", "cache"] : [""]) await erase(join(state, name));
     return { container, credentials: "deleted", notes };
   } catch (error) {
     return { container, credentials: "failed", notes: [...notes, `delete ${state} yourself: ${messageOf(error)}`] };

@@ -67,6 +67,10 @@ export const KindSchema = v.object({
     "A regular expression, which may hold {id}, for the start of the right transcript. Its group is the id to resume.",
   ),
   "credential-files": key(Names, "The files of its login, which a confined agent gets copies of."),
+  "credential-keys": key(
+    v.record(Text, Names),
+    "For each such file in JSON or TOML, the dotted keys to copy. Yours add to the built-in ones, and `*` is all.",
+  ),
   "credential-variables": key(Names, "The variables that a confined agent keeps. `*` is a wildcard."),
   "api-hosts": key(Names, "The hosts that the firewall lets it reach."),
 });

@@ -38,6 +38,11 @@ export const isolationTable = table(
       false,
       "Share this machine's network, and all its services, with programs that ignore a proxy. The firewall overrides it.",
     ),
+    "shared-cache": setting(
+      v.boolean(),
+      false,
+      "Give a repository's confined trees one package cache. Installs are faster, and one tree can poison the others.",
+    ),
     "pass-env": setting(v.array(Variable), [], 'More variables to let in, by name or as "PREFIX_*".'),
     "read-only": setting(
       v.array(Path),

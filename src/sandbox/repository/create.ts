@@ -8,20 +8,13 @@ import { RimzError } from "../../base/errors.ts";
 import { ensureText, namesIn, readText } from "../../base/files.ts";
 import { expandHome, isInside } from "../../base/paths.ts";
 import { formatSettings, type Setting, valueOf } from "../../git/config.ts";
+import { carriedSettings } from "../secrets/git-settings.ts";
 import { privateGitDir, type TreeSite } from "../site.ts";
 import { agreementFormat, agreementPath } from "./agreement.ts";
 import { privateStampOf, realStampOf } from "./files.ts";
 import { indexDigest, look, realGit, SHARED_REFS } from "./sides.ts";
 import type { Survey } from "./survey.ts";
 import { realPosition } from "./sync.ts";
-
-/** What shapes a commit or a diff. Filters are among them so that a missing one fails instead of committing plain text. */
-const CARRIED_KEYS = [
-  /^(user|author|committer)\.(name|email)$/,
-  /^core\.(autocrlf|eol|safecrlf|filemode|symlinks|ignorecase|precomposeunicode|quotepath|sparsecheckout(cone)?)$/,
-  /^(filter|diff|merge|rebase|pull|status|log|color|advice)\./,
-  /^(remote\..+\.(url|fetch)|branch\..+\.(remote|merge)|submodule\..+\.active|extensions\.objectformat|index\.sparse)$/,
-];
 
 /** `objects/info` is read-only inside, and nothing should repack behind the host's back. */
 const FIXED: Setting[] = [
@@ -77,11 +70,8 @@ export async function createPrivateRepository(site: TreeSite): Promise<void> {
 /** The config is read-only inside, so the host may write it, but only while no git there could be reading it. */
 export function writePrivateConfig({ path, adminDir }: TreeSite, { settings, hooks }: Survey): void {
   const folder = privateGitDir(adminDir);
-  const carried = settings
-    .filter(([key]) => CARRIED_KEYS.some((pattern) => pattern.test(key)))
-    .map(([key, value]): Setting => [key, key.endsWith(".url") ? withoutLogin(value) : value]);
   const hooksPath: Setting[] = isInside(path, hooks) ? [["core.hookspath", hooks]] : [];
-  write(folder, "config", formatSettings([...carried, ...hooksPath, ...FIXED]));
+  write(folder, "config", formatSettings([...carriedSettings(settings), ...hooksPath, ...FIXED]));
 }
 
 /** The user's own ignore and attribute rules are added to the repository's, since their home is not there. */
@@ -100,10 +90,6 @@ export function writePrivateRules({ adminDir, commonDir }: TreeSite, { settings 
   };
   for (const [name, files] of Object.entries(sources))
     write(privateGitDir(adminDir), `info/${name}`, files.map((file) => readText(file) ?? "").join("\n"));
-}
-
-function withoutLogin(url: string): string {
-  return url.replace(/^(https?:\/\/)[^/]*@/i, "$1");
 }
 
 function write(folder: string, name: string, text: string): void {

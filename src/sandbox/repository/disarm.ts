@@ -9,7 +9,7 @@ import { isInside } from "../../base/paths.ts";
 import { CheckoutGit } from "../../git/checkout.ts";
 import { formatSettings, parseSettings, type Setting } from "../../git/config.ts";
 import { gitAlone } from "../../git/repository.ts";
-import type { TreeSite } from "../site.ts";
+import { privateGitDir, type TreeSite } from "../site.ts";
 
 const INERT_KEYS = [
   /^core\.(repositoryformatversion|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks)$/,
@@ -27,20 +27,49 @@ const statOf = (path: string) => lstatSync(bytes(path), { throwIfNoEntry: false 
 export async function disarmInnerRepositories({ path, adminDir }: TreeSite, sealed: string[]): Promise<string[]> {
   if (!entryAt(path)) return [];
   const tree = spelled(path);
+  const firstEntry = entryAt(join(privateGitDir(adminDir), "objects/info/alternates"))?.mtimeMs ?? 0;
   const renamed: string[] = [];
   const trusted = [".git", ...sealed].map((folder) => join(tree, spelled(folder)));
-  for (const found of gitEntriesIn(tree).filter((found) => !trusted.some((folder) => isInside(folder, found)))) {
+  for (const found of gitEntriesIn(tree, firstEntry).filter(
+    (found) => !trusted.some((folder) => isInside(folder, found)),
+  )) {
     if (statOf(found)?.isDirectory()) renamed.push(...(await disarmGitDir(found)));
     else if (!isHarmlessPointer(found, spelled(adminDir))) renamed.push(setAside(found));
   }
   return renamed.map((found) => bytes(found.slice(tree.length + 1)).toString());
 }
 
-function gitEntriesIn(folder: string): string[] {
+/** Deepest first, since disarming a repository may rename a folder that holds another. */
+function gitEntriesIn(folder: string, since: number): string[] {
   return entriesIn(folder).flatMap((entry) => {
-    if (entry.name.toLowerCase() === ".git") return [`${folder}/${entry.name}`];
-    return entry.isDirectory() ? gitEntriesIn(`${folder}/${entry.name}`) : [];
+    const path = `${folder}/${entry.name}`;
+    if (entry.name.toLowerCase() === ".git") return [path];
+    if (!entry.isDirectory()) return [];
+    return [...gitEntriesIn(path, since), ...(isBareRepositoryChanged(path, since) ? [path] : [])];
   });
+}
+
+/** Git obeys one of these from any folder in it. One that no program has touched is the user's, such as a fixture. */
+function isBareRepositoryChanged(folder: string, since: number): boolean {
+  const has = (name: string) => isThere(join(folder, name));
+  if (!has("HEAD") || !(has("commondir") || (has("objects") && has("refs")))) return false;
+  const isChanged = (path: string): boolean => {
+    const stats = statOf(path);
+    if (!stats) return false;
+    return (
+      stats.ctimeMs >= since || (stats.isDirectory() && entriesIn(path).some(({ name }) => isChanged(join(path, name))))
+    );
+  };
+  return isChanged(folder);
+}
+
+function isThere(path: string): boolean {
+  try {
+    return statOf(path) !== undefined;
+  } catch {
+    // Git could not look into this folder either.
+    return false;
+  }
 }
 
 function entriesIn(folder: string) {

@@ -46,7 +46,7 @@ export function everythingIn(folder: string): { path: string; entry: Dirent }[] 
   }
 }
 
-function stampFiles(paths: string[]): string {
+export function stampFiles(paths: string[]): string {
   const stamps = paths.map((path) => {
     const stats = lstatSync(path, { bigint: true, throwIfNoEntry: false });
     return `${path} ${stats?.ino} ${stats?.ctimeNs}`;
