@@ -2,10 +2,10 @@
 // Programs expect TCP ports, and only socket files cross the boundary, so this joins the two on the loopback.
 const { existsSync, readdirSync, readFileSync, rmSync } = require("node:fs");
 const { connect, createServer } = require("node:net");
-const { basename } = require("node:path");
 const { pipeline } = require("node:stream");
 
 const ENTRY = process.env.RIMZ_ENTRY;
+const ENTRY_ID = ENTRY.split("/").at(-1);
 const PROXY = `${ENTRY}/proxy.sock`;
 /** Shared by the tree's programs and the host. The socket PORT.ENTRY leads to that entry's server on that port. */
 const PORTS = "/rimz/ports";
@@ -67,7 +67,7 @@ function listeningPorts() {
 const servedElsewhere = new Map();
 
 function followTreePort(port, isListening, sockets) {
-  const own = `${port}.${basename(ENTRY)}`;
+  const own = `${port}.${ENTRY_ID}`;
   const isServedHere = isListening && !holds(port);
   const lookup = (_host, _options, answer) => process.nextTick(answer, null, LOOPBACK);
   keep({ path: `${PORTS}/${own}` }, isServedHere, () => ({ host: "localhost", port, lookup, autoSelectFamily: true }));
@@ -96,7 +96,7 @@ function follow() {
 const trial = connect(PROXY, () => {
   trial.destroy();
   // An earlier bridge of this entry may have been killed.
-  for (const port of treePorts) rmSync(`${PORTS}/${port}.${basename(ENTRY)}`, { force: true });
+  for (const port of treePorts) rmSync(`${PORTS}/${port}.${ENTRY_ID}`, { force: true });
   follow();
   setInterval(follow, WATCH_INTERVAL_MS);
   const proxy = relayTo(() => ({ path: PROXY }));

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { describe, expect } from "../support/test.ts";
 import { AGENT, MODES, testIn } from "./confined.ts";
-import { freePort, mockProxy, mockServer } from "./servers.ts";
+import { freePort, listening, mockProxy, mockServer } from "./servers.ts";
 
 /** Serves its name on the tree's second port, until the file `stop-NAME` appears. */
 const devServer = (name, address) => `node -e '
@@ -144,3 +144,17 @@ testIn("docker")("a running container is not entered under another network setti
   await ended;
   expect(await tree.sh("echo entered")).toBe("entered");
 });
+
+testIn("sandbox")(
+  "a headless launch ends with its agent, though a connection is still being made",
+  async ({ world }) => {
+    const silent = await listening(
+      createServer((client) => client.on("data", (request) => world.write(world.tree("t", "asked"), request))),
+    );
+    world.program("claude", "#!/bin/sh\ncurl -s https://198.51.100.7 & until [ -e asked ]; do sleep 0.05; done\n");
+    const launch = ["agents", "claude", "go", "-p", "-w", "t", "--isolation", "sandbox"];
+
+    expect((await world.run("rimz", launch, { env: { HTTPS_PROXY: silent.host } })).exitCode).toBe(0);
+    expect(world.read(world.tree("t", "asked"))).toContain("CONNECT 198.51.100.7:443");
+  },
+);

@@ -12,6 +12,7 @@ import { isOwnAddress } from "../../src/sandbox/network/this-machine.ts";
 import { publishTreePorts } from "../../src/sandbox/network/tree-ports.ts";
 import { upstreamFor } from "../../src/sandbox/network/upstream.ts";
 import { expect, test } from "../support/test.ts";
+import { PROJECT } from "../support/world.ts";
 import { freePort, listening, mockServer } from "./servers.ts";
 
 const INTERFACES = {
@@ -170,4 +171,21 @@ test.skipIf(process.platform !== "linux")("a published port follows no link to a
   symlinkSync(moved, published);
   expect(await ask()).toBe("");
   expect((await connect(published).toArray()).join("")).toBe("reached");
+});
+
+plainTest("the addresses of an interface without a carrier are this machine's", async ({ skip }) => {
+  const setUp = `ip link add name idle type veth peer name unplugged; ip link set dev idle up
+    for last in 1 2; do ip address add 10.8.0.$last/24 dev idle; done`;
+  const inOwnNetwork = (script, ...args) =>
+    execa("unshare", ["--map-root-user", "--net", "sh", "-ec", script, ...args], { cwd: PROJECT, reject: false });
+  if ((await inOwnNetwork(setUp)).failed) skip("needs ip, and a network namespace with veth");
+  const ask = `import { isThisMachine } from "./src/sandbox/network/this-machine.ts";
+    console.log((await Promise.all(["10.8.0.1", "10.8.0.2", "::ffff:a08:2", "10.8.0.3"].map(isThisMachine))).join())`;
+
+  const { stdout } = await inOwnNetwork(
+    `${setUp}; "$0" --import tsx --input-type module -e "$1"`,
+    process.execPath,
+    ask,
+  );
+  expect(stdout).toBe("true,true,true,false");
 });

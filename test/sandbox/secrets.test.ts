@@ -197,10 +197,10 @@ inSandbox("a project on PATH shows its programs and not its secrets", async ({ w
     put tool/api/words.sh 'echo one'; put tool/token '. "$(dirname "$0")/api/words.sh"'; ln -s token tool/linked
     ln -s .env tool/settings; put ~/private hunter2; ln -s ~/private tool/private
     put other/lib/words.sh 'echo two'; put other/bin/other '. "$(dirname "$0")/../lib/words.sh"'
-    put tool/.tools/bin/third 'echo three'; chmod +x tool/token other/bin/other tool/.tools/bin/third`);
+    put tool/.own/bin/third 'echo three'; chmod +x tool/token other/bin/other tool/.own/bin/third`);
   const code = join(world.home, "code");
   const env = {
-    PATH: [world.env.PATH, ...["tool", "other/bin", "tool/.tools/bin"].map((it) => join(code, it))].join(":"),
+    PATH: [world.env.PATH, ...["tool", "other/bin", "tool/.own/bin"].map((it) => join(code, it))].join(":"),
   };
 
   expect(await tree.sh("linked; other; third", {}, { env })).toBe("one\ntwo\nthree");

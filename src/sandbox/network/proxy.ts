@@ -15,8 +15,13 @@ import { chooseRoute, type Policy, REAL_SURROUNDINGS, type Route } from "./route
 import { connectToAny, splice } from "./sockets.ts";
 import { isSocks, requestThrough, tunnelThrough, upstreamFor } from "./upstream.ts";
 
-type OpenRoute = Exclude<Route, { way: "refused" }>;
-type Router = (scheme: "http" | "https", authority: string) => Promise<[OpenRoute, Destination]>;
+interface Passage {
+  route: Exclude<Route, { way: "refused" }>;
+  destination: Destination;
+  signal: AbortSignal;
+}
+
+type Router = (scheme: "http" | "https", authority: string) => Promise<Passage>;
 
 class Refusal extends Error {}
 
@@ -32,7 +37,7 @@ export function createProxy(
     if (!destination) throw new Refusal(`rimz's proxy cannot read ${authority} as a host and port`);
     const route = await chooseRoute(policy, destination, upstreamFor(scheme, destination, env), surroundings);
     if (route.way === "refused") throw new Refusal(route.reason);
-    return [route, destination];
+    return { route, destination, signal };
   };
   return createServer({ requestTimeout: 0 }, (incoming, response) => void forward(router, incoming, response))
     .on("connection", (client) => addAbortSignal(signal, client))
@@ -69,21 +74,22 @@ async function repeatRequest(router: Router, incoming: IncomingMessage): Promise
   if (!URL.canParse(target) || !/^http:/i.test(target))
     throw new Refusal("rimz's proxy takes an http: URL, or CONNECT for anything else");
   const url = new URL(target);
-  const [route, destination] = await router("http", authorityOf(url));
+  const passage = await router("http", authorityOf(url));
+  const { route, signal } = passage;
   const ownHeaders = Object.entries(incoming.headers).filter(([name]) => !name.startsWith("proxy-"));
-  const headers = { ...Object.fromEntries(ownHeaders), host: url.host };
+  const headers = { ...Object.fromEntries(ownHeaders), host: url.host, connection: "close" };
   const path = url.pathname + url.search;
   // Many proxies allow CONNECT only to port 443, so a plain request stays one.
   if (route.way === "upstream" && !isSocks(route.proxy))
-    return requestThrough(route.proxy, { method, path: url.origin + path, headers });
-  const socket = await connectBy(route, destination);
+    return requestThrough(route.proxy, { method, path: url.origin + path, headers, signal });
+  const socket = await connectBy(passage);
   return request({ method, path, headers, createConnection: () => socket });
 }
 
 async function tunnel(router: Router, authority: string, client: Duplex, head: Buffer): Promise<void> {
   client.on("error", () => {});
   try {
-    const server = await connectBy(...(await router("https", authority)));
+    const server = await connectBy(await router("https", authority));
     client.write("HTTP/1.1 200 Connection established\r\n\r\n");
     server.write(head);
     splice(client, server);
@@ -95,10 +101,10 @@ async function tunnel(router: Router, authority: string, client: Duplex, head: B
   }
 }
 
-function connectBy(route: OpenRoute, destination: Destination): Promise<Socket> {
+function connectBy({ route, destination, signal }: Passage): Promise<Socket> {
   return route.way === "direct"
-    ? connectToAny(route.addresses, destination.port)
-    : tunnelThrough(route.proxy, destination);
+    ? connectToAny(route.addresses, destination.port, signal)
+    : tunnelThrough(route.proxy, destination, signal);
 }
 
 function explain(error: unknown): { status: number; text: string } {

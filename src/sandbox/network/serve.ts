@@ -53,7 +53,7 @@ function isForwardable({ host, port = 0 }: HostRule): boolean {
 function forwardToHost(port: number, signal: AbortSignal): Server {
   return createServer({ allowHalfOpen: true }, (client) => {
     addAbortSignal(signal, client).on("error", () => {});
-    connectToAny(LOOPBACK_ADDRESSES, port).then(
+    connectToAny(LOOPBACK_ADDRESSES, port, signal).then(
       (server) => splice(client, server),
       () => client.destroy(),
     );

@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import { connect, isIP, type Socket } from "node:net";
-import { type Duplex, pipeline } from "node:stream";
+import { addAbortSignal, type Duplex, pipeline } from "node:stream";
 
 /** Connects to the first of these addresses that answers, with no lookup. */
-export async function connectToAny(addresses: string[], port: number): Promise<Socket> {
+export async function connectToAny(addresses: string[], port: number, signal: AbortSignal): Promise<Socket> {
   const found = addresses.map((address) => ({ address, family: isIP(address) }));
   const socket = connect({
     // Any name will do. With an address here, Node would skip `lookup`.
@@ -16,6 +16,7 @@ export async function connectToAny(addresses: string[], port: number): Promise<S
     allowHalfOpen: true,
     noDelay: true,
   });
+  addAbortSignal(signal, socket);
   await once(socket, "connect");
   return socket;
 }

@@ -1,5 +1,5 @@
 // Which addresses lead back to the machine that rimz runs on.
-import { createSocket } from "node:dgram";
+import { createSocket, type Socket } from "node:dgram";
 import { once } from "node:events";
 import { BlockList, isIPv6 } from "node:net";
 import { type NetworkInterfaceInfo, networkInterfaces } from "node:os";
@@ -10,11 +10,14 @@ const LINK_LOCAL = ["169.254.0.0/16", "fe80::/10", "fd00:ec2::254", "100.100.100
 /** Behind these lie the machine's own containers and virtual machines, such as a database under Compose. */
 const GUEST_BRIDGE = /^((docker|podman|cni-podman|cni|virbr|lxcbr|lxdbr|incusbr|vmnet|vboxnet)\d+|br-[\da-f]{12})$/;
 
+/** Reserved for documentation. */
+const NOBODYS = { v4: "203.0.113.251", v6: "2001:db8::251" };
+
 type Interfaces = NodeJS.Dict<Pick<NetworkInterfaceInfo, "address" | "cidr">[]>;
 
 /** Asked at each connection, since a machine's addresses change. */
 export async function isThisMachine(address: string): Promise<boolean> {
-  return isOwnAddress(address, networkInterfaces()) || (await routesToItself(address));
+  return isOwnAddress(address, networkInterfaces()) || (await isAssigned(address));
 }
 
 export function isOwnAddress(address: string, interfaces: Interfaces): boolean {
@@ -36,17 +39,27 @@ export function isInRanges(address: string, ranges: string[]): boolean {
 }
 
 /**
- * Node lists no interface that lacks a carrier, though its address still answers. The kernel gives a local destination
- * itself as the source, and connecting a UDP socket asks it that without sending anything.
+ * Node lists no interface that lacks a carrier, though its addresses still answer. The kernel knows them: it binds only
+ * its own addresses, unless it is set to bind any, and then it still makes one the source of a route to itself.
  */
-async function routesToItself(address: string): Promise<boolean> {
+async function isAssigned(address: string): Promise<boolean> {
+  const bind = (to: string) => askKernel(to, "listening", (socket) => socket.bind(0, to));
+  if (!(await bind(address))) return false;
+  if (!(await bind(isIPv6(address) && !isInRanges(address, ["0.0.0.0/0"]) ? NOBODYS.v6 : NOBODYS.v4))) return true;
+  const source = await askKernel(address, "connect", (socket) => socket.connect(9, address));
+  return source !== undefined && isInRanges(address, [source]);
+}
+
+/** The local address of a UDP socket after `step`, if that succeeds. Nothing is sent. */
+async function askKernel(address: string, event: string, step: (socket: Socket) => void): Promise<string | undefined> {
   const socket = createSocket(isIPv6(address) ? "udp6" : "udp4");
   try {
-    socket.connect(9, address);
-    await once(socket, "connect");
-    return isInRanges(address, [socket.address().address]);
+    const done = once(socket, event);
+    step(socket);
+    await done;
+    return socket.address().address;
   } catch {
-    return false;
+    return undefined;
   } finally {
     socket.close();
   }

@@ -1,8 +1,9 @@
 // The user's own proxy, which rimz's goes through. Its address and password stay on the host.
 import { once } from "node:events";
 import type { ClientRequest, IncomingMessage, OutgoingHttpHeaders, RequestOptions } from "node:http";
-import { isIP, type Socket } from "node:net";
+import { connect, isIP, type Socket } from "node:net";
 import { unescape } from "node:querystring";
+import { addAbortSignal } from "node:stream";
 import { type Destination, formatDestination, parseHost } from "./hosts.ts";
 import { isInRanges } from "./this-machine.ts";
 
@@ -19,10 +20,10 @@ export function upstreamFor(scheme: "http" | "https", to: Destination, env: Node
   throw new Error(`the user's ${name.toUpperCase()} is not the URL of an http, https or socks proxy`);
 }
 
-export async function tunnelThrough(proxy: URL, destination: Destination): Promise<Socket> {
-  if (isSocks(proxy)) return tunnelThroughSocks(proxy, destination);
+export async function tunnelThrough(proxy: URL, destination: Destination, signal: AbortSignal): Promise<Socket> {
+  if (isSocks(proxy)) return tunnelThroughSocks(proxy, destination, signal);
   const path = formatDestination(destination);
-  const request = await requestThrough(proxy, { method: "CONNECT", path, headers: { host: path } });
+  const request = await requestThrough(proxy, { method: "CONNECT", path, headers: { host: path }, signal });
   const [answer, socket, head] = (await once(request.end(), "connect")) as [IncomingMessage, Socket, Buffer];
   if (answer.statusCode !== 200) {
     socket.destroy();
@@ -34,25 +35,29 @@ export async function tunnelThrough(proxy: URL, destination: Destination): Promi
 
 export async function requestThrough(
   proxy: URL,
-  options: Pick<RequestOptions, "method" | "path"> & { headers: OutgoingHttpHeaders },
+  options: Pick<RequestOptions, "method" | "path" | "signal"> & { headers: OutgoingHttpHeaders },
 ): Promise<ClientRequest> {
   const { request } = proxy.protocol === "https:" ? await import("node:https") : await import("node:http");
   const login = Buffer.from(`${unescape(proxy.username)}:${unescape(proxy.password)}`).toString("base64");
   const headers = { ...options.headers, ...(proxy.username && { "proxy-authorization": `Basic ${login}` }) };
   // Left to itself, Node would check the proxy's certificate against the Host header.
   const servername = isIP(hostOf(proxy)) ? "" : proxy.hostname;
-  return request(proxy.origin, { ...options, headers, agent: false, ...{ servername } });
+  const settings = { ...options, headers, servername, agent: false };
+  return request(proxy.origin, settings);
 }
 
-async function tunnelThroughSocks(proxy: URL, destination: Destination): Promise<Socket> {
+async function tunnelThroughSocks(proxy: URL, destination: Destination, signal: AbortSignal): Promise<Socket> {
   const { SocksClient } = await import("socks");
+  const address = { host: hostOf(proxy), port: Number(proxy.port || 1080) };
+  const connection = addAbortSignal(signal, connect(address));
+  await once(connection, "connect");
   const { socket } = await SocksClient.createConnection({
     command: "connect",
     destination,
+    existing_socket: connection,
     proxy: {
       type: proxy.protocol.startsWith("socks4") ? 4 : 5,
-      host: hostOf(proxy),
-      port: Number(proxy.port || 1080),
+      ...address,
       userId: unescape(proxy.username),
       password: unescape(proxy.password),
     },

@@ -11,11 +11,12 @@ const SECRET_FILES = [
 ];
 const SECRET_FOLDER = /^(secrets?|credentials)$/i;
 /** Installed packages: too many files to look through at each start, and published ones. */
-const PACKAGES = /^(node_modules|site-packages|dist-packages|__pycache__|include|\.venv|\.pnpm|\.bin|\.libs)$/;
+const PACKAGES =
+  /^(node_modules|site-packages|dist-packages|__pycache__|include|\.venv|\.pnpm|\.tools|\.store|\.bin|\.libs)$/;
 const PLACEHOLDER = /^\.(gitignore|gitkeep|keep|DS_Store)$/;
 
-/** A project is looked through whole. A folder of many more than this, that is no project, is an installation. */
-const MOST_INSTALLATION_FOLDERS = 200;
+/** A project is looked through whole. What has more entries than this, and is no project, is an installation. */
+const MOST_ENTRIES = 5000;
 
 /** The dot-files in and below `top`, and what its name or mode marks as a secret. */
 export function secretsIn(top: string): string[] {
@@ -25,9 +26,12 @@ export function secretsIn(top: string): string[] {
   const isShared = (statSync(top).mode & 0o044) !== 0;
   const secrets: string[] = [];
   const folders = [top];
-  for (const [index, folder] of folders.entries()) {
-    if (!isProject && index >= MOST_INSTALLATION_FOLDERS) break;
-    for (const entry of entriesIn(folder).filter(({ name }) => !PACKAGES.test(name) && !PLACEHOLDER.test(name))) {
+  let seen = 0;
+  for (const folder of folders) {
+    if (!isProject && seen > MOST_ENTRIES) break;
+    const entries = entriesIn(folder);
+    seen += entries.length;
+    for (const entry of entries.filter(({ name }) => !PACKAGES.test(name) && !PLACEHOLDER.test(name))) {
       const path = join(folder, entry.name);
       if (isSecret(path, entry) || (folder === top && isShared && isOwnerOnly(path))) secrets.push(path);
       else if (entry.isDirectory()) folders.push(path);
