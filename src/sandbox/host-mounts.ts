@@ -44,10 +44,10 @@ export async function hostMounts(plan: Plan): Promise<SandboxMount[]> {
   const systemProjects = tools.filter(isSystem).flatMap((path) => SYSTEM_PROJECT.exec(realpathSync(path))?.[0] ?? []);
 
   const systemSecrets = [
-    ...[...new Set(systemProjects)].flatMap(secretsIn),
+    ...(await secretsInAll(systemProjects)),
     ...(process.getuid?.() === 0 ? privateEntriesIn("/etc") : []),
   ].filter(isSystem);
-  const secrets = [...new Set([...personalTools.flatMap(secretsIn), ...systemSecrets])].filter(
+  const secrets = [...new Set([...(await secretsInAll(personalTools)), ...systemSecrets])].filter(
     (path) => !asked.includes(path) && !tools.includes(path),
   );
 
@@ -69,6 +69,8 @@ export async function hostMounts(plan: Plan): Promise<SandboxMount[]> {
     ...covers.filter(({ target }) => (isSystem(target) || isInAny(personalTools, target)) && !isInAny(secrets, target)),
   ];
 }
+
+const secretsInAll = async (folders: string[]) => (await Promise.all([...new Set(folders)].map(secretsIn))).flat();
 
 const isInAny = (folders: string[], path: string) => folders.some((folder) => isInside(folder, path));
 

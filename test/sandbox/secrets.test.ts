@@ -192,11 +192,14 @@ describe.each(MODES)("in %s", (mode) => {
 inSandbox("a project on PATH shows its programs and not its secrets", async ({ world, tree }) => {
   const secrets =
     `tool/.env tool/.git/config tool/.npmrc tool/api/.env.local tool/secrets.json tool/config/credentials.yml
-    tool/deploy.pem tool/prod.env tool/notes other/bin/.env other/lib/deep/.netrc other/.env`.split(/\s+/);
-  await world.sh(`mkdir ~/code; cd ~/code; for file in ${secrets.join(" ")}; do put $file hunter2; done; chmod 600 tool/notes
-    put tool/api/words.sh 'echo one'; put tool/token '. "$(dirname "$0")/api/words.sh"'; ln -s token tool/linked
+    tool/deploy.pem tool/prod.env tool/notes tool/site.json tool/only/site.yml other/bin/.env other/lib/deep/.netrc other/.env`.split(
+      /\s+/,
+    );
+  await world.sh(`mkdir ~/code; cd ~/code; git init -q tool; put tool/.gitignore $'site.*\\ndist/'
+    put tool/dist/words.json one; for file in ${secrets.join(" ")}; do put $file "# hunter2"; done; chmod 600 tool/notes
+    put tool/api/words.sh "cat $PWD/tool/dist/words.json"; put tool/token '. "$(dirname "$0")/api/words.sh"'; ln -s token tool/linked
     ln -s .env tool/settings; put ~/private hunter2; ln -s ~/private tool/private
-    put other/lib/words.sh 'echo two'; put other/bin/other '. "$(dirname "$0")/../lib/words.sh"'
+    git init -q other; echo '[broken' > other/.git/config; put other/lib/words.sh 'echo two'; put other/bin/other '. "$(dirname "$0")/../lib/words.sh"'
     put tool/.own/bin/third 'echo three'; chmod +x tool/token other/bin/other tool/.own/bin/third`);
   const code = join(world.home, "code");
   const env = {
@@ -221,7 +224,7 @@ inSandbox("a project on PATH shows its programs and not its secrets", async ({ w
   expect(await ended).toMatchObject({ exitCode: 0, stdout: "" });
 
   tree.settings["read-only"] = [join(code, "tool/.npmrc")];
-  expect(await tree.sh(`cat ${code}/tool/.npmrc`, {}, { env })).toBe("hunter2");
+  expect(await tree.sh(`cat ${code}/tool/.npmrc`, {}, { env })).toBe("# hunter2");
 });
 
 inSandbox("a file of git's config that is shown has no token in it", async ({ world, tree }) => {

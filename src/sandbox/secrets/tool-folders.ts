@@ -1,7 +1,9 @@
 // A folder on PATH may be somebody's project. A sandbox shows its programs, and not the secrets beside them.
-import { type Dirent, readdirSync, statSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { type Dirent, existsSync, readdirSync, realpathSync, statSync } from "node:fs";
+import { homedir } from "node:os";
+import { basename, dirname, join, relative } from "node:path";
 import { entryAt } from "../../base/files.ts";
+import { CheckoutGit, gitDirOf } from "../../git/checkout.ts";
 
 const SECRET_FILES = [
   /(^|[._-])(secrets?|credentials?|tokens?|auth|passwords?|api[_-]?keys?|service[_-]?account)(\.(json|ya?ml|toml|txt|ini|conf|xml|enc)|$)/i,
@@ -13,16 +15,21 @@ const SECRET_FOLDER = /^(secrets?|credentials)$/i;
 /** Installed packages: too many files to look through at each start, and published ones. */
 const PACKAGES =
   /^(node_modules|site-packages|dist-packages|__pycache__|include|\.venv|\.pnpm|\.tools|\.store|\.bin|\.libs)$/;
+const SETTINGS_FILE =
+  /\.(json|ya?ml|toml|ini|conf|cfg|properties|xml|txt|csv|log|db|sqlite3?)$|(settings|config)\.(py|php)$/i;
+const PROJECT_MARKS = [".git", ".hg", ".jj", ".svn", ".env"];
 const PLACEHOLDER = /^\.(gitignore|gitkeep|keep|DS_Store)$/;
 
 /** A project is looked through whole. What has more entries than this, and is no project, is an installation. */
 const MOST_ENTRIES = 5000;
 
-/** The dot-files in and below `top`, and what its name or mode marks as a secret. */
-export function secretsIn(top: string): string[] {
-  if (PACKAGES.test(basename(top))) return [];
-  const prefix = /^(bin|sbin|lib|libexec)$/.test(basename(top)) ? dirname(top) : top;
-  const isProject = entriesIn(prefix).some(({ name }) => /^\.(git|hg|jj|svn|env.*)$/.test(name));
+/** The dot-files in and below `top`, and what its name, its mode or the project's ignore rules mark as a secret. */
+export async function secretsIn(top: string): Promise<string[]> {
+  if (PACKAGES.test(basename(top)) || !statSync(top).isDirectory()) return [];
+  const ignored = await ignoredSettingsIn(top);
+  const isProject = [top, dirname(top)].some(
+    (folder) => folder !== homedir() && PROJECT_MARKS.some((name) => existsSync(join(folder, name))),
+  );
   const isShared = (statSync(top).mode & 0o044) !== 0;
   const secrets: string[] = [];
   const folders = [top];
@@ -33,11 +40,30 @@ export function secretsIn(top: string): string[] {
     seen += entries.length;
     for (const entry of entries.filter(({ name }) => !PACKAGES.test(name) && !PLACEHOLDER.test(name))) {
       const path = join(folder, entry.name);
-      if (isSecret(path, entry) || (folder === top && isShared && isOwnerOnly(path))) secrets.push(path);
+      if (isSecret(path, entry) || ignored.has(path) || (folder === top && isShared && isOwnerOnly(path)))
+        secrets.push(path);
       else if (entry.isDirectory()) folders.push(path);
     }
   }
   return secrets;
+}
+
+/** What a project keeps out of git is its build, which a tool needs and which lies in folders, or local settings. */
+async function ignoredSettingsIn(top: string): Promise<Set<string>> {
+  const real = realpathSync(top);
+  const checkout = [real, dirname(real)].find((folder) => folder !== homedir() && gitDirOf(folder));
+  const adminDir = checkout && gitDirOf(checkout);
+  if (!checkout || !adminDir) return new Set();
+  const listing = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
+  // Somebody's broken repository must not stop a launch. The other signs of a secret still hold there.
+  const { stdout } = await CheckoutGit.foreign({ path: checkout, adminDir })
+    .run(listing, { timeoutMs: 10_000 })
+    .catch(() => ({ stdout: "" }));
+  const files = stdout
+    .toString()
+    .split("\0")
+    .filter((file) => SETTINGS_FILE.test(file));
+  return new Set(files.map((file) => join(top, relative(real, join(checkout, file)))));
 }
 
 export function entriesIn(folder: string): Dirent[] {
