@@ -9,6 +9,7 @@ const LAYERS = [
   "library",
   "cli",
   "swarm",
+  "land",
   "launch",
   "room",
   "terminal",

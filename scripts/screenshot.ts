@@ -3,9 +3,9 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
+import { Pty } from "../src/terminal/device/pty.ts";
 import { Emulator } from "../src/terminal/emulator.ts";
 import { Frame } from "../src/terminal/frame.ts";
-import { Pty } from "../src/terminal/pty.ts";
 import { PROJECT, World } from "../test/support/world.ts";
 import { svgOf } from "./svg.ts";
 

@@ -1,6 +1,6 @@
 // Draws a frame as SVG. Every character is placed and lines are drawn as paths, so the viewer's font cannot skew it.
-import * as cell from "../src/terminal/cells.ts";
-import { paletteRgb } from "../src/terminal/palette.ts";
+import * as cell from "../src/terminal/grid/cells.ts";
+import { paletteRgb } from "../src/terminal/grid/palette.ts";
 
 const [WIDTH, HEIGHT, MARGIN] = [8, 18, 14];
 const [BACKGROUND, FOREGROUND] = ["#16181d", "#d4d7de"];

@@ -1,6 +1,6 @@
+import type { ConsoleReporter } from "./console-reporter.ts";
 // What a file in commands/ exports. Parsing, help, completion and the reference are all derived from it.
-import type { Format } from "./output.ts";
-import type { Voice } from "./voice.ts";
+import type { Format, Result } from "./output.ts";
 
 /** What the shell may offer for a value: a fixed list, or names looked up when Tab is pressed. */
 export type Completion =
@@ -53,14 +53,7 @@ export interface Invocation<A, F> {
   passthrough: string[];
   format: Format;
   /** Warnings, progress and questions, all on stderr. It never asks under --json or without a terminal. */
-  reporter: Voice;
-}
-
-/** `data` is printed under --json and --format, and `text` otherwise. A command that streams leaves both out. */
-export interface Result {
-  data?: object;
-  text?: string;
-  exitCode?: number;
+  reporter: ConsoleReporter;
 }
 
 export interface Command<A = Record<string, Arg>, F = Record<string, Flag>> {

@@ -2,7 +2,6 @@
 import { Chalk } from "chalk";
 import type { RimzError } from "../base/errors.ts";
 import { printable } from "../base/text.ts";
-import type { Result } from "./command.ts";
 
 export const FORMATS = ["text", "json", "toon"] as const;
 export type Format = (typeof FORMATS)[number];
@@ -55,4 +54,11 @@ async function encode(data: object, format: "json" | "toon"): Promise<string> {
   if (format === "json") return json;
   const toon = await import("@toon-format/toon");
   return toon.encode(JSON.parse(json));
+}
+
+/** `data` is printed under --json and --format, and `text` otherwise. A command that streams leaves both out. */
+export interface Result {
+  data?: object;
+  text?: string;
+  exitCode?: number;
 }

@@ -1,13 +1,13 @@
 import manifest from "../../package.json" with { type: "json" };
 import { EXIT_CODES, hasCode, RimzError, toRimzError } from "../base/errors.ts";
 import { parseArguments, takeCommonFlags } from "./arguments.ts";
-import type { Result } from "./command.ts";
+import { ConsoleReporter } from "./console-reporter.ts";
+import type { Result } from "./output.ts";
 import { type Format, printError, printResult } from "./output.ts";
 import { commandName, route, subcommandsOf } from "./routes.ts";
-import { Voice } from "./voice.ts";
 
 let format: Format = "text";
-let reporter: Voice | undefined;
+let reporter: ConsoleReporter | undefined;
 
 // A reader that has seen enough, such as `head`, is no failure. Nor may a lost stderr stop work half-way.
 process.stdout.on("error", (error) => (hasCode(error, "EPIPE") ? process.exit() : void fail(error)));
@@ -19,7 +19,7 @@ main().catch(fail);
 async function main(): Promise<void> {
   const common = takeCommonFlags(process.argv.slice(2));
   format = common.format;
-  reporter = new Voice(format);
+  reporter = new ConsoleReporter(format);
   const result = (await run(common.words, common.help, reporter)) ?? {};
   reporter.settle();
   reporter.releaseHeldWarnings();
@@ -27,7 +27,7 @@ async function main(): Promise<void> {
   await printResult(result, format);
 }
 
-async function run(words: string[], help: boolean, reporter: Voice): Promise<Result | void> {
+async function run(words: string[], help: boolean, reporter: ConsoleReporter): Promise<Result | void> {
   if (words[0] === "--version" || words[0] === "-V")
     return { data: { version: manifest.version }, text: manifest.version };
   if (words[0] === "help") return run(words.slice(1), true, reporter);

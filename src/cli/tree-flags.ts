@@ -1,4 +1,4 @@
-import type { TreeRequest } from "../worktree/create/plan.ts";
+import type { TreeRequest } from "../worktree/register/plan.ts";
 import type { Flag, FlagValues } from "./command.ts";
 
 /** The flags that shape a new tree, shared by `worktree new` and the launches. */

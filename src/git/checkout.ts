@@ -1,12 +1,12 @@
+// The git that a checkout hands out. It is pinned: left to search, git would answer for an enclosing checkout once
+// `.git` is gone. It runs no hook, and among foreign code no filter either, since git starts both from the top of the
+// checkout, where `sh tidy.sh` finds whatever was put there.
 import { readFileSync, realpathSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { entryAt } from "../base/files.ts";
 import { searchPathOutside } from "../base/paths.ts";
 import { readConfig, readConfigByFile, type Setting } from "./config.ts";
 import { NO_HOOKS } from "./hooks.ts";
-// The git that a checkout hands out. It is pinned: left to search, git would answer for an enclosing checkout once
-// `.git` is gone. It runs no hook, and among foreign code no filter either, since git starts both from the top of the
-// checkout, where `sh tidy.sh` finds whatever was put there.
 import { Git, type Pin } from "./run.ts";
 import { holdsForeignCode } from "./trust.ts";
 

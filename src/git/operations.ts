@@ -1,11 +1,11 @@
+// Rebases, merges and the like that are under way. Git has no query for them: the state that it keeps in files is
+// looked for as its own prompt script does, and the state that it keeps in refs is asked for.
 import { readFileSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { entryAt, namesIn, readText } from "../base/files.ts";
 import { branchRef, refsAt } from "./queries.ts";
 import type { Repository } from "./repository.ts";
 import type { Git } from "./run.ts";
-// Rebases, merges and the like that are under way. Git has no query for them: the state that it keeps in files is
-// looked for as its own prompt script does, and the state that it keeps in refs is asked for.
 
 export interface Operation {
   /** Completes "in the middle of ...". */

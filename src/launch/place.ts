@@ -3,10 +3,10 @@ import { wishedHandle } from "../agents/cast.ts";
 import { RimzError } from "../base/errors.ts";
 import type { TreeSpec } from "../room/protocol.ts";
 import { recordIsolation } from "../sandbox/choice.ts";
-import type { Context } from "../worktree/context.ts";
 import { enterTree, type Entry, type EntryRequest, holdForLaunch } from "../worktree/create/enter.ts";
 import { treeEnvironment } from "../worktree/run-command.ts";
-import type { Tree } from "../worktree/trees.ts";
+import type { Context } from "../worktree/tree/context.ts";
+import type { Tree } from "../worktree/tree/trees.ts";
 import type { Job } from "./job.ts";
 
 export interface Place {

@@ -1,9 +1,9 @@
 // A dry run: the same decisions and refusals as a launch, with nothing made and no room started.
 import { connect } from "../room/client.ts";
 import { describeIsolation } from "../sandbox/preflight.ts";
-import type { Context } from "../worktree/context.ts";
 import { type Preview, previewTree } from "../worktree/create/preview.ts";
 import { previewPullRequest } from "../worktree/pull-request/enter.ts";
+import type { Context } from "../worktree/tree/context.ts";
 import type { Job } from "./job.ts";
 import { entryRequest, requireConfinable } from "./place.ts";
 import { previewSlot } from "./preview-slot.ts";

@@ -10,7 +10,7 @@ import { recordFormat } from "../base/records.ts";
 import type { Reporter } from "../base/reporter.ts";
 import { roomPlace } from "../room/place.ts";
 import type { SavedTab } from "../room/saved-tabs.ts";
-import type { Tree } from "../worktree/trees.ts";
+import type { Tree } from "../worktree/tree/trees.ts";
 
 const SavedMember = v.object({
   /** Its name within the layout, which is its handle unless the channel already had that one. */

@@ -7,8 +7,8 @@ import { withChoices } from "../agents/profiles.ts";
 import { RimzError } from "../base/errors.ts";
 import type { SavedTab } from "../room/saved-tabs.ts";
 import type { IsolationFlags } from "../sandbox/choice.ts";
-import type { TreeRequest } from "../worktree/create/plan.ts";
 import type { PullRequestPlan } from "../worktree/pull-request/plan.ts";
+import type { TreeRequest } from "../worktree/register/plan.ts";
 
 export interface LaunchRequest {
   spec: string;

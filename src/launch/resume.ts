@@ -11,7 +11,7 @@ import type { PaneInfo } from "../room/protocol.ts";
 import { readTabs, type SavedTab } from "../room/saved-tabs.ts";
 import { chooseIsolation } from "../sandbox/choice.ts";
 import { prepareIsolation } from "../sandbox/preflight.ts";
-import type { Tree } from "../worktree/trees.ts";
+import type { Tree } from "../worktree/tree/trees.ts";
 import { isOwnShell, lastMembers, latestTabOf, panesOf } from "./earlier-tabs.ts";
 import { standingPlace } from "./place.ts";
 import { belongsTo, type LaunchRecord, membersOf, readLaunches, saveLaunch } from "./record.ts";

@@ -4,10 +4,10 @@ import { findProgram } from "../base/files.ts";
 import { exitCodeOf, INTERRUPTS } from "../base/processes.ts";
 import { type IsolationChoice, recordIsolation } from "../sandbox/choice.ts";
 import { prepareIsolation } from "../sandbox/preflight.ts";
-import type { Context } from "../worktree/context.ts";
 import { enterSlot, type SlotRequest } from "../worktree/pool/get.ts";
 import { type Reclaimed, reclaimTree } from "../worktree/reclaim.ts";
 import { runInTree } from "../worktree/run-command.ts";
+import type { Context } from "../worktree/tree/context.ts";
 
 export interface SlotRun {
   exitCode: number;

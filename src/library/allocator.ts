@@ -1,16 +1,16 @@
 import { RimzError, toRimzError } from "../base/errors.ts";
 import { withLock } from "../base/lock.ts";
 import { branchRef, commitOf, currentBranch } from "../git/queries.ts";
-import { type Context, statePath } from "../worktree/context.ts";
 import { withTree } from "../worktree/create/create.ts";
-import { nameTaken, type TreeRequest } from "../worktree/create/plan.ts";
 import { previewTree } from "../worktree/create/preview.ts";
 import { inUse, leased, refusal } from "../worktree/gate/reasons.ts";
-import { holdersOf, scanOccupancy } from "../worktree/holders.ts";
-import { writeLease } from "../worktree/leases.ts";
-import { checkName } from "../worktree/names.ts";
-import { removeTree } from "../worktree/remove.ts";
-import { listTrees, requireIntact, type Tree, treeNamed } from "../worktree/trees.ts";
+import { nameTaken, type TreeRequest } from "../worktree/register/plan.ts";
+import { removeTree } from "../worktree/remove/remove.ts";
+import { type Context, statePath } from "../worktree/tree/context.ts";
+import { holdersOf, scanOccupancy } from "../worktree/tree/holders.ts";
+import { writeLease } from "../worktree/tree/leases.ts";
+import { checkName } from "../worktree/tree/names.ts";
+import { listTrees, requireIntact, type Tree, treeNamed } from "../worktree/tree/trees.ts";
 import { openQuietly, openTree, proofOptions, refusalOf } from "./open.ts";
 import type { AllocationRequest, AllocatorOptions, WorktreeAllocator } from "./types.ts";
 

@@ -1,12 +1,12 @@
 import { realpathSync } from "node:fs";
 import { entryAt } from "../base/files.ts";
 import { silent } from "../base/reporter.ts";
-import type { Context } from "../worktree/context.ts";
 import type { AssessOptions } from "../worktree/gate/assess.ts";
 import { refusal } from "../worktree/gate/reasons.ts";
 import { openContext, type Purpose } from "../worktree/open.ts";
-import type { Kept } from "../worktree/remove.ts";
-import { findTree, type Tree } from "../worktree/trees.ts";
+import type { Kept } from "../worktree/remove/remove.ts";
+import type { Context } from "../worktree/tree/context.ts";
+import { findTree, type Tree } from "../worktree/tree/trees.ts";
 import type { CallOptions, ProofOptions, Refusal, WorktreeRef } from "./types.ts";
 
 export function openQuietly(directory: string, { onWarning }: CallOptions, purpose: Purpose): Promise<Context> {

@@ -1,9 +1,9 @@
 import { assessTree } from "../worktree/gate/assess.ts";
 import { purposeOf } from "../worktree/open.ts";
-import { blockersOf, removeTree } from "../worktree/remove.ts";
+import { blockersOf, removeTree } from "../worktree/remove/remove.ts";
+import { restoreTree } from "../worktree/restore/restore.ts";
 import { sweepTrees } from "../worktree/sweep.ts";
 import { findSaved } from "../worktree/undo/find.ts";
-import { restoreTree } from "../worktree/undo/restore.ts";
 import { openQuietly, openTree, proofOptions, refusalOf } from "./open.ts";
 import type { CallOptions, Inspection, ProofOptions, Refusal, WorktreeRef } from "./types.ts";
 

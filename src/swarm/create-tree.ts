@@ -1,8 +1,8 @@
 import { RimzError } from "../base/errors.ts";
 import { recordIsolation } from "../sandbox/choice.ts";
-import type { Context } from "../worktree/context.ts";
 import { enterTree } from "../worktree/create/enter.ts";
-import { requireFreeBranch } from "../worktree/create/start.ts";
+import { requireFreeBranch } from "../worktree/register/start.ts";
+import type { Context } from "../worktree/tree/context.ts";
 import type { Task } from "./records.ts";
 
 /** A new tree at the swarm's base, confined as the swarm is. This process holds it until `release`. */

@@ -1,7 +1,7 @@
 import { messageOf, RimzError } from "../base/errors.ts";
 import { thisProcess } from "../base/processes.ts";
-import type { Context } from "../worktree/context.ts";
-import { holdTree } from "../worktree/holders.ts";
+import type { Context } from "../worktree/tree/context.ts";
+import { holdTree } from "../worktree/tree/holders.ts";
 import { record, treeOf, withSite } from "./candidate/site.ts";
 import { saveWork } from "./candidate/work.ts";
 import { forgetBaseTests } from "./grading/base-tests.ts";

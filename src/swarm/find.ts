@@ -1,7 +1,7 @@
 // What an id on the command line refers to.
 import { hasCode, messageOf, RimzError } from "../base/errors.ts";
 import { namesIn } from "../base/files.ts";
-import type { Context } from "../worktree/context.ts";
+import type { Context } from "../worktree/tree/context.ts";
 import { type Candidate, labelOf, type Swarm, swarmPath, TASK_ID } from "./records.ts";
 import { settleSwarm } from "./settle.ts";
 

@@ -1,6 +1,6 @@
 import { inheritedEnvironment } from "../git/environment.ts";
 import type { RoomClient } from "../room/client.ts";
-import type { Context } from "../worktree/context.ts";
+import type { Context } from "../worktree/tree/context.ts";
 import { type Candidate, logPathOf, type Task, treeNameOf } from "./records.ts";
 
 const SHOW_LOG = `cat "$1.old" "$1" 2> /dev/null | tail -n 2000; printf '\\nrimz: Enter closes this pane'; read -r _`;

@@ -1,13 +1,13 @@
 import { rmSync } from "node:fs";
 import { entryAt } from "../base/files.ts";
 import { branchRef, listCheckouts, refsAt } from "../git/queries.ts";
-import type { Context } from "../worktree/context.ts";
 import { assessTrees } from "../worktree/gate/assess.ts";
 import { settleBranch } from "../worktree/gate/branch.ts";
 import { inUse, type KeepReason, refusal } from "../worktree/gate/reasons.ts";
-import { holdersOf, scanOccupancy } from "../worktree/holders.ts";
-import { type Removed, removeTree } from "../worktree/remove.ts";
-import { type Tree, treeNamed } from "../worktree/trees.ts";
+import { type Removed, removeTree } from "../worktree/remove/remove.ts";
+import type { Context } from "../worktree/tree/context.ts";
+import { holdersOf, scanOccupancy } from "../worktree/tree/holders.ts";
+import { type Tree, treeNamed } from "../worktree/tree/trees.ts";
 import { treeOf } from "./candidate/site.ts";
 import { requireEnded } from "./evaluate.ts";
 import { baseTreeOf } from "./grading/base-tests.ts";

@@ -5,8 +5,8 @@ import { withLock } from "../base/lock.ts";
 import { recordFormat } from "../base/records.ts";
 import { ENGINES, ISOLATION_MODES } from "../config/tables/isolation.ts";
 import type { Repository } from "../git/repository.ts";
-import { statePath } from "../worktree/context.ts";
-import { CommitId } from "../worktree/marker.ts";
+import { statePath } from "../worktree/tree/context.ts";
+import { CommitId } from "../worktree/tree/marker.ts";
 
 const Count = v.pipe(v.number(), v.minValue(0));
 const Process = v.nullable(v.object({ pid: v.number(), started: v.string() }));

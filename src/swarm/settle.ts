@@ -3,7 +3,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { messageOf } from "../base/errors.ts";
 import { endProcessTree, isThisProcess, mayBeAlive, presenceOf } from "../base/processes.ts";
-import type { Context } from "../worktree/context.ts";
+import type { Context } from "../worktree/tree/context.ts";
 import { tagOf, withSite } from "./candidate/site.ts";
 import { saveWork } from "./candidate/work.ts";
 import { pickWinner } from "./grading/score.ts";

@@ -12,9 +12,9 @@ import { identify, type ProcessId, thisProcess } from "../base/processes.ts";
 import { enclosingRoom, ensure, type RoomClient } from "../room/client.ts";
 import { chooseIsolation, type IsolationFlags } from "../sandbox/choice.ts";
 import { prepareIsolation } from "../sandbox/preflight.ts";
-import type { Context } from "../worktree/context.ts";
-import { resolveBase } from "../worktree/create/base.ts";
+import { resolveBase } from "../worktree/register/base.ts";
 import { programFor } from "../worktree/run-command.ts";
+import type { Context } from "../worktree/tree/context.ts";
 import { scaffoldingOfNewTree } from "./candidate/scaffolding.ts";
 import { createSwarmTree } from "./create-tree.ts";
 import {

@@ -1,6 +1,6 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { presenceOf, sendSignal } from "../base/processes.ts";
-import type { Context } from "../worktree/context.ts";
+import type { Context } from "../worktree/tree/context.ts";
 import { type Candidate, isActive, labelOf, type Swarm, updateCandidate, withSwarmLock } from "./records.ts";
 import { saveLeftovers, settleSwarm } from "./settle.ts";
 

@@ -1,6 +1,6 @@
 import { printable } from "../base/text.ts";
-import { createRow, type Row, textAt } from "./cells.ts";
 import type { Frame, Rect } from "./frame.ts";
+import { createRow, type Row, textAt } from "./grid/cells.ts";
 import type { PaneModes } from "./input/events.ts";
 import { KeyboardModes } from "./keyboard-modes.ts";
 import { type DefaultColors, OscCommands, type OscEvent } from "./osc.ts";

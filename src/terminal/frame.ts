@@ -1,6 +1,6 @@
-import { CLUSTER, DECORATED, HAS_TEXT, type Row, SPACE, WIDTH_SHIFT, WORDS } from "./cells.ts";
-import { columnsOf, createRow, decorationAt, rowText, textAt, widthAt } from "./cells.ts";
-import { type Style, styleBackground, styleForeground } from "./style.ts";
+import { CLUSTER, DECORATED, HAS_TEXT, type Row, SPACE, WIDTH_SHIFT, WORDS } from "./grid/cells.ts";
+import { columnsOf, createRow, decorationAt, rowText, textAt, widthAt } from "./grid/cells.ts";
+import { type Style, styleBackground, styleForeground } from "./grid/style.ts";
 import { type Glyph, glyphsOf } from "./width.ts";
 
 export interface Rect {

@@ -1,5 +1,5 @@
 import { printable } from "../base/text.ts";
-import { channelsOf, paletteRgb } from "./palette.ts";
+import { channelsOf, paletteRgb } from "./grid/palette.ts";
 import { type ProgramStatus, STATUS_SUPPORT, StatusRecords } from "./status.ts";
 
 /** Every text but a reply's and the clipboard's is free of control characters. */

@@ -1,12 +1,12 @@
-import { unlessLocked } from "../base/lock.ts";
 // A repository's routine upkeep: the sweep, and the records that nothing needs any more.
-import type { Context } from "./context.ts";
-import { refreshExcludes } from "./excludes.ts";
+import { unlessLocked } from "../base/lock.ts";
 import { leased } from "./gate/reasons.ts";
-import { dropLease, hasExpired } from "./leases.ts";
+import { withTreeLock } from "./remove/tree-lock.ts";
 import { type Sweep, sweepTrees } from "./sweep.ts";
-import { withTreeLock } from "./tree-lock.ts";
-import { type ListedTree, listTrees } from "./trees.ts";
+import type { Context } from "./tree/context.ts";
+import { refreshExcludes } from "./tree/excludes.ts";
+import { dropLease, hasExpired } from "./tree/leases.ts";
+import { type ListedTree, listTrees } from "./tree/trees.ts";
 
 export interface Collection extends Sweep {
   root: string;

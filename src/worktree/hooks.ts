@@ -4,10 +4,10 @@ import { readDuration } from "../base/duration.ts";
 import { messageOf } from "../base/errors.ts";
 import type { Config } from "../config/load.ts";
 import { inheritedEnvironment } from "../git/environment.ts";
-import type { Context } from "./context.ts";
-import { isStrangers, type Marker } from "./marker.ts";
 import { captureInTree, treeEnvironment } from "./run-command.ts";
-import type { Tree } from "./trees.ts";
+import type { Context } from "./tree/context.ts";
+import { isStrangers, type Marker } from "./tree/marker.ts";
+import type { Tree } from "./tree/trees.ts";
 
 /** The `created` hook runs among the tree's files, where `sh setup.sh` would find a stranger's. */
 export function hookFor(config: Config, event: "created" | "removed", marker: Marker): string | undefined {

@@ -5,8 +5,8 @@ import { entryAt } from "../base/files.ts";
 import type { Reporter } from "../base/reporter.ts";
 import { shellLine } from "../base/text.ts";
 import { openRepository, type Repository } from "../git/repository.ts";
-import { type Context, statePath } from "./context.ts";
 import { recoverToChange, recoverToRead } from "./recovery.ts";
+import { type Context, statePath } from "./tree/context.ts";
 
 /** `read` is for a command that only reads, and for any dry run. */
 export type Purpose = "read" | "change";

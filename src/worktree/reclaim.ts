@@ -1,7 +1,7 @@
-import type { Context } from "./context.ts";
 import { type Returned, returnSlot } from "./pool/return.ts";
-import { type Removal, removeTree } from "./remove.ts";
-import type { Tree } from "./trees.ts";
+import { type Removal, removeTree } from "./remove/remove.ts";
+import type { Context } from "./tree/context.ts";
+import type { Tree } from "./tree/trees.ts";
 import { expireSaved } from "./undo/expiry.ts";
 
 export type Reclaimed = Removal | Returned;

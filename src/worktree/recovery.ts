@@ -1,18 +1,18 @@
+// What every command does first about work that a killed one left half done. Whatever is still locked is left to its owner.
 import { messageOf } from "../base/errors.ts";
 import { entryAt, namesIn } from "../base/files.ts";
 import { unlessLocked, withLock } from "../base/lock.ts";
 import { adminDirsOf } from "../git/repository.ts";
 import { hasEntries } from "../sandbox/entries.ts";
-// What every command does first about work that a killed one left half done. Whatever is still locked is left to its owner.
-import { type Context, mergeJournalPath, type Reading, statePath, treeLockPath } from "./context.ts";
-import { begunRemovals, withTreeLock } from "./tree-lock.ts";
-import { readTree } from "./trees.ts";
+import { begunRemovals, withTreeLock } from "./remove/tree-lock.ts";
+import { type Context, mergeJournalPath, type Reading, statePath, treeLockPath } from "./tree/context.ts";
+import { readTree } from "./tree/trees.ts";
 
 /** Takes back what had not reached its point of no return. It changes no branch, and runs no hook. */
 export async function recoverToRead(context: Reading): Promise<void> {
   const { repo } = context;
   for (const { id, name } of begunRemovals(repo)) {
-    const { putBackInterrupted } = await import("./removal-steps.ts");
+    const { putBackInterrupted } = await import("./remove/steps.ts");
     const putBack = () => putBackInterrupted(context, id);
     await attempt(
       context,
@@ -21,7 +21,7 @@ export async function recoverToRead(context: Reading): Promise<void> {
     );
   }
   if (entryAt(mergeJournalPath(repo))) {
-    const { takeBackInterrupted, withMergeLock } = await import("./merge/journal.ts");
+    const { takeBackInterrupted, withMergeLock } = await import("./fast-forward/journal.ts");
     await attempt(
       context,
       "merge",
@@ -40,7 +40,7 @@ export async function recoverToChange(context: Context): Promise<void> {
       withTreeLock(context, name, async () => {}, 0),
     );
   if (entryAt(mergeJournalPath(repo))) {
-    const { finishInterrupted, withMergeLock } = await import("./merge/journal.ts");
+    const { finishInterrupted, withMergeLock } = await import("./fast-forward/journal.ts");
     await attempt(
       context,
       "merge",
@@ -48,7 +48,7 @@ export async function recoverToChange(context: Context): Promise<void> {
     );
   }
   for (const name of namesIn(statePath(repo, "creating")).flatMap((file) => /^(.*)\.json$/.exec(file)?.[1] ?? [])) {
-    const { settleIntent } = await import("./create/register.ts");
+    const { settleIntent } = await import("./register/register.ts");
     await attempt(
       context,
       `creation of ${name}`,

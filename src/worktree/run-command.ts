@@ -1,16 +1,16 @@
+// The one way to run a command in a tree. It gets the tree's folder and variables, and is confined as the tree is.
 import { join } from "node:path";
 import { type Capture, type Ending, runCaptured } from "../base/child/captured.ts";
 import { type Foreground, runInForeground } from "../base/child/foreground.ts";
-// The one way to run a command in a tree. It gets the tree's folder and variables, and is confined as the tree is.
 import type { Program } from "../base/child/program.ts";
 import { inheritedEnvironment } from "../git/environment.ts";
 import type { Repository } from "../git/repository.ts";
 import { readIsolation } from "../sandbox/choice.ts";
 import { confine, type Program as ConfinedProgram } from "../sandbox/confine.ts";
 import type { LaunchSite } from "../sandbox/site.ts";
-import type { Context } from "./context.ts";
 import { readSeeds } from "./seed/apply.ts";
-import type { Tree } from "./trees.ts";
+import type { Context } from "./tree/context.ts";
+import type { Tree } from "./tree/trees.ts";
 
 export interface TreeCommand extends Omit<ConfinedProgram, "terminal"> {
   /** Added to the caller's environment. */

@@ -2,7 +2,7 @@
 // RIMZ_HISTORY names a `git clone --mirror` of a GitHub repository, which has each pull request's head.
 import { join, resolve } from "node:path";
 import { openRepository } from "../../src/git/repository.ts";
-import { openJudge } from "../../src/worktree/landing/judge.ts";
+import { openJudge } from "../../src/worktree/proof/judge.ts";
 import { World } from "../support/world.ts";
 
 const TRUNK_COMMITS = 1000;

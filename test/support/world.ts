@@ -1,8 +1,8 @@
+// A throwaway home and repository in which a test drives the built rimz as a user would.
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { execa } from "execa";
-// A throwaway home and repository in which a test drives the built rimz as a user would.
 import { entryAt, findProgram, namesIn } from "../../src/base/files.ts";
 import { processTable } from "../../src/base/process-table/index.ts";
 import { sendSignal } from "../../src/base/processes.ts";

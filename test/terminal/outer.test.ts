@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import * as outer from "../../src/terminal/outer.ts";
+import * as outer from "../../src/terminal/paint/outer-terminal.ts";
 import { pane } from "./support.ts";
 
 test("leaving undoes all that entering and painting did, even after half a sequence", () => {

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { readdirSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { expect, onTestFinished, test } from "vitest";
-import { Pty, stdioWithoutPanes } from "../../src/terminal/pty.ts";
+import { Pty, stdioWithoutPanes } from "../../src/terminal/device/pty.ts";
 
 function run(script, env = {}) {
   let output = "";

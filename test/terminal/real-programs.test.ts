@@ -1,8 +1,8 @@
 // Real programs get the same keys in a rimz pane and in plain tmux at the pane's size, and must look the same.
 import { execa } from "execa";
 import { vi } from "vitest";
-import { textAt } from "../../src/terminal/cells.ts";
 import { Frame } from "../../src/terminal/frame.ts";
+import { textAt } from "../../src/terminal/grid/cells.ts";
 import { expect, test } from "../support/test.ts";
 import { looksOf, pane } from "./support.ts";
 

@@ -1,7 +1,7 @@
 import fc from "fast-check";
-import * as cell from "../../src/terminal/cells.ts";
 import { Emulator } from "../../src/terminal/emulator.ts";
 import { Frame } from "../../src/terminal/frame.ts";
+import * as cell from "../../src/terminal/grid/cells.ts";
 
 /** An emulator that has read `output`, with the events that it raised. */
 export function pane(output = "", options = {}) {

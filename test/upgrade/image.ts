@@ -1,5 +1,5 @@
-import { isUtf8 } from "node:buffer";
 // A world's files as one JSON value, which can be unpacked under another root and at a later date.
+import { isUtf8 } from "node:buffer";
 import { createHash } from "node:crypto";
 import { once } from "node:events";
 import * as fs from "node:fs";

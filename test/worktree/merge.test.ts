@@ -1,7 +1,7 @@
 import { chmodSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { findProgram } from "../../src/base/files.ts";
-import { journalFormat } from "../../src/worktree/merge/journal.ts";
+import { journalFormat } from "../../src/worktree/fast-forward/journal.ts";
 import { describe, expect, test } from "../support/test.ts";
 import { PROJECT } from "../support/world.ts";
 

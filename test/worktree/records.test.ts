@@ -1,13 +1,13 @@
 // The fixtures are records as a release wrote them. They must open for ever, so they are never edited.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { intentFormat } from "../../src/worktree/create/register.ts";
-import { holderFormat } from "../../src/worktree/holders.ts";
-import { repositoryFormat } from "../../src/worktree/known-repositories.ts";
-import { leaseFormat } from "../../src/worktree/leases.ts";
-import { markerFormat } from "../../src/worktree/marker.ts";
-import { portsFormat } from "../../src/worktree/ports.ts";
+import { repositoryFormat } from "../../src/worktree/register/known-repositories.ts";
+import { portsFormat } from "../../src/worktree/register/ports.ts";
+import { intentFormat } from "../../src/worktree/register/register.ts";
 import { seedsFormat } from "../../src/worktree/seed/apply.ts";
+import { holderFormat } from "../../src/worktree/tree/holders.ts";
+import { leaseFormat } from "../../src/worktree/tree/leases.ts";
+import { markerFormat } from "../../src/worktree/tree/marker.ts";
 import { restoreFormat } from "../../src/worktree/undo/records.ts";
 import { expect, test } from "../support/test.ts";
 import { PROJECT } from "../support/world.ts";

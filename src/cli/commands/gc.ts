@@ -3,8 +3,9 @@ import { LONGEST_TIMER, parseDuration } from "../../base/duration.ts";
 import { shortPath } from "../../base/paths.ts";
 import { INTERRUPTS } from "../../base/processes.ts";
 import { formatBytes, printable } from "../../base/text.ts";
-import { command, type Result } from "../command.ts";
+import { command } from "../command.ts";
 import { type Round, runRound } from "../gc/round.ts";
+import { type Result } from "../output.ts";
 import { printResult } from "../output.ts";
 import { section, sweepReport } from "../worktree/sweep-report.ts";
 

@@ -5,9 +5,8 @@ import { type Shape, unwrap } from "../../config/shape.ts";
 import { MODES } from "../../config/tables/agents.ts";
 import { refsAt, shortRef } from "../../git/queries.ts";
 import { openRepository } from "../../git/repository.ts";
-import { listTrees } from "../../worktree/trees.ts";
+import { listTrees } from "../../worktree/tree/trees.ts";
 import type { Completion } from "../command.ts";
-import type { Candidate } from "./offer.ts";
 
 export type Lookup = Exclude<Completion, readonly string[] | "path">;
 
@@ -83,4 +82,9 @@ function keysOf(shape: Shape, path: string[]): Candidate[] {
   const { entries } = unwrap(shape);
   if (!entries) return [{ value: path.join("."), about: shape.description }];
   return Object.entries(entries).flatMap(([key, inner]) => keysOf(inner, [...path, key]));
+}
+
+export interface Candidate {
+  value: string;
+  about?: string | undefined;
 }

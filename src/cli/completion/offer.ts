@@ -2,11 +2,7 @@
 import { COMMON_FLAGS } from "../arguments.ts";
 import type { Command, Completion, Flag } from "../command.ts";
 import { loadCommand, route, subcommandsOf } from "../routes.ts";
-
-export interface Candidate {
-  value: string;
-  about?: string | undefined;
-}
+import type { Candidate } from "./names.ts";
 
 /** `paths` leaves the work to the shell. */
 export type Offer = Candidate[] | "paths";

@@ -1,16 +1,16 @@
+// What killed commands have left half done, and what restore records take.
 import { isNearlyFull } from "../../base/files.ts";
 import { lockOwner } from "../../base/lock.ts";
 import { shortPath } from "../../base/paths.ts";
 import { formatBytes, plural, shellLine } from "../../base/text.ts";
 import { adminDirsOf } from "../../git/repository.ts";
-import { type Context, mergeJournalPath, treeLockPath } from "../../worktree/context.ts";
-import { recordedHolders } from "../../worktree/holders.ts";
-import { journalFormat, mergeLockPath } from "../../worktree/merge/journal.ts";
-import { begunRemovals } from "../../worktree/tree-lock.ts";
+import { journalFormat, mergeLockPath } from "../../worktree/fast-forward/journal.ts";
+import { begunRemovals } from "../../worktree/remove/tree-lock.ts";
+import { type Context, mergeJournalPath, treeLockPath } from "../../worktree/tree/context.ts";
+import { recordedHolders } from "../../worktree/tree/holders.ts";
 import { expiryOf, sizeOf } from "../../worktree/undo/expiry.ts";
 import { listSaved } from "../../worktree/undo/records.ts";
 import { fileList } from "../worktree/receipts.ts";
-// What killed commands have left half done, and what restore records take.
 import type { Finding } from "./finding.ts";
 
 export function checkInterrupted({ repo }: Context): Finding[] {

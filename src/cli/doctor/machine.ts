@@ -28,7 +28,7 @@ export async function checkGit(): Promise<Finding> {
 
 export async function checkPty(): Promise<Finding> {
   try {
-    const { Pty } = await import("../../terminal/pty.ts");
+    const { Pty } = await import("../../terminal/device/pty.ts");
     const argv = ["/bin/sh", "-c", "test -t 0"];
     const code = await new Promise<number>(
       (onExit) => new Pty({ argv, cwd: "/", env: {}, cols: 80, rows: 24, onData() {}, onExit }),

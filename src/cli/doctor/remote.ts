@@ -2,7 +2,7 @@
 import { messageOf } from "../../base/errors.ts";
 import { findOrigin } from "../../forge/origin.ts";
 import { labelOf } from "../../forge/remote.ts";
-import type { Context } from "../../worktree/context.ts";
+import type { Context } from "../../worktree/tree/context.ts";
 import { faultOf, type Finding, passed } from "./finding.ts";
 
 const PATIENCE_MS = 10_000;

@@ -5,9 +5,9 @@ import type { Reporter } from "../../base/reporter.ts";
 import { clearDeadRooms } from "../../room/leftovers.ts";
 import { sweepIsolation } from "../../sandbox/teardown.ts";
 import { collectGarbage, type Collection } from "../../worktree/collect-garbage.ts";
-import { treesFolder } from "../../worktree/create/place.ts";
-import { repositoryFormat, repositoryRecords } from "../../worktree/known-repositories.ts";
 import { openContext, purposeOf } from "../../worktree/open.ts";
+import { repositoryFormat, repositoryRecords } from "../../worktree/register/known-repositories.ts";
+import { treesFolder } from "../../worktree/tree/folder.ts";
 
 export interface RoundOptions {
   all: boolean;

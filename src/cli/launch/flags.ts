@@ -3,11 +3,11 @@ import { RimzError } from "../../base/errors.ts";
 import type { LaunchRequest } from "../../launch/request.ts";
 import { enclosingRoom } from "../../room/client.ts";
 import type { Flag, FlagValues } from "../command.ts";
+import type { ConsoleReporter } from "../console-reporter.ts";
 import { ISOLATION_FLAGS, isolationFlags } from "../isolation-flags.ts";
 import type { Format } from "../output.ts";
 import { terminalSize } from "../room/attach.ts";
 import { TREE_FLAGS, treeRequest } from "../tree-flags.ts";
-import type { Voice } from "../voice.ts";
 
 export const PROMPT_ARG = { describe: "For the team's leader, else the first agent", takes: "optional" } as const;
 
@@ -49,7 +49,10 @@ const EXCLUSIVE: [keyof LaunchFlags, keyof LaunchFlags][] = [
   ["pool", "resume"],
 ];
 
-export function toRequest({ spec, prompt, flags, passthrough, format }: LaunchWords, reporter: Voice): LaunchRequest {
+export function toRequest(
+  { spec, prompt, flags, passthrough, format }: LaunchWords,
+  reporter: ConsoleReporter,
+): LaunchRequest {
   for (const [one, other] of EXCLUSIVE)
     if (flags[one] && flags[other])
       throw new RimzError("USAGE", `--${one} and --${other} do not go together`, "leave one out");

@@ -1,7 +1,7 @@
 import { shortPath } from "../../base/paths.ts";
 import { shellLine } from "../../base/text.ts";
 import type { Plan } from "../../launch/plan.ts";
-import type { Result } from "../command.ts";
+import type { Result } from "../output.ts";
 import { receipt } from "../output.ts";
 import { previewText } from "../worktree/receipts.ts";
 

@@ -2,9 +2,9 @@ import { toRimzError } from "../../base/errors.ts";
 import { loadConfig } from "../../config/load.ts";
 import { launch } from "../../launch/launch.ts";
 import type { Resumable } from "../../launch/resume.ts";
-import type { Result } from "../command.ts";
+import type { ConsoleReporter } from "../console-reporter.ts";
+import type { Result } from "../output.ts";
 import type { Format } from "../output.ts";
-import type { Voice } from "../voice.ts";
 import { attachingSize } from "./flags.ts";
 import { openedData, type OpenedLaunch, openedReceipt } from "./receipt.ts";
 import { keepingWarnings, showRoom } from "./run.ts";
@@ -12,7 +12,7 @@ import { keepingWarnings, showRoom } from "./run.ts";
 interface Manner {
   detach: boolean;
   format: Format;
-  reporter: Voice;
+  reporter: ConsoleReporter;
 }
 
 /** Reopens each launch. One that fails does not hold up the others, but the command then exits 1. */

@@ -3,15 +3,15 @@ import type { Reporter } from "../../base/reporter.ts";
 import { printable } from "../../base/text.ts";
 import { type Config, loadConfig } from "../../config/load.ts";
 import { launch, type Outcome } from "../../launch/launch.ts";
-import type { Result } from "../command.ts";
+import type { ConsoleReporter } from "../console-reporter.ts";
+import type { Result } from "../output.ts";
 import { attach } from "../room/attach.ts";
-import type { Voice } from "../voice.ts";
 import { reclaimLines } from "../worktree/receipts.ts";
 import { type LaunchWords, toRequest } from "./flags.ts";
 import { showPlan } from "./plan.ts";
 import { headline, openedData, type OpenedLaunch, openedReceipt, treeData } from "./receipt.ts";
 
-export async function runLaunch(words: LaunchWords, reporter: Voice): Promise<Result | void> {
+export async function runLaunch(words: LaunchWords, reporter: ConsoleReporter): Promise<Result | void> {
   const request = toRequest(words, reporter);
   const heard = keepingWarnings(reporter);
   const config = await loadConfig(heard);
@@ -34,7 +34,7 @@ export async function runLaunch(words: LaunchWords, reporter: Voice): Promise<Re
 }
 
 /** The room covers the terminal before a warning can be read, so the warnings are kept to be shown again there. */
-export function keepingWarnings(voice: Voice): Reporter & { warnings: string[] } {
+export function keepingWarnings(voice: ConsoleReporter): Reporter & { warnings: string[] } {
   const warnings: string[] = [];
   return {
     warnings,
@@ -47,7 +47,12 @@ export function keepingWarnings(voice: Voice): Reporter & { warnings: string[] }
   };
 }
 
-export function showRoom(opened: OpenedLaunch, config: Config, reporter: Voice, warnings: string[]): Promise<void> {
+export function showRoom(
+  opened: OpenedLaunch,
+  config: Config,
+  reporter: ConsoleReporter,
+  warnings: string[],
+): Promise<void> {
   const { room, panes } = opened;
   if (panes.some((pane) => !pane.opened)) reporter.say(printable(headline(opened)));
   return attach(room, {
@@ -59,7 +64,7 @@ export function showRoom(opened: OpenedLaunch, config: Config, reporter: Voice, 
 
 function showFinished(
   { place, reclaimed, exitCode, output, handle }: Outcome & { type: "finished" },
-  reporter: Voice,
+  reporter: ConsoleReporter,
 ): Result {
   for (const line of reclaimed ? reclaimLines(reclaimed) : []) reporter.say(line);
   const tree = treeData(place);

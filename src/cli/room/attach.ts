@@ -6,8 +6,8 @@ import { exitCodeOf, INTERRUPTS } from "../../base/processes.ts";
 import { printable } from "../../base/text.ts";
 import type { RoomClient } from "../../room/client.ts";
 import type { Notifications, Params, Results, Size } from "../../room/protocol.ts";
-import { enterSequence, LEAVE_SEQUENCE } from "../../terminal/outer.ts";
-import { nameOwnTty } from "../../terminal/tty.ts";
+import { nameOwnTty } from "../../terminal/device/tty.ts";
+import { enterSequence, LEAVE_SEQUENCE } from "../../terminal/paint/outer-terminal.ts";
 import { copyToSystemClipboard } from "./clipboard.ts";
 
 type AttachOptions = Pick<Params<"attach">, "pane" | "settings" | "notice">;

@@ -9,13 +9,13 @@ import { currentBranch } from "../../git/queries.ts";
 import { findRepository } from "../../git/repository.ts";
 import type { TreeSpec } from "../../room/protocol.ts";
 import type { Checkout, CheckoutFacts, Verdict } from "../../room/trees/errand.ts";
-import type { Context } from "../../worktree/context.ts";
 import { assessTree, assessTrees } from "../../worktree/gate/assess.ts";
 import type { Keep } from "../../worktree/gate/reasons.ts";
 import { openContext } from "../../worktree/open.ts";
 import { type Reclaimed, reclaimTree } from "../../worktree/reclaim.ts";
-import { removeTree } from "../../worktree/remove.ts";
-import { listTrees, readTree, type Tree } from "../../worktree/trees.ts";
+import { removeTree } from "../../worktree/remove/remove.ts";
+import type { Context } from "../../worktree/tree/context.ts";
+import { listTrees, readTree, type Tree } from "../../worktree/tree/trees.ts";
 import { reclaimLines } from "../worktree/receipts.ts";
 
 /** With any of these a tree is somebody else's business, whatever the user of the room would like. */

@@ -6,10 +6,10 @@ import { paneOf } from "../../swarm/panes.ts";
 import { type Candidate, readSwarm, type Swarm, type Task } from "../../swarm/records.ts";
 import { followSwarm } from "../../swarm/settle.ts";
 import { type SwarmView, viewOf } from "../../swarm/view.ts";
-import type { Context } from "../../worktree/context.ts";
+import type { Context } from "../../worktree/tree/context.ts";
 import { paint } from "../output.ts";
 import { attach } from "../room/attach.ts";
-import { heading, standings } from "./standings.ts";
+import { heading, standings } from "./results-table.ts";
 
 /** The alternate screen, with no cursor and no wrapping. */
 const ENTER = "\x1b[?1049h\x1b[?25l\x1b[?7l";

@@ -2,13 +2,13 @@
 import { readSwarm, type Swarm } from "../../swarm/records.ts";
 import { followSwarm, saveLeftovers } from "../../swarm/settle.ts";
 import { type SwarmView, viewOf } from "../../swarm/view.ts";
-import type { Context } from "../../worktree/context.ts";
 import type { Purpose } from "../../worktree/open.ts";
-import type { Result } from "../command.ts";
+import type { Context } from "../../worktree/tree/context.ts";
+import type { Result } from "../output.ts";
 import type { Format } from "../output.ts";
 import { terminalSize } from "../room/attach.ts";
 import { showDashboard } from "./dashboard.ts";
-import { progressLine, swarmResult } from "./standings.ts";
+import { progressLine, swarmResult } from "./results-table.ts";
 
 export async function follow(context: Context, id: string, format: Format, purpose: Purpose): Promise<Result> {
   const isLive = format === "text" && terminalSize() && process.env.TERM !== "dumb";

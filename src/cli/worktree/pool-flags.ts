@@ -1,6 +1,6 @@
 import { parseDuration } from "../../base/duration.ts";
-import type { LeaseTerms } from "../../worktree/leases.ts";
 import type { SlotRequest } from "../../worktree/pool/get.ts";
+import type { LeaseTerms } from "../../worktree/tree/leases.ts";
 import type { Flag, FlagValues } from "../command.ts";
 
 export const LEASE_FLAGS = {

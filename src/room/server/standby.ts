@@ -4,7 +4,7 @@ import { rmSync } from "node:fs";
 import { createServer, type Socket } from "node:net";
 import { entryAt } from "../../base/files.ts";
 import { ownProgram } from "../../base/paths.ts";
-import { environmentOnTerminal, Pty, type PtyOptions } from "../../terminal/pty.ts";
+import { environmentOnTerminal, Pty, type PtyOptions } from "../../terminal/device/pty.ts";
 import { outsideAnyPane, ROOM_TAG } from "../environment.ts";
 import { type Order, STANDBY_FLAG } from "../order.ts";
 import { makePrivateFolders } from "../place.ts";

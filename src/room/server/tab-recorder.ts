@@ -1,5 +1,5 @@
-import { randomUUID } from "node:crypto";
 // Keeps each tab's record true as panes open, move and end, since a server that is killed writes nothing more.
+import { randomUUID } from "node:crypto";
 import { cellsOf, type Layout, mapCells } from "../../layout/layout.ts";
 import { without } from "../../layout/rearrange.ts";
 import { deleteTab, markOutdated, saveTab, type TabRecord } from "../saved-tabs.ts";

@@ -1,6 +1,6 @@
 // Holds a tree for each of its panes, and runs the reclaim check when the last one has closed.
 import { messageOf } from "../../base/errors.ts";
-import { holdTree, PLAIN_PANE } from "../../worktree/holders.ts";
+import { holdTree, PLAIN_PANE } from "../../worktree/tree/holders.ts";
 import type { TreeSpec } from "../protocol.ts";
 import { launch } from "../server/launch.ts";
 import { logError } from "../server/log.ts";

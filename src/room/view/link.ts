@@ -1,5 +1,5 @@
 import { processTable } from "../../base/process-table/index.ts";
-import { openTty, type Tty, type TtyListener, type TtyName } from "../../terminal/tty.ts";
+import { openTty, type Tty, type TtyListener, type TtyName } from "../../terminal/device/tty.ts";
 import type { Peer } from "../server/peer.ts";
 
 /** Sooner than a person could stop the client and type at its shell, and seldom enough to cost typing little. */

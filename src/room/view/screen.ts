@@ -8,8 +8,8 @@ import {
   mouseMotionSequence,
   notificationSequence,
   titleSequence,
-} from "../../terminal/outer.ts";
-import { Painter } from "../../terminal/painter.ts";
+} from "../../terminal/paint/outer-terminal.ts";
+import { Painter } from "../../terminal/paint/painter.ts";
 import { MAX_COLUMNS, MAX_ROWS } from "../limits.ts";
 import type { Pane } from "../server/pane.ts";
 import { drawCursor, drawRoom, type Hotspot } from "./draw.ts";

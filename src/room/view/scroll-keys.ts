@@ -1,5 +1,5 @@
-import type { Position } from "../../terminal/emulator.ts";
 // The keys of the scrollback, which are those of less and vi.
+import type { Position } from "../../terminal/emulator.ts";
 import type { KeyEvent } from "../../terminal/input/events.ts";
 import { editLine, isCancel } from "./line-editing.ts";
 import type { Scroll, Search } from "./scroll.ts";

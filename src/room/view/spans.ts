@@ -1,5 +1,5 @@
 import type { Frame } from "../../terminal/frame.ts";
-import type { Style } from "../../terminal/style.ts";
+import type { Style } from "../../terminal/grid/style.ts";
 import { textWidth, truncate } from "../../terminal/width.ts";
 
 /** A run of text in one style. */

@@ -1,5 +1,5 @@
 // The room's own colours come from the terminal's palette, so that they suit a light theme as well as a dark one.
-import type { Style } from "../../terminal/style.ts";
+import type { Style } from "../../terminal/grid/style.ts";
 import type { Status } from "../protocol.ts";
 
 const [BLACK, RED, GREEN, YELLOW, BLUE, MAGENTA, CYAN] = [0, 1, 2, 3, 4, 5, 6];

@@ -1,7 +1,7 @@
 import { toRimzError } from "../../base/errors.ts";
 import { InputDecoder } from "../../terminal/input/decoder.ts";
 import type { InputEvent } from "../../terminal/input/events.ts";
-import { colorDepthOf } from "../../terminal/outer.ts";
+import { colorDepthOf } from "../../terminal/paint/outer-terminal.ts";
 import type { CheckedParams, Notifications, Size } from "../protocol.ts";
 import { logError } from "../server/log.ts";
 import type { Pane } from "../server/pane.ts";

@@ -1,5 +1,5 @@
-import { CheckoutGit } from "../../git/checkout.ts";
 // Reading and moving a repository, whichever side of the boundary it is on.
+import { CheckoutGit } from "../../git/checkout.ts";
 import { digest, privateGitDir, type TreeSite } from "../site.ts";
 import type { Position } from "./agreement.ts";
 

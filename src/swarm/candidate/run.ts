@@ -4,7 +4,7 @@ import { headlessCommand } from "../../agents/headless.ts";
 import { formatDuration } from "../../base/duration.ts";
 import { messageOf } from "../../base/errors.ts";
 import { accessOf } from "../../launch/start.ts";
-import type { Context } from "../../worktree/context.ts";
+import type { Context } from "../../worktree/tree/context.ts";
 import { grade } from "../grading/grade.ts";
 import { updateCandidate, withSwarmLock } from "../records.ts";
 import { SERVER_GONE, settleSwarm } from "../settle.ts";

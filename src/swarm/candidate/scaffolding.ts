@@ -1,11 +1,11 @@
-// The files in a candidate's tree that the seeds, the hook or the tests wrote, and that are not the agent's work.
-import type { Context } from "../../worktree/context.ts";
-import { isEnvFile } from "../../worktree/env-files.ts";
+import { ancestorsOf, toText } from "../../git/raw-paths.ts";
 import { takeInventory } from "../../worktree/gate/inventory.ts";
-import { ancestorsOf, toText } from "../../worktree/gate/raw-paths.ts";
 import { readStatus } from "../../worktree/gate/status.ts";
-import { regenerableFolders } from "../../worktree/regenerable.ts";
-import type { Tree } from "../../worktree/trees.ts";
+import { isEnvFile } from "../../worktree/seed/env-files.ts";
+// The files in a candidate's tree that the seeds, the hook or the tests wrote, and that are not the agent's work.
+import type { Context } from "../../worktree/tree/context.ts";
+import { regenerableFolders } from "../../worktree/tree/regenerable.ts";
+import type { Tree } from "../../worktree/tree/trees.ts";
 import type { Candidate } from "../records.ts";
 
 /** Beyond this many, untracked files are remembered by their folders. */

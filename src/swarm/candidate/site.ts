@@ -5,9 +5,9 @@ import { silent } from "../../base/reporter.ts";
 import type { Repository } from "../../git/repository.ts";
 import { recordIsolation } from "../../sandbox/choice.ts";
 import { requireCollected } from "../../worktree/commit/collect.ts";
-import type { Context } from "../../worktree/context.ts";
 import { captureInTree, type TreeCommand } from "../../worktree/run-command.ts";
-import { readable, requireIntact, type Tree, treeNamed } from "../../worktree/trees.ts";
+import type { Context } from "../../worktree/tree/context.ts";
+import { readable, requireIntact, type Tree, treeNamed } from "../../worktree/tree/trees.ts";
 import { type Candidate, labelOf, logPathOf, type Task, treeNameOf, updateCandidate } from "../records.ts";
 import { Log } from "./log.ts";
 

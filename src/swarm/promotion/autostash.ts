@@ -4,13 +4,13 @@ import { RimzError } from "../../base/errors.ts";
 import { isInside } from "../../base/paths.ts";
 import { CheckoutGit } from "../../git/checkout.ts";
 import { commitOf } from "../../git/queries.ts";
+import { toText } from "../../git/raw-paths.ts";
 import type { Git } from "../../git/run.ts";
 import { openSeedFinder } from "../../worktree/commit/seed-finder.ts";
-import type { Context } from "../../worktree/context.ts";
-import { toText } from "../../worktree/gate/raw-paths.ts";
 import { someOf } from "../../worktree/gate/reasons.ts";
 import { readStatus, uncommittedPaths } from "../../worktree/gate/status.ts";
-import type { Tree } from "../../worktree/trees.ts";
+import type { Context } from "../../worktree/tree/context.ts";
+import type { Tree } from "../../worktree/tree/trees.ts";
 import { tryMerge } from "./trial.ts";
 
 interface Crossing {

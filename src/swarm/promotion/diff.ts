@@ -1,6 +1,6 @@
 import type { Repository } from "../../git/repository.ts";
-import { diffCommits, diffTree, type TreeDiff } from "../../worktree/landing/diff.ts";
-import { conditionOf } from "../../worktree/trees.ts";
+import { diffCommits, diffTree, type TreeDiff } from "../../worktree/proof/diff.ts";
+import { conditionOf } from "../../worktree/tree/trees.ts";
 import { treeOf } from "../candidate/site.ts";
 import { headOf } from "../candidate/work.ts";
 import type { Candidate, Task } from "../records.ts";

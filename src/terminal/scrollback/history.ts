@@ -1,4 +1,4 @@
-import { columnsOf, type Row } from "../cells.ts";
+import { columnsOf, type Row } from "../grid/cells.ts";
 import { decodeRow, encoded, encodeRow } from "./codec.ts";
 import { rewrap } from "./rewrap.ts";
 

@@ -1,4 +1,4 @@
-import { createRow, type Row, textLength } from "../cells.ts";
+import { createRow, type Row, textLength } from "../grid/cells.ts";
 import type { History } from "./history.ts";
 import { type Point, rewrap } from "./rewrap.ts";
 

@@ -1,4 +1,4 @@
-import { columnsOf, copyCells, createRow, type Row, textLength, widthAt } from "../cells.ts";
+import { columnsOf, copyCells, createRow, type Row, textLength, widthAt } from "../grid/cells.ts";
 
 export interface Point {
   x: number;

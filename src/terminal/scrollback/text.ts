@@ -1,4 +1,4 @@
-import { createRow, type Row, rowText, textAt, textLength, widthAt } from "../cells.ts";
+import { createRow, type Row, rowText, textAt, textLength, widthAt } from "../grid/cells.ts";
 
 /** A cell, by the number of its row in a pane's history and screen. */
 export interface Position {

@@ -1,7 +1,7 @@
 // The private parts of @xterm/headless that this folder relies on. Nothing outside it touches them, and
 // test/terminal/xterm checks each one.
 import xterm, { type IFunctionIdentifier, type Terminal } from "@xterm/headless";
-import { COLOR, type Decoration, type Row, WORDS } from "../cells.ts";
+import { COLOR, type Decoration, type Row, WORDS } from "../grid/cells.ts";
 
 export interface Core {
   _inputHandler: InputHandler;

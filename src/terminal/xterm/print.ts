@@ -1,4 +1,4 @@
-import { CLUSTER, DECORATED, EMPTY, HAS_TEXT, WIDTH_SHIFT, WORDS } from "../cells.ts";
+import { CLUSTER, DECORATED, EMPTY, HAS_TEXT, WIDTH_SHIFT, WORDS } from "../grid/cells.ts";
 import type { Core } from "./internals.ts";
 import { CharKind, CLUSTER_LIMIT, joins, kindOf, unicode, widthOf, withWidth } from "./unicode.ts";
 

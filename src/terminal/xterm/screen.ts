@@ -1,5 +1,5 @@
 import xterm, { type IParser, type Terminal } from "@xterm/headless";
-import type { Row } from "../cells.ts";
+import type { Row } from "../grid/cells.ts";
 import type { PaneModes } from "../input/events.ts";
 import type { History } from "../scrollback/history.ts";
 import { type Core, coreOf, rowOfLine } from "./internals.ts";

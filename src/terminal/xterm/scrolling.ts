@@ -1,4 +1,4 @@
-import { copyCells, createRow, type Row, textLength, WORDS } from "../cells.ts";
+import { copyCells, createRow, type Row, textLength, WORDS } from "../grid/cells.ts";
 import type { History } from "../scrollback/history.ts";
 import { reflow } from "../scrollback/reflow.ts";
 import { type Attributes, type Core, type Line, rowOfLine, type ScreenBuffer, setLine } from "./internals.ts";

@@ -5,12 +5,12 @@ import { RimzError } from "../../base/errors.ts";
 import { shellLine } from "../../base/text.ts";
 import { NO_HOOKS_FLAGS } from "../../git/hooks.ts";
 import { branchRef } from "../../git/queries.ts";
+import { ancestorsOf, toText } from "../../git/raw-paths.ts";
 import { readIsolation } from "../../sandbox/choice.ts";
-import type { Context } from "../context.ts";
-import { ancestorsOf, toText } from "../gate/raw-paths.ts";
 import { readStatus, uncommittedPaths } from "../gate/status.ts";
 import { captureInTree } from "../run-command.ts";
-import { requireIntact, type Tree } from "../trees.ts";
+import type { Context } from "../tree/context.ts";
+import { requireIntact, type Tree } from "../tree/trees.ts";
 import { requireCollected } from "./collect.ts";
 import { openSeedFinder } from "./seed-finder.ts";
 

@@ -7,13 +7,13 @@ import { entryAt } from "../../base/files.ts";
 import { silent } from "../../base/reporter.ts";
 import { CheckoutGit } from "../../git/checkout.ts";
 import { commitOf } from "../../git/queries.ts";
+import { ancestorsOf } from "../../git/raw-paths.ts";
 import type { Git } from "../../git/run.ts";
-import type { Context } from "../context.ts";
-import { isEnvFile } from "../env-files.ts";
-import { ancestorsOf } from "../gate/raw-paths.ts";
 import { readSeeds } from "../seed/apply.ts";
+import { isEnvFile } from "../seed/env-files.ts";
 import { confinedPath, planSeeds } from "../seed/plan.ts";
-import type { Tree } from "../trees.ts";
+import type { Context } from "../tree/context.ts";
+import type { Tree } from "../tree/trees.ts";
 
 export interface SeedFinder {
   /** In any commit that `head` has and neither the base nor `landed` has, even if a later one deletes it. */

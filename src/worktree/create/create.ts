@@ -1,18 +1,26 @@
 // The one way that a tree comes to be: register and mark it, check it out, seed it, then prepare it.
 import { RimzError, toRimzError } from "../../base/errors.ts";
-import type { Context } from "../context.ts";
 import { describeHookFailure, hookFor, runHook } from "../hooks.ts";
-import { updateMarker } from "../marker.ts";
-import { dashed } from "../names.ts";
+import { checkOut, checkOutSubmodules } from "../register/checkout.ts";
+import {
+  chooseName,
+  draftTree,
+  findOccupant,
+  type Named,
+  nameTaken,
+  type Occupant,
+  type TreeRequest,
+} from "../register/plan.ts";
+import { installPushGuard } from "../register/push-guard.ts";
+import { registerTree, settleIntent } from "../register/register.ts";
+import { withTreeLock } from "../remove/tree-lock.ts";
 import { applySeeds } from "../seed/apply.ts";
 import { planSeeds, type SeedPlan } from "../seed/plan.ts";
 import { syncDependencies } from "../sync/sync.ts";
-import { withTreeLock } from "../tree-lock.ts";
-import { conditionOf, type Tree } from "../trees.ts";
-import { checkOut, checkOutSubmodules } from "./checkout.ts";
-import { chooseName, draftTree, findOccupant, type Named, nameTaken, type Occupant, type TreeRequest } from "./plan.ts";
-import { installPushGuard } from "./push-guard.ts";
-import { registerTree, settleIntent } from "./register.ts";
+import type { Context } from "../tree/context.ts";
+import { updateMarker } from "../tree/marker.ts";
+import { dashed } from "../tree/names.ts";
+import { conditionOf, type Tree } from "../tree/trees.ts";
 
 export interface Creation {
   tree: Tree;
@@ -62,7 +70,7 @@ async function findOrCreate(context: Context, named: Named, request: TreeRequest
   if (occupant.kind === "nothing") return build(context, named, occupant.path, request);
 
   const { tree } = occupant;
-  const restored = await (await import("../undo/restore.ts")).finishRestore(context, tree);
+  const restored = await (await import("../restore/restore.ts")).finishRestore(context, tree);
   if (restored) {
     const { base_branch: branch, base_ref: commit } = restored.marker;
     return { tree: restored, baseLabel: branch ?? commit, seeded: 0, linked: 0, hookRan: false, resumed: true };
@@ -126,6 +134,6 @@ async function orRollBack<T>(context: Context, tree: Tree, step: () => Promise<T
 }
 
 async function discard(context: Context, tree: Tree): Promise<void> {
-  const { discardUnfinished } = await import("../remove.ts");
+  const { discardUnfinished } = await import("../remove/remove.ts");
   await discardUnfinished(context, tree);
 }

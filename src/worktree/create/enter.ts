@@ -1,14 +1,19 @@
 import { basename } from "node:path";
 import { RimzError } from "../../base/errors.ts";
 import { currentBranch } from "../../git/queries.ts";
-import type { Context } from "../context.ts";
-import { excludeForTree } from "../excludes.ts";
-import { type HolderKind, holdTree } from "../holders.ts";
+import { describeHookFailure, runHook } from "../hooks.ts";
+import type { TreeRequest } from "../register/plan.ts";
+import { keepAsPrivateAsCheckout } from "../register/privacy.ts";
+import { markStrangersBranch } from "../register/strangers-branch.ts";
+import { applySeeds } from "../seed/apply.ts";
+import { planSeeds } from "../seed/plan.ts";
 import { syncDependencies } from "../sync/sync.ts";
-import { requireIntact, type Tree } from "../trees.ts";
+import type { Context } from "../tree/context.ts";
+import { excludeForTree } from "../tree/excludes.ts";
+import { type HolderKind, holdTree } from "../tree/holders.ts";
+import { updateMarker } from "../tree/marker.ts";
+import { requireIntact, type Tree } from "../tree/trees.ts";
 import { withTree } from "./create.ts";
-import type { TreeRequest } from "./plan.ts";
-import { keepAsPrivateAsCheckout } from "./privacy.ts";
 import { requireAsRequested } from "./reuse.ts";
 
 export interface EntryRequest extends TreeRequest {
@@ -49,9 +54,7 @@ export async function enterTree(context: Context, request: EntryRequest): Promis
       };
     if ("kind" in found) await syncDependencies(context, found.tree);
     const isNowTrusted = request.trustPr && found.tree.marker.vouched === false;
-    const tree = isNowTrusted
-      ? await (await import("../pull-request/trust.ts")).addWithheld(context, found.tree)
-      : found.tree;
+    const tree = isNowTrusted ? await addWithheld(context, found.tree) : found.tree;
     return { ...(await holdForLaunch(context, tree, request)), outcome: "kind" in found ? "reused" : "created" };
   });
   if (entry.outcome !== "unmarked") return entry;
@@ -89,4 +92,19 @@ export function needsConfirmation(path: string): RimzError {
     `${path} is a worktree that rimz did not make`,
     "launch from a terminal to confirm entering it, or choose another name",
   );
+}
+
+/** Gives a tree what it went without. The caller holds its lock. */
+async function addWithheld(context: Context, stranger: Tree): Promise<Tree> {
+  const tree = { ...stranger, marker: { ...stranger.marker, vouched: true } };
+  await applySeeds(context, tree, await planSeeds(context));
+  const failure = await runHook(context, "created", tree);
+  if (failure)
+    throw new RimzError(
+      "HOOK_FAILED",
+      describeHookFailure("created", failure),
+      "fix agents.worktree.hooks.created, and launch with --trust-pr again",
+    );
+  if (tree.marker.branch !== null) await markStrangersBranch(context.repo, tree.marker.branch, null);
+  return updateMarker(stranger, { vouched: true });
 }

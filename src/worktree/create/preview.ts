@@ -2,16 +2,16 @@
 import { join } from "node:path";
 import { shellLine } from "../../base/text.ts";
 import { MARKER_FILE } from "../../git/trust.ts";
-import type { Context } from "../context.ts";
 import { hookFor } from "../hooks.ts";
-import type { Marker } from "../marker.ts";
+import { chooseName, draftTree, findOccupant, nameTaken, type TreeRequest } from "../register/plan.ts";
+import { wantsPushGuard } from "../register/push-guard.ts";
+import { addArguments } from "../register/register.ts";
 import { planSeeds } from "../seed/plan.ts";
 import { previewFirstSync, previewSync } from "../sync/sync.ts";
-import { requireIntact, type Tree } from "../trees.ts";
+import type { Context } from "../tree/context.ts";
+import type { Marker } from "../tree/marker.ts";
+import { requireIntact, type Tree } from "../tree/trees.ts";
 import { needsConfirmation } from "./enter.ts";
-import { chooseName, draftTree, findOccupant, nameTaken, type TreeRequest } from "./plan.ts";
-import { wantsPushGuard } from "./push-guard.ts";
-import { addArguments } from "./register.ts";
 import { requireAsRequested } from "./reuse.ts";
 
 export interface Preview {

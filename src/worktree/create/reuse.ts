@@ -3,10 +3,10 @@ import { basename } from "node:path";
 import { RimzError } from "../../base/errors.ts";
 import { silent } from "../../base/reporter.ts";
 import { currentBranch } from "../../git/queries.ts";
-import type { Context } from "../context.ts";
-import { requireIntact, type Tree } from "../trees.ts";
-import { resolveBase } from "./base.ts";
-import type { StartRequest } from "./start.ts";
+import { resolveBase } from "../register/base.ts";
+import type { StartRequest } from "../register/start.ts";
+import type { Context } from "../tree/context.ts";
+import { requireIntact, type Tree } from "../tree/trees.ts";
 
 type Found = { tree: Tree } | { path: string; branch: string | null };
 

@@ -5,17 +5,17 @@ import { isNearlyFull } from "../../base/files.ts";
 import { ownLineage } from "../../base/processes.ts";
 import { findOperations } from "../../git/operations.ts";
 import { commitOf, listCheckouts } from "../../git/queries.ts";
-import type { Context } from "../context.ts";
-import { holdersOf, scanOccupancy } from "../holders.ts";
-import { type Judge, type Landing, openJudge, type Work } from "../landing/judge.ts";
+import { type Judge, type Landing, openJudge, type Work } from "../proof/judge.ts";
+import { workOf } from "../proof/work.ts";
 import { dependencyState } from "../sync/state.ts";
-import { conditionOf, type ListedTree } from "../trees.ts";
+import type { Context } from "../tree/context.ts";
+import { holdersOf, scanOccupancy } from "../tree/holders.ts";
+import { conditionOf, type ListedTree } from "../tree/trees.ts";
 import { inspectConfinement } from "./confinement.ts";
 import { examineContents } from "./contents.ts";
 import type { Inventory } from "./inventory.ts";
 import * as reasons from "./reasons.ts";
 import { type Row, rowOf, withKeeps } from "./row.ts";
-import { workOf } from "./work.ts";
 
 export type { Row };
 
@@ -76,7 +76,7 @@ export async function assessTrees<T extends ListedTree>(
     if (work && waiting) landing = await judge.landing((work = { ...work, head: waiting }));
     const asksForge = options.askForge ? options.askForge === "always" : tree.marker?.from_pr !== null;
     if (!work || !tree.marker || landing.state === "landed" || !asksForge) return { checkout, work, landing };
-    const { mergedPullRequestOf } = await import("../pull-request/merged.ts");
+    const { mergedPullRequestOf } = await import("../proof/merged-pull-request.ts");
     const vouched = { ...work, mergedPullRequest: await mergedPullRequestOf(context, tree) };
     return { checkout, work: vouched, landing: vouched.mergedPullRequest ? await judge.landing(vouched) : landing };
   }

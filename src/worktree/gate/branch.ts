@@ -1,9 +1,9 @@
-import { type Branches, deleteBranch, readBranches, trunkOf } from "../../git/branches.ts";
 // What a removal does with the tree's branch.
+import { type Branches, deleteBranch, readBranches, trunkOf } from "../../git/branches.ts";
 import { branchRef } from "../../git/queries.ts";
-import { type Context, withRepositoryLock } from "../context.ts";
-import { openJudge } from "../landing/judge.ts";
-import type { Tree } from "../trees.ts";
+import { openJudge } from "../proof/judge.ts";
+import { type Context, withRepositoryLock } from "../tree/context.ts";
+import type { Tree } from "../tree/trees.ts";
 import type { Assessment } from "./assess.ts";
 
 export interface BranchFate {

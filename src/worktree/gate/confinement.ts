@@ -4,8 +4,8 @@ import { hasOperationFiles } from "../../git/operations.ts";
 import { type IsolationChoice, readIsolation } from "../../sandbox/choice.ts";
 import { listEntries, otherLiveEntries } from "../../sandbox/entries.ts";
 import { hasBeenConfined, privateGitDir, type TreeSite } from "../../sandbox/site.ts";
-import type { Context } from "../context.ts";
-import type { ListedTree } from "../trees.ts";
+import type { Context } from "../tree/context.ts";
+import type { ListedTree } from "../tree/trees.ts";
 import { type Keep, unknown } from "./reasons.ts";
 
 export interface Confinement {

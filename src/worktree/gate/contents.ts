@@ -1,10 +1,10 @@
 import { messageOf } from "../../base/errors.ts";
-import type { Context } from "../context.ts";
-import { regenerableFolders } from "../regenerable.ts";
-import type { Condition, ListedTree } from "../trees.ts";
+import { type RawPath, toText } from "../../git/raw-paths.ts";
+import type { Context } from "../tree/context.ts";
+import { regenerableFolders } from "../tree/regenerable.ts";
+import type { Condition, ListedTree } from "../tree/trees.ts";
 import { type Inventory, takeInventory } from "./inventory.ts";
 import { findNestedWork } from "./nested.ts";
-import { type RawPath, toText } from "./raw-paths.ts";
 import * as reasons from "./reasons.ts";
 import { readStagedOnly, uncommittedPaths } from "./status.ts";
 

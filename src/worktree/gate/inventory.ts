@@ -1,6 +1,6 @@
+import { ancestorsOf, rawEntriesIn, rawEntryAt, type RawPath, toText } from "../../git/raw-paths.ts";
 // Everything in a tree that git could not bring back from its commits.
-import type { FolderTest } from "../regenerable.ts";
-import { ancestorsOf, rawEntriesIn, rawEntryAt, type RawPath, toText } from "./raw-paths.ts";
+import type { FolderTest } from "../tree/regenerable.ts";
 import { readStatus, type Site, type Status } from "./status.ts";
 
 export interface Inventory extends Status {

@@ -4,11 +4,11 @@ import { messageOf } from "../../base/errors.ts";
 import { entryAt, namesIn } from "../../base/files.ts";
 import { isInside } from "../../base/paths.ts";
 import { gitDirOf } from "../../git/checkout.ts";
+import { type RawPath, toText } from "../../git/raw-paths.ts";
 import type { Repository } from "../../git/repository.ts";
-import type { FolderTest } from "../regenerable.ts";
-import type { ListedTree } from "../trees.ts";
+import type { FolderTest } from "../tree/regenerable.ts";
+import type { ListedTree } from "../tree/trees.ts";
 import { takeInventory } from "./inventory.ts";
-import { type RawPath, toText } from "./raw-paths.ts";
 import { uncommittedPaths } from "./status.ts";
 
 /** A line for each repository in the tree whose work exists nowhere else. */

@@ -6,10 +6,10 @@ import { plural, shellLine } from "../../base/text.ts";
 import { gitDirOf } from "../../git/checkout.ts";
 import type { Operation } from "../../git/operations.ts";
 import type { Repository } from "../../git/repository.ts";
-import { type Holder, PLAIN_PANE } from "../holders.ts";
-import type { Landing } from "../landing/judge.ts";
-import { describeLease, hasExpired, type Lease, readLease } from "../leases.ts";
-import type { Condition, ListedTree } from "../trees.ts";
+import type { Landing } from "../proof/judge.ts";
+import { type Holder, PLAIN_PANE } from "../tree/holders.ts";
+import { describeLease, hasExpired, type Lease, readLease } from "../tree/leases.ts";
+import type { Condition, ListedTree } from "../tree/trees.ts";
 
 /** In the order in which they are listed, each with its heading in a sweep's report. */
 export const KEEP_REASONS = {

@@ -1,10 +1,10 @@
 import type { Checkout } from "../../git/queries.ts";
 import type { IsolationChoice } from "../../sandbox/choice.ts";
-import type { Holder } from "../holders.ts";
-import type { Conflict, Landing } from "../landing/judge.ts";
-import type { Lease } from "../leases.ts";
+import type { Conflict, Landing } from "../proof/judge.ts";
 import type { DependencyState } from "../sync/state.ts";
-import type { Condition, ListedTree } from "../trees.ts";
+import type { Holder } from "../tree/holders.ts";
+import type { Lease } from "../tree/leases.ts";
+import type { Condition, ListedTree } from "../tree/trees.ts";
 import { type Keep, KEEP_REASONS, type KeepReason } from "./reasons.ts";
 
 /** A tree as `worktree list --json` shows it. */

@@ -3,8 +3,8 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { CheckoutGit } from "../../git/checkout.ts";
-import { hiddenForOtherTrees } from "../excludes.ts";
-import { fromBytes, rawEntriesIn, rawEntryAt, type RawPath, toBytes } from "./raw-paths.ts";
+import { fromBytes, rawEntriesIn, rawEntryAt, type RawPath, toBytes } from "../../git/raw-paths.ts";
+import { hiddenForOtherTrees } from "../tree/excludes.ts";
 
 export interface Site {
   path: string;

@@ -5,14 +5,14 @@ import { isDeepStrictEqual } from "node:util";
 import * as v from "valibot";
 import { deleteFile, entryAt } from "../../base/files.ts";
 import { recordFormat } from "../../base/records.ts";
-import type { Context } from "../context.ts";
+import { toText } from "../../git/raw-paths.ts";
 import { takeInventory } from "../gate/inventory.ts";
-import { toText } from "../gate/raw-paths.ts";
-import { regenerableFolders } from "../regenerable.ts";
 import { readSeeds, sameAsSource } from "../seed/apply.ts";
 import { lockfilesAt } from "../sync/lockfiles.ts";
 import { forgetInstalls } from "../sync/state.ts";
-import type { Tree } from "../trees.ts";
+import type { Context } from "../tree/context.ts";
+import { regenerableFolders } from "../tree/regenerable.ts";
+import type { Tree } from "../tree/trees.ts";
 import { digestOf, settingsIn } from "./settings.ts";
 
 const Digest = v.nullable(v.string());

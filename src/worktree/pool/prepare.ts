@@ -1,9 +1,9 @@
 import { hasCode, RimzError, toRimzError } from "../../base/errors.ts";
 import { readIsolation } from "../../sandbox/choice.ts";
-import type { Context } from "../context.ts";
 import { describeHookFailure, runHook } from "../hooks.ts";
 import { syncDependencies } from "../sync/sync.ts";
-import type { Tree } from "../trees.ts";
+import type { Context } from "../tree/context.ts";
+import type { Tree } from "../tree/trees.ts";
 import { isPrepared, recordPreparation } from "./preparation.ts";
 
 /**

@@ -1,3 +1,5 @@
+// Makes a slot ready for its next user. Whatever that would overwrite or delete is saved and verified first, as in a
+// removal, and git is never forced, so what is written meanwhile stays in the slot.
 import { randomUUID } from "node:crypto";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
@@ -5,15 +7,6 @@ import { deleteFile, entryAt } from "../../base/files.ts";
 import { holdingInterrupts } from "../../base/interrupts.ts";
 import { filesInTheWay, gitFailure } from "../../git/failure.ts";
 import { dropOperation } from "../../git/operations.ts";
-import { choicePath } from "../../sandbox/site.ts";
-import type { Context } from "../context.ts";
-import type { Base } from "../create/base.ts";
-import { checkOutSubmodules, parallelGit } from "../create/checkout.ts";
-import { dropScratchExcludes, hasScratchExcludes } from "../excludes.ts";
-import type { Assessment } from "../gate/assess.ts";
-import { type BranchFate, decideBranch, settleBranch } from "../gate/branch.ts";
-import { siteOf } from "../gate/confinement.ts";
-import type { Inventory } from "../gate/inventory.ts";
 import {
   ancestorsOf,
   deleteEmptyParents,
@@ -22,15 +15,24 @@ import {
   type RawPath,
   toBytes,
   toText,
-} from "../gate/raw-paths.ts";
+} from "../../git/raw-paths.ts";
+import { choicePath } from "../../sandbox/site.ts";
+import type { Assessment } from "../gate/assess.ts";
+import { type BranchFate, decideBranch, settleBranch } from "../gate/branch.ts";
+import { siteOf } from "../gate/confinement.ts";
+import type { Inventory } from "../gate/inventory.ts";
 import { beingWritten, isWork, type Keep, unknown } from "../gate/reasons.ts";
 import { readStatus, uncommittedPaths } from "../gate/status.ts";
-import { updateMarker } from "../marker.ts";
-import { tearDown } from "../removal-steps.ts";
+import type { Base } from "../register/base.ts";
+import { checkOutSubmodules, parallelGit } from "../register/checkout.ts";
+import { tearDown } from "../remove/steps.ts";
 import { applySeeds } from "../seed/apply.ts";
 import { planSeeds } from "../seed/plan.ts";
 import { outputOf } from "../sync/lockfiles.ts";
-import type { Tree } from "../trees.ts";
+import type { Context } from "../tree/context.ts";
+import { dropScratchExcludes, hasScratchExcludes } from "../tree/excludes.ts";
+import { updateMarker } from "../tree/marker.ts";
+import type { Tree } from "../tree/trees.ts";
 import { deleteSaved } from "../undo/delete-saved.ts";
 import { filteredFiles } from "../undo/filtered.ts";
 import { homeFiles } from "../undo/homes.ts";
@@ -39,8 +41,6 @@ import { saveVerified, type Verified } from "../undo/save-verified.ts";
 import { beginRecord, type Occasion } from "../undo/save.ts";
 import { forgetPreparation, renewPreparation, validPreparation } from "./preparation.ts";
 import { forgetRemovedLinks, leftoverSettings } from "./settings.ts";
-// Makes a slot ready for its next user. Whatever that would overwrite or delete is saved and verified first, as in a
-// removal, and git is never forced, so what is written meanwhile stays in the slot.
 
 export interface Reset {
   tree: Tree;

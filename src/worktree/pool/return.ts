@@ -1,12 +1,12 @@
-import type { Context } from "../context.ts";
-import { resolveBase } from "../create/base.ts";
 import type { BranchFate } from "../gate/branch.ts";
 import { inUse, unknown } from "../gate/reasons.ts";
 import { type Row, withKeeps } from "../gate/row.ts";
-import { checkLeaseId, dropLease } from "../leases.ts";
-import { assessToDestroy, blockersOf, type Kept } from "../remove.ts";
-import { withTreeLock } from "../tree-lock.ts";
-import { reread, type Tree } from "../trees.ts";
+import { resolveBase } from "../register/base.ts";
+import { assessToDestroy, blockersOf, type Kept } from "../remove/remove.ts";
+import { withTreeLock } from "../remove/tree-lock.ts";
+import type { Context } from "../tree/context.ts";
+import { checkLeaseId, dropLease } from "../tree/leases.ts";
+import { reread, type Tree } from "../tree/trees.ts";
 import { resetSlot } from "./reset.ts";
 import { slotKeeps } from "./slots.ts";
 

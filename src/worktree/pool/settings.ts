@@ -4,14 +4,14 @@ import { readFileSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
 import { entryAt } from "../../base/files.ts";
 import { silent } from "../../base/reporter.ts";
-import type { Context } from "../context.ts";
-import { isEnvFile } from "../env-files.ts";
+import { ancestorsOf, rawEntryAt, type RawPath, toText } from "../../git/raw-paths.ts";
 import type { Inventory } from "../gate/inventory.ts";
-import { ancestorsOf, rawEntryAt, type RawPath, toText } from "../gate/raw-paths.ts";
 import { readSeeds, sameAsSource, SEEDS_FILE, seedsFormat } from "../seed/apply.ts";
+import { isEnvFile } from "../seed/env-files.ts";
 import { INCLUDE_FILE, readManifest } from "../seed/manifest.ts";
 import type { SeedPlan } from "../seed/plan.ts";
-import type { Tree } from "../trees.ts";
+import type { Context } from "../tree/context.ts";
+import type { Tree } from "../tree/trees.ts";
 
 const LARGEST_DIGEST = 16 * 2 ** 20;
 

@@ -6,7 +6,7 @@ import type { Repository } from "../../git/repository.ts";
 import { type IsolationChoice, labelIsolation, readIsolation } from "../../sandbox/choice.ts";
 import type { Assessment } from "../gate/assess.ts";
 import type { Keep } from "../gate/reasons.ts";
-import { type ListedTree, listTrees, readable, type Tree } from "../trees.ts";
+import { type ListedTree, listTrees, readable, type Tree } from "../tree/trees.ts";
 
 export type SlotStatus = "available" | "leased" | "in-use" | "kept";
 

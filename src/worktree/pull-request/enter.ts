@@ -1,22 +1,23 @@
-import { RimzError } from "../../base/errors.ts";
 // Launching into a pull request's tree, which may be there already and out of date.
+import { RimzError } from "../../base/errors.ts";
 import { ownLineage } from "../../base/processes.ts";
 import { shellLine } from "../../base/text.ts";
 import { branchRef, commitOf, currentBranch, isAncestor, mergeBase } from "../../git/queries.ts";
-import { type Context, withRepositoryLock } from "../context.ts";
 import { enterTree, type Entry, type EntryRequest } from "../create/enter.ts";
 import { type Preview, previewTree } from "../create/preview.ts";
-import type { StartRequest } from "../create/start.ts";
 import { collectConfinedWork, inspectConfinement } from "../gate/confinement.ts";
-import { holdersOf, scanOccupancy } from "../holders.ts";
-import { updateMarker } from "../marker.ts";
-import { dashed } from "../names.ts";
-import { withTreeLock } from "../tree-lock.ts";
-import { requireIntact, type Tree, treeNamed } from "../trees.ts";
+import { PULL_REQUEST_KEY } from "../register/fork-remote.ts";
+import type { StartRequest } from "../register/start.ts";
+import { markStrangersBranch } from "../register/strangers-branch.ts";
+import { withTreeLock } from "../remove/tree-lock.ts";
+import { type Context, withRepositoryLock } from "../tree/context.ts";
+import { holdersOf, scanOccupancy } from "../tree/holders.ts";
+import { updateMarker } from "../tree/marker.ts";
+import { dashed } from "../tree/names.ts";
+import { requireIntact, type Tree, treeNamed } from "../tree/trees.ts";
 import { describeDestination, type Pull } from "./look-up.ts";
 import type { PullRequestPlan } from "./plan.ts";
-import { PULL_REQUEST_KEY, pushSettings, reviewSettings } from "./push-back.ts";
-import { markStrangersBranch } from "./strangers-branch.ts";
+import { pushSettings, reviewSettings } from "./push-back.ts";
 import { decideMove, keepOldTip, type Move } from "./tips.ts";
 import { describeWithheld, isStillVouchedFor, requireSeedsHidden } from "./trust.ts";
 

@@ -2,8 +2,9 @@ import { RimzError } from "../../base/errors.ts";
 import { pullRequestRefs } from "../../forge/reference.ts";
 import { readConfig } from "../../git/config.ts";
 import { branchRef, commitOf, refsAt } from "../../git/queries.ts";
-import { type Context, withRepositoryLock } from "../context.ts";
-import { NETWORK_TIMEOUT_MS } from "../create/base.ts";
+import { NETWORK_TIMEOUT_MS } from "../register/base.ts";
+import { FETCHED_HEADS } from "../register/fork-remote.ts";
+import { type Context, withRepositoryLock } from "../tree/context.ts";
 
 export interface Head {
   commit: string;
@@ -12,9 +13,6 @@ export interface Head {
   /** The commits at which origin's own branches stand. */
   branchTips: string[];
 }
-
-/** Fetched heads are kept apart from branches, where they could pass for work that is safe elsewhere. */
-export const FETCHED_HEADS = "refs/rimz/pull";
 
 const QUIETLY = ["--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-maintenance", "--no-recurse-submodules"];
 

@@ -6,8 +6,8 @@ import { pullRequestNumber } from "../../forge/reference.ts";
 import { labelOf, type Remote, siblingOf } from "../../forge/remote.ts";
 import { findTrunk } from "../../git/branches.ts";
 import { isWellFormedBranch } from "../../git/queries.ts";
-import type { Context } from "../context.ts";
-import type { StartRequest } from "../create/start.ts";
+import type { StartRequest } from "../register/start.ts";
+import type { Context } from "../tree/context.ts";
 import { fetchHead, type Head, isOnOwnBranch, locateHead } from "./fetch.ts";
 
 /** Where commits in the pull request's tree go on `git push`. */

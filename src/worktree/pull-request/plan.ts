@@ -4,10 +4,10 @@ import { findOrigin } from "../../forge/origin.ts";
 import { pullRequestNumber } from "../../forge/reference.ts";
 import { listCheckouts } from "../../git/queries.ts";
 import type { Repository } from "../../git/repository.ts";
-import type { Context } from "../context.ts";
-import type { TreeRequest } from "../create/plan.ts";
-import { checkName, nameForBranch } from "../names.ts";
-import { listTrees, type Tree, treeNamed } from "../trees.ts";
+import type { TreeRequest } from "../register/plan.ts";
+import type { Context } from "../tree/context.ts";
+import { checkName, nameForBranch } from "../tree/names.ts";
+import { listTrees, type Tree, treeNamed } from "../tree/trees.ts";
 import { lookUp, type Pull } from "./look-up.ts";
 import { pullRequestStart } from "./start.ts";
 

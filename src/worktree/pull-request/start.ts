@@ -2,12 +2,13 @@
 import { RimzError } from "../../base/errors.ts";
 import { type Branch, readBranches, trunkOf } from "../../git/branches.ts";
 import { branchRef, commitOf, mergeBase } from "../../git/queries.ts";
-import type { Context } from "../context.ts";
-import { type Base, baseAt, resolveBase } from "../create/base.ts";
-import { requireFreeBranch, type Start, type StartRequest } from "../create/start.ts";
+import { type Base, baseAt, resolveBase } from "../register/base.ts";
+import { PULL_REQUEST_KEY } from "../register/fork-remote.ts";
+import { requireFreeBranch, type Start, type StartRequest } from "../register/start.ts";
+import { STRANGER_KEY } from "../register/strangers-branch.ts";
+import type { Context } from "../tree/context.ts";
 import type { Pull } from "./look-up.ts";
-import { PULL_REQUEST_KEY, pushSettings } from "./push-back.ts";
-import { STRANGER_KEY } from "./strangers-branch.ts";
+import { pushSettings } from "./push-back.ts";
 import { decideMove, keepOldTip } from "./tips.ts";
 import { isVouchedFor } from "./trust.ts";
 

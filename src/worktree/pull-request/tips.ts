@@ -2,7 +2,7 @@
 import { RimzError } from "../../base/errors.ts";
 import { plural } from "../../base/text.ts";
 import { branchRef, commitOf, isAncestor } from "../../git/queries.ts";
-import type { Context } from "../context.ts";
+import type { Context } from "../tree/context.ts";
 import type { Pull } from "./look-up.ts";
 
 export type Move = "stay" | "fast-forward" | "replace";

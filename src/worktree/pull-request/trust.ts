@@ -1,19 +1,17 @@
-import { join } from "node:path";
 // A stranger's code can read whatever is put beside it, and a hook may run it. So its tree gets no seed, link or
 // `created` hook until the user says so, and that word is for the commits that were there at the time.
+import { join } from "node:path";
 import { RimzError } from "../../base/errors.ts";
 import { entryAt } from "../../base/files.ts";
 import { silent } from "../../base/reporter.ts";
 import { plural } from "../../base/text.ts";
-import type { Context } from "../context.ts";
-import type { StartRequest } from "../create/start.ts";
-import { describeHookFailure, runHook } from "../hooks.ts";
-import { isStrangers, updateMarker } from "../marker.ts";
-import { applySeeds, hideSeeds, readSeeds } from "../seed/apply.ts";
+import type { StartRequest } from "../register/start.ts";
+import { hideSeeds, readSeeds } from "../seed/apply.ts";
 import { planSeeds, type SeedPlan } from "../seed/plan.ts";
-import type { Tree } from "../trees.ts";
+import type { Context } from "../tree/context.ts";
+import { isStrangers } from "../tree/marker.ts";
+import type { Tree } from "../tree/trees.ts";
 import type { Pull } from "./look-up.ts";
-import { markStrangersBranch } from "./strangers-branch.ts";
 
 const NAMES_SHOWN = 3;
 
@@ -52,21 +50,6 @@ export async function isStillVouchedFor(
     risk,
     `pass --trust-pr, add --branch NAME for a separate checkout, or enter this one as it is with -w ${tree.name} in place of --from-pr`,
   );
-}
-
-/** Gives a tree what it went without. The caller holds its lock. */
-export async function addWithheld(context: Context, stranger: Tree): Promise<Tree> {
-  const tree = { ...stranger, marker: { ...stranger.marker, vouched: true } };
-  await applySeeds(context, tree, await planSeeds(context));
-  const failure = await runHook(context, "created", tree);
-  if (failure)
-    throw new RimzError(
-      "HOOK_FAILED",
-      describeHookFailure("created", failure),
-      "fix agents.worktree.hooks.created, and launch with --trust-pr again",
-    );
-  if (tree.marker.branch !== null) await markStrangersBranch(context.repo, tree.marker.branch, null);
-  return updateMarker(stranger, { vouched: true });
 }
 
 /** New commits may have changed the ignore rules, and `git add` would then take a seed. */

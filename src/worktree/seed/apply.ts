@@ -7,12 +7,12 @@ import { entryAt } from "../../base/files.ts";
 import { isInside } from "../../base/paths.ts";
 import { recordFormat } from "../../base/records.ts";
 import { CheckoutGit } from "../../git/checkout.ts";
+import { toRaw } from "../../git/raw-paths.ts";
 import type { Repository } from "../../git/repository.ts";
 import type { Git } from "../../git/run.ts";
-import type { Context } from "../context.ts";
-import { excludeForTree, ignoreRules, patternFor } from "../excludes.ts";
-import { toRaw } from "../gate/raw-paths.ts";
-import type { Tree } from "../trees.ts";
+import type { Context } from "../tree/context.ts";
+import { excludeForTree, ignoreRules, patternFor } from "../tree/excludes.ts";
+import type { Tree } from "../tree/trees.ts";
 import { INCLUDE_FILE, LINK_FILE } from "./manifest.ts";
 import { confinedPath, type SeedPlan } from "./plan.ts";
 

@@ -7,10 +7,10 @@ import { plural } from "../../base/text.ts";
 import { CheckoutGit } from "../../git/checkout.ts";
 import { currentBranch, listCheckouts } from "../../git/queries.ts";
 import type { Repository } from "../../git/repository.ts";
-import type { Context } from "../context.ts";
-import { treesFolder } from "../create/place.ts";
-import { isStrangers, type Marker } from "../marker.ts";
-import { regenerableFolders } from "../regenerable.ts";
+import type { Context } from "../tree/context.ts";
+import { treesFolder } from "../tree/folder.ts";
+import { isStrangers, type Marker } from "../tree/marker.ts";
+import { regenerableFolders } from "../tree/regenerable.ts";
 import { fromRoot, INCLUDE_FILE, LINK_FILE, readManifest } from "./manifest.ts";
 import type { Search } from "./select.ts";
 

@@ -2,7 +2,7 @@
 import { readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { entryAt } from "../../base/files.ts";
-import type { FolderTest } from "../regenerable.ts";
+import type { FolderTest } from "../tree/regenerable.ts";
 import { compileRule, type Rule, type Syntax } from "./rules.ts";
 
 export interface Search {

@@ -4,7 +4,7 @@ import * as v from "valibot";
 import { deleteFile, entryAt } from "../../base/files.ts";
 import { recordFormat } from "../../base/records.ts";
 import type { Config } from "../../config/load.ts";
-import type { ListedTree } from "../trees.ts";
+import type { ListedTree } from "../tree/trees.ts";
 import { hashOf, type Lock, locksIn } from "./detect.ts";
 
 export type DependencyState = "fresh" | "stale";

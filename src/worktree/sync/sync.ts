@@ -1,14 +1,14 @@
-import { runSetupStep } from "../../base/child/setup-step.ts";
 // Installs a tree's dependencies from its lockfiles, through each manager's own shared cache.
+import { runSetupStep } from "../../base/child/setup-step.ts";
 import { RimzError } from "../../base/errors.ts";
 import { findProgram } from "../../base/files.ts";
 import { searchPathOutside } from "../../base/paths.ts";
 import { shellLine } from "../../base/text.ts";
 import { readIsolation } from "../../sandbox/choice.ts";
-import type { Context } from "../context.ts";
-import type { Marker } from "../marker.ts";
 import { captureInTree } from "../run-command.ts";
-import { requireIntact, type Tree } from "../trees.ts";
+import type { Context } from "../tree/context.ts";
+import type { Marker } from "../tree/marker.ts";
+import { requireIntact, type Tree } from "../tree/trees.ts";
 import { type Lock, locksAt } from "./detect.ts";
 import { SHIM_SETTINGS } from "./managers.ts";
 import { forgetInstall, recordInstall, staleLocks } from "./state.ts";

@@ -5,7 +5,7 @@ import { closeSync, fsyncSync, openSync } from "node:fs";
 import { text } from "node:stream/consumers";
 import { FREE_SOME_SPACE, hasCode, isOutOfSpace, RimzError } from "../../base/errors.ts";
 import { entryAt } from "../../base/files.ts";
-import { type RawPath, toBytes } from "../gate/raw-paths.ts";
+import { type RawPath, toBytes } from "../../git/raw-paths.ts";
 
 /** Archives these paths below `root` and flushes the result to disk. A folder takes all that it holds, unless `shallow`. */
 export async function pack(archive: string, root: string, paths: RawPath[], { shallow = false } = {}): Promise<void> {

@@ -1,7 +1,7 @@
 // The only code that deletes a tree's files. Each is looked at just before it goes, so a late write is never lost.
 import { chmodSync, type Stats } from "node:fs";
 import { deleteFile, deleteIfEmpty } from "../../base/files.ts";
-import { ancestorsOf, onDisk, rawEntriesIn, rawEntryAt, type RawPath } from "../gate/raw-paths.ts";
+import { ancestorsOf, onDisk, rawEntriesIn, rawEntryAt, type RawPath } from "../../git/raw-paths.ts";
 
 /** What may be deleted below `root`. */
 export interface Deletable {

@@ -1,11 +1,11 @@
+// When a restore record goes: after `restore-days`, or on the user's word if it may be all that is left of something.
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { entryAt } from "../../base/files.ts";
 import { unlessLocked } from "../../base/lock.ts";
-import type { Context } from "../context.ts";
+import type { Context } from "../tree/context.ts";
 import { FileListing } from "./file-listing.ts";
 import { asidePath, dropSaved, listSaved, PARTS, type Saved, withRecordLock } from "./records.ts";
-// When a restore record goes: after `restore-days`, or on the user's word if it may be all that is left of something.
 
 /** Null for a record that stays until the user clears it. */
 export function expiryOf({ config }: Context, saved: Saved): Date | null {

@@ -1,7 +1,7 @@
 // Every file below a folder as it stood at one moment. It tells what has been written since, and so what may be deleted.
 import type { Stats } from "node:fs";
 import { entryAt } from "../../base/files.ts";
-import { ancestorsOf, rawEntriesIn, rawEntryAt, type RawPath } from "../gate/raw-paths.ts";
+import { ancestorsOf, rawEntriesIn, rawEntryAt, type RawPath } from "../../git/raw-paths.ts";
 
 type Stamp = Pick<Stats, "ino" | "size" | "mtimeMs"> & { ctimeMs: number | undefined };
 

@@ -3,8 +3,8 @@ import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { entryAt } from "../../base/files.ts";
-import { fromBytes, onDisk, rawEntryAt, type RawPath, toBytes } from "../gate/raw-paths.ts";
-import type { Tree } from "../trees.ts";
+import { fromBytes, onDisk, rawEntryAt, type RawPath, toBytes } from "../../git/raw-paths.ts";
+import type { Tree } from "../tree/trees.ts";
 
 /** LFS stores all of a file. */
 const UNFILTERED = ["!filter", "-filter", "filter=lfs"].map((attribute) => `:(exclude,attr:${attribute})`);

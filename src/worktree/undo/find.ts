@@ -1,6 +1,6 @@
 import { RimzError, suggest } from "../../base/errors.ts";
-import type { Context } from "../context.ts";
-import { answersTo } from "../names.ts";
+import type { Context } from "../tree/context.ts";
+import { answersTo } from "../tree/names.ts";
 import { listSaved, type Saved } from "./records.ts";
 
 /** The newest of `findAllSaved`. What rimz saved in passing counts only if there is nothing else. */

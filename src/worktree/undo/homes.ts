@@ -1,14 +1,14 @@
+// A confined agent keeps its plans and conversations in a home of its own, which leaves and comes back with the tree.
 import { basename, join } from "node:path";
 import { entryAt } from "../../base/files.ts";
 import { silent } from "../../base/reporter.ts";
+import { type RawPath, toRaw } from "../../git/raw-paths.ts";
 import { hasBeenConfined, homesFolder, stateFolder } from "../../sandbox/site.ts";
-import type { Context } from "../context.ts";
-import { type RawPath, toRaw } from "../gate/raw-paths.ts";
-import type { Tree } from "../trees.ts";
+import type { Context } from "../tree/context.ts";
+import type { Tree } from "../tree/trees.ts";
 import { pack, unpack } from "./archive.ts";
 import { FileListing } from "./file-listing.ts";
 import { PARTS, type Saved } from "./records.ts";
-// A confined agent keeps its plans and conversations in a home of its own, which leaves and comes back with the tree.
 
 /** The files in the tree's homes, less the copies of credentials and the backups that an agent made of those. */
 export async function homeFiles({ config }: Context, { adminDir }: Tree): Promise<RawPath[]> {

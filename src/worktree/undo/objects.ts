@@ -4,8 +4,8 @@ import { entryAt } from "../../base/files.ts";
 import { revisionsHeldBy } from "../../git/operations.ts";
 import { branchRef, commitOf } from "../../git/queries.ts";
 import type { Git } from "../../git/run.ts";
-import type { Context } from "../context.ts";
-import type { Tree } from "../trees.ts";
+import type { Context } from "../tree/context.ts";
+import type { Tree } from "../tree/trees.ts";
 import { anchorRef, PARTS, type RestoreRecord, type Saved } from "./records.ts";
 
 /** Packs the commits, the reflog and the index's blobs, less what the anchor holds. A pack of our own is safe from `git gc`. */

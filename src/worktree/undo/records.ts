@@ -7,8 +7,8 @@ import { namesIn } from "../../base/files.ts";
 import { withLock } from "../../base/lock.ts";
 import { recordFormat } from "../../base/records.ts";
 import type { Repository } from "../../git/repository.ts";
-import { LOCK_PATIENCE_MS, type Reading, statePath } from "../context.ts";
-import { CommitId, MarkerSchema } from "../marker.ts";
+import { LOCK_PATIENCE_MS, type Reading, statePath } from "../tree/context.ts";
+import { CommitId, MarkerSchema } from "../tree/marker.ts";
 
 const RestoreSchema = v.object({
   name: v.string(),

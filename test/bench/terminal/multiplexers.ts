@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { processTable } from "../../../src/base/process-table/index.ts";
-import { Pty } from "../../../src/terminal/pty.ts";
+import { Pty } from "../../../src/terminal/device/pty.ts";
 import { World } from "../../support/world.ts";
 
 /** Each sets up `tabs`, lists of program names, and returns the client's command. The first program has the focus. */

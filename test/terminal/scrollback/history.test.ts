@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { Painter } from "../../../src/terminal/painter.ts";
+import { Painter } from "../../../src/terminal/paint/painter.ts";
 import { seeded } from "../../support/seeded.ts";
 import { frameOf, numbered, pane, programOutput, styledText } from "../support.ts";
 

@@ -2,7 +2,7 @@
 // After an upgrade, a failure here names the part that moved.
 import xterm from "@xterm/headless";
 import { expect, test, vi } from "vitest";
-import * as cell from "../../../src/terminal/cells.ts";
+import * as cell from "../../../src/terminal/grid/cells.ts";
 import { coreOf, rowOfLine } from "../../../src/terminal/xterm/internals.ts";
 
 function core(output = "", prepare = (_core) => {}) {

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { mergeFormat } from "../../../src/worktree/pull-request/merged.ts";
+import { mergeFormat } from "../../../src/worktree/proof/merged-pull-request.ts";
 import { expect, test } from "../../support/test.ts";
 import { PROJECT } from "../../support/world.ts";
 import { headOf, openPullRequest } from "./forges.ts";

@@ -96,7 +96,7 @@ test("a confined tree is not installed on the host", async ({ world }) => {
   await world.sh(`rimz worktree new t; commit "$TREES/t" package-lock.json {}`);
   const { recordIsolation } = await import("../../../src/sandbox/choice.ts");
   const { syncDependencies } = await import("../../../src/worktree/sync/sync.ts");
-  const { readTree } = await import("../../../src/worktree/trees.ts");
+  const { readTree } = await import("../../../src/worktree/tree/trees.ts");
   const tree = readTree(join(world.repo, ".git/worktrees/t"));
   await recordIsolation(tree.adminDir, { mode: "sandbox", template: null, firewall: false });
   const warnings = [];

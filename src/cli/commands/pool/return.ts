@@ -1,13 +1,13 @@
 import { EXIT_CODES, RimzError } from "../../../base/errors.ts";
 import { entryAt } from "../../../base/files.ts";
-import type { Context } from "../../../worktree/context.ts";
 import { assessTrees } from "../../../worktree/gate/assess.ts";
 import { refusal } from "../../../worktree/gate/reasons.ts";
 import type { Row } from "../../../worktree/gate/row.ts";
 import { openContext } from "../../../worktree/open.ts";
 import { returnSlot } from "../../../worktree/pool/return.ts";
 import { findSlot, listSlots } from "../../../worktree/pool/slots.ts";
-import { currentTree, type Tree } from "../../../worktree/trees.ts";
+import type { Context } from "../../../worktree/tree/context.ts";
+import { currentTree, type Tree } from "../../../worktree/tree/trees.ts";
 import { command } from "../../command.ts";
 import { aftermath } from "../../worktree/receipts.ts";
 

@@ -1,9 +1,9 @@
 import { shortPath } from "../../../base/paths.ts";
 import { plural } from "../../../base/text.ts";
 import { assessTrees } from "../../../worktree/gate/assess.ts";
-import { describeLease, hasExpired } from "../../../worktree/leases.ts";
 import { openContext } from "../../../worktree/open.ts";
 import { listSlots, statusOf } from "../../../worktree/pool/slots.ts";
+import { describeLease, hasExpired } from "../../../worktree/tree/leases.ts";
 import { command } from "../../command.ts";
 import { paint } from "../../output.ts";
 import { table } from "../../table.ts";

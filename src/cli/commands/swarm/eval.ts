@@ -6,7 +6,7 @@ import { viewOf } from "../../../swarm/view.ts";
 import { openContext } from "../../../worktree/open.ts";
 import { command } from "../../command.ts";
 import { TASK_ARG } from "../../swarm/arguments.ts";
-import { swarmResult } from "../../swarm/standings.ts";
+import { swarmResult } from "../../swarm/results-table.ts";
 
 export default command({
   summary: "Show a swarm's scores, term by term, and its winner",

@@ -4,7 +4,7 @@ import { listSwarms } from "../../../swarm/find.ts";
 import { type SwarmView, viewOf } from "../../../swarm/view.ts";
 import { openContext } from "../../../worktree/open.ts";
 import { command } from "../../command.ts";
-import { summaryOf } from "../../swarm/standings.ts";
+import { summaryOf } from "../../swarm/results-table.ts";
 import { table } from "../../table.ts";
 
 const LATEST = 20;

@@ -3,7 +3,7 @@ import { stopCandidates } from "../../../swarm/stop.ts";
 import { viewOf } from "../../../swarm/view.ts";
 import { openContext } from "../../../worktree/open.ts";
 import { command } from "../../command.ts";
-import { swarmResult } from "../../swarm/standings.ts";
+import { swarmResult } from "../../swarm/results-table.ts";
 
 export default command({
   summary: "End a swarm's running candidates, or one of them, and keep their work",

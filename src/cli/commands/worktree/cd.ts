@@ -2,9 +2,9 @@ import { RimzError } from "../../../base/errors.ts";
 import { shortPath } from "../../../base/paths.ts";
 import { holdForLaunch } from "../../../worktree/create/enter.ts";
 import { openContext } from "../../../worktree/open.ts";
+import { withTreeLock } from "../../../worktree/remove/tree-lock.ts";
 import { runInTree } from "../../../worktree/run-command.ts";
-import { withTreeLock } from "../../../worktree/tree-lock.ts";
-import { findTree, reread } from "../../../worktree/trees.ts";
+import { findTree, reread } from "../../../worktree/tree/trees.ts";
 import { command } from "../../command.ts";
 
 export default command({

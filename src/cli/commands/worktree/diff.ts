@@ -1,6 +1,6 @@
-import { diffTree } from "../../../worktree/landing/diff.ts";
 import { openContext } from "../../../worktree/open.ts";
-import { findTree } from "../../../worktree/trees.ts";
+import { diffTree } from "../../../worktree/proof/diff.ts";
+import { findTree } from "../../../worktree/tree/trees.ts";
 import { command } from "../../command.ts";
 import { diffResult } from "../../worktree/patch.ts";
 

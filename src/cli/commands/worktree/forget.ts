@@ -1,7 +1,7 @@
 import { RimzError } from "../../../base/errors.ts";
 import { formatBytes, plural } from "../../../base/text.ts";
-import { spendReserveIfFull } from "../../../worktree/disk-reserve.ts";
 import { openContext } from "../../../worktree/open.ts";
+import { spendReserveIfFull } from "../../../worktree/register/disk-reserve.ts";
 import { forgetSaved } from "../../../worktree/undo/expiry.ts";
 import { findAllSaved } from "../../../worktree/undo/find.ts";
 import { listSaved } from "../../../worktree/undo/records.ts";

@@ -1,6 +1,6 @@
-import { leaseTree } from "../../../worktree/leases.ts";
+import { leaseTree } from "../../../worktree/lease.ts";
 import { openContext } from "../../../worktree/open.ts";
-import { findTree } from "../../../worktree/trees.ts";
+import { findTree } from "../../../worktree/tree/trees.ts";
 import { command } from "../../command.ts";
 import { receipt } from "../../output.ts";
 import { LEASE_FLAGS, leaseTerms } from "../../worktree/pool-flags.ts";

@@ -1,10 +1,10 @@
 import { shortPath } from "../../../base/paths.ts";
 import { plural, printable } from "../../../base/text.ts";
 import { labelIsolation } from "../../../sandbox/choice.ts";
-import { treesFolder } from "../../../worktree/create/place.ts";
 import { assessTrees, type Row } from "../../../worktree/gate/assess.ts";
 import { openContext } from "../../../worktree/open.ts";
-import { listTrees } from "../../../worktree/trees.ts";
+import { treesFolder } from "../../../worktree/tree/folder.ts";
+import { listTrees } from "../../../worktree/tree/trees.ts";
 import { command } from "../../command.ts";
 import { paint } from "../../output.ts";
 import { stateColour, stateOf } from "../../worktree/receipts.ts";

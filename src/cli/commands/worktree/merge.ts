@@ -1,8 +1,8 @@
 import { shortPath } from "../../../base/paths.ts";
 import { printable } from "../../../base/text.ts";
-import { mergeTree } from "../../../worktree/merge.ts";
+import { mergeTree } from "../../../land/merge.ts";
 import { openContext } from "../../../worktree/open.ts";
-import { findTree } from "../../../worktree/trees.ts";
+import { findTree } from "../../../worktree/tree/trees.ts";
 import { command } from "../../command.ts";
 import { receipt } from "../../output.ts";
 

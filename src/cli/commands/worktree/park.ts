@@ -1,7 +1,7 @@
 import { refusal } from "../../../worktree/gate/reasons.ts";
 import { openContext } from "../../../worktree/open.ts";
-import { removeTree } from "../../../worktree/remove.ts";
-import { findTree } from "../../../worktree/trees.ts";
+import { removeTree } from "../../../worktree/remove/remove.ts";
+import { findTree } from "../../../worktree/tree/trees.ts";
 import { command } from "../../command.ts";
 import { receipt } from "../../output.ts";
 import { fileList } from "../../worktree/receipts.ts";

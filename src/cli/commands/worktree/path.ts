@@ -1,5 +1,5 @@
 import { openToRead } from "../../../worktree/open.ts";
-import { findListedTree } from "../../../worktree/trees.ts";
+import { findListedTree } from "../../../worktree/tree/trees.ts";
 import { command } from "../../command.ts";
 
 export default command({

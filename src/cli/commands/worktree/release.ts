@@ -1,6 +1,6 @@
-import { releaseTree } from "../../../worktree/leases.ts";
+import { releaseTree } from "../../../worktree/lease.ts";
 import { openContext } from "../../../worktree/open.ts";
-import { findTree } from "../../../worktree/trees.ts";
+import { findTree } from "../../../worktree/tree/trees.ts";
 import { command } from "../../command.ts";
 
 export default command({

@@ -1,15 +1,15 @@
 import { EXIT_CODES, RimzError } from "../../../base/errors.ts";
-import type { Context } from "../../../worktree/context.ts";
-import { spendReserveIfFull } from "../../../worktree/disk-reserve.ts";
 import { assessTrees } from "../../../worktree/gate/assess.ts";
 import { refusal } from "../../../worktree/gate/reasons.ts";
 import { openContext } from "../../../worktree/open.ts";
-import { removeTree } from "../../../worktree/remove.ts";
+import { spendReserveIfFull } from "../../../worktree/register/disk-reserve.ts";
+import { removeTree } from "../../../worktree/remove/remove.ts";
 import { type SweptRow, sweptRow } from "../../../worktree/sweep.ts";
-import { findTree, listTrees, type Tree } from "../../../worktree/trees.ts";
+import type { Context } from "../../../worktree/tree/context.ts";
+import { findTree, listTrees, type Tree } from "../../../worktree/tree/trees.ts";
 import { expireSaved } from "../../../worktree/undo/expiry.ts";
 import { command } from "../../command.ts";
-import type { Voice } from "../../voice.ts";
+import type { ConsoleReporter } from "../../console-reporter.ts";
 import { aftermath } from "../../worktree/receipts.ts";
 
 export default command({
@@ -66,7 +66,7 @@ async function resolve({ repo }: Context, names: string[], force: boolean): Prom
   return [...trees.values()];
 }
 
-async function pick(context: Context, reporter: Voice): Promise<string[]> {
+async function pick(context: Context, reporter: ConsoleReporter): Promise<string[]> {
   if (!reporter.confirm)
     throw new RimzError(
       "NEEDS_CONFIRMATION",

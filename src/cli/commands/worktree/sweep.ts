@@ -1,6 +1,6 @@
-import { treesFolder } from "../../../worktree/create/place.ts";
 import { openContext, purposeOf } from "../../../worktree/open.ts";
 import { sweepTrees } from "../../../worktree/sweep.ts";
+import { treesFolder } from "../../../worktree/tree/folder.ts";
 import { command } from "../../command.ts";
 import { sweepReport } from "../../worktree/sweep-report.ts";
 

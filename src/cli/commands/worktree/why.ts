@@ -1,7 +1,7 @@
 import { plural } from "../../../base/text.ts";
-import { type Explanation, explainTree } from "../../../worktree/landing/explain.ts";
+import { type Explanation, explainTree } from "../../../worktree/gate/explain.ts";
 import { openContext } from "../../../worktree/open.ts";
-import { findListedTree } from "../../../worktree/trees.ts";
+import { findListedTree } from "../../../worktree/tree/trees.ts";
 import { command } from "../../command.ts";
 import { receipt } from "../../output.ts";
 import { stateOf } from "../../worktree/receipts.ts";

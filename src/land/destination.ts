@@ -1,0 +1,71 @@
+import { RimzError } from "../base/errors.ts";
+import { shellLine } from "../base/text.ts";
+import { type Branch, type Branches, branchName, isLocal, readBranches, trunkOf } from "../git/branches.ts";
+import { CheckoutGit } from "../git/checkout.ts";
+import { shortRef } from "../git/queries.ts";
+import { toText } from "../git/raw-paths.ts";
+import type { Repository } from "../git/repository.ts";
+import type { Row } from "../worktree/gate/assess.ts";
+import { describeUncommitted } from "../worktree/gate/reasons.ts";
+import { uncommittedIn } from "../worktree/gate/status.ts";
+
+export interface Destination extends Branch {
+  name: string;
+  checkout: string;
+  git: CheckoutGit;
+}
+
+/** The local branch that a merge advances: the target itself, or the one that stands for a remote-tracking target. */
+export async function findDestination(repo: Repository, row: Row, target: Branch | undefined): Promise<Destination> {
+  const branches = await readBranches(repo);
+  const trunk = trunkOf(branches);
+  if (row.branch === trunk?.name) {
+    const hint = "switch the tree to a branch of its own first";
+    throw new RimzError(
+      "BRANCH_IN_USE",
+      `worktree \`${row.name}\` is on ${row.branch}, which rimz will not rebase`,
+      hint,
+    );
+  }
+  const local = target && (isLocal(target.ref) ? target : trackerOf(branches, target));
+  const branch = branches.get(local?.ref ?? trunk?.local ?? "");
+  if (!branch) {
+    const wanted = target ? shortRef(target.ref) : "its base";
+    throw new RimzError(
+      "TREE_KEPT",
+      `worktree \`${row.name}\` has no branch to land on: no local branch tracks ${wanted}`,
+      `make one with \`${shellLine(["git", "switch", "--track", wanted])}\`, or push the work instead`,
+    );
+  }
+
+  const name = shortRef(branch.ref);
+  // Git reports the git directory as the checkout of a submodule's branch.
+  const checkout = branch.isMainCheckout && !repo.bare ? repo.root : branch.checkout;
+  const git = checkout && CheckoutGit.at(checkout);
+  if (git && !(repo.bare && checkout === repo.root)) return { ...branch, name, checkout, git };
+  const checkOut = repo.bare ? ["worktree", "add", name, name] : ["switch", name];
+  throw new RimzError(
+    "TREE_KEPT",
+    `worktree \`${row.name}\` lands on ${name}, which is not checked out`,
+    `run \`${shellLine(["git", "-C", repo.root, ...checkOut])}\`, then merge again`,
+  );
+}
+
+export async function requireClean({ name, checkout, git }: Destination): Promise<void> {
+  const paths = await uncommittedIn({ path: checkout, git });
+  if (paths.length === 0) return;
+  throw new RimzError(
+    "DIRTY",
+    `${name}, at ${checkout}, ${describeUncommitted(paths.map(toText))}`,
+    `commit them, or stash them with \`${shellLine(["git", "-C", checkout, "stash", "-u"])}\``,
+  );
+}
+
+/** Feature branches often track the trunk too, so the branch of the same name comes first, and a guess is no answer. */
+function trackerOf(branches: Branches, remote: Branch): Branch | undefined {
+  const trackers = [...branches.values()].filter(({ upstream }) => upstream === remote.ref);
+  const namesake = trackers.find(({ ref }) => branchName(ref) === branchName(remote.ref));
+  const trunk = trunkOf(branches);
+  if (namesake || (remote.ref === trunk?.remote && trunk.local)) return namesake;
+  return trackers.length === 1 ? trackers[0] : trackers.find(({ isMainCheckout }) => isMainCheckout);
+}

@@ -1,0 +1,109 @@
+// Lands a tree's work on a local branch: rebase out of sight, then fast-forward. No checkout changes until the rebase
+// has succeeded, so a conflict or a kill during it leaves nothing to undo.
+import { RimzError } from "../base/errors.ts";
+import { plural, shellLine } from "../base/text.ts";
+import { shortRef } from "../git/queries.ts";
+import { openSeedFinder } from "../worktree/commit/seed-finder.ts";
+import { awaitMerges, land, withMergeLock } from "../worktree/fast-forward/journal.ts";
+import { assessTree, type Row } from "../worktree/gate/assess.ts";
+import { type KeepReason, refusal, someOf } from "../worktree/gate/reasons.ts";
+import { openJudge, type Proof } from "../worktree/proof/judge.ts";
+import { withTreeLock } from "../worktree/remove/tree-lock.ts";
+import type { Context } from "../worktree/tree/context.ts";
+import { updateMarker } from "../worktree/tree/marker.ts";
+import { requireIntact, reread, type Tree } from "../worktree/tree/trees.ts";
+import { type Destination, findDestination, requireClean } from "./destination.ts";
+import { rebaseAside } from "./rebase.ts";
+
+export type MergeOutcome =
+  | { outcome: "landed"; branch: string | null; destination: string; head: string; unpushed: string | null }
+  | { outcome: "already-landed" | "empty"; branch: string | null; destination: string; head: string }
+  | { outcome: "declined" };
+
+type Plan =
+  | { row: Row; proof: Proof }
+  | { row: Row; head: string; destination: Destination; landedUpTo: string | undefined };
+
+const BLOCKERS: KeepReason[] = ["in-use", "operation", "dirty", "unknown", "incomplete"];
+
+export async function mergeTree(context: Context, tree: Tree, { yes = false } = {}): Promise<MergeOutcome> {
+  await awaitMerges(context);
+  const agreed = yes ? undefined : await planMerge(context, tree);
+  if (agreed && "destination" in agreed && !(await confirm(context, agreed))) return { outcome: "declined" };
+
+  return withMergeLock(context, () =>
+    withTreeLock(context, tree.name, async () => {
+      const plan = await planMerge(context, reread(tree));
+      const { branch, empty, target } = plan.row;
+      if ("proof" in plan) {
+        const { target: destination, commit: head } = plan.proof;
+        return { outcome: empty ? "empty" : "already-landed", branch, destination, head };
+      }
+      const { head, destination, landedUpTo } = plan;
+      if (agreed && !("destination" in agreed && agreed.destination.ref === destination.ref)) {
+        throw new RimzError(
+          "NEEDS_CONFIRMATION",
+          "the destination has changed since you agreed",
+          "run the merge again",
+        );
+      }
+
+      context.reporter.step(`rebasing ${tree.name} onto ${destination.name}`);
+      const rebased = await rebaseAside(context.repo, tree, { head, destination, landedUpTo });
+      context.reporter.step(`advancing ${destination.name}`);
+      await land(context, {
+        name: tree.name,
+        destination: { checkout: destination.checkout, ref: destination.ref, from: destination.commit },
+        tree: { checkout: tree.path, ref: branch && `refs/heads/${branch}`, from: head },
+        to: rebased,
+      });
+      if (rebased !== head) updateMarker(reread(tree), { base_ref: destination.commit });
+      const unpushed = target === destination.name ? null : target;
+      return { outcome: "landed", branch, destination: destination.name, head: rebased, unpushed };
+    }),
+  );
+}
+
+async function planMerge(context: Context, tree: Tree): Promise<Plan> {
+  requireIntact(tree);
+  const { row, work } = await assessTree(context, tree, { ignoreCaller: true });
+  const blockers = row.keeps.filter(({ reason }) => BLOCKERS.includes(reason));
+  if (blockers.length > 0 || !work) {
+    const { code, message, hint } = refusal(tree.name, blockers, "it was not merged");
+    throw new RimzError(blockers.every(({ reason }) => reason === "dirty") ? "DIRTY" : code, message, hint);
+  }
+
+  const judge = await openJudge(context.repo);
+  try {
+    const [target] = await judge.targets(work);
+    const counts = [target?.ref, target?.upstream].some((ref) => ref && shortRef(ref) === row.proof?.target);
+    if (row.proof && counts) return { row, proof: row.proof };
+
+    const destination = await findDestination(context.repo, row, target);
+    const proof = await judge.landingOn(work, destination);
+    if (proof) return { row, proof };
+    await requireClean(destination);
+    const landedUpTo = (await judge.landedPart(work, destination))?.commit;
+    const seeds = await (await openSeedFinder(context, tree, destination.commit)).inHistory(work.head, landedUpTo);
+    if (seeds.length > 0) throw holdsSeeds(tree, destination, seeds);
+    return { row, head: work.head, destination, landedUpTo };
+  } finally {
+    judge.close();
+  }
+}
+
+function holdsSeeds({ name, path }: Tree, destination: Destination, seeds: string[]): RimzError {
+  const rebase = shellLine(["git", "-C", path, "rebase", "-i", destination.name]);
+  return new RimzError(
+    "TREE_KEPT",
+    `the commits of worktree \`${name}\` hold seeded files (${someOf(seeds)}); it was not merged`,
+    `take them out with \`${rebase}\`; to start tracking them, commit them in the main checkout first`,
+  );
+}
+
+async function confirm({ reporter }: Context, { row, destination }: { row: Row; destination: Destination }) {
+  const what = `${row.name} (${plural(row.ahead, "commit")}) on ${destination.name}`;
+  if (reporter.confirm) return reporter.confirm(`Land ${what}, checked out at ${destination.checkout}?`);
+  const again = shellLine(["rimz", "worktree", "merge", row.name, "--yes"]);
+  throw new RimzError("NEEDS_CONFIRMATION", `landing ${what} needs confirmation`, `run \`${again}\``);
+}

@@ -1,0 +1,102 @@
+// A tree's work as a patch: its commits, its edits and its new files, without what the target did meanwhile.
+import { cpSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { RimzError } from "../../base/errors.ts";
+import { listCheckouts, mergeBase } from "../../git/queries.ts";
+import { fromBytes, rawEntryAt, type RawPath, toBytes } from "../../git/raw-paths.ts";
+import type { Repository } from "../../git/repository.ts";
+import type { Git } from "../../git/run.ts";
+import { conditionOf, type Tree } from "../tree/trees.ts";
+import { openJudge, type Work } from "./judge.ts";
+import { workOf } from "./work.ts";
+
+export interface TreeDiff {
+  base: { ref: string | null; commit: string };
+  /** The counts are null for a binary file. */
+  files: { path: string; added: number | null; deleted: number | null }[];
+  /** The patch, or the summary that `stat` asks for. */
+  output: Buffer;
+}
+
+const PLAIN = ["diff", "--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/"];
+
+/** To say more of an inner repository, git would run there, under config that a confined agent may have written. */
+const OUTSIDE_ONLY = ["--ignore-submodules=dirty", "--submodule=short"];
+
+interface DiffOptions {
+  stat?: boolean;
+  /** A commit to compare with, instead of the place where the tree forked from its target. */
+  since?: string;
+}
+
+export async function diffTree(repo: Repository, tree: Tree, { stat, since }: DiffOptions = {}): Promise<TreeDiff> {
+  const work = workOf(
+    tree,
+    (await listCheckouts(repo)).find(({ path }) => path === tree.path),
+  );
+  if (!work)
+    throw new RimzError("NOT_FOUND", `the HEAD of \`${tree.name}\` names no commit`, "make a commit there first");
+  const base = since ? { ref: null, commit: since } : await findBase(repo, work);
+
+  if (conditionOf(tree) === "missing") return { ...(await diffCommits(repo, base.commit, work.head, { stat })), base };
+
+  const scratch = mkdtempSync(join(tmpdir(), "rimz-index-"));
+  try {
+    const git = await announceNewFiles(tree, join(scratch, "index"));
+    return { base, ...(await runDiff(git, [base.commit], stat)) };
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+  }
+}
+
+export async function diffCommits(
+  repo: Repository,
+  base: string,
+  head: string,
+  { stat }: Pick<DiffOptions, "stat"> = {},
+): Promise<TreeDiff> {
+  return { base: { ref: null, commit: base }, ...(await runDiff(repo.git, [base, head], stat)) };
+}
+
+async function runDiff(git: Git, commits: string[], stat = false) {
+  const options = { config: { "core.quotePath": "false" } };
+  const diff = (...how: string[]) => git.bytes([...PLAIN, ...OUTSIDE_ONLY, ...how, ...commits, "--"], options);
+  const [counts, output] = await Promise.all([
+    diff("--numstat", "--no-renames", "-z"),
+    diff(stat ? "--stat" : "--patch"),
+  ]);
+  return { files: counts.toString().split("\0").slice(0, -1).map(parseCounts), output };
+}
+
+/** Where the tree last took in its target. Once the target has merged the tree, only the marker still knows. */
+async function findBase(repo: Repository, work: Work): Promise<TreeDiff["base"]> {
+  const judge = await openJudge(repo);
+  try {
+    const [{ target, proof, empty }, targets] = await Promise.all([judge.landing(work), judge.targets(work)]);
+    const tips = proof?.method === "ancestor" && !empty ? [] : targets.map(({ commit }) => commit);
+    const fork = await mergeBase(repo, work.head, work.baseCommit, ...tips);
+    return { ref: target, commit: fork ?? work.baseCommit };
+  } finally {
+    judge.close();
+  }
+}
+
+/** Untracked files are announced to a copy of the index, so that the tree's own is never touched. */
+async function announceNewFiles(tree: Tree, index: string): Promise<Git> {
+  const git = tree.git.with({ env: { GIT_INDEX_FILE: index }, config: { "core.splitIndex": "false" } });
+  cpSync(join(tree.adminDir, "index"), index, { preserveTimestamps: true });
+  // `git add` would look inside submodules. An inner repository is listed with a trailing slash, and left out.
+  const others = fromBytes(await git.bytes(["ls-files", "--others", "--exclude-standard", "-z"]));
+  const empty = await git.text(["hash-object", "-w", "--stdin"], { input: "" });
+  const modeOf = (path: RawPath) => (rawEntryAt(tree.path, path)?.isSymbolicLink() ? "120000" : "100644");
+  const entries = others.filter((path) => !path.endsWith("/")).map((path) => `${modeOf(path)} ${empty}\t${path}`);
+  await git.text(["update-index", "--add", "--replace", "-z", "--index-info"], { input: toBytes(entries) });
+  return git;
+}
+
+function parseCounts(line: string): TreeDiff["files"][number] {
+  const [added, deleted, ...path] = line.split("\t");
+  const count = (field?: string) => (field === "-" ? null : Number(field));
+  return { path: path.join("\t"), added: count(added), deleted: count(deleted) };
+}

@@ -1,0 +1,131 @@
+// Decides what a request for a tree comes to, and refuses what cannot be done. It makes nothing.
+import { randomUUID } from "node:crypto";
+import { RimzError } from "../../base/errors.ts";
+import { entryAt, namesIn } from "../../base/files.ts";
+import { shellLine } from "../../base/text.ts";
+import { readBranches } from "../../git/branches.ts";
+import { listCheckouts } from "../../git/queries.ts";
+import type { Context } from "../tree/context.ts";
+import { treePath } from "../tree/folder.ts";
+import type { Marker } from "../tree/marker.ts";
+import { checkName, dashed, generateName, nameForBranch } from "../tree/names.ts";
+import { conditionOf, readable, type Tree, treeNamed } from "../tree/trees.ts";
+import { clashingBranch, findStart, type Start, type StartRequest } from "./start.ts";
+
+export interface TreeRequest extends StartRequest {
+  /** Left out, it comes from `checkout` or is generated. */
+  name?: string | undefined;
+  /** How long to wait for another rimz that is working on this name. */
+  waitMs?: number;
+  /** Replaces `base`, `branch` and `checkout`. It is called only when a new tree is really needed. */
+  findStart?: (name: string) => Promise<Start>;
+}
+
+export interface Named {
+  name: string;
+  generated: boolean;
+}
+
+/** What stands under a name. */
+export type Occupant =
+  | { kind: "nothing"; path: string }
+  | { kind: "ready"; tree: Tree }
+  | { kind: "unfinished"; tree: Tree }
+  | { kind: "unmarked"; path: string; branch: string | null };
+
+export async function chooseName({ repo, config }: Context, { name, checkout }: TreeRequest): Promise<Named> {
+  const given = name ?? (checkout === undefined ? undefined : nameForBranch(checkout.replace(/^origin\//, "")));
+  if (given !== undefined) {
+    checkName(given);
+    return { name: given, generated: false };
+  }
+  const branches = await readBranches(repo);
+  for (let attempt = 1; ; attempt++) {
+    const name = generateName(attempt);
+    const taken =
+      clashingBranch(branches, name) ||
+      branches.has(`refs/remotes/origin/${name}`) ||
+      entryAt(treePath(repo, config, name)) ||
+      treeNamed(repo, name);
+    if (!taken) return { name, generated: true };
+  }
+}
+
+export async function findOccupant({ repo, config }: Context, name: string): Promise<Occupant> {
+  const listed = treeNamed(repo, name);
+  if (listed) {
+    const tree = readable(listed);
+    return { kind: tree.marker.phase === "ready" ? "ready" : "unfinished", tree };
+  }
+  const namesake = treeNamed(repo, dashed(name));
+  if (namesake) {
+    throw new RimzError(
+      "NAME_TAKEN",
+      `\`${name}\` would share its folder with the worktree \`${namesake.marker?.written_name ?? namesake.marker?.branch}\``,
+      `choose another name, or write \`${namesake.name}\` if you mean that one`,
+    );
+  }
+  const path = treePath(repo, config, name);
+  const checkout = (await listCheckouts(repo)).find((checkout) => checkout.path === path);
+  if (checkout && entryAt(path)) return { kind: "unmarked", path, branch: checkout.branch };
+  if (checkout)
+    throw new RimzError(
+      "NAME_TAKEN",
+      `git still lists a worktree at ${path}, which is gone`,
+      "clear it with `git worktree prune`, or choose another name",
+    );
+  const entry = entryAt(path);
+  if (!entry || (entry.isDirectory() && namesIn(path).length === 0)) return { kind: "nothing", path };
+  throw new RimzError(
+    "NAME_TAKEN",
+    `${path} already exists, and is not a worktree of this repository`,
+    "move it away, or choose another name",
+  );
+}
+
+export function nameTaken(occupant: Extract<Occupant, { kind: "ready" | "unmarked" }>): RimzError {
+  if (occupant.kind === "unmarked") {
+    const hint = `choose another name, or remove it with ${shellLine(["git", "worktree", "remove", occupant.path])}`;
+    return new RimzError("NAME_TAKEN", `${occupant.path} is a worktree that rimz did not make`, hint);
+  }
+  const { tree } = occupant;
+  const use =
+    conditionOf(tree) === "intact" ? `use it with \`rimz agents <spec> -w ${tree.name}\`, ` : "it is broken: ";
+  return new RimzError(
+    "NAME_TAKEN",
+    `worktree \`${tree.name}\` already exists at ${tree.path}`,
+    `${use}remove it with \`rimz worktree remove ${tree.name}\`, or choose another name`,
+  );
+}
+
+/** The marker and starting point of a tree that does not exist yet. */
+export async function draftTree(
+  context: Context,
+  { name, generated }: Named,
+  path: string,
+  request: TreeRequest,
+): Promise<{ marker: Marker; start: Start }> {
+  const start = await (request.findStart?.(name) ?? findStart(context, name, request));
+  const marker: Marker = {
+    name: dashed(name),
+    written_name: name,
+    id: randomUUID(),
+    branch: start.branch,
+    base_branch: start.base.ref && start.base.label,
+    base_full_ref: start.base.ref,
+    base_ref: start.base.commit,
+    from_pr: start.pullRequest?.number ?? null,
+    repo_root: context.repo.root,
+    worktree_path: path,
+    created_at: new Date().toISOString(),
+    phase: "building",
+    adopted_branch: start.adopted,
+    pr_head: start.pullRequest?.head,
+    untrusted: start.pullRequest !== undefined,
+    vouched: start.pullRequest?.vouched,
+    generated_name: generated,
+    pool: request.pool ?? false,
+    port: null,
+  };
+  return { marker, start };
+}

@@ -1,0 +1,38 @@
+// Each tree owns a block of ports, so that dev servers in sibling trees do not collide.
+import { join } from "node:path";
+import * as v from "valibot";
+import { RimzError } from "../../base/errors.ts";
+import { entryAt } from "../../base/files.ts";
+import { withLock } from "../../base/lock.ts";
+import { rimzHome } from "../../base/paths.ts";
+import { PORTS_PER_TREE } from "../../base/ports.ts";
+import { recordFormat } from "../../base/records.ts";
+
+/** Above the ports that services commonly take, and below those that Linux and macOS hand to outgoing connections. */
+const FIRST_PORT = 12_000;
+const LAST_PORT = 32_767;
+
+/** The admin folder of the tree that holds each block, by the block's first port. */
+export const portsFormat = recordFormat("port register", 1, v.object({ blocks: v.record(v.string(), v.string()) }));
+
+/** The first port of a block for this tree. A block is free again once its tree's admin folder is gone. */
+export function claimPorts(adminDir: string, preferred: number | null): Promise<number> {
+  const path = join(rimzHome(), "ports.json");
+  return withLock(`${path}.lock`, { what: "the port register" }, () => {
+    const held = Object.entries(portsFormat.read(path)?.blocks ?? {}).filter(
+      ([, holder]) => holder !== adminDir && entryAt(holder),
+    );
+    const blocks = Object.fromEntries(held);
+    let port = preferred !== null && !blocks[preferred] ? preferred : FIRST_PORT;
+    while (blocks[port]) port += PORTS_PER_TREE;
+    if (port + PORTS_PER_TREE - 1 > LAST_PORT) {
+      throw new RimzError(
+        "ERROR",
+        `all ${held.length} blocks of ports are held by trees`,
+        "remove some trees with `rimz gc --all`",
+      );
+    }
+    portsFormat.write(path, { blocks: { ...blocks, [port]: adminDir } });
+    return port;
+  });
+}
