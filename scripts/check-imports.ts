@@ -43,6 +43,11 @@ const GATEWAYS: { rule: string; pattern: RegExp; allowed: string[] }[] = [
     ],
   },
   {
+    rule: "listens for a signal itself; use base/interrupts.ts",
+    pattern: /\bprocess\.(on|once|prependListener)\((signal|"SIG(INT|TERM|HUP|QUIT))/,
+    allowed: ["base/interrupts.ts"],
+  },
+  {
     rule: "opens a repository without recovering it; call `openContext`",
     pattern: /\bopenRepository\b/,
     // The last two must change nothing at all.

@@ -1,6 +1,9 @@
+// The one place that listens for the signals that ask a process to stop.
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { RimzError } from "./errors.ts";
-import { INTERRUPTS } from "./processes.ts";
+
+/** The signals by which a person, a terminal or a supervisor asks a command to stop. */
+const INTERRUPTS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const;
 
 let holders = 0;
 let passingListeners = 0;
@@ -9,6 +12,24 @@ let held: NodeJS.Signals | undefined;
 function hold(signal: NodeJS.Signals): void {
   // A command that listens for the signal itself has its own plan for it.
   if (process.listenerCount(signal) === 1 + passingListeners) held ??= signal;
+}
+
+/** Calls `handler` for each interrupt, in place of ending the process. Returns the way to stop. */
+export function catchInterrupts(handler: (signal: NodeJS.Signals) => void): () => void {
+  for (const signal of INTERRUPTS) process.on(signal, handler);
+  return () => {
+    for (const signal of INTERRUPTS) process.off(signal, handler);
+  };
+}
+
+/** Aborts at the first interrupt. A second one ends the process. */
+export function abortOnInterrupt(): AbortSignal {
+  const controller = new AbortController();
+  const release = catchInterrupts(() => {
+    release();
+    controller.abort();
+  });
+  return controller.signal;
 }
 
 /** Calls `listener` for each interrupt, which then takes its usual course. Returns the way to stop listening. */

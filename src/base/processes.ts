@@ -3,9 +3,6 @@ import { setTimeout as delay } from "node:timers/promises";
 import { processTable } from "./process-table/index.ts";
 import { type ProcessInfo } from "./process-table/table.ts";
 
-/** The signals by which a person, a terminal or a supervisor asks a command to stop. */
-export const INTERRUPTS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const;
-
 /** Time for an interrupted program to tidy up, or an agent to save its conversation, before it is killed. */
 export const INTERRUPT_GRACE_MS = 5000;
 

@@ -3,11 +3,12 @@
 import { existsSync } from "node:fs";
 import { type Finished, type Foreground, runInForeground } from "../base/child/foreground.ts";
 import type { Program } from "../base/child/program.ts";
-import { endChildren, exitCodeOf, INTERRUPT_GRACE_MS, INTERRUPTS, replaceEnvironment } from "../base/processes.ts";
+import { catchInterrupts } from "../base/interrupts.ts";
+import { endChildren, exitCodeOf, INTERRUPT_GRACE_MS, replaceEnvironment } from "../base/processes.ts";
 import type { Reporter } from "../base/reporter.ts";
 import type { Plan } from "../sandbox/confine.ts";
 
-/** The agent's own time to stop, and some to publish its work. After that, the supervisor's understudy does it. */
+/** The agent's own time to stop, and some to publish its work. After that, the supervisor's watchdog does it. */
 const GIVE_UP_MS = INTERRUPT_GRACE_MS + 2000;
 
 export async function runConfinedOnPipes(
@@ -26,7 +27,7 @@ export async function runConfinedOnPipes(
     if (isSettingUp) void endChildren(process.pid, { firstSignal: signal });
     givingUp ??= setTimeout(() => process.exit(exitCodeOf(null, signal)), GIVE_UP_MS);
   };
-  for (const signal of INTERRUPTS) process.on(signal, interrupt);
+  const releaseInterrupts = catchInterrupts(interrupt);
 
   // A supervisor takes the program's folder and environment from its own.
   process.chdir(program.cwd);
@@ -40,7 +41,7 @@ export async function runConfinedOnPipes(
     });
     return { exitCode, output };
   } finally {
-    for (const signal of INTERRUPTS) process.off(signal, interrupt);
+    releaseInterrupts();
     clearTimeout(givingUp);
     replaceEnvironment(own.env);
     if (existsSync(own.cwd)) process.chdir(own.cwd);

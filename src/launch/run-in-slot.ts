@@ -1,7 +1,8 @@
 // `rimz run`: a slot of the pool for as long as one command takes.
 import { messageOf, RimzError } from "../base/errors.ts";
 import { findProgram } from "../base/files.ts";
-import { exitCodeOf, INTERRUPTS } from "../base/processes.ts";
+import { catchInterrupts } from "../base/interrupts.ts";
+import { exitCodeOf } from "../base/processes.ts";
 import { type IsolationChoice, recordIsolation } from "../sandbox/choice.ts";
 import { prepareIsolation } from "../sandbox/preflight.ts";
 import { enterSlot, type SlotRequest } from "../worktree/pool/get.ts";
@@ -34,7 +35,7 @@ export async function runInSlot(
   // Signals are held from here on, so that none can come between taking the slot and giving it back.
   let interrupted: NodeJS.Signals | undefined;
   const onSignal = (signal: NodeJS.Signals) => (interrupted = signal);
-  for (const signal of INTERRUPTS) process.on(signal, onSignal);
+  const releaseInterrupts = catchInterrupts(onSignal);
 
   const { tree, branch, release } = await enterSlot(context, {
     ...request,
@@ -58,7 +59,7 @@ export async function runInSlot(
     reporter.warn(`${tree.name} was not reset: ${messageOf(error)}`);
     return undefined;
   });
-  for (const signal of INTERRUPTS) process.off(signal, onSignal);
+  releaseInterrupts();
   if ("error" in outcome) throw outcome.error;
   return { exitCode: outcome.exitCode, reclaimed };
 }

@@ -1,20 +1,15 @@
-import { INTERRUPTS } from "../base/processes.ts";
+import { catchInterrupts } from "../base/interrupts.ts";
 
 /** No signal may end a supervisor before the work is collected. A terminal sends its own keys' signals to the program. */
 export class HeldSignals {
   first: NodeJS.Signals | undefined;
   forward: ((signal: NodeJS.Signals) => void) | undefined;
-  readonly #hold: (signal: NodeJS.Signals) => void;
+  readonly release: () => void;
 
   constructor(terminal: boolean) {
-    this.#hold = (signal) => {
+    this.release = catchInterrupts((signal) => {
       this.first ??= signal;
       if (!terminal || signal === "SIGHUP" || signal === "SIGTERM") this.forward?.(signal);
-    };
-    for (const signal of INTERRUPTS) process.on(signal, this.#hold);
-  }
-
-  release(): void {
-    for (const signal of INTERRUPTS) process.off(signal, this.#hold);
+    });
   }
 }

@@ -3,9 +3,10 @@ import { once, setMaxListeners } from "node:events";
 import type { Server } from "node:net";
 import { dirname, join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
+import { startWatchdog } from "../base/child/watchdog.ts";
 import { messageOf, RimzError, toRimzError } from "../base/errors.ts";
 import { entryAt } from "../base/files.ts";
-import { isInside, searchPathOutside } from "../base/paths.ts";
+import { isInside, ownProgram, searchPathOutside } from "../base/paths.ts";
 import { exitCodeOf } from "../base/processes.ts";
 import type { Reporter } from "../base/reporter.ts";
 import { NO_HOOKS_FLAGS } from "../git/hooks.ts";
@@ -33,8 +34,7 @@ import { syncRepositories } from "./repository/sync.ts";
 import { stageCredentials } from "./secrets/credentials.ts";
 import { choicePath, INSIDE, withIsolationLock } from "./site.ts";
 import { entryFolder, installHelpers, makeEntryFolder, makeStateFolder, stageFiles } from "./state.ts";
-import { runTool } from "./tool.ts";
-import { appointUnderstudy } from "./understudy.ts";
+import { environmentOutsidePane, runTool } from "./tool.ts";
 
 /** Shorter shows commits sooner; each look costs a few dozen `stat` calls. */
 const WATCH_INTERVAL_MS = 250;
@@ -67,7 +67,7 @@ async function accompany(plan: Plan, reporter: Reporter, run: Runner, signals: H
   const warn = (error: unknown) =>
     reporter.warn(`the work in ${site.name} may not be published yet: ${messageOf(error)}`);
 
-  const { entry, enclosure, readOnly, dismissUnderstudy } = await withIsolationLock(site.adminDir, () =>
+  const { entry, enclosure, readOnly, dismissWatchdog } = await withIsolationLock(site.adminDir, () =>
     enter(plan, warn),
   );
   const ended = new AbortController();
@@ -88,9 +88,9 @@ async function accompany(plan: Plan, reporter: Reporter, run: Runner, signals: H
     await watcher;
     await withIsolationLock(site.adminDir, async () => {
       for (const note of await settleEntries(site)) reporter.warn(note);
-      dismissUnderstudy();
+      void dismissWatchdog();
     }).catch((error: unknown) => {
-      // After a signal, it most likely hit one of these steps too, and the understudy repeats them.
+      // After a signal, it most likely hit one of these steps too, and the watchdog repeats them.
       if (!signals.first) warn(error);
     });
   }
@@ -114,9 +114,10 @@ async function enter(plan: Plan, warn: (error: unknown) => void) {
     await prepareFirstEntry(site);
     makeStateFolder(plan, engine);
     if (alone) installHelpers(site.adminDir);
-    return appointUnderstudy(site);
+    // Closing a pane signals every process in it, this one's own clean-up included.
+    return startWatchdog([...ownProgram("collect"), JSON.stringify(site)], environmentOutsidePane());
   };
-  const [survey, dismissUnderstudy] = await Promise.all([surveyTree(site), furnish()]);
+  const [survey, dismissWatchdog] = await Promise.all([surveyTree(site), furnish()]);
   writePrivateRules(site, survey);
   if (alone) writePrivateConfig(site, survey);
 
@@ -130,7 +131,7 @@ async function enter(plan: Plan, warn: (error: unknown) => void) {
       : await openContainer(isolation, plan, entry.id, mounts);
   await syncRepositories(site, { running: true, inside: gitInside(plan, enclosure) }).catch(warn);
   const readOnly = mounts.filter(({ access, target }) => access === "read" && isInside(site.path, target));
-  return { entry, enclosure, readOnly: readOnly.map(({ target }) => target), dismissUnderstudy };
+  return { entry, enclosure, readOnly: readOnly.map(({ target }) => target), dismissWatchdog };
 }
 
 function addressOf({ agent, terminal }: Plan): Entry["address"] {

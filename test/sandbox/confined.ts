@@ -110,11 +110,11 @@ class ConfinedTree {
 }
 
 /** Kills the shell that would collect the work of this world's one supervisor, as a power cut would. */
-export function killUnderstudy(world) {
-  const isUnderstudy = (pid) =>
+export function killWatchdog(world) {
+  const isWatchdog = (pid) =>
     processTable.one(pid)?.name === "sh" && readText(`/proc/${pid}/cmdline`)?.includes("/collect.");
-  const [understudy] = processTable.withVariable(`ROOT=${world.root}`).filter(isUnderstudy);
-  process.kill(understudy, "SIGKILL");
+  const [watchdog] = processTable.withVariable(`ROOT=${world.root}`).filter(isWatchdog);
+  process.kill(watchdog, "SIGKILL");
 }
 
 const obstacles = new Map();

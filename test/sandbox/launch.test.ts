@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { describe, expect, test as anywhere } from "../support/test.ts";
 import { CONFIG, install, panes, screen } from "./agent.ts";
-import { killUnderstudy, MODES, testIn } from "./confined.ts";
+import { killWatchdog, MODES, testIn } from "./confined.ts";
 import { interceptPodman } from "./engines.ts";
 
 describe.each(MODES)("a launch in %s", (mode) => {
@@ -159,7 +159,7 @@ describe.each(MODES)("a launch in %s", (mode) => {
       "--enter",
     );
     await expect.poll(() => screen(world, "@claude")).toMatch(/^42$/m);
-    killUnderstudy(world);
+    killWatchdog(world);
     for (const victim of [server, pid]) process.kill(victim, "SIGKILL");
 
     // A command that only reads moves no branch, and does not take the tree for empty.

@@ -3,7 +3,7 @@ import { collectWork } from "../../src/sandbox/collect.ts";
 import { tearDownIsolation } from "../../src/sandbox/teardown.ts";
 import { inspectConfinement } from "../../src/worktree/gate/confinement.ts";
 import { describe, expect } from "../support/test.ts";
-import { killUnderstudy, MODES, testIn } from "./confined.ts";
+import { killWatchdog, MODES, testIn } from "./confined.ts";
 
 const SUBJECTS = "git log --format=%s";
 const KEPT = "git for-each-ref --format='%(refname:lstrip=4) %(subject)' refs/rimz/confined";
@@ -27,7 +27,7 @@ describe.each(MODES)("commits made in %s", (mode) => {
     );
   });
 
-  test.for(["alone", "with its understudy"])("survive a supervisor that is killed %s", async (how, { world, tree }) => {
+  test.for(["alone", "with its watchdog"])("survive a supervisor that is killed %s", async (how, { world, tree }) => {
     const { ended } = await tree.start(`touch started; await 'test -e go'; rm started go; save late
       echo staged > staged; git add staged; touch done; sleep 600`);
     await expect.poll(() => world.exists(world.tree("t", "started"))).toBe(true);
@@ -35,7 +35,7 @@ describe.each(MODES)("commits made in %s", (mode) => {
     await tree.outside("touch go");
     await expect.poll(() => world.exists(world.tree("t", "done"))).toBe(true);
     expect(await tree.outside(SUBJECTS)).toBe("start");
-    if (how !== "alone") killUnderstudy(world);
+    if (how !== "alone") killWatchdog(world);
     ended.kill("SIGKILL");
     await expect.poll(() => ended.signalCode).toBe("SIGKILL");
 

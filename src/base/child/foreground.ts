@@ -5,7 +5,8 @@ import { once } from "node:events";
 import { text } from "node:stream/consumers";
 import { setTimeout as delay } from "node:timers/promises";
 import { messageOf, RimzError } from "../errors.ts";
-import { endProcessTree, exitCodeOf, INTERRUPT_GRACE_MS, INTERRUPTS, sendSignal } from "../processes.ts";
+import { catchInterrupts } from "../interrupts.ts";
+import { endProcessTree, exitCodeOf, INTERRUPT_GRACE_MS, sendSignal } from "../processes.ts";
 import type { Program } from "./program.ts";
 
 /** A daemon that escaped may hold the pipes open for ever. */
@@ -71,7 +72,7 @@ export async function runInForeground(
     // The keyboard's signals have reached it already, and an interactive program lives on after them.
     else if (!stdin.isTTY) sendSignal(pid, signal);
   };
-  for (const signal of INTERRUPTS) process.on(signal, forward);
+  const releaseInterrupts = catchInterrupts(forward);
   try {
     await once(child, "exit");
     if (daemons === "end") await endProcessTree(pid, { tag });
@@ -79,7 +80,7 @@ export async function runInForeground(
     for (const pipe of [child.stdout, child.stderr]) pipe?.push(null);
     return { exitCode: exitCodeOf(child.exitCode, child.signalCode), output: await output };
   } finally {
-    for (const signal of INTERRUPTS) process.off(signal, forward);
+    releaseInterrupts();
     for (const pipe of [child.stdout, child.stderr]) pipe?.destroy();
   }
 }

@@ -1,12 +1,11 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { LONGEST_TIMER, parseDuration } from "../../base/duration.ts";
+import { abortOnInterrupt } from "../../base/interrupts.ts";
 import { shortPath } from "../../base/paths.ts";
-import { INTERRUPTS } from "../../base/processes.ts";
 import { formatBytes, printable } from "../../base/text.ts";
 import { command } from "../command.ts";
 import { type Round, runRound } from "../gc/round.ts";
-import { type Result } from "../output.ts";
-import { printResult } from "../output.ts";
+import { printResult, type Result } from "../output.ts";
 import { section, sweepReport } from "../worktree/sweep-report.ts";
 
 export default command({
@@ -26,14 +25,13 @@ export default command({
     if (interval === undefined) return report(await runRound(options, reporter));
 
     // An interrupt lets the round under way finish.
-    const stopped = new AbortController();
-    for (const signal of INTERRUPTS) process.once(signal, () => stopped.abort());
-    for (let first = true; !stopped.signal.aborted; first = false) {
+    const stopped = abortOnInterrupt();
+    for (let first = true; !stopped.aborted; first = false) {
       const round = await runRound(options, reporter);
       reporter.settle();
       reporter.releaseHeldWarnings();
       if (first || format !== "text" || isNews(round)) await printResult(report(round), format);
-      await delay(interval, undefined, { signal: stopped.signal }).catch(() => {});
+      await delay(interval, undefined, { signal: stopped }).catch(() => {});
     }
     return {};
   },

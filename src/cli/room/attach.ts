@@ -2,7 +2,8 @@
 import { writeSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
 import { RimzError } from "../../base/errors.ts";
-import { exitCodeOf, INTERRUPTS } from "../../base/processes.ts";
+import { catchInterrupts } from "../../base/interrupts.ts";
+import { exitCodeOf } from "../../base/processes.ts";
 import { printable } from "../../base/text.ts";
 import type { RoomClient } from "../../room/client.ts";
 import type { Notifications, Params, Results, Size } from "../../room/protocol.ts";
@@ -89,7 +90,7 @@ async function lendTerminal(room: RoomClient, options: AttachOptions, size: Size
     return await new Promise<Ending>((resolve, reject) => {
       const hungUp = () => resolve({ reason: "hangup", notices: [] });
       listen(process, "exit", restoreTerminal);
-      for (const signal of INTERRUPTS) listen(process, signal, () => resolve({ reason: "signal", signal }));
+      undo.push(catchInterrupts((signal) => resolve({ reason: "signal", signal })));
       listen(process, "SIGTSTP", () => void suspend().catch(reject));
       listen(process, "SIGCONT", () => void wake().catch(reject));
       listen(stdout, "resize", sendSize);

@@ -1,6 +1,6 @@
 // The live view. It only reads records, so leaving it, or losing the terminal, changes nothing for the candidates.
 import { emitKeypressEvents, type Key } from "node:readline";
-import { INTERRUPTS } from "../../base/processes.ts";
+import { catchInterrupts } from "../../base/interrupts.ts";
 import { enclosingRoom, ensure } from "../../room/client.ts";
 import { paneOf } from "../../swarm/panes.ts";
 import { type Candidate, readSwarm, type Swarm, type Task } from "../../swarm/records.ts";
@@ -51,7 +51,7 @@ async function watch(context: Context, id: string, cursor: { row: number }) {
   emitKeypressEvents(stdin);
   stdin.setRawMode(true).on("keypress", onKey).resume();
   stdout.on("resize", redraw).write(ENTER);
-  for (const signal of INTERRUPTS) process.on(signal, leave);
+  const releaseInterrupts = catchInterrupts(leave);
   try {
     for await (state.swarm of followSwarm(context, id)) {
       if (state.wish) break;
@@ -59,7 +59,7 @@ async function watch(context: Context, id: string, cursor: { row: number }) {
     }
     return state;
   } finally {
-    for (const signal of INTERRUPTS) process.off(signal, leave);
+    releaseInterrupts();
     stdout.off("resize", redraw).write(LEAVE);
     stdin.off("keypress", onKey).setRawMode(false).pause();
   }

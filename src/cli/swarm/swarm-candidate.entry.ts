@@ -1,5 +1,5 @@
+import { catchInterrupts } from "../../base/interrupts.ts";
 // The program in a candidate's pane: swarm-candidate.js REPOSITORY TASK CANDIDATE
-import { INTERRUPTS } from "../../base/processes.ts";
 import { silent } from "../../base/reporter.ts";
 import { runCandidate } from "../../swarm/candidate/run.ts";
 import { openContext } from "../../worktree/open.ts";
@@ -12,12 +12,10 @@ const caught = new Set<string>();
 // A relative folder on PATH must never lead to a program that the candidate wrote.
 process.chdir(root);
 process.stdout.on("error", () => {});
-for (const signal of INTERRUPTS) {
-  process.on(signal, () => {
-    caught.add(signal);
-    stopping.abort();
-  });
-}
+catchInterrupts((signal) => {
+  caught.add(signal);
+  stopping.abort();
+});
 
 void openContext(root, silent, "change").then((context) =>
   runCandidate(context, task, name, {

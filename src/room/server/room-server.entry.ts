@@ -4,14 +4,16 @@ import { rmSync } from "node:fs";
 import { createServer, type Server } from "node:net";
 import { basename, dirname } from "node:path";
 import { setFlagsFromString } from "node:v8";
+import { startWatchdog } from "../../base/child/watchdog.ts";
 import { entryAt } from "../../base/files.ts";
+import { catchInterrupts } from "../../base/interrupts.ts";
 import { withLock } from "../../base/lock.ts";
+import { ownProgram } from "../../base/paths.ts";
 import { makePrivateFolders, roomPlace, type RoomPlace } from "../place.ts";
 import { log, logError, oneLine, openLog } from "./log.ts";
 import { METHODS } from "./methods.ts";
 import { Peer } from "./peer.ts";
 import { Room } from "./room.ts";
-import { postSweeper } from "./sweeper.ts";
 import { watchQuietly } from "./watch.ts";
 
 /** Set here because on Node's command line they would make V8 reject every code cache. */
@@ -39,9 +41,10 @@ withLock(place.lock, { what: "the room", waitMs: 15_000, overridesUnseen: true }
 
 async function serve(): Promise<void> {
   const room = new Room(place);
-  const dismissSweeper = postSweeper(room.tag);
+  // The panes of a killed server are hung up, but a process that ignores that would live on.
+  const dismissWatchdog = startWatchdog([...ownProgram("end-panes"), String(process.pid), room.tag]);
   const stopListening = listen(place, () => createServer((socket) => room.admit(new Peer(socket, room, METHODS))));
-  for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, () => void room.stop());
+  catchInterrupts(() => void room.stop());
   // Whoever started the server closes this once connected. Until then the room must not end for want of a client.
   void room.track(() => once(process.stdin.resume(), "end"));
   for (const flag of V8_FLAGS) setFlagsFromString(flag);
@@ -50,7 +53,7 @@ async function serve(): Promise<void> {
   await once(room.events, "stopping");
   stopListening();
   await room.stop();
-  await Promise.all([dismissSweeper(), ...[...room.peers].map((peer) => peer.hangUp())]);
+  await Promise.all([dismissWatchdog(), ...[...room.peers].map((peer) => peer.hangUp())]);
   log("stopped");
 }
 

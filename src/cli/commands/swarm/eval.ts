@@ -1,5 +1,5 @@
 import { RimzError } from "../../../base/errors.ts";
-import { INTERRUPTS } from "../../../base/processes.ts";
+import { abortOnInterrupt } from "../../../base/interrupts.ts";
 import { evaluateSwarm, regradeSwarm } from "../../../swarm/evaluate.ts";
 import { findSwarm } from "../../../swarm/find.ts";
 import { viewOf } from "../../../swarm/view.ts";
@@ -23,9 +23,8 @@ export default command({
     if (!again) return swarmResult(viewOf(context.repo, await evaluateSwarm(context, task.id)));
 
     // The tests have process groups of their own, which Ctrl-C does not reach.
-    const stopping = new AbortController();
-    for (const signal of INTERRUPTS) process.once(signal, () => stopping.abort());
-    const swarm = await regradeSwarm(context, task.id, testCommand, stopping.signal);
+    const stopping = abortOnInterrupt();
+    const swarm = await regradeSwarm(context, task.id, testCommand, stopping);
     return swarmResult(viewOf(context.repo, swarm));
   },
 });

@@ -1,4 +1,4 @@
-// Ends what the panes of a crashed server left running: `room-sweeper SERVER-PID TAG`.
+// Ends what the panes of a crashed server left running: `end-panes SERVER-PID TAG`.
 import { endProcessTree } from "../../base/processes.ts";
 import { ROOM_TAG } from "../environment.ts";
 
