@@ -3,7 +3,7 @@ import { stringify } from "smol-toml";
 import { type AST, parseTOML } from "toml-eslint-parser";
 import { isTable, type KeyPath } from "./shape.ts";
 
-interface Place {
+interface KeyLocation {
   path: KeyPath;
   node: AST.TOMLTable | AST.TOMLKeyValue;
   /** The path of the table whose body holds the node. */
@@ -55,8 +55,8 @@ export function inline(value: unknown): string {
     .join(", ")} }`;
 }
 
-function placesIn(text: string): Place[] {
-  const visit = (node: Place["node"], within: KeyPath): Place[] => {
+function placesIn(text: string): KeyLocation[] {
+  const visit = (node: KeyLocation["node"], within: KeyPath): KeyLocation[] => {
     if (node.type === "TOMLTable") {
       const path = node.resolvedKey;
       return [{ path, node, within: path }, ...node.body.flatMap((pair) => visit(pair, path))];

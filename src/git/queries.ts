@@ -1,7 +1,7 @@
 import type { Git } from "./run.ts";
 
 /** A repository or a tree. */
-type Place = { git: Git };
+type HasGit = { git: Git };
 
 export interface Checkout {
   path: string;
@@ -14,7 +14,7 @@ export interface Checkout {
 }
 
 /** Every checkout that git knows, marked or not. The first is the main one. */
-export async function listCheckouts({ git }: Place): Promise<Checkout[]> {
+export async function listCheckouts({ git }: HasGit): Promise<Checkout[]> {
   const fields = await git.fields(["worktree", "list", "--porcelain", "-z"]);
   const checkouts: Checkout[] = [];
   for (const field of fields) {
@@ -30,7 +30,7 @@ export async function listCheckouts({ git }: Place): Promise<Checkout[]> {
 }
 
 /** The commit that `revision` names, if it names one. */
-export async function commitOf({ git }: Place, revision: string): Promise<string | undefined> {
+export async function commitOf({ git }: HasGit, revision: string): Promise<string | undefined> {
   const { status, stdout } = await git.run([
     "rev-parse",
     "--quiet",
@@ -42,7 +42,7 @@ export async function commitOf({ git }: Place, revision: string): Promise<string
 }
 
 /** The commit of each ref at or below these full names. */
-export async function refsAt({ git }: Place, ...names: string[]): Promise<Map<string, string>> {
+export async function refsAt({ git }: HasGit, ...names: string[]): Promise<Map<string, string>> {
   const lines = await git.text(["for-each-ref", "--format=%(refname) %(objectname)", ...names]);
   return new Map(
     lines
@@ -53,26 +53,26 @@ export async function refsAt({ git }: Place, ...names: string[]): Promise<Map<st
 }
 
 /** The full name of the branch that is checked out; null on a detached HEAD. */
-export async function headRef({ git }: Place): Promise<string | null> {
+export async function headRef({ git }: HasGit): Promise<string | null> {
   return (await git.ask(["symbolic-ref", "--quiet", "HEAD"])) ?? null;
 }
 
-export async function currentBranch(place: Place): Promise<string | null> {
+export async function currentBranch(place: HasGit): Promise<string | null> {
   const ref = await headRef(place);
   return ref && shortRef(ref);
 }
 
 /** False too if either commit is unknown. */
-export async function isAncestor({ git }: Place, ancestor: string, commit: string): Promise<boolean> {
+export async function isAncestor({ git }: HasGit, ancestor: string, commit: string): Promise<boolean> {
   return ancestor === commit || (await git.run(["merge-base", "--is-ancestor", ancestor, commit])).status === 0;
 }
 
 /** The newest commit that `commit` shares with any of the others. */
-export function mergeBase({ git }: Place, commit: string, ...others: string[]): Promise<string | undefined> {
+export function mergeBase({ git }: HasGit, commit: string, ...others: string[]): Promise<string | undefined> {
   return git.ask(["merge-base", commit, ...others]);
 }
 
-export async function isWellFormedBranch({ git }: Place, name: string): Promise<boolean> {
+export async function isWellFormedBranch({ git }: HasGit, name: string): Promise<boolean> {
   return !/^-|^HEAD$|^@$|\0/.test(name) && (await git.run(["check-ref-format", branchRef(name)])).status === 0;
 }
 

@@ -5,8 +5,8 @@ import { CheckoutGit } from "../git/checkout.ts";
 import { shortRef } from "../git/queries.ts";
 import { toText } from "../git/raw-paths.ts";
 import type { Repository } from "../git/repository.ts";
-import type { Row } from "../worktree/gate/assess.ts";
 import { describeUncommitted } from "../worktree/gate/reasons.ts";
+import type { TreeReport } from "../worktree/gate/report.ts";
 import { uncommittedIn } from "../worktree/gate/status.ts";
 
 export interface Destination extends Branch {
@@ -16,7 +16,11 @@ export interface Destination extends Branch {
 }
 
 /** The local branch that a merge advances: the target itself, or the one that stands for a remote-tracking target. */
-export async function findDestination(repo: Repository, row: Row, target: Branch | undefined): Promise<Destination> {
+export async function findDestination(
+  repo: Repository,
+  row: TreeReport,
+  target: Branch | undefined,
+): Promise<Destination> {
   const branches = await readBranches(repo);
   const trunk = trunkOf(branches);
   if (row.branch === trunk?.name) {

@@ -5,8 +5,9 @@ import { plural, shellLine } from "../base/text.ts";
 import { shortRef } from "../git/queries.ts";
 import { openSeedFinder } from "../worktree/commit/seed-finder.ts";
 import { awaitMerges, land, withMergeLock } from "../worktree/fast-forward/journal.ts";
-import { assessTree, type Row } from "../worktree/gate/assess.ts";
+import { assessTree } from "../worktree/gate/assess.ts";
 import { type KeepReason, refusal, someOf } from "../worktree/gate/reasons.ts";
+import { type TreeReport } from "../worktree/gate/report.ts";
 import { openJudge, type Proof } from "../worktree/proof/judge.ts";
 import { withTreeLock } from "../worktree/remove/tree-lock.ts";
 import type { Context } from "../worktree/tree/context.ts";
@@ -21,8 +22,8 @@ export type MergeOutcome =
   | { outcome: "declined" };
 
 type Plan =
-  | { row: Row; proof: Proof }
-  | { row: Row; head: string; destination: Destination; landedUpTo: string | undefined };
+  | { row: TreeReport; proof: Proof }
+  | { row: TreeReport; head: string; destination: Destination; landedUpTo: string | undefined };
 
 const BLOCKERS: KeepReason[] = ["in-use", "operation", "dirty", "unknown", "incomplete"];
 
@@ -101,7 +102,7 @@ function holdsSeeds({ name, path }: Tree, destination: Destination, seeds: strin
   );
 }
 
-async function confirm({ reporter }: Context, { row, destination }: { row: Row; destination: Destination }) {
+async function confirm({ reporter }: Context, { row, destination }: { row: TreeReport; destination: Destination }) {
   const what = `${row.name} (${plural(row.ahead, "commit")}) on ${destination.name}`;
   if (reporter.confirm) return reporter.confirm(`Land ${what}, checked out at ${destination.checkout}?`);
   const again = shellLine(["rimz", "worktree", "merge", row.name, "--yes"]);

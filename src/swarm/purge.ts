@@ -2,7 +2,7 @@ import { rmSync } from "node:fs";
 import { entryAt } from "../base/files.ts";
 import { branchRef, listCheckouts, refsAt } from "../git/queries.ts";
 import { assessTrees } from "../worktree/gate/assess.ts";
-import { settleBranch } from "../worktree/gate/branch.ts";
+import { deleteJudgedBranch } from "../worktree/gate/branch.ts";
 import { inUse, type KeepReason, refusal } from "../worktree/gate/reasons.ts";
 import { type Removed, removeTree } from "../worktree/remove/remove.ts";
 import type { Context } from "../worktree/tree/context.ts";
@@ -81,7 +81,7 @@ async function deleteSpareBranches(context: Context, swarm: Swarm): Promise<void
     const tip = tips.get(branchRef(name));
     if (!tip) continue;
     const holders = await repo.git.text(["for-each-ref", "--count=2", "--format=%(refname)", "--contains", tip]);
-    if (holders !== branchRef(name)) await settleBranch(context, { name, tip, outcome: "deleted", reason: null });
+    if (holders !== branchRef(name)) await deleteJudgedBranch(context, { name, tip, outcome: "deleted", reason: null });
   }
 }
 

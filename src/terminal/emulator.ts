@@ -6,12 +6,12 @@ import { KeyboardModes } from "./keyboard-modes.ts";
 import { type DefaultColors, OscCommands, type OscEvent } from "./osc.ts";
 import { answerQueries } from "./queries.ts";
 import { History } from "./scrollback/history.ts";
-import { findText, joinRows, type Position, type Span, textBetween, trimmedText } from "./scrollback/text.ts";
+import { findText, joinRows, type TextPoint, type Span, textBetween, trimmedText } from "./scrollback/text.ts";
 import { SynchronizedOutput } from "./synchronized.ts";
 import { Screen } from "./xterm/screen.ts";
 
 export type { PaneModes } from "./input/events.ts";
-export type { Position, Span } from "./scrollback/text.ts";
+export type { TextPoint, Span } from "./scrollback/text.ts";
 export type { ProgramStatus } from "./status.ts";
 
 /** `redraw` says that a synchronized update has ended or timed out. */
@@ -129,7 +129,7 @@ export class Emulator {
   }
 
   /** The text between two cells, both included, with wrapped rows joined. */
-  text(from: Position, to: Position): string {
+  text(from: TextPoint, to: TextPoint): string {
     return textBetween((number) => this.#row(number), from, to);
   }
 
@@ -137,7 +137,7 @@ export class Emulator {
     return joinRows(this.#allRows(scrollback)).trimEnd();
   }
 
-  find(query: string, from: Position, direction: "up" | "down"): Span | undefined {
+  find(query: string, from: TextPoint, direction: "up" | "down"): Span | undefined {
     const first = { line: this.firstLine, x: -1 };
     const last = { line: this.screenLine + this.rows - 1, x: this.cols };
     const start = from.line < first.line ? first : from.line > last.line ? last : from;

@@ -48,11 +48,11 @@ export async function recoverToChange(context: Context): Promise<void> {
     );
   }
   for (const name of namesIn(statePath(repo, "creating")).flatMap((file) => /^(.*)\.json$/.exec(file)?.[1] ?? [])) {
-    const { settleIntent } = await import("./register/register.ts");
+    const { undoBareRegistration } = await import("./register/register.ts");
     await attempt(
       context,
       `creation of ${name}`,
-      withTreeLock(context, name, () => settleIntent(context, name), 0),
+      withTreeLock(context, name, () => undoBareRegistration(context, name), 0),
     );
   }
   for (const tree of adminDirsOf(repo)

@@ -1,7 +1,7 @@
 import { hasCode, toRimzError } from "../base/errors.ts";
 import { type AssessOptions, assessTrees } from "./gate/assess.ts";
 import { leased, unknown } from "./gate/reasons.ts";
-import { type Row, withKeeps } from "./gate/row.ts";
+import { type TreeReport, withKeeps } from "./gate/report.ts";
 import { returnSlot } from "./pool/return.ts";
 import { listSlots, slotKeeps } from "./pool/slots.ts";
 import { spendReserveIfFull } from "./register/disk-reserve.ts";
@@ -13,19 +13,19 @@ import { expireSaved } from "./undo/expiry.ts";
 import { FileListing } from "./undo/file-listing.ts";
 import { bytesFreed } from "./undo/save-verified.ts";
 
-/** A removed tree's row. A dry run has only the row. */
-export type SweptRow = Row &
+/** A removed tree. A dry run has only the gate's report. */
+export type SweptTree = TreeReport &
   Partial<Pick<Removed, "saved" | "unsaved" | "restorable" | "teardown" | "bytes">> & {
     branchFate?: Removed["branch"];
   };
 
 export interface Sweep {
   dryRun: boolean;
-  removed: SweptRow[];
+  removed: SweptTree[];
   /** `spared` marks an empty tree that the gate would have let go. */
-  kept: (Row & { spared?: true })[];
+  kept: (TreeReport & { spared?: true })[];
   /** Slots of the pool whose lease had expired. */
-  freed: Row[];
+  freed: TreeReport[];
   /** The ids of the restore records that had outlived `restore-days`. */
   expired: string[];
   bytes: number;
@@ -57,7 +57,7 @@ export function prunePool(context: Context, { dryRun = false } = {}): Promise<Sw
   return removeAmong(context, listSlots(context.repo), { dryRun });
 }
 
-export function sweptRow({ row, saved, unsaved, restorable, branch, teardown, bytes }: Removed): SweptRow {
+export function sweptTree({ row, saved, unsaved, restorable, branch, teardown, bytes }: Removed): SweptTree {
   return { ...row, saved, unsaved, restorable, branchFate: branch, teardown, bytes };
 }
 
@@ -87,18 +87,18 @@ async function removeAmong(
     } else {
       const removal = await attempt(context, row, () => removeTree(context, tree, options));
       if (removal?.outcome === "kept") sweep.kept.push(removal.row);
-      if (removal?.outcome === "removed") sweep.removed.push(sweptRow(removal));
+      if (removal?.outcome === "removed") sweep.removed.push(sweptTree(removal));
     }
   }
   return { ...sweep, bytes: sweep.removed.reduce((sum, { bytes = 0 }) => sum + bytes, 0) };
 }
 
-async function freeAbandoned(context: Context, slots: ListedTree[], dryRun: boolean): Promise<Row[]> {
+async function freeAbandoned(context: Context, slots: ListedTree[], dryRun: boolean): Promise<TreeReport[]> {
   const abandoned = slots.filter((slot) => {
     const { lease } = leased(slot);
     return lease && hasExpired(lease);
   });
-  const freed: Row[] = [];
+  const freed: TreeReport[] = [];
   for (const assessment of await assessTrees(context, abandoned)) {
     const { tree, row } = assessment;
     if (!tree.marker || slotKeeps(assessment).length > 0) continue;
@@ -109,7 +109,7 @@ async function freeAbandoned(context: Context, slots: ListedTree[], dryRun: bool
 }
 
 /** Undefined if someone else has removed or taken the tree meanwhile. */
-async function attempt<T>(context: Context, row: Row, work: () => Promise<T>): Promise<T | Kept | undefined> {
+async function attempt<T>(context: Context, row: TreeReport, work: () => Promise<T>): Promise<T | Kept | undefined> {
   try {
     return await work();
   } catch (error) {

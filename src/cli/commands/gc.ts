@@ -6,6 +6,7 @@ import { formatBytes, printable } from "../../base/text.ts";
 import { command } from "../command.ts";
 import { type Round, runRound } from "../gc/round.ts";
 import { printResult, type Result } from "../output.ts";
+import { withRows } from "../worktree/row.ts";
 import { section, sweepReport } from "../worktree/sweep-report.ts";
 
 export default command({
@@ -57,7 +58,11 @@ function report(round: Round): Result {
     ),
     `gc — ${dryRun ? "would reclaim" : "reclaimed"} ${formatBytes(bytes)}`,
   ];
-  const removed = repositories.flatMap((sweep) => sweep.removed);
-  const kept = repositories.flatMap((sweep) => sweep.kept);
-  return { data: { ...round, removed, kept }, text: sections.join("\n\n"), exitCode: failed.length > 0 ? 1 : 0 };
+  const sweeps = repositories.map(withRows);
+  const [removed, kept] = [sweeps.flatMap((sweep) => sweep.removed), sweeps.flatMap((sweep) => sweep.kept)];
+  return {
+    data: { ...round, repositories: sweeps, removed, kept },
+    text: sections.join("\n\n"),
+    exitCode: failed.length > 0 ? 1 : 0,
+  };
 }

@@ -1,11 +1,11 @@
 import { isCancel, multiselect } from "@clack/prompts";
 import { printable } from "../../base/text.ts";
-import type { Row } from "../../worktree/gate/assess.ts";
 import { KEEP_REASONS } from "../../worktree/gate/reasons.ts";
+import type { TreeReport } from "../../worktree/gate/report.ts";
 import { paintStderr } from "../output.ts";
 
 /** The names that the user ticks; none if they back out. */
-export async function pickTrees(rows: Row[]): Promise<string[]> {
+export async function pickTrees(rows: TreeReport[]): Promise<string[]> {
   const width = Math.max(...rows.map(({ name }) => name.length));
   const picked = await multiselect({
     message: "Remove which worktrees? Space ticks one, Enter removes.",
@@ -17,7 +17,7 @@ export async function pickTrees(rows: Row[]): Promise<string[]> {
 }
 
 /** Answers "will I lose work?" */
-function badge({ keepReasons, empty, target }: Row): string {
+function badge({ keepReasons, empty, target }: TreeReport): string {
   if (keepReasons.length > 0)
     return paintStderr.yellow(`⚠ ${keepReasons.map((reason) => KEEP_REASONS[reason]).join(" · ")}`);
   return paintStderr.green(empty ? "✓ safe: empty" : `✓ safe: landed on ${printable(target ?? "")}`);

@@ -2,19 +2,19 @@
 import { shortPath } from "../../base/paths.ts";
 import { plural, printable, shellLine } from "../../base/text.ts";
 import type { Preview } from "../../worktree/create/preview.ts";
-import type { Row } from "../../worktree/gate/assess.ts";
+import type { TreeReport } from "../../worktree/gate/report.ts";
 import type { Reclaimed } from "../../worktree/reclaim.ts";
-import type { SweptRow } from "../../worktree/sweep.ts";
+import type { SweptTree } from "../../worktree/sweep.ts";
 import { paint, receipt } from "../output.ts";
 
 const FILES_SHOWN = 8;
 
-export function stateOf(row: Row): string {
+export function stateOf(row: TreeReport): string {
   const notes = row.keepReasons.filter((reason) => !["in-use", "unlanded", "unknown"].includes(reason));
   return [row.state, ...(row.condition === "intact" ? [] : [row.condition]), ...notes].join(" · ");
 }
 
-export function stateColour({ state, removable }: Row): (text: string) => string {
+export function stateColour({ state, removable }: TreeReport): (text: string) => string {
   if (removable) return paint.green;
   return state === "unknown" ? paint.red : paint.yellow;
 }
@@ -28,7 +28,7 @@ export function fileList(paths: string[]): string {
   return paths.slice(0, FILES_SHOWN).join(", ") + more;
 }
 
-type Aftermath = Pick<SweptRow, "name" | "branchFate" | "saved" | "unsaved" | "teardown" | "restorable">;
+type Aftermath = Pick<SweptTree, "name" | "branchFate" | "saved" | "unsaved" | "teardown" | "restorable">;
 
 /** What the user should know beyond the fact that the tree is gone or reset. */
 export function aftermath(

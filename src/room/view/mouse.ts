@@ -1,6 +1,6 @@
 // Clicks focus, borders drag, the wheel scrolls and a drag selects, unless the program under them wants the mouse.
 import { contains } from "../../layout/tile.ts";
-import type { Position } from "../../terminal/emulator.ts";
+import type { TextPoint } from "../../terminal/emulator.ts";
 import type { MouseEvent } from "../../terminal/input/events.ts";
 import type { Pane } from "../server/pane.ts";
 import type { Tab } from "../server/tab.ts";
@@ -15,7 +15,7 @@ const EDGE_SCROLL_MS = 40;
 /** What the button that is down is doing. It goes on doing that wherever the pointer strays. */
 type Drag = { pane: Pane } & (
   | { kind: "program" }
-  | { kind: "select"; anchor: Position }
+  | { kind: "select"; anchor: TextPoint }
   | { kind: "border"; side: "right" | "up" }
 );
 
@@ -80,7 +80,7 @@ export class Mouse {
     if (event.action === "drag" && tab.moveBorder(pane, drag.side, distance) === "moved") this.#viewer.room.arrange();
   }
 
-  #select(pane: Pane, anchor: Position, event: MouseEvent): void {
+  #select(pane: Pane, anchor: TextPoint, event: MouseEvent): void {
     const viewer = this.#viewer;
     const scroll = viewer.scrolls.get(pane);
     clearTimeout(this.#edgeScroll);

@@ -1,5 +1,5 @@
 // The keys of the scrollback, which are those of less and vi.
-import type { Position } from "../../terminal/emulator.ts";
+import type { TextPoint } from "../../terminal/emulator.ts";
 import type { KeyEvent } from "../../terminal/input/events.ts";
 import { editLine, isCancel } from "./line-editing.ts";
 import type { Scroll, Search } from "./scroll.ts";
@@ -101,7 +101,7 @@ function moveToLineEnd(scroll: Scroll): void {
 /** A word is whatever stands between spaces. */
 function moveByWord(scroll: Scroll, direction: 1 | -1, edge: "start" | "end"): void {
   const { emulator } = scroll.pane;
-  const isAhead = ({ line, x }: Position) => line !== scroll.cursor.line || (x - scroll.cursor.x) * direction > 0;
+  const isAhead = ({ line, x }: TextPoint) => line !== scroll.cursor.line || (x - scroll.cursor.x) * direction > 0;
   for (
     let line = scroll.cursor.line;
     line >= emulator.firstLine && line < emulator.screenLine + emulator.rows;

@@ -1,6 +1,6 @@
 // One client's view back into one pane: how far it has scrolled, and what it has found or selected there.
 import type { Rect } from "../../layout/tile.ts";
-import type { Emulator, Position, Span } from "../../terminal/emulator.ts";
+import type { Emulator, TextPoint, Span } from "../../terminal/emulator.ts";
 import type { Pane } from "../server/pane.ts";
 import type { Viewer } from "./viewer.ts";
 
@@ -19,8 +19,8 @@ export class Scroll {
   readonly pane: Pane;
   /** Entered by key, it takes the keyboard. Entered by mouse, it ends as soon as the user types. */
   takesKeys = false;
-  cursor: Position;
-  selection: { anchor: Position; unit: "character" | "word" | "line" } | undefined;
+  cursor: TextPoint;
+  selection: { anchor: TextPoint; unit: "character" | "word" | "line" } | undefined;
   /** The search that is being typed. */
   prompt: Search | undefined;
   lastSearch: Search | undefined;
@@ -68,7 +68,7 @@ export class Scroll {
   }
 
   /** Moves the cursor, and the view just enough to show it. */
-  moveTo(point: Position): void {
+  moveTo(point: TextPoint): void {
     this.cursor = this.#clamp(point);
     this.#top = Math.max(this.cursor.line - this.#emulator.rows + 1, Math.min(this.top, this.cursor.line));
   }
@@ -128,14 +128,14 @@ export class Scroll {
   }
 
   /** Quotes and brackets end a word here, but slashes and dots do not: most double clicks are on a path or a URL. */
-  #edgeOfWord({ line, x }: Position, step: number): Position {
+  #edgeOfWord({ line, x }: TextPoint, step: number): TextPoint {
     const cells = this.#emulator.cells(line);
     const isInWord = (at: number) => !/[\s"'`()[\]{}<>│]/.test(cells[at] ?? " ");
     while (isInWord(x) && isInWord(x + step)) x += step;
     return { line, x };
   }
 
-  #clamp({ line, x }: Position): Position {
+  #clamp({ line, x }: TextPoint): TextPoint {
     const { firstLine, screenLine, rows, cols } = this.#emulator;
     return { line: Math.max(firstLine, Math.min(line, screenLine + rows - 1)), x: Math.max(0, Math.min(x, cols - 1)) };
   }

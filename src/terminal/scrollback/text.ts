@@ -1,15 +1,15 @@
 import { createRow, type Row, rowText, textAt, textLength, widthAt } from "../grid/cells.ts";
 
 /** A cell, by the number of its row in a pane's history and screen. */
-export interface Position {
+export interface TextPoint {
   line: number;
   x: number;
 }
 
 /** Both ends are included. */
 export interface Span {
-  start: Position;
-  end: Position;
+  start: TextPoint;
+  end: TextPoint;
 }
 
 type RowSource = (line: number) => Row | undefined;
@@ -30,7 +30,7 @@ export function joinRows(rows: Iterable<Row>, from = 0, to?: { row: number; x: n
   return lines.map((parts) => trimSpaces(parts.join(""))).join("\n");
 }
 
-export function textBetween(rowAt: RowSource, a: Position, b: Position): string {
+export function textBetween(rowAt: RowSource, a: TextPoint, b: TextPoint): string {
   const [start, end] = compare(a, b) <= 0 ? [a, b] : [b, a];
   const blank = createRow(0);
   const rows = Array.from({ length: end.line - start.line + 1 }, (_, index) => rowAt(start.line + index) ?? blank);
@@ -38,7 +38,7 @@ export function textBetween(rowAt: RowSource, a: Position, b: Position): string 
 }
 
 /** The nearest match that starts strictly before or after `from`. A query with no capital matches either case. */
-export function findText(rowAt: RowSource, query: string, from: Position, direction: "up" | "down"): Span | undefined {
+export function findText(rowAt: RowSource, query: string, from: TextPoint, direction: "up" | "down"): Span | undefined {
   if (query === "") return undefined;
   const literal = query.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
   const pattern = new RegExp(literal, query === query.toLowerCase() ? "giu" : "gu");
@@ -79,7 +79,7 @@ function cellOfEachUnit(row: Row, line: number): Span[] {
   });
 }
 
-function compare(a: Position, b: Position): number {
+function compare(a: TextPoint, b: TextPoint): number {
   return a.line - b.line || a.x - b.x;
 }
 

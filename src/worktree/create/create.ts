@@ -12,7 +12,7 @@ import {
   type TreeRequest,
 } from "../register/plan.ts";
 import { installPushGuard } from "../register/push-guard.ts";
-import { registerTree, settleIntent } from "../register/register.ts";
+import { registerTree, undoBareRegistration } from "../register/register.ts";
 import { withTreeLock } from "../remove/tree-lock.ts";
 import { applySeeds } from "../seed/apply.ts";
 import { planSeeds, type SeedPlan } from "../seed/plan.ts";
@@ -64,7 +64,7 @@ export async function withTree<T>(
 }
 
 async function findOrCreate(context: Context, named: Named, request: TreeRequest): Promise<Creation | Existing> {
-  await settleIntent(context, dashed(named.name));
+  await undoBareRegistration(context, dashed(named.name));
   const occupant = await findOccupant(context, named.name);
   if (occupant.kind === "ready" || occupant.kind === "unmarked") return occupant;
   if (occupant.kind === "nothing") return build(context, named, occupant.path, request);

@@ -15,13 +15,11 @@ import { inspectConfinement } from "./confinement.ts";
 import { examineContents } from "./contents.ts";
 import type { Inventory } from "./inventory.ts";
 import * as reasons from "./reasons.ts";
-import { type Row, rowOf, withKeeps } from "./row.ts";
-
-export type { Row };
+import { type TreeReport, reportOn, withKeeps } from "./report.ts";
 
 export interface Assessment<T extends ListedTree = ListedTree> {
   tree: T;
-  row: Row;
+  row: TreeReport;
   /** What the landing proof was asked about. Absent without a marker or a commit. */
   work: Work | undefined;
   /** Those of `row.keeps` that are only about commits, which a kept branch would still hold. */
@@ -94,7 +92,7 @@ export async function assessTrees<T extends ListedTree>(
     const { lease, keeps: leaseKeeps } = reasons.leased(tree);
     const landingKeeps = tree.marker ? reasons.notLanded(tree, landing) : [];
     const deps = dependencyState(context.config, tree);
-    const row = withKeeps(rowOf(tree, checkout, landing, { condition, holders, lease, isolation, deps }), [
+    const row = withKeeps(reportOn(tree, checkout, landing, { condition, holders, lease, isolation, deps }), [
       ...reasons.inUse(holders, running),
       ...leaseKeeps,
       ...reasons.locked(tree, checkout?.locked),

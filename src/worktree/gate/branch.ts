@@ -49,7 +49,7 @@ export async function decideBranch(
 }
 
 /** Deletes the branch if it is still where it was judged, and returns its real fate. */
-export async function settleBranch({ repo }: Context, fate: BranchFate | null): Promise<BranchFate | null> {
+export async function deleteJudgedBranch({ repo }: Context, fate: BranchFate | null): Promise<BranchFate | null> {
   if (!fate || fate.outcome === "kept") return fate;
   const reason = await withRepositoryLock(repo, () => deleteBranch(repo, fate.name, fate.tip));
   return reason === undefined ? fate : { ...fate, outcome: "kept", reason };

@@ -3,9 +3,10 @@ import { openJudge } from "../proof/judge.ts";
 import { workOf } from "../proof/work.ts";
 import type { Context } from "../tree/context.ts";
 import { type ListedTree, listTrees } from "../tree/trees.ts";
-import { assessTree, type Row } from "./assess.ts";
+import { assessTree } from "./assess.ts";
+import { type TreeReport } from "./report.ts";
 
-export interface Explanation extends Row {
+export interface Explanation extends TreeReport {
   missing: { path: string }[];
   /** The subject and date of the commit that the proof names, if this clone has it. */
   witness: { subject: string; date: string } | null;

@@ -1,7 +1,7 @@
 import { ancestorsOf, rawEntriesIn, rawEntryAt, type RawPath, toText } from "../../git/raw-paths.ts";
 // Everything in a tree that git could not bring back from its commits.
 import type { FolderTest } from "../tree/regenerable.ts";
-import { readStatus, type Site, type Status } from "./status.ts";
+import { readStatus, type InspectedCheckout, type Status } from "./status.ts";
 
 export interface Inventory extends Status {
   /** Ignored entries that are worth saving: files, links and empty folders. */
@@ -15,22 +15,26 @@ export interface Inventory extends Status {
 /** Deep enough for `node_modules/@scope/name` and `.venv/src/name`. A removal looks all the way down. */
 const GLANCE_DEPTH = 2;
 
-export async function takeInventory(site: Site, isRegenerable: FolderTest): Promise<Inventory> {
-  const status = await readStatus(site);
-  const isRepository = (folder: RawPath) => rawEntryAt(site.path, `${folder}/.git`) !== undefined;
+export async function takeInventory(checkout: InspectedCheckout, isRegenerable: FolderTest): Promise<Inventory> {
+  const status = await readStatus(checkout);
+  const isRepository = (folder: RawPath) => rawEntryAt(checkout.path, `${folder}/.git`) !== undefined;
   const precious: RawPath[] = [];
   const regenerable = new Set<RawPath>();
   // Git never mentions a `.git` inside a tracked folder, or the files in a submodule that was not checked out.
   const wholeFolders = status.untracked.filter((path) => path.endsWith("/")).map((path) => path.slice(0, -1));
   const repositories = [...status.submodules, ...status.trackedFolders, ...wholeFolders].filter(isRepository);
   for (const path of status.submodules) {
-    if (!isRepository(path) && rawEntryAt(site.path, path)?.isDirectory() && rawEntriesIn(site.path, path).length > 0)
+    if (
+      !isRepository(path) &&
+      rawEntryAt(checkout.path, path)?.isDirectory() &&
+      rawEntriesIn(checkout.path, path).length > 0
+    )
       status.untracked.push(`${path}/`);
   }
 
   // A source folder may be called `target`, so a name counts only where nothing is tracked.
   const regenerates = (folder: RawPath) =>
-    !status.trackedFolders.has(folder) && isRegenerable(site.path, toText(folder));
+    !status.trackedFolders.has(folder) && isRegenerable(checkout.path, toText(folder));
   const holdsOnlyIgnored = (folder: RawPath) => !status.untracked.some((path) => path.startsWith(`${folder}/`));
 
   for (const entry of status.ignored) {
@@ -50,7 +54,7 @@ export async function takeInventory(site: Site, isRegenerable: FolderTest): Prom
       return glance(path, GLANCE_DEPTH);
     }
     if (isRepository(path)) return void repositories.push(path);
-    const entries = rawEntriesIn(site.path, path);
+    const entries = rawEntriesIn(checkout.path, path);
     if (entries.length === 0) precious.push(path);
     for (const entry of entries) visit(`${path}/${entry.name}`, entry.isDirectory());
   }
@@ -58,7 +62,7 @@ export async function takeInventory(site: Site, isRegenerable: FolderTest): Prom
   function glance(folder: RawPath, depth: number): void {
     if (isRepository(folder)) return void repositories.push(folder);
     if (depth === 0) return;
-    for (const entry of rawEntriesIn(site.path, folder)) {
+    for (const entry of rawEntriesIn(checkout.path, folder)) {
       const leadsFurther = entry.name.startsWith("@") || entry.name === "src";
       if (entry.isDirectory()) glance(`${folder}/${entry.name}`, leadsFurther ? depth - 1 : 0);
     }

@@ -6,7 +6,7 @@ import { CheckoutGit } from "../../git/checkout.ts";
 import { fromBytes, rawEntriesIn, rawEntryAt, type RawPath, toBytes } from "../../git/raw-paths.ts";
 import { hiddenForOtherTrees } from "../tree/excludes.ts";
 
-export interface Site {
+export interface InspectedCheckout {
   path: string;
   git: CheckoutGit;
   /** Nobody is in the checkout, so git may refresh its index. */
@@ -44,10 +44,10 @@ const STATUS = [
   "--ignore-submodules=dirty",
 ];
 
-export async function readStatus(site: Site): Promise<Status> {
+export async function readStatus(checkout: InspectedCheckout): Promise<Status> {
   const [lines, index] = await Promise.all([
-    site.git.bytes(STATUS, { env: { GIT_OPTIONAL_LOCKS: site.idle ? "1" : "0" }, config: NOTHING_HIDDEN }),
-    readIndex(site),
+    checkout.git.bytes(STATUS, { env: { GIT_OPTIONAL_LOCKS: checkout.idle ? "1" : "0" }, config: NOTHING_HIDDEN }),
+    readIndex(checkout),
   ]);
   const status: Status = {
     staged: [],
@@ -68,21 +68,23 @@ export async function readStatus(site: Site): Promise<Status> {
       if (code[0] !== " ") status.staged.push(path);
       // In a conflict the letters speak of the two sides, not of the file.
       const unmerged = /U|AA|DD/.test(code);
-      if (code[1] !== " ") noteEdit(path, unmerged ? !rawEntryAt(site.path, path) : code[1] === "D");
+      if (code[1] !== " ") noteEdit(path, unmerged ? !rawEntryAt(checkout.path, path) : code[1] === "D");
     }
   }
-  for (const path of await hiddenEdits(site, index.flagged)) noteEdit(path, !rawEntryAt(site.path, path));
+  for (const path of await hiddenEdits(checkout, index.flagged)) noteEdit(path, !rawEntryAt(checkout.path, path));
 
-  const hidden = new Set(await hiddenForOtherTrees(site.git, status.ignored));
-  const holdsFiles = (path: RawPath) => !path.endsWith("/") || rawEntriesIn(site.path, path).length > 0;
+  const hidden = new Set(await hiddenForOtherTrees(checkout.git, status.ignored));
+  const holdsFiles = (path: RawPath) => !path.endsWith("/") || rawEntriesIn(checkout.path, path).length > 0;
   status.untracked.push(...[...hidden].filter(holdsFiles));
   status.ignored = status.ignored.filter((path) => !hidden.has(path) || !holdsFiles(path));
   return status;
 }
 
 /** For a tree whose folder is gone, only the index is left to differ. */
-export async function readStagedOnly(site: Site): Promise<Status> {
-  const changes = await site.git.withoutFiles().bytes(["diff-index", "--cached", "--name-only", "-z", "HEAD", "--"]);
+export async function readStagedOnly(checkout: InspectedCheckout): Promise<Status> {
+  const changes = await checkout.git
+    .withoutFiles()
+    .bytes(["diff-index", "--cached", "--name-only", "-z", "HEAD", "--"]);
   return {
     staged: fromBytes(changes),
     edited: [],
@@ -94,23 +96,23 @@ export async function readStagedOnly(site: Site): Promise<Status> {
   };
 }
 
-export async function uncommittedIn(site: Site): Promise<RawPath[]> {
-  return uncommittedPaths(await readStatus(site));
+export async function uncommittedIn(checkout: InspectedCheckout): Promise<RawPath[]> {
+  return uncommittedPaths(await readStatus(checkout));
 }
 
 export function uncommittedPaths({ staged, edited, deleted, untracked }: Status): RawPath[] {
   return [...new Set([...staged, ...edited, ...deleted, ...untracked])];
 }
 
-async function readIndex(site: Site) {
+async function readIndex(checkout: InspectedCheckout) {
   const index = { flagged: [] as string[], submodules: [] as RawPath[], folders: new Set<RawPath>() };
   // Each entry reads "TAG MODE ID STAGE\tPATH". The tag is lower case for assume-unchanged, and S for skip-worktree.
   let lastFolder = "";
-  for (const entry of fromBytes(await site.git.bytes(["ls-files", "-v", "--stage", "-z"]))) {
+  for (const entry of fromBytes(await checkout.git.bytes(["ls-files", "-v", "--stage", "-z"]))) {
     const path = entry.slice(entry.indexOf("\t") + 1);
     const tag = entry.charAt(0);
     if (entry.startsWith("160000", 2)) index.submodules.push(path);
-    else if (tag === "h" || ((tag === "S" || tag === "s") && rawEntryAt(site.path, path)))
+    else if (tag === "h" || ((tag === "S" || tag === "s") && rawEntryAt(checkout.path, path)))
       index.flagged.push(entry.slice(2));
 
     const folder = path.slice(0, Math.max(0, path.lastIndexOf("/")));
@@ -123,7 +125,7 @@ async function readIndex(site: Site) {
 }
 
 /** Compares flagged entries through a scratch index that holds them without their flags. */
-async function hiddenEdits(site: Site, entries: string[]): Promise<RawPath[]> {
+async function hiddenEdits(checkout: InspectedCheckout, entries: string[]): Promise<RawPath[]> {
   if (entries.length === 0) return [];
   const scratch = mkdtempSync(join(tmpdir(), "rimz-index-"));
   const options = {
@@ -131,8 +133,8 @@ async function hiddenEdits(site: Site, entries: string[]): Promise<RawPath[]> {
     config: { ...NOTHING_HIDDEN, "core.splitIndex": "false", "core.sparseCheckout": "false" },
   };
   try {
-    await site.git.bytes(["update-index", "-z", "--index-info"], { ...options, input: toBytes(entries) });
-    return fromBytes(await site.git.bytes(["ls-files", "--modified", "-z"], options));
+    await checkout.git.bytes(["update-index", "-z", "--index-info"], { ...options, input: toBytes(entries) });
+    return fromBytes(await checkout.git.bytes(["ls-files", "--modified", "-z"], options));
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }

@@ -18,7 +18,7 @@ import {
 } from "../../git/raw-paths.ts";
 import { choicePath } from "../../sandbox/site.ts";
 import type { Assessment } from "../gate/assess.ts";
-import { type BranchFate, decideBranch, settleBranch } from "../gate/branch.ts";
+import { type BranchFate, decideBranch, deleteJudgedBranch } from "../gate/branch.ts";
 import { siteOf } from "../gate/confinement.ts";
 import type { Inventory } from "../gate/inventory.ts";
 import { beingWritten, isWork, type Keep, unknown } from "../gate/reasons.ts";
@@ -128,7 +128,7 @@ export async function resetSlot(
       adopted_branch: false,
       phase: "ready",
     });
-    const branch = await settleBranch(context, fate);
+    const branch = await deleteJudgedBranch(context, fate);
     const isWorthKeeping = losesWork || losesFiles;
     if (verified && !isWorthKeeping) await dropSaved(context.repo, verified.saved);
     if (late.length > 0) return { keeps: beingWritten(late.map(toText), []) };

@@ -1,6 +1,6 @@
 import type { BranchFate } from "../gate/branch.ts";
 import { inUse, unknown } from "../gate/reasons.ts";
-import { type Row, withKeeps } from "../gate/row.ts";
+import { type TreeReport, withKeeps } from "../gate/report.ts";
 import { resolveBase } from "../register/base.ts";
 import { assessToDestroy, blockersOf, type Kept } from "../remove/remove.ts";
 import { withTreeLock } from "../remove/tree-lock.ts";
@@ -20,7 +20,7 @@ export interface ReturnOptions {
 
 export interface Returned {
   outcome: "returned";
-  row: Row;
+  row: TreeReport;
   branch: BranchFate | null;
   saved: string[];
   /** Whether `restore` has something to bring back. */

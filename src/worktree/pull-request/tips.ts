@@ -7,7 +7,7 @@ import type { Pull } from "./look-up.ts";
 
 export type Move = "stay" | "fast-forward" | "replace";
 
-interface Position {
+interface LocalBranch {
   branch: string;
   tip: string;
   /** The pull request's head when the branch was last brought to it. */
@@ -19,7 +19,7 @@ interface Position {
   dryRun?: boolean | undefined;
 }
 
-export async function decideMove({ repo, reporter }: Context, pull: Pull, position: Position): Promise<Move> {
+export async function decideMove({ repo, reporter }: Context, pull: Pull, position: LocalBranch): Promise<Move> {
   const { branch, tip, formerHead, obstacle, otherwise, dryRun } = position;
   const { number, head } = pull;
   const stay = (warning: string): Move => {

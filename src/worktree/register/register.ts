@@ -27,10 +27,10 @@ export const intentFormat = recordFormat("creation intent", 1, IntentSchema);
 
 const intentPath = (repo: Repository, name: string) => statePath(repo, "creating", `${name}.json`);
 
-export type Position = Pick<Start, "commit" | "branch" | "adopted" | "branchConfig">;
+export type BranchPoint = Pick<Start, "commit" | "branch" | "adopted" | "branchConfig">;
 
 /** The caller holds the tree's lock, and has seen that the path is free. */
-export async function registerTree(context: Context, marker: Marker, position: Position): Promise<Tree> {
+export async function registerTree(context: Context, marker: Marker, position: BranchPoint): Promise<Tree> {
   const { repo } = context;
   const { name, worktree_path: path } = marker;
   const { commit, branch, adopted, branchConfig = {} } = position;
@@ -59,7 +59,7 @@ export async function registerTree(context: Context, marker: Marker, position: P
       port: await claimPorts(adminDir, marker.port),
     });
   } finally {
-    await settleIntent(context, name);
+    await undoBareRegistration(context, name);
   }
 }
 
@@ -73,13 +73,13 @@ async function hideFromCheckouts(repo: Repository, path: string): Promise<void> 
     await excludeForGood(owner, patternFor(relative(checkout, dirname(path)) || basename(path)));
 }
 
-export function addArguments(path: string, { commit, branch, adopted }: Position, ...options: string[]): string[] {
+export function addArguments(path: string, { commit, branch, adopted }: BranchPoint, ...options: string[]): string[] {
   if (branch === null) return ["worktree", "add", ...options, "--detach", path, commit];
   return ["worktree", "add", ...options, ...(adopted ? [path, branch] : ["--no-track", "-b", branch, path, commit])];
 }
 
 /** Takes back a registration that never got its marker. It can only ever remove an empty folder and an untouched branch. */
-export async function settleIntent({ repo }: Context, name: string): Promise<void> {
+export async function undoBareRegistration({ repo }: Context, name: string): Promise<void> {
   const intent = readIntent(repo, name);
   const adminDir =
     intent && (gitDirOf(intent.path) ?? adminDirsOf(repo).find((folder) => registeredPath(folder) === intent.path));

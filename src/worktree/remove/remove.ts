@@ -10,7 +10,7 @@ import { type Assessment, type AssessOptions, assessTree } from "../gate/assess.
 import { type BranchFate, decideBranch } from "../gate/branch.ts";
 import { collectConfinedWork } from "../gate/confinement.ts";
 import { inUse, isWork, type Keep, locked } from "../gate/reasons.ts";
-import { type Row, withKeeps } from "../gate/row.ts";
+import { type TreeReport, withKeeps } from "../gate/report.ts";
 import { keepReserve, spendReserveIfFull } from "../register/disk-reserve.ts";
 import { type Context, statePath } from "../tree/context.ts";
 import { checkLeaseId, readLease } from "../tree/leases.ts";
@@ -42,7 +42,7 @@ export type Removal = Removed | Kept;
 
 export interface Removed {
   outcome: "removed";
-  row: Row;
+  row: TreeReport;
   branch: BranchFate | null;
   /** The files that were saved for `restore`. */
   saved: string[];
@@ -58,7 +58,7 @@ export interface Removed {
 
 export interface Kept {
   outcome: "kept";
-  row: Row;
+  row: TreeReport;
   blockers: Keep[];
 }
 

@@ -9,9 +9,9 @@ import { gitDirOf } from "../../git/checkout.ts";
 import { type RawPath, toRaw } from "../../git/raw-paths.ts";
 import { hasBeenConfined, type TreeSite } from "../../sandbox/site.ts";
 import type { Teardown } from "../../sandbox/teardown.ts";
-import { settleBranch } from "../gate/branch.ts";
+import { deleteJudgedBranch } from "../gate/branch.ts";
 import { siteOf } from "../gate/confinement.ts";
-import type { Row } from "../gate/row.ts";
+import type { TreeReport } from "../gate/report.ts";
 import { describeHookFailure, runHook } from "../hooks.ts";
 import { dropPullRequestLeftovers } from "../register/fork-remote.ts";
 import { removePushGuard } from "../register/push-guard.ts";
@@ -32,7 +32,7 @@ const unregisteredPath = ({ folder }: Saved) => join(folder, "admin");
  * Renames the folder aside, so that a late write by its path misses it. `git worktree prune` would take that for a
  * deleted tree, so it is locked first. False, with nothing changed, if somebody has just locked it.
  */
-export function setAside(saved: Saved, { condition, keepReasons }: Row): boolean {
+export function setAside(saved: Saved, { condition, keepReasons }: TreeReport): boolean {
   const lock = join(saved.record.admin_dir, "locked");
   if (!entryAt(lock)) replaceFile(lock, LOCK_REASON, { mode: 0o644 });
   else if (!keepReasons.includes("locked")) return false;
@@ -91,7 +91,7 @@ export async function finishRemoval(context: Context, saved: Saved, deletable: D
   if (failure) reporter.warn(describeHookFailure("removed", failure));
   await removePushGuard(context, marker);
   await refreshExcludes(repo);
-  const fate = await settleBranch(context, ownBranch);
+  const fate = await deleteJudgedBranch(context, ownBranch);
   if (marker.from_pr !== null) await withRepositoryLock(repo, () => dropPullRequestLeftovers(repo));
   fileRecord(context, saved);
   return { branch: fate, teardown };

@@ -11,7 +11,7 @@ import { gitAlone } from "../../git/repository.ts";
 import { describeHookFailure, hookFor, runHook } from "../hooks.ts";
 import { parallelGit } from "../register/checkout.ts";
 import { installPushGuard } from "../register/push-guard.ts";
-import type { Position } from "../register/register.ts";
+import type { BranchPoint } from "../register/register.ts";
 import { applySeeds } from "../seed/apply.ts";
 import { seedSource } from "../seed/plan.ts";
 import { syncDependencies } from "../sync/sync.ts";
@@ -24,7 +24,12 @@ import { FileListing } from "../undo/file-listing.ts";
 import { restoreHomes } from "../undo/homes.ts";
 import { asidePath, PARTS, type Saved, startOf } from "../undo/records.ts";
 
-export async function refill(context: Context, tree: Tree, saved: Saved, { commit, branch }: Position): Promise<void> {
+export async function refill(
+  context: Context,
+  tree: Tree,
+  saved: Saved,
+  { commit, branch }: BranchPoint,
+): Promise<void> {
   const { repo, reporter } = context;
   const { folder, record } = saved;
   reporter.step(`restoring ${tree.name}`);
@@ -49,7 +54,7 @@ export async function refill(context: Context, tree: Tree, saved: Saved, { commi
 }
 
 /** The removal undid the tree's setup, so it is done again. The hook may write files, and the saved ones must win. */
-export async function prepare(context: Context, tree: Tree, saved: Saved, { branch }: Position): Promise<void> {
+export async function prepare(context: Context, tree: Tree, saved: Saved, { branch }: BranchPoint): Promise<void> {
   const { config, reporter } = context;
   await syncDependencies(context, tree).catch((error: unknown) => reporter.warn(messageOf(error)));
   const failure = await runHook(context, "created", tree, branch);

@@ -7,8 +7,8 @@ import { holdingInterrupts } from "../../base/interrupts.ts";
 import { readBranches } from "../../git/branches.ts";
 import { branchRef, commitOf, currentBranch } from "../../git/queries.ts";
 import { findOccupant } from "../register/plan.ts";
-import type { Position } from "../register/register.ts";
-import { registerTree, settleIntent } from "../register/register.ts";
+import type { BranchPoint } from "../register/register.ts";
+import { registerTree, undoBareRegistration } from "../register/register.ts";
 import { branchInUse, requireFreeBranch } from "../register/start.ts";
 import { discardUnfinished } from "../remove/remove.ts";
 import { withTreeLock } from "../remove/tree-lock.ts";
@@ -59,7 +59,7 @@ export async function finishRestore(context: Context, tree: Tree): Promise<Tree 
 async function restoreLocked(context: Context, saved: Saved, name: string, newName?: string): Promise<Restoration> {
   const restored = await withRecordLock(context, saved, () =>
     holdingInterrupts(async () => {
-      await settleIntent(context, name);
+      await undoBareRegistration(context, name);
       const earlier = treeNamed(context.repo, name);
       if (earlier?.marker && earlier.marker.phase !== "ready") {
         const { id, phase, pool } = earlier.marker;
@@ -159,7 +159,7 @@ async function choosePosition(
   context: Context,
   { folder, record }: Saved,
   newName: string | undefined,
-): Promise<Position> {
+): Promise<BranchPoint> {
   const { branch, own_branch: own } = record;
   const commit = startOf(record);
   if (branch === null) return { commit, branch, adopted: false };

@@ -2,6 +2,7 @@ import { openContext, purposeOf } from "../../../worktree/open.ts";
 import { prunePool } from "../../../worktree/sweep.ts";
 import { treesFolder } from "../../../worktree/tree/folder.ts";
 import { command } from "../../command.ts";
+import { withRows } from "../../worktree/row.ts";
 import { sweepReport } from "../../worktree/sweep-report.ts";
 
 export default command({
@@ -11,7 +12,7 @@ export default command({
   async run({ flags, reporter }) {
     const context = await openContext(".", reporter, purposeOf(flags["dry-run"]), { lenient: true });
     const sweep = await prunePool(context, { dryRun: flags["dry-run"] });
-    const { dryRun, removed, kept, bytes } = sweep;
+    const { dryRun, removed, kept, bytes } = withRows(sweep);
     return {
       data: { dryRun, removed, kept, bytes },
       text: sweepReport("prune", sweep, treesFolder(context.repo, context.config)),

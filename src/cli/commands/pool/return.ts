@@ -2,7 +2,7 @@ import { EXIT_CODES, RimzError } from "../../../base/errors.ts";
 import { entryAt } from "../../../base/files.ts";
 import { assessTrees } from "../../../worktree/gate/assess.ts";
 import { refusal } from "../../../worktree/gate/reasons.ts";
-import type { Row } from "../../../worktree/gate/row.ts";
+import type { TreeReport } from "../../../worktree/gate/report.ts";
 import { openContext } from "../../../worktree/open.ts";
 import { returnSlot } from "../../../worktree/pool/return.ts";
 import { findSlot, listSlots } from "../../../worktree/pool/slots.ts";
@@ -10,6 +10,7 @@ import type { Context } from "../../../worktree/tree/context.ts";
 import { currentTree, type Tree } from "../../../worktree/tree/trees.ts";
 import { command } from "../../command.ts";
 import { aftermath } from "../../worktree/receipts.ts";
+import { rowOf } from "../../worktree/row.ts";
 
 export default command({
   summary: "Reset a slot and end its lease, keeping its build output",
@@ -34,7 +35,7 @@ export default command({
     );
 
     const returned = [];
-    const kept: Row[] = [];
+    const kept: TreeReport[] = [];
     for (const slot of all ? await slotsThatAreOut(context) : [namedSlot(context, args.slot)]) {
       const result = await returnSlot(context, slot, { force, ifLeaseId });
       if (result.outcome === "returned") {
@@ -54,7 +55,7 @@ export default command({
     }
     const lines = returned.flatMap((slot) => [`returned ${slot.name}`, ...aftermath(slot)]);
     return {
-      data: { returned, kept },
+      data: { returned, kept: kept.map(rowOf) },
       text: lines.join("\n") || "nothing returned",
       exitCode: kept.length > 0 ? EXIT_CODES.TREE_KEPT : 0,
     };

@@ -8,6 +8,7 @@ import { command } from "../../command.ts";
 import { paint } from "../../output.ts";
 import { table } from "../../table.ts";
 import { stateOf } from "../../worktree/receipts.ts";
+import { rowOf } from "../../worktree/row.ts";
 
 export default command({
   summary: "Show each slot, and what holds it",
@@ -15,7 +16,7 @@ export default command({
   async run({ reporter }) {
     const context = await openContext(".", reporter, "read", { lenient: true });
     const slots = (await assessTrees(context, listSlots(context.repo))).map((assessment) => ({
-      ...assessment.row,
+      ...rowOf(assessment.row),
       status: statusOf(assessment),
     }));
     const maxTrees = context.config.pool["max-trees"];

@@ -18,14 +18,14 @@ export default command({
       viewOf(context.repo, swarm),
     );
     const shown = tasks.filter(({ state }, index) => flags.all || index < LATEST || state === "running");
-    const listing = table(["TASK", "STATE", "WINNER", "CANDIDATES", "AGE", "PROMPT"], shown.map(rowOf));
+    const listing = table(["TASK", "STATE", "WINNER", "CANDIDATES", "AGE", "PROMPT"], shown.map(reportOn));
     const hidden = tasks.length - shown.length;
     const more = hidden > 0 ? `\n--all shows ${plural(hidden, "older swarm")}` : "";
     return { data: { tasks }, text: tasks.length > 0 ? listing + more : "no swarms" };
   },
 });
 
-function rowOf({ task, state, winner, candidates, createdAt, prompt }: SwarmView): string[] {
+function reportOn({ task, state, winner, candidates, createdAt, prompt }: SwarmView): string[] {
   const states = candidates.map(({ state }) => state);
   const counts = [...new Set(states)].map((state) => `${states.filter((other) => other === state).length} ${state}`);
   const age = formatDuration(Math.max(1000, Date.now() - Date.parse(createdAt)));

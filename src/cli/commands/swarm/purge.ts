@@ -3,9 +3,10 @@ import { plural } from "../../../base/text.ts";
 import { findSwarm, listSwarms } from "../../../swarm/find.ts";
 import { purgeSwarms } from "../../../swarm/purge.ts";
 import { openContext } from "../../../worktree/open.ts";
-import { sweptRow } from "../../../worktree/sweep.ts";
+import { sweptTree } from "../../../worktree/sweep.ts";
 import { command } from "../../command.ts";
 import { aftermath } from "../../worktree/receipts.ts";
+import { removedRowOf } from "../../worktree/row.ts";
 
 export default command({
   summary: "Remove a swarm's trees, branches and logs; `worktree restore` brings a tree back",
@@ -18,7 +19,7 @@ export default command({
     const swarms = all ? await listSwarms(context) : [await findSwarm(context, task)];
     const { tasks, removed, left } = await purgeSwarms(context, swarms);
 
-    const rows = removed.map(sweptRow);
+    const rows = removed.map(sweptTree);
     const leftovers = [...left.trees.map((name) => `tree ${name}`), ...left.branches.map((name) => `branch ${name}`)];
     const checked =
       leftovers.length > 0
@@ -28,6 +29,10 @@ export default command({
       ...rows.flatMap((row) => [`removed ${row.name}`, ...aftermath(row)]),
       `purged ${plural(tasks.length, "swarm")}; ${checked}`,
     ];
-    return { data: { tasks, removed: rows, left }, text: lines.join("\n"), exitCode: leftovers.length > 0 ? 5 : 0 };
+    return {
+      data: { tasks, removed: rows.map(removedRowOf), left },
+      text: lines.join("\n"),
+      exitCode: leftovers.length > 0 ? 5 : 0,
+    };
   },
 });

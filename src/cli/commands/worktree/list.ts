@@ -1,13 +1,15 @@
 import { shortPath } from "../../../base/paths.ts";
 import { plural, printable } from "../../../base/text.ts";
 import { labelIsolation } from "../../../sandbox/choice.ts";
-import { assessTrees, type Row } from "../../../worktree/gate/assess.ts";
+import { assessTrees } from "../../../worktree/gate/assess.ts";
+import type { TreeReport } from "../../../worktree/gate/report.ts";
 import { openContext } from "../../../worktree/open.ts";
 import { treesFolder } from "../../../worktree/tree/folder.ts";
 import { listTrees } from "../../../worktree/tree/trees.ts";
 import { command } from "../../command.ts";
 import { paint } from "../../output.ts";
 import { stateColour, stateOf } from "../../worktree/receipts.ts";
+import { rowOf } from "../../worktree/row.ts";
 
 export default command({
   summary: "List the worktrees, with whether their work has landed and who is in them",
@@ -15,12 +17,12 @@ export default command({
   async run({ reporter, format }) {
     const context = await openContext(".", reporter, "read", { lenient: true });
     const worktrees = (await assessTrees(context, listTrees(context.repo), { radar: true })).map(({ row }) => row);
-    if (format !== "text") return { data: { worktrees } };
+    if (format !== "text") return { data: { worktrees: worktrees.map(rowOf) } };
     return { text: await describe(worktrees, printable(shortPath(treesFolder(context.repo, context.config)))) };
   },
 });
 
-async function describe(rows: Row[], folder: string): Promise<string> {
+async function describe(rows: TreeReport[], folder: string): Promise<string> {
   if (rows.length === 0) return `no worktrees in ${folder}; make one with \`rimz worktree new\``;
   const { table } = await import("../../table.ts");
   const removable = rows.filter((row) => row.removable).length;
@@ -48,11 +50,11 @@ async function describe(rows: Row[], folder: string): Promise<string> {
     .join("\n\n");
 }
 
-function holdersOf({ holders }: Row): string {
+function holdersOf({ holders }: TreeReport): string {
   return [...new Set(holders.map(({ label }) => label))].join(", ") || "-";
 }
 
-function conflictWarning({ name, conflicts }: Row): string[] {
+function conflictWarning({ name, conflicts }: TreeReport): string[] {
   if (conflicts.length === 0) return [];
   return [
     paint.yellow(

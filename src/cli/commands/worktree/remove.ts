@@ -4,13 +4,14 @@ import { refusal } from "../../../worktree/gate/reasons.ts";
 import { openContext } from "../../../worktree/open.ts";
 import { spendReserveIfFull } from "../../../worktree/register/disk-reserve.ts";
 import { removeTree } from "../../../worktree/remove/remove.ts";
-import { type SweptRow, sweptRow } from "../../../worktree/sweep.ts";
+import { type SweptTree, sweptTree } from "../../../worktree/sweep.ts";
 import type { Context } from "../../../worktree/tree/context.ts";
 import { findTree, listTrees, type Tree } from "../../../worktree/tree/trees.ts";
 import { expireSaved } from "../../../worktree/undo/expiry.ts";
 import { command } from "../../command.ts";
 import type { ConsoleReporter } from "../../console-reporter.ts";
 import { aftermath } from "../../worktree/receipts.ts";
+import { removedRowOf } from "../../worktree/row.ts";
 
 export default command({
   summary: "Remove worktrees whose work has landed; with no name, pick from a list",
@@ -35,16 +36,16 @@ export default command({
 
     await expireSaved(context);
     const override = force ? "it cannot be saved, so it stays" : undefined;
-    const removed: SweptRow[] = [];
+    const removed: SweptTree[] = [];
     for (const tree of trees) {
       const removal = await removeTree(context, tree, { force, requested: true });
-      if (removal.outcome === "removed") removed.push(sweptRow(removal));
+      if (removal.outcome === "removed") removed.push(sweptTree(removal));
       else if (!picked && removed.length === 0) throw refusal(tree.name, removal.blockers, override);
       else reporter.warn(refusal(tree.name, removal.blockers, override).message);
     }
     const lines = removed.flatMap((row) => [`removed ${row.name}`, ...aftermath(row, { force })]);
     return {
-      data: { removed },
+      data: { removed: removed.map(removedRowOf) },
       text: lines.join("\n") || "nothing removed",
       exitCode: removed.length < trees.length ? EXIT_CODES.TREE_KEPT : 0,
     };

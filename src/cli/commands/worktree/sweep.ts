@@ -2,6 +2,7 @@ import { openContext, purposeOf } from "../../../worktree/open.ts";
 import { sweepTrees } from "../../../worktree/sweep.ts";
 import { treesFolder } from "../../../worktree/tree/folder.ts";
 import { command } from "../../command.ts";
+import { withRows } from "../../worktree/row.ts";
 import { sweepReport } from "../../worktree/sweep-report.ts";
 
 export default command({
@@ -11,6 +12,6 @@ export default command({
   async run({ flags, reporter }) {
     const context = await openContext(".", reporter, purposeOf(flags["dry-run"]), { lenient: true });
     const sweep = await sweepTrees(context, { dryRun: flags["dry-run"] });
-    return { data: sweep, text: sweepReport("sweep", sweep, treesFolder(context.repo, context.config)) };
+    return { data: withRows(sweep), text: sweepReport("sweep", sweep, treesFolder(context.repo, context.config)) };
   },
 });

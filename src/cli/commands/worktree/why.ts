@@ -1,10 +1,11 @@
 import { plural } from "../../../base/text.ts";
-import { type Explanation, explainTree } from "../../../worktree/gate/explain.ts";
+import { explainTree, type Explanation } from "../../../worktree/gate/explain.ts";
 import { openContext } from "../../../worktree/open.ts";
 import { findListedTree } from "../../../worktree/tree/trees.ts";
 import { command } from "../../command.ts";
 import { receipt } from "../../output.ts";
 import { stateOf } from "../../worktree/receipts.ts";
+import { rowOf } from "../../worktree/row.ts";
 
 const PATHS_SHOWN = 20;
 
@@ -17,7 +18,10 @@ export default command({
   async run({ args, reporter }) {
     const context = await openContext(".", reporter, "read", { lenient: true });
     const why = await explainTree(context, await findListedTree(context.repo, args.name, { loosely: true }));
-    return { data: why, text: receipt(`${why.name}: ${stateOf(why)}`, [...evidence(why), ...nextSteps(why)]) };
+    return {
+      data: { ...rowOf(why), missing: why.missing, witness: why.witness },
+      text: receipt(`${why.name}: ${stateOf(why)}`, [...evidence(why), ...nextSteps(why)]),
+    };
   },
 });
 

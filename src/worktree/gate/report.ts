@@ -7,8 +7,8 @@ import type { Lease } from "../tree/leases.ts";
 import type { Condition, ListedTree } from "../tree/trees.ts";
 import { type Keep, KEEP_REASONS, type KeepReason } from "./reasons.ts";
 
-/** A tree as `worktree list --json` shows it. */
-export interface Row extends Omit<Landing, "doubt">, Findings {
+/** What the gate found out about a tree. */
+export interface TreeReport extends Omit<Landing, "doubt">, Findings {
   name: string;
   path: string;
   branch: string | null;
@@ -32,13 +32,13 @@ interface Findings {
   deps: DependencyState | null;
 }
 
-/** A row with no reason to keep its tree yet. */
-export function rowOf(
+/** A report with no reason to keep its tree yet. */
+export function reportOn(
   { name, path, marker }: ListedTree,
   checkout: Checkout | undefined,
   { doubt: _doubt, ...landing }: Landing,
   findings: Findings,
-): Row {
+): TreeReport {
   return {
     name,
     path,
@@ -58,7 +58,7 @@ export function rowOf(
   };
 }
 
-export function withKeeps(row: Row, added: Keep[]): Row {
+export function withKeeps(row: TreeReport, added: Keep[]): TreeReport {
   const order = Object.keys(KEEP_REASONS);
   const keeps = [...row.keeps, ...added].sort((a, b) => order.indexOf(a.reason) - order.indexOf(b.reason));
   const keepReasons = [...new Set(keeps.map(({ reason }) => reason))];
