@@ -1,12 +1,11 @@
 import { join } from "node:path";
 import { withLock } from "../base/lock.ts";
-import { processTable } from "../base/process-table/index.ts";
-import { shellLine } from "../base/text.ts";
 import { cellsOf, mapCells } from "../layout/layout.ts";
 import { ensure, type RoomClient } from "../room/client.ts";
 import { roomPlace } from "../room/place.ts";
-import type { PaneInfo, PaneSpec } from "../room/protocol.ts";
+import type { Message, PaneInfo, PaneSpec } from "../room/protocol.ts";
 import { deleteTab } from "../room/saved-tabs.ts";
+import { addressOf } from "../room/server/address.ts";
 import { forgetReplacedTabs } from "./earlier-tabs.ts";
 import { expireHistory } from "./expire.ts";
 import type { Job } from "./job.ts";
@@ -14,6 +13,7 @@ import type { Place } from "./place.ts";
 import { identityOf } from "./record.ts";
 import { type Arrangement, restoreLaunch, restoreShells, wholeLayout } from "./restore.ts";
 import { drawUpRoster, remember, type Roster } from "./roster.ts";
+import { requireReachable, restartHint, startsAgain } from "./running.ts";
 import { expectsConfinement } from "./site.ts";
 import { launchSite, prepareSeat } from "./start.ts";
 
@@ -24,6 +24,8 @@ export interface Opened {
   room: RoomClient;
   /** In reading order. None if a resume found nothing left to open. */
   panes: LaunchedPane[];
+  /** The prompt, if it went as a message to an agent that was there already. */
+  message: Message | undefined;
 }
 
 export async function openPanes(job: Job, place: Place): Promise<Opened> {
@@ -31,31 +33,33 @@ export async function openPanes(job: Job, place: Place): Promise<Opened> {
   try {
     // Handles are settled before the panes open, since each briefing names them, so launches take turns.
     const lock = join(roomPlace(job.site.room).folder, "launch.lock");
-    const panes = await withLock(lock, { what: "the room" }, () => openIn(room, job, place));
+    const opened = await withLock(lock, { what: "the room" }, () => openIn(room, job, place));
     if (job.isolation.mode !== "host") {
       const { giveHeadStart } = await import("../sandbox/first-entry.ts");
       await giveHeadStart(launchSite(job, place));
     }
     await expireHistory(job);
-    return { room, panes };
+    return { room, ...opened };
   } catch (error) {
     room.close();
     throw error;
   }
 }
 
-async function openIn(room: RoomClient, job: Job, place: Place): Promise<LaunchedPane[]> {
+async function openIn(room: RoomClient, job: Job, place: Place): Promise<Omit<Opened, "room">> {
   const { request, site, cast, config, reporter } = job;
   const open = (await room.request("pane.list", {})).panes;
   const { roster, layout: seats, restored } = arrange(job, place, open);
-  if (!seats) return [];
+  if (!seats) return { panes: [], message: undefined };
+  if (roster) requireReachable(job, roster, open);
   const layout = mapCells(seats, ({ seat, ...rest }): PaneSpec => ({ ...prepareSeat(job, place, seat), ...rest }));
   const { panes } = await room.request("launch", {
     channel: place.channel,
     key: roster?.record.key,
     layout,
-    tree: place.tree && place.treeSpec && { ...place.treeSpec, id: identityOf(place.tree) },
-    focus: !request.size,
+    tree: place.tree &&
+      place.treeSpec && { ...place.treeSpec, id: identityOf(place.tree), createdAt: place.tree.marker.created_at },
+    focus: !request.size && !request.detach,
     size: request.size,
     settings: config.room,
     standby: job.isolation.mode !== "host" || expectsConfinement(site.repo, config),
@@ -66,28 +70,23 @@ async function openIn(room: RoomClient, job: Job, place: Place): Promise<Launche
   }
   if (restored) deleteTab(room.place.folder, restored);
 
+  let message: Message | undefined;
   const specs = cellsOf(layout);
   for (const [index, { seat }] of cellsOf(seats).entries()) {
     const { member, typed } = seat;
     const pane = panes[index];
     if (!pane) continue;
-    const address = `@${pane.handle}#${pane.channel}`;
-    if (!pane.opened && pane.status === "exited") {
-      if (request.resume && isAtRest(pane)) {
-        await room.request("agent.restart", { address: pane.id, argv: specs[index]?.argv });
-        pane.opened = true;
-      } else
-        reporter.warn(
-          `${address} has quit to a shell; \`${shellLine(["rimz", "agents", "restart", address])}\` ends that shell and starts it again`,
-        );
+    const address = pane.id;
+    if (!pane.opened && startsAgain(job, pane)) {
+      await room.request("agent.restart", { address, argv: specs[index]?.argv });
+      pane.opened = true;
     }
-    if (pane.opened) for (const text of typed) await room.request("message.send", { address: pane.id, text });
+    if (pane.opened) for (const text of typed) await room.request("message.send", { address, text });
     else if (request.prompt && member === cast.lead)
-      reporter.warn(
-        `${address} was there already, so it did not get the prompt; send it with \`${shellLine(["rimz", "message", address])} TEXT\``,
-      );
+      [message] = (await room.request("message.send", { address, text: request.prompt })).messages;
+    else if (pane.status === "exited") reporter.warn(`${addressOf(pane)} has quit to a shell; ${restartHint(pane)}`);
   }
-  return panes;
+  return { panes, message };
 }
 
 function arrange(job: Job, place: Place, open: PaneInfo[]): Arrangement & { roster?: Roster } {
@@ -95,9 +94,4 @@ function arrange(job: Job, place: Place, open: PaneInfo[]): Arrangement & { rost
   if (shellsOf) return restoreShells(job, shellsOf);
   const roster = drawUpRoster(job, place, open);
   return { roster, ...(restore ? restoreLaunch(job, roster, open) : { layout: wholeLayout(job, roster) }) };
-}
-
-/** Whether the shell that an agent left behind runs nothing, so that ending it costs the user nothing. */
-function isAtRest({ pid }: PaneInfo): boolean {
-  return !processTable.all().some(({ parent }) => parent === pid);
 }

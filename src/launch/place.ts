@@ -70,7 +70,7 @@ async function enter(context: Context, job: Job): Promise<Entry | undefined> {
 }
 
 async function settle(job: Job, entry: Entry | undefined, cwd: string): Promise<Place> {
-  const channel = job.site.channel ?? entry?.name ?? "";
+  const channel = job.site.channel ?? job.site.channelPrefix + (entry?.name ?? "");
   if (!entry?.tree) {
     requireConfinable(job, cwd);
     return { channel, cwd, tree: undefined, treeSpec: undefined, created: false, env: {}, release() {} };

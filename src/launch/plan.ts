@@ -8,6 +8,7 @@ import type { Job } from "./job.ts";
 import { entryRequest, requireConfinable } from "./place.ts";
 import { previewSlot } from "./preview-slot.ts";
 import { drawUpRoster } from "./roster.ts";
+import { requireReachable } from "./running.ts";
 
 export interface Plan {
   channel: string;
@@ -25,11 +26,13 @@ export async function planLaunch(job: Job): Promise<Plan> {
   const room = request.headless ? undefined : await connect(site.room);
   const open = (await room?.request("pane.list", {}).finally(() => room.close()))?.panes ?? [];
   const place = {
-    channel: site.channel ?? worktree?.name ?? "",
+    channel: site.channel ?? site.channelPrefix + (worktree?.name ?? ""),
     cwd: worktree?.path ?? site.directory,
     tree: worktree ? worktree.tree : site.tree,
   };
-  const { seats, record } = drawUpRoster(job, place, open);
+  const roster = drawUpRoster(job, place, open);
+  requireReachable(job, roster, open);
+  const { seats, record } = roster;
   const own = open.filter(({ key, channel }) => key === record.key && channel === place.channel);
   return {
     channel: place.channel,

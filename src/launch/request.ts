@@ -39,6 +39,8 @@ export interface LaunchRequest {
   /** Open the shells of this tab in place of the layout, and record no launch. */
   shellsOf?: SavedTab;
   dryRun?: boolean;
+  /** Move no client to the tab. */
+  detach?: boolean;
   /** The terminal that will attach, if one will. */
   size?: { columns: number; rows: number } | undefined;
 }
@@ -53,7 +55,7 @@ export function castFor(catalog: Catalog, request: LaunchRequest): Cast {
 
 export function checkChannel(written: string): string {
   const channel = written.replace(/^#/, "");
-  if (/^[\p{L}\p{M}\p{N}._/-]{1,180}$/u.test(channel)) return channel.replaceAll("/", "-");
+  if (/^[\p{L}\p{M}\p{N}._:/-]{1,230}$/u.test(channel)) return channel.replaceAll("/", "-");
   throw new RimzError("INVALID_NAME", `\`${written}\` is not a valid channel`, "use letters, digits and ._-");
 }
 

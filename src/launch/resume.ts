@@ -2,6 +2,7 @@
 import { loadCatalog } from "../agents/catalog.ts";
 import { RimzError, suggest } from "../base/errors.ts";
 import { entryAt } from "../base/files.ts";
+import { isInside } from "../base/paths.ts";
 import type { Reporter } from "../base/reporter.ts";
 import { shellLine } from "../base/text.ts";
 import type { Config } from "../config/load.ts";
@@ -18,13 +19,15 @@ import { belongsTo, type LaunchRecord, membersOf, readLaunches, saveLaunch } fro
 import { castFor, type LaunchRequest } from "./request.ts";
 import { drawUpRoster } from "./roster.ts";
 import { savedMember } from "./seats.ts";
-import { findSite } from "./site.ts";
+import { findSite, isForeignChannel } from "./site.ts";
 import { prepareSeat } from "./start.ts";
 
 export interface Scope {
   room: string;
   channel?: string | undefined;
   tree?: string | undefined;
+  /** Tells that tree from another repository's of the same name. */
+  folder?: string | undefined;
   team?: string | undefined;
 }
 
@@ -40,10 +43,14 @@ export interface Resumable extends Pick<LaunchRecord, "channel" | "cwd"> {
 
 /** The tabs in scope whose folder, and tree, are still there. Throws NOT_FOUND if there are none. */
 export async function findResumable(scope: Scope, reporter: Reporter): Promise<Resumable[]> {
-  const { channel, tree, team } = scope;
+  const { channel, tree, folder, team } = scope;
   const all = await earlierTabs(scope, reporter);
+  // Another repository's tree goes by its channel alone.
+  const isOnChannel = (past: Resumable) =>
+    past.channel === channel || (past.tree?.name === channel && !isForeignChannel(past.channel));
   const wanted = all.filter(
-    (past) => (!channel || [past.channel, past.tree?.name].includes(channel)) && (!tree || past.tree?.name === tree),
+    (past) =>
+      (!channel || isOnChannel(past)) && (!tree || past.tree?.name === tree) && (!folder || isInside(folder, past.cwd)),
   );
   const standing = await stillStanding(wanted);
   const isNamed = (channel ?? tree) !== undefined;

@@ -20,6 +20,8 @@ import { savedMember, type Seat, seatCast } from "./seats.ts";
 export interface Roster {
   seats: Seat[];
   record: LaunchRecord;
+  /** The record of the tab that this launch goes on with. */
+  previous: LaunchRecord | undefined;
   /** The earlier launches that this one replaces. */
   replaced: LaunchRecord[];
 }
@@ -77,7 +79,7 @@ export function drawUpRoster(job: Job, place: Whereabouts, open: PaneInfo[]): Ro
   const replaces = request.key === undefined && !request.headless;
   const replaced = replaces ? closed.filter((past) => supersedes(record, past)) : [];
   const former = tree ? [...replaced, ...earlier.filter((past) => past.key === key)] : [];
-  return { seats, record: { ...record, formerConversations: foldersLeftBy(former, seats) }, replaced };
+  return { seats, record: { ...record, formerConversations: foldersLeftBy(former, seats) }, previous: own, replaced };
 }
 
 /** The conversations of `launches` that have a folder and that no seat continues. */

@@ -4,20 +4,21 @@ import { basename, resolve } from "node:path";
 import type { Cast } from "../agents/cast.ts";
 import { RimzError } from "../base/errors.ts";
 import { entryAt } from "../base/files.ts";
-import { expandHome } from "../base/paths.ts";
-import type { Reporter } from "../base/reporter.ts";
+import { expandHome, isInside } from "../base/paths.ts";
+import { type Reporter, silent } from "../base/reporter.ts";
 import { shellLine } from "../base/text.ts";
 import type { Config } from "../config/load.ts";
 import { gitDirOf } from "../git/checkout.ts";
 import { adminDirsOf, findRepository, openRepository, type Repository } from "../git/repository.ts";
 import { enclosingRoom } from "../room/client.ts";
+import { treeAround } from "../room/tree-around.ts";
 import { hasBeenConfined } from "../sandbox/site.ts";
 import { purposeOf, recovered } from "../worktree/open.ts";
 import type { TreeRequest } from "../worktree/register/plan.ts";
 import type { Context } from "../worktree/tree/context.ts";
 import { checkName, dashed, nameForBranch } from "../worktree/tree/names.ts";
 import { currentTree, readable, type Tree, treeNamed } from "../worktree/tree/trees.ts";
-import { belongsTo, readLaunches } from "./record.ts";
+import { belongsTo, digest, type LaunchRecord, readLaunches } from "./record.ts";
 import { checkChannel, type LaunchRequest } from "./request.ts";
 import { lastingName } from "./seats.ts";
 
@@ -32,6 +33,8 @@ export interface Site {
   adminDir: string | undefined;
   /** Unknown until a tree that is still to be named has been made. */
   channel: string | undefined;
+  /** What goes before a tree's name in its channel: nothing, unless the room is another repository's. */
+  channelPrefix: string;
 }
 
 /** The repository that a launch is aimed at, recovered. Only one that wants no tree can do without. */
@@ -52,13 +55,16 @@ export async function findSite(
   const repo = known ?? (await findRepository(directory));
   const room = request.room ?? enclosingRoom() ?? repo?.root ?? directory;
   const asked = request.channel === undefined ? undefined : checkChannel(request.channel);
+  const guest = repo && repo.root !== room ? guestName(room, repo) : undefined;
+  const channelPrefix = guest === undefined ? "" : `${guest}:`;
 
   if (!request.tree || !repo) {
     const tree = repo && currentTree(repo);
     const linked = repo?.checkout !== undefined && repo.checkout !== repo.root ? basename(repo.checkout) : undefined;
-    const own = tree?.name ?? (linked ?? repo?.name ?? basename(directory)).replace(/[@#\s\p{Cc}]/gu, "-");
+    const name = tree?.name ?? (linked && channelWord(linked));
+    const own = name ? channelPrefix + name : (guest ?? channelWord(repo?.name ?? basename(directory)));
     const adminDir = repo?.checkout && gitDirOf(repo.checkout);
-    return { room, directory, repo, tree, adminDir, channel: asked ?? (own || "root") };
+    return { room, directory, repo, tree, adminDir, channelPrefix, channel: asked ?? (own || "root") };
   }
 
   const name = givenName(request.tree);
@@ -69,8 +75,13 @@ export async function findSite(
     repo,
     tree: listed && readable(listed),
     adminDir: listed?.adminDir,
-    channel: asked ?? (name && dashed(name)),
+    channelPrefix,
+    channel: asked ?? (name && channelPrefix + dashed(name)),
   };
+}
+
+export function isForeignChannel(channel: string): boolean {
+  return channel.includes(":");
 }
 
 /** A pull request decides which tree the launch is aimed at. It is fetched here, but nothing is made or moved. */
@@ -81,15 +92,12 @@ export async function withPullRequest(request: LaunchRequest, context: Context |
   return { ...request, tree: pullRequest.request, pullRequest };
 }
 
-/** Asks before making a tree that the room around the caller would never list. False if the user says no. */
+/** Asks before opening a tree of one repository in the room of another. False if the user says no. */
 export async function confirmRepository({ room, repo }: Site, request: LaunchRequest, reporter: Reporter) {
-  if (!request.tree || !repo || repo.root === room) return true;
+  if (!request.tree || !repo || repo.root === room || request.root !== undefined) return true;
   const both = `this room belongs to ${room}, but the tree would belong to ${repo.root}`;
-  const consequence = "this room will not list, remove or garbage-collect it";
-  if (request.root !== undefined) {
-    if (!request.resume) reporter.warn(`${both}; ${consequence}`);
-    return true;
-  }
+  const consequence =
+    "its panes open here, out of sight of that repository's own room, and the tree is reclaimed as usual after the last";
   if (reporter.confirm) return reporter.confirm(`${both};\n${consequence}. Go on?`);
   throw new RimzError(
     "NEEDS_CONFIRMATION",
@@ -117,6 +125,22 @@ export function requireResumable(site: Site, { spec }: LaunchRequest, cast: Cast
 export function expectsConfinement(repo: Repository | undefined, { isolation }: Config): boolean {
   if (!repo) return false;
   return isolation.mode !== "host" || adminDirsOf(repo).some((adminDir) => hasBeenConfined(adminDir));
+}
+
+/** What a repository goes by in another's room: its name, with a digest if the room knows another by that name. */
+function guestName(room: string, { name, root }: Repository): string {
+  const word = name.replace(/[^\p{L}\p{M}\p{N}._-]/gu, "-").slice(0, 40);
+  const distinct = `${word}-${digest(root).slice(0, 6)}`;
+  const launches = readLaunches(room, silent);
+  const under = (guest: string) => launches.filter(({ channel }) => channel.split(":")[0] === guest);
+  const isAnothers = ({ tree, cwd }: LaunchRecord) =>
+    tree ? tree.repo !== root : !isInside(root, cwd) && !treeAround(cwd);
+  const isTaken = word === basename(room) || under(distinct).length > 0 || under(word).some(isAnothers);
+  return isTaken ? distinct : word;
+}
+
+function channelWord(name: string): string {
+  return name.replace(/[@#\s\p{Cc}]/gu, "-");
 }
 
 function givenName({ name, checkout }: TreeRequest): string | undefined {

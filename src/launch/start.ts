@@ -30,6 +30,7 @@ export function prepareSeat(job: Job, place: Place, seat: Seat): PaneSpec {
       team: member.team?.name,
       role: member.role,
       slowStart: kind["slow-start"] || undefined,
+      echoes: kind.echoes,
     },
   };
 }

@@ -15,6 +15,7 @@ import { RoomClient } from "./connection.ts";
 import { outsideAnyPane } from "./environment.ts";
 import { makePrivateFolders, requireOwn, roomPlace, type RoomPlace } from "./place.ts";
 import type { Caller, Results } from "./protocol.ts";
+import { treeAround } from "./tree-around.ts";
 import { PROTOCOL_VERSION } from "./wire.ts";
 
 export type { RoomClient };
@@ -46,8 +47,7 @@ export async function connect(root: string, { anyVersion = false } = {}): Promis
     throw new RimzError("ERROR", `the room's socket ${place.socket} cannot be reached from here`, hint);
   }
   const room = new RoomClient(socket, place);
-  const caller = { pane: enclosingRoom() === root ? process.env.RIMZ_PANE : undefined, cwd: process.cwd() };
-  const server = await greet(room, caller).catch((error: unknown) => {
+  const server = await greet(room, callerIn(root)).catch((error: unknown) => {
     // A room that has just emptied hangs up on whoever arrives as it leaves.
     if (socket.destroyed) return undefined;
     room.close();
@@ -85,6 +85,12 @@ export async function stopRoom(root: string): Promise<{ panes: number } | undefi
   await room.closed;
   for (const deadline = Date.now() + 5000; processTable.one(pid) && Date.now() < deadline;) await delay(5);
   return stopped;
+}
+
+function callerIn(root: string): Caller {
+  const { RIMZ_PANE: pane, RIMZ_CHANNEL: channel } = enclosingRoom() === root ? process.env : ({} as NodeJS.ProcessEnv);
+  const cwd = process.cwd();
+  return { pane, channel, cwd, tree: treeAround(cwd) };
 }
 
 function greet(room: RoomClient, caller: Caller): Promise<Results["hello"]> {

@@ -36,6 +36,8 @@ const PaneSpec = v.object({
       role: v.optional(Word),
       /** For a kind that may sit idle on a blank screen long before it can take a message. */
       slowStart: v.optional(v.boolean()),
+      /** False for a kind that never shows what is typed into it. */
+      echoes: v.optional(v.boolean()),
     }),
   ),
   /** What an agent leaves behind, and what a split of this pane runs. By default the $SHELL of `env`. */
@@ -59,6 +61,7 @@ const TreeSpec = v.object({
   name: Word,
   /** Tells the tree from a later one of its name, in the records of its tabs. */
   id: v.optional(Word),
+  createdAt: v.optional(Word),
   path: Word,
   branch: v.nullable(v.string()),
   adminDir: Word,
@@ -69,7 +72,14 @@ const TreeSpec = v.object({
 export type TreeSpec = v.InferOutput<typeof TreeSpec>;
 
 /** Who is asking, which decides what an address without a channel means. */
-const Caller = v.object({ pane: v.optional(v.string()), cwd: v.optional(v.string()) });
+const Caller = v.object({
+  pane: v.optional(v.string()),
+  /** The caller's RIMZ_CHANNEL. A pane on another channel is not the caller's own. */
+  channel: v.optional(v.string()),
+  cwd: v.optional(v.string()),
+  /** The worktree that `cwd` is in, which may have no pane. */
+  tree: v.optional(v.string()),
+});
 export type Caller = v.InferOutput<typeof Caller>;
 
 /** The parameters of each method. `hello`, `server.status` and `server.stop` never change between versions. */
@@ -84,7 +94,7 @@ export const PARAMS = {
     /** If a tab of this channel was launched with the same key, only its closed members are opened. */
     key: v.optional(Word),
     tree: v.optional(TreeSpec),
-    /** Whether to bring the tab in front of the user who is already attached. */
+    /** Whether to show the tab to the next client, and to the one whose user typed this into the caller's pane. */
     focus: v.boolean(),
     /** The terminal that is about to attach, so that programs start at their real size. */
     size: v.optional(Size),
@@ -147,7 +157,7 @@ export interface PaneInfo {
   cwd: string;
   pid: number;
   status: Status;
-  /** Why an agent is blocked, in its own words. */
+  /** Why an agent is blocked, or why a message waits for it. */
   reason: string | null;
   /** The program's own area on the screen. */
   rect: Rect;
@@ -169,6 +179,8 @@ export interface Message {
   from: string | null;
   handle: string;
   channel: string;
+  /** The id of the recipient's tree, or null outside one. Older records have none. */
+  treeId?: string | null | undefined;
   text: string;
   steer: boolean;
   state: "queued" | "delivered" | "dropped";

@@ -1,6 +1,6 @@
 import { printable } from "../base/text.ts";
 import type { Frame, Rect } from "./frame.ts";
-import { createRow, type Row, textAt } from "./grid/cells.ts";
+import { createRow, isBrightTextAt, type Row, textAt } from "./grid/cells.ts";
 import type { PaneModes } from "./input/events.ts";
 import { KeyboardModes } from "./keyboard-modes.ts";
 import { type DefaultColors, OscCommands, type OscEvent } from "./osc.ts";
@@ -126,6 +126,10 @@ export class Emulator {
   cells(number: number): string[] {
     const row = this.#row(number) ?? createRow(0);
     return Array.from({ length: this.cols }, (_, x) => textAt(row, x));
+  }
+
+  isBrightText(number: number, x: number): boolean {
+    return isBrightTextAt(this.#row(number) ?? createRow(0), x);
   }
 
   /** The text between two cells, both included, with wrapped rows joined. */

@@ -59,7 +59,29 @@ test("a layout has one tab in a named tree, and only closed members reopen", asy
     { id: first.panes[0].id, opened: false },
     { handle: "claude-2", opened: true },
   ]);
-  expect(again.stderr).toContain("did not get the prompt");
+  expect(JSON.parse(again.stdout).message).toMatchObject({ handle: "claude", text: "go" });
+  await shows(world, "@claude#t", "claude got: go");
+});
+
+test("a launch that cannot reach an agent that is there already opens nothing", async ({ world }) => {
+  const launch = ["agents", "claude,codex", "-w", "t"];
+  await world.json(...launch, "--model", "m", "--", "--fast");
+  await world.json("pane", "close", "@codex");
+  for (const words of [
+    ["--model", "other"],
+    ["--model", "other", "--dry-run"],
+    ["--", "--slow"],
+  ])
+    expect(await world.failure(...launch, ...words)).toMatchObject({
+      exitCode: 5,
+      message: expect.stringContaining("@claude#t"),
+    });
+  await world.sh("rimz pane send @claude quit --enter; rimz pane wait @claude --status exited");
+  expect(await world.failure("agents", "claude,codex", "go", "-w", "t")).toMatchObject({ code: "NO_LIVE_AGENT" });
+  expect(await addresses(world)).toEqual(["claude#t"]);
+
+  await world.json(...launch, "--model", "m", "--", "--fast");
+  expect(await addresses(world)).toEqual(["claude#t", "codex#t"]);
 });
 
 test("without a tree every launch opens more panes, even side by side", async ({ world }) => {
@@ -131,7 +153,7 @@ test("from a pane, a tree of another repository needs a yes or --root", async ({
   expect(world.exists(`${other}-worktrees`)).toBe(false);
   await run("rimz agents claude -w t --root .");
   expect((await started(world, "claude")).env.PWD).toBe(`${other}-worktrees/t`);
-  expect(await addresses(world)).toEqual(["claude#t", "term#app"]);
+  expect(await addresses(world)).toEqual(["claude#other:t", "term#app"]);
 });
 
 test("a prompt that the CLI has no flag for is typed once the agent is up", async ({ world }) => {

@@ -23,7 +23,8 @@ test.each([
   ["@coder", { pane: "p2", cwd: "/app/trees/u" }, "p1"],
   ["@coder", { cwd: "/app/trees/u/src" }, "p3"],
   ["@coder", { cwd: "/app" }, "p5"],
-  ["@critic", { pane: "p1" }, "p4"],
+  ["@critic", { pane: "p5", cwd: "/app" }, "p4"],
+  ["@all", { pane: "p5", cwd: "/app/trees/t", tree: "/app/trees/t" }, "p1 p2"],
   ["@all", { pane: "p3" }, "p3 p4"],
   ["@all#t", {}, "p1 p2"],
 ])("%s from %o is %s", (address, caller, ids) => {
@@ -45,6 +46,14 @@ test.each([
   ["@coder#", /^USAGE/],
 ])("%s is refused", (address, failure) => {
   expect(failureOf(() => findPane(panes, address, {}))).toMatch(failure);
+});
+
+test.each([
+  ["@critic", { pane: "p1" }],
+  ["@critic", { cwd: "/app/trees/t/src" }],
+  ["@all", { cwd: "/app/trees/empty", tree: "/app/trees/empty" }],
+])("%s from %o reaches no other tree", (address, caller) => {
+  expect(failureOf(() => findPanes(panes, address, caller))).toMatch(/^NOT_FOUND: .*in this tree.*name its channel/);
 });
 
 test("a channel may be written with its tree's slashes", () => {

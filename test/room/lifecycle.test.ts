@@ -80,11 +80,11 @@ test("only the last pane of a tree reclaims it, and only if its work has landed"
 });
 
 test("an attached user chooses what becomes of a tree with work in it", async ({ world }) => {
-  const room = await launch(world, "claude", "-w", "t");
+  await launch(world, "claude", "-w", "t");
   world.write(world.tree("t", "draft.txt"), "draft");
   const client = await attach(world);
   const detached = new Promise((resolve) => client.on("detached", resolve));
-  await room.request("pane.close", { address: "@claude" });
+  client.command("xy");
   await client.sees("Choose (keep/remove/shell) [keep]:");
   client.type("nonsense\rshell\r");
   await client.sees("@term#t");
@@ -104,7 +104,7 @@ test("a question that nobody answers keeps the tree", async ({ world }) => {
   const room = await launch(world, "claude", "-w", "t");
   world.write(world.tree("t", "draft.txt"), "draft");
   const client = await attach(world);
-  await room.request("pane.close", { address: "@claude" });
+  client.command("xy");
   await client.sees("Choose (");
   client.type("remove");
   for (const connection of [client, room]) connection.close();

@@ -19,6 +19,7 @@ async function launchPuppet(world) {
 }
 
 test("a message is pasted as written, less control characters, and then Enter is pressed", async ({ world }) => {
+  world.config("agents.kinds.claude.echoes = false");
   world.script("claude", recorder("\\033[?2004h"));
   await launch(world, "claude");
   world.write("note.txt", '\ufeff- "two"\r\n\t$(lines) é\x1b[201~\x03\x9b\r\n');

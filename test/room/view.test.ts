@@ -54,6 +54,8 @@ test("each launch is a tab, reached by key, list and sidebar", async ({ world })
   await launch(world, "claude", "-w", "t");
   const client = await attach(world);
   await launch(world, "codex", "-w", "feat/u");
+  await client.sees("#feat-u");
+  client.command("n");
   await client.sees("codex is ready");
   client.command("1");
   await client.sees("claude is ready");

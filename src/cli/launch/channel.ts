@@ -4,6 +4,7 @@ import { shellLine } from "../../base/text.ts";
 import { checkChannel } from "../../launch/request.ts";
 import { findSite } from "../../launch/site.ts";
 import { enclosingRoom } from "../../room/client.ts";
+import { treeAround } from "../../room/tree-around.ts";
 import type { Flag, FlagValues } from "../command.ts";
 
 export const TEAM_ARG = { describe: "TEAM, or TEAM#CHANNEL where it is in several", complete: "team" } as const;
@@ -19,20 +20,42 @@ export function readTeamAddress(written: string, flags: FlagValues<typeof WHERE_
   return { team, channel: channel === undefined ? undefined : checkChannel(channel) };
 }
 
-/** The channel of the caller's pane, else of the folder that the caller stands in. */
-export async function ownChannel(): Promise<string | undefined> {
-  return (enclosingRoom() && process.env.RIMZ_CHANNEL) || (await findSite({})).channel;
+interface Placed {
+  channel: string;
+  cwd: string;
 }
 
-/** The items of the caller's own channel, else of the only one. */
-export async function inOneChannel<T extends { channel: string }>(items: T[], team: string): Promise<T[]> {
-  const channels = [...new Set(items.map(({ channel }) => channel))];
-  if (channels.length <= 1) return items;
-  const own = await ownChannel();
-  if (own && channels.includes(own)) return items.filter(({ channel }) => channel === own);
+/** The items of one channel: the named one, else the caller's own, else the only one. From a tree, only its own count. */
+export async function inOneChannel<T extends Placed>(
+  items: T[],
+  team: string,
+  named: string | undefined,
+): Promise<T[]> {
+  const { tree, channel: own } = named === undefined ? await whereabouts() : { tree: undefined, channel: named };
+  const inReach = tree === undefined ? items : items.filter(({ cwd }) => treeAround(cwd) === tree);
+  if (items[0] && inReach.length === 0) {
+    throw new RimzError(
+      "NOT_FOUND",
+      `team \`${team}\` is not in this tree, ${tree}`,
+      `to reach it elsewhere, name its channel, as in ${shellLine([`${team}#${items[0].channel}`])}`,
+    );
+  }
+  const channels = [...new Set(inReach.map(({ channel }) => channel))];
+  if (channels.length <= 1) return inReach;
+  if (own && channels.includes(own)) return inReach.filter(({ channel }) => channel === own);
   throw new RimzError(
     "AMBIGUOUS_REF",
     `team \`${team}\` is on ${channels.map((channel) => `#${channel}`).join(" and ")}`,
     `name the channel, as in ${shellLine([`${team}#${channels[0]}`])}`,
   );
+}
+
+/** The tree and channel of the caller's pane, else of the folder that the caller stands in. */
+async function whereabouts(): Promise<{ tree: string | undefined; channel: string | undefined }> {
+  const { RIMZ_CHANNEL, RIMZ_WORKTREE_PATH } = process.env;
+  const inPane = enclosingRoom() !== undefined;
+  return {
+    tree: (inPane && RIMZ_WORKTREE_PATH) || treeAround(process.cwd()),
+    channel: (inPane && RIMZ_CHANNEL) || (await findSite({})).channel,
+  };
 }

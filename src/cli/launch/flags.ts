@@ -11,7 +11,7 @@ import { TREE_FLAGS, treeRequest } from "../tree-flags.ts";
 
 export const PROMPT_ARG = { describe: "For the team's leader, else the first agent", takes: "optional" } as const;
 
-export const DETACH_FLAG = { describe: "Open the panes without attaching" } as const;
+export const DETACH_FLAG = { describe: "Open the panes without going to them" } as const;
 
 export const LAUNCH_FLAGS = {
   worktree: {
@@ -72,6 +72,7 @@ export function toRequest(
       : undefined,
     resume: flags.resume,
     dryRun: flags["dry-run"],
+    detach: flags.detach,
     size: flags.print ? undefined : attachingSize(flags.detach, format),
   };
 }

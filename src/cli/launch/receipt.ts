@@ -9,8 +9,8 @@ import { branchLine } from "../worktree/receipts.ts";
 
 export type OpenedLaunch = Outcome & { type: "opened"; spec: string; verb: "launched" | "resumed" };
 
-export function openedData({ place, panes }: OpenedLaunch) {
-  return { channel: place.channel, cwd: place.cwd, worktree: treeData(place), panes };
+export function openedData({ place, panes, message }: OpenedLaunch) {
+  return { channel: place.channel, cwd: place.cwd, worktree: treeData(place), panes, message: message ?? null };
 }
 
 export function openedReceipt(opened: OpenedLaunch): string {
@@ -28,6 +28,7 @@ export function openedReceipt(opened: OpenedLaunch): string {
     ["linked", linked > 0 && `${linked} dir(s) from .worktreelink`],
     ["opened", handles(true)],
     ["running", handles(false)],
+    ["prompt", promptLine(opened)],
     ["next", !enclosingRoom() && "rimz attach"],
   ]);
 }
@@ -36,6 +37,10 @@ export function headline({ spec, verb, place, panes }: OpenedLaunch): string {
   return panes.every(({ opened }) => opened)
     ? `${verb} ${spec} on #${place.channel}`
     : `${spec} is already running on #${place.channel}`;
+}
+
+export function promptLine({ message }: OpenedLaunch): string | undefined {
+  return message && `message ${message.id} to @${message.handle}, ${message.state}`;
 }
 
 export function treeData(place: Place) {

@@ -29,7 +29,7 @@ export async function resumeLaunches(
   for (const past of launches) {
     const { spec } = past.request;
     try {
-      const outcome = await launch({ ...past.request, room, size }, config, heard);
+      const outcome = await launch({ ...past.request, room, size, detach }, config, heard);
       if (outcome.type !== "opened") exitCode = 1;
       else if (outcome.panes.length > 0) reopened.push({ ...outcome, spec, verb: "resumed" });
       else outcome.room.close();

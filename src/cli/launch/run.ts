@@ -9,7 +9,7 @@ import { attach } from "../room/attach.ts";
 import { reclaimLines } from "../worktree/receipts.ts";
 import { type LaunchWords, toRequest } from "./flags.ts";
 import { showPlan } from "./plan.ts";
-import { headline, openedData, type OpenedLaunch, openedReceipt, treeData } from "./receipt.ts";
+import { headline, openedData, type OpenedLaunch, openedReceipt, promptLine, treeData } from "./receipt.ts";
 
 export async function runLaunch(words: LaunchWords, reporter: ConsoleReporter): Promise<Result | void> {
   const request = toRequest(words, reporter);
@@ -55,10 +55,12 @@ export function showRoom(
 ): Promise<void> {
   const { room, panes } = opened;
   if (panes.some((pane) => !pane.opened)) reporter.say(printable(headline(opened)));
+  const prompt = promptLine(opened);
+  const notices = [warnings.length > 0 && `warning: ${warnings.join(" · ")}`, prompt && `the prompt is ${prompt}`];
   return attach(room, {
     pane: (panes.find(({ focused }) => focused) ?? panes[0])?.id,
     settings: config.room,
-    notice: warnings.length > 0 ? `warning: ${warnings.join(" · ")}` : undefined,
+    notice: notices.filter(Boolean).join(" · ") || undefined,
   });
 }
 

@@ -1,6 +1,7 @@
 // Runs one of the server's git errands: `room-trees ERRAND`, with JSON on stdin and stdout.
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
+import { isDeepStrictEqual } from "node:util";
 import { hasCode, messageOf } from "../../base/errors.ts";
 import { entryAt } from "../../base/files.ts";
 import { silent } from "../../base/reporter.ts";
@@ -8,9 +9,10 @@ import { CheckoutGit } from "../../git/checkout.ts";
 import { currentBranch } from "../../git/queries.ts";
 import { findRepository } from "../../git/repository.ts";
 import type { TreeSpec } from "../../room/protocol.ts";
-import type { Checkout, CheckoutFacts, Verdict } from "../../room/trees/errand.ts";
+import type { Checkout, CheckoutFacts, TreeFacts, Verdict } from "../../room/trees/errand.ts";
 import { assessTree, assessTrees } from "../../worktree/gate/assess.ts";
 import type { Keep } from "../../worktree/gate/reasons.ts";
+import type { Row } from "../../worktree/gate/row.ts";
 import { openContext } from "../../worktree/open.ts";
 import { type Reclaimed, reclaimTree } from "../../worktree/reclaim.ts";
 import { removeTree } from "../../worktree/remove/remove.ts";
@@ -28,26 +30,50 @@ run(process.argv[2]).catch((error: unknown) => {
 
 async function run(errand: string | undefined): Promise<void> {
   const ask = JSON.parse(await text(process.stdin));
-  const answer =
-    errand === "describe" ? await describe(ask.root, ask.checkouts) : await reclaim(ask, errand === "discard");
-  process.stdout.write(JSON.stringify(answer));
+  if (errand === "describe") answer(await describe(ask.root, ask.checkouts));
+  else answer(errand === "recheck" ? await recheck(ask) : await reclaim(ask, errand === "discard"));
 }
 
-async function reclaim({ repoRoot, adminDir }: TreeSpec, discard: boolean): Promise<Verdict | null> {
+function answer(value: unknown): void {
+  process.stdout.write(JSON.stringify(value));
+}
+
+/** A later tree of the same name has the same git folder, and is none of this errand's business. */
+function treeOf({ adminDir, id }: TreeSpec): Tree | undefined {
   const tree = readTree(adminDir);
-  if (!tree?.marker) return null;
+  return tree?.marker && tree.marker.id === (id ?? tree.marker.id) ? tree : undefined;
+}
+
+async function recheck(spec: TreeSpec): Promise<TreeFacts | null> {
+  const tree = treeOf(spec);
+  if (!tree) return null;
+  const context = await openContext(spec.repoRoot, silent, "read", { lenient: true });
+  return factsOf((await assessTree(context, tree, { askForge: "never" })).row);
+}
+
+function factsOf({ head, keeps }: Row): TreeFacts {
+  return { head, keeps: keeps.map(({ detail }) => detail) };
+}
+
+async function reclaim(spec: TreeSpec & { facts?: TreeFacts }, discard: boolean): Promise<Verdict | null> {
+  const tree = treeOf(spec);
+  if (!tree) return null;
   const warnings: string[] = [];
   const reporter = { ...silent, warn: (warning: string) => warnings.push(`warning: ${warning}`) };
-  const context = await openContext(repoRoot, reporter, "change", { lenient: true });
+  const context = await openContext(spec.repoRoot, reporter, "change", { lenient: true });
   try {
-    const result = await (discard ? discardTree(context, tree) : reclaimTree(context, tree));
+    const result = await (discard ? discardTree(context, tree, spec.facts) : reclaimTree(context, tree));
     const keeps = result.outcome === "kept" ? result.blockers : [];
     const lines = reclaimLines(result);
     if (discard && result.outcome === "removed") lines[0] = `rimz: removed worktree ${tree.path}`;
+    const isOpen = !discard && keeps.length > 0 && !keeps.some(isClaim);
+    if (discard && result.outcome === "kept")
+      lines.unshift(`rimz: worktree ${tree.name} has changed since the question`);
     return {
       outcome: result.outcome,
       keeps,
-      isOpen: keeps.length > 0 && !keeps.some(isClaim),
+      isOpen,
+      facts: (isOpen && (await recheck(spec))) || undefined,
       lines: [...lines, ...warnings],
     };
   } catch (error) {
@@ -56,13 +82,13 @@ async function reclaim({ repoRoot, adminDir }: TreeSpec, discard: boolean): Prom
   }
 }
 
-/** The question may have stood for hours, and its answer does not cover someone who has moved in since. */
-async function discardTree(context: Context, tree: Tree): Promise<Reclaimed> {
-  const { row } = await assessTree(context, tree);
-  const blockers = row.keeps.filter(isClaim);
-  return blockers.length > 0
-    ? { outcome: "kept", row, blockers }
-    : removeTree(context, tree, { force: true, requested: true });
+/** The answer covers only what the question showed: not later work, nor someone who has moved in since. */
+async function discardTree(context: Context, tree: Tree, asked: TreeFacts | undefined): Promise<Reclaimed> {
+  const { row } = await assessTree(context, tree, { askForge: "never" });
+  const isAsAsked = isDeepStrictEqual(factsOf(row), asked) && !row.keeps.some(isClaim);
+  return isAsAsked || row.keeps.length === 0
+    ? removeTree(context, tree, { force: isAsAsked, requested: true })
+    : { outcome: "kept", row, blockers: row.keeps };
 }
 
 function isClaim({ reason }: Keep): boolean {

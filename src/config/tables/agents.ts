@@ -49,6 +49,10 @@ export const KindSchema = v.object({
     v.boolean(),
     "Whether it may wait on a blank screen before it takes input, so that messages wait too.",
   ),
+  echoes: key(
+    v.boolean(),
+    "False if it never shows what is typed. A message is then sent unseen, so it must report its dialogs as blocked.",
+  ),
   env: key(Variables, "Variables to set, which may hold {id}, {file} and {folder}."),
   files: key(v.record(Name, v.string()), "Files to write into {folder} before it starts, by name."),
   home: key(Text, "The folder where it keeps its settings and conversations."),

@@ -1,18 +1,17 @@
 // The queue of messages, and their delivery into agents' panes.
-import { once } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
 import { RimzError } from "../../base/errors.ts";
-import { encodePaste } from "../../terminal/input/encoder.ts";
 import { MAX_QUEUED_MESSAGES } from "../limits.ts";
 import type { Message } from "../protocol.ts";
 import { log, logError } from "../server/log.ts";
 import type { Pane } from "../server/pane.ts";
 import type { Room } from "../server/room.ts";
+import { Delivery } from "./delivery.ts";
+import { type Hold, HOLDS } from "./holds.ts";
 import { deleteMessage, messageNumbers, readMessages, renameMessage, saveMessage } from "./store.ts";
 
 /** Time for an agent to say that it is working on one message before it is offered the next. */
 const UPTAKE_MS = 500;
-const STORE_RETRY_MS = 1000;
 const HISTORY_LENGTH = 200;
 /** A message that a crash left queued for this long was meant for an agent that never came back. */
 const SHELF_LIFE_MS = 7 * 86_400_000;
@@ -23,6 +22,8 @@ export class Post {
   /** The ids of the messages that are no longer queued, oldest first. */
   readonly #history: string[] = [];
   readonly #serving = new Set<Pane>();
+  readonly #underWay = new Set<Message>();
+  readonly #abandoned = new WeakSet<Message>();
   #lastNumber: number;
 
   constructor(room: Room) {
@@ -47,6 +48,7 @@ export class Post {
       id: `m${++this.#lastNumber}`,
       handle: pane.handle,
       channel: pane.channel,
+      treeId: treeIdOf(pane),
       ...content,
       state: "queued",
       sentAt: new Date().toISOString(),
@@ -68,38 +70,61 @@ export class Post {
   }
 
   dropFor(pane: Pane): void {
-    for (const message of this.#queueOf(pane)) this.#drop(message);
+    for (const message of this.#queueOf(pane)) {
+      // The Enter may be what ended the pane, so a delivery that is under way has the last word.
+      if (this.#underWay.has(message)) this.#abandoned.add(message);
+      else this.#drop(message);
+    }
+  }
+
+  /** A later tree of the same name is other work, so what waited for the earlier one's agent is dropped. */
+  dropStaleFor(pane: Pane): void {
+    for (const message of this.#queued)
+      if (hasAddress(message, pane) && !isForTreeOf(message, pane)) this.#drop(message);
   }
 
   async #serve(pane: Pane): Promise<void> {
     try {
+      let last: Hold | undefined;
       for (let message = this.#next(pane); message; message = this.#next(pane)) {
-        if (!pane.isBeingTypedIn) await this.#deliver(pane, message);
+        const obstacle = pane.agentInput?.obstacle();
+        const hold = obstacle && HOLDS[obstacle];
+        // One look may have caught a screen half drawn, which is no cause to call for the user.
+        if (!hold?.blocks || hold === last) pane.holdMessages(hold);
+        last = hold;
+        if (!hold) await this.#deliver(pane, message);
         await delay(UPTAKE_MS);
       }
     } finally {
+      pane.holdMessages(undefined);
       this.#serving.delete(pane);
     }
   }
 
   #next(pane: Pane): Message | undefined {
-    const message = this.#queueOf(pane).find((message) => canTake(pane, message));
+    const message = this.#queueOf(pane).find((message) => canTake(pane, message) && !this.#underWay.has(message));
     return message && !this.#room.stopping && !pane.showsDialog() ? message : undefined;
   }
 
-  /** If the agent ends half-way, the text ends with its terminal and the message stays queued. */
   async #deliver(pane: Pane, message: Message): Promise<void> {
-    const { pty } = pane;
-    if (pane.write(encodePaste(message.text, pane.emulator.modes)) === "refused") return;
-    await pane.pauseForEnter();
-    // Enter waits until the delivery is stored, so that no later server can repeat it.
-    for (; ; await delay(STORE_RETRY_MS)) {
-      while (pane.pty === pty && pane.status === "blocked") await once(pane, "change");
-      if (pane.pty !== pty || this.#room.stopping) return;
-      if (this.#tryRename(message, "queued", "delivered")) break;
-    }
-    if (pane.write("\r") === "refused") return void this.#tryRename(message, "delivered", "queued");
-    this.#settle(message, "delivered");
+    if (!pane.agentInput) return;
+    this.#underWay.add(message);
+    let stored = "queued" as Message["state"];
+    const outcome = await new Delivery(pane, pane.agentInput, message, {
+      store: (state) => {
+        const isStored = this.#tryRename(message, stored, state);
+        if (isStored) stored = state;
+        return isStored;
+      },
+      isCancelled: () => this.#room.stopping !== undefined,
+    })
+      .run()
+      .finally(() => this.#underWay.delete(message));
+    pane.holdMessages(undefined);
+    if (outcome === "again" && !this.#abandoned.has(message)) return;
+    const state = outcome === "sent" ? "delivered" : "dropped";
+    if (stored !== state) this.#tryRename(message, stored, state);
+    this.#settle(message, state);
     pane.emit("change");
   }
 
@@ -134,12 +159,26 @@ export class Post {
   }
 
   #queueOf(pane: Pane): Message[] {
-    return [...this.#queued].filter(({ handle, channel }) => handle === pane.handle && channel === pane.channel);
+    return [...this.#queued].filter((message) => hasAddress(message, pane) && isForTreeOf(message, pane));
   }
 
   #announce({ id, from, handle, channel, state }: Message): void {
     this.#room.announce({ type: `message.${state}`, id, from, handle, channel });
   }
+}
+
+function hasAddress({ handle, channel }: Message, pane: Pane): boolean {
+  return handle === pane.handle && channel === pane.channel;
+}
+
+function treeIdOf({ tree }: Pane): string | null {
+  return tree ? (tree.id ?? tree.path) : null;
+}
+
+/** A message that was stored without a tree's id is for no tree that was made after it. */
+function isForTreeOf({ treeId, sentAt }: Message, pane: Pane): boolean {
+  if (treeId !== undefined) return treeId === treeIdOf(pane);
+  return !(Date.parse(pane.tree?.createdAt ?? "") > Date.parse(sentAt));
 }
 
 export function canTake({ agent }: Pane, { steer }: Message): boolean {

@@ -5,11 +5,12 @@ import type { Pane } from "../server/pane.ts";
 import type { Peer } from "../server/peer.ts";
 import type { Room } from "../server/room.ts";
 import { until } from "../server/wait.ts";
+import { ECHO_PATIENCE_MS } from "./paste-watch.ts";
 import { canTake } from "./post.ts";
 import { messageText } from "./text.ts";
 
 /** How long a sender waits for a delivery that is imminent, so that the receipt can tell the truth. */
-const RECEIPT_PATIENCE_MS = 2500;
+const RECEIPT_PATIENCE_MS = ECHO_PATIENCE_MS + 1000;
 /** An agent that reports its status, yet has begun no work after this long, had nothing to do for the message. */
 const NO_TURN_MS = 10_000;
 /** For an agent that reports nothing, a turn is over after this much silence. */
@@ -44,7 +45,7 @@ async function awaitReceipt(pane: Pane, message: Message, peer: Peer): Promise<v
     pane,
     peer,
     RECEIPT_PATIENCE_MS,
-    () => message.state !== "queued" || !(pane.agent?.starting || canTake(pane, message)),
+    () => message.state !== "queued" || pane.hold !== undefined || !(pane.agent?.starting || canTake(pane, message)),
   );
 }
 
@@ -67,7 +68,7 @@ async function awaitTurn(pane: Pane, message: Message, peer: Peer, timeoutMs: nu
   if (outcome === "late") {
     throw new RimzError(
       "TIMEOUT",
-      `${pane.address} is still ${pane.status}; the message is ${message.state}`,
+      `${pane.address} is still ${pane.status}${pane.reason ? ` (${pane.reason})` : ""}; the message is ${message.state}`,
       "`rimz message list` follows it from here",
     );
   }

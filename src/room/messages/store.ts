@@ -17,6 +17,7 @@ export const messageFormat = recordFormat<Message>(
     from: v.nullable(v.string()),
     handle: v.string(),
     channel: v.string(),
+    treeId: v.optional(v.nullable(v.string())),
     text: v.string(),
     steer: v.boolean(),
     state: v.picklist(["queued", "delivered", "dropped"]),

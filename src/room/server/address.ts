@@ -28,12 +28,21 @@ export function findPanes<P extends Addressable>(panes: P[], address: string, ca
 
   const { handle, channel } = parse(address);
   const named = panes.filter((pane) => handle === "all" || pane.handle === handle);
-  const meant = channel ?? ownChannel(panes, caller);
-  const inChannel = named.filter((pane) => pane.channel === meant);
+  const { tree, channel: own } = whereabouts(panes, caller);
+  const inReach = channel !== undefined || tree === undefined ? named : named.filter((pane) => worksIn(tree, pane));
+  const inChannel = inReach.filter((pane) => pane.channel === (channel ?? own));
   if (inChannel.length > 0) return inChannel;
 
-  const choices = [...new Set(named.map(({ channel }) => addressOf({ handle, channel })))];
-  if (channel === undefined && choices.length === 1) return named;
+  const addressesOf = (found: P[]) => [...new Set(found.map(({ channel }) => addressOf({ handle, channel })))];
+  const choices = addressesOf(inReach);
+  if (channel === undefined && choices.length === 1) return inReach;
+  if (inReach.length === 0 && named.length > 0) {
+    throw new RimzError(
+      "NOT_FOUND",
+      `no pane answers to \`${address}\` in this tree, ${tree}`,
+      `to reach one elsewhere, name its channel, as in '${addressesOf(named)[0]}'`,
+    );
+  }
   if (channel === undefined && choices.length > 1) {
     throw new RimzError(
       "AMBIGUOUS_REF",
@@ -78,13 +87,23 @@ function parse(address: string): { handle: string; channel: string | undefined }
   );
 }
 
-/** The channel of the caller's pane, else of the innermost checkout that the caller stands in. */
-function ownChannel(panes: Addressable[], { pane: id, cwd = "" }: Caller): string | undefined {
+/** The tree that bounds an address without a channel, and the channel that is looked in first. */
+function whereabouts(panes: Addressable[], { pane: id, cwd = "", tree }: Caller) {
   const own = panes.find((pane) => pane.id === id);
-  if (own) return own.channel;
-  const folderOf = (pane: Addressable) => pane.tree?.path ?? pane.spec.cwd;
-  const around = panes.filter((pane) => isInside(folderOf(pane), cwd));
-  const innermost = Math.max(...around.map((pane) => folderOf(pane).length));
-  const channels = new Set(around.filter((pane) => folderOf(pane).length === innermost).map((pane) => pane.channel));
-  return channels.size === 1 ? [...channels][0] : undefined;
+  if (own?.tree) return { tree: own.tree.path, channel: own.channel };
+  if (own && (tree === undefined || worksIn(tree, own))) return { tree, channel: own.channel };
+
+  const around = panes.filter((pane) => isInside(folderOf(pane), cwd) && (tree === undefined || worksIn(tree, pane)));
+  const depth = Math.max(...around.map((pane) => folderOf(pane).length));
+  const innermost = around.filter((pane) => folderOf(pane).length === depth);
+  const channels = new Set(innermost.map((pane) => pane.channel));
+  return { tree: tree ?? innermost[0]?.tree?.path, channel: channels.size === 1 ? [...channels][0] : undefined };
+}
+
+function worksIn(tree: string, pane: Addressable): boolean {
+  return pane.tree ? pane.tree.path === tree : isInside(tree, pane.spec.cwd);
+}
+
+function folderOf(pane: Addressable): string {
+  return pane.tree?.path ?? pane.spec.cwd;
 }

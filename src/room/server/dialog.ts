@@ -1,4 +1,4 @@
-// Recognises a question that Enter would answer, for agents that do not report one.
+// Recognises the common questions, so that an agent that reports none shows as blocked. Delivery does not depend on it.
 
 export interface ScreenText {
   lines: string[];
@@ -6,7 +6,7 @@ export interface ScreenText {
 }
 
 const YES_OR_NO = /[[(]y(es)?\/n(o)?[\])]|\(Y\)es\/\(N\)o/i;
-const CONFIRM_FOOTER = /\benter to (confirm|continue|select)\b/i;
+const CONFIRM_FOOTER = /\benter (to )?(confirm|continue|select|save)\b/i;
 const CHOSEN_OPTION = /^[\s│┃]*[❯›●>]\s*\d\.\s/;
 const OTHER_OPTION = /^[\s│┃]*\d\.\s+(yes|no|allow|deny|don't|do not|trust|quit|cancel)\b/i;
 

@@ -3,15 +3,16 @@ import { RimzError } from "../../base/errors.ts";
 import { cellsOf, type Direction, type Layout, mapCells } from "../../layout/layout.ts";
 import { besideOthers, splitAt } from "../../layout/rearrange.ts";
 import { MAX_PANES } from "../limits.ts";
-import type { Caller, CheckedParams, PaneSpec, Results } from "../protocol.ts";
+import type { CheckedParams, PaneSpec, Results } from "../protocol.ts";
+import type { Viewer } from "../view/viewer.ts";
 import { Pane, type PaneOrigin } from "./pane.ts";
 import type { Room } from "./room.ts";
 import { Tab } from "./tab.ts";
 
 type Launch = CheckedParams<"launch">;
 
-/** Nothing here waits, so two launches of one layout can never both find a member missing. */
-export function launch(room: Room, request: Launch, caller: Caller): Results["launch"] {
+/** Nothing here waits, so two launches of one layout can never both find a member missing. Only `asker` is moved. */
+export function launch(room: Room, request: Launch, asker: Viewer | undefined): Results["launch"] {
   const { channel, key, tree } = request;
   if (request.settings) room.settings = request.settings;
   if (request.standby) room.standby.isWanted = true;
@@ -31,9 +32,9 @@ export function launch(room: Room, request: Launch, caller: Caller): Results["la
 
   const tab = existing ?? new Tab(channel, key, layout, request.size ?? room.size);
   if (!existing) room.tabs.push(tab);
-  else if (opened.length > 0) tab.rearrange(besideOthers(layout, splitOff));
+  else if (opened.length > 0) tab.rearrange(besideOthers(layout, splitOff), tab.focused);
   room.start(tab, opened);
-  if (request.focus) room.show(tab.focused, room.viewerFor(caller));
+  if (request.focus) room.show(tab.focused, asker);
   return { panes: panes.map((pane) => ({ ...room.describe(pane), opened: opened.includes(pane) })) };
 }
 

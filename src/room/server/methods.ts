@@ -1,7 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { RimzError } from "../../base/errors.ts";
+import { TYPING_PAUSE_MS } from "../input/agent-input.ts";
 import { sendMessage } from "../messages/send.ts";
+import type { Caller } from "../protocol.ts";
 import { Viewer } from "../view/viewer.ts";
 import { PROTOCOL_VERSION } from "../wire.ts";
 import { findAgents, findPane, findPanes } from "./address.ts";
@@ -12,8 +14,12 @@ import type { Room } from "./room.ts";
 import { waitForPane } from "./wait.ts";
 
 export const METHODS: Methods = {
-  hello({ caller }, _, peer) {
-    peer.caller = caller;
+  hello({ caller }, room, peer) {
+    // A headless agent or a hook inherits the pane that started it, and works on a channel of its own.
+    const isElsewhere = room.panes.some(
+      ({ id, channel }) => id === caller.pane && channel !== (caller.channel ?? channel),
+    );
+    peer.caller = isElsewhere ? { ...caller, pane: undefined } : caller;
     return { protocol: PROTOCOL_VERSION, pid: process.pid };
   },
   "server.status": (_, room) => ({
@@ -29,7 +35,7 @@ export const METHODS: Methods = {
     return { panes };
   },
 
-  launch: (request, room, { caller }) => launch(room, request, caller),
+  launch: (request, room, { caller }) => launch(room, request, room.viewerWhoAsked(caller)),
 
   "pane.list": (_, room) => ({ panes: describe(room, room.panes) }),
   "pane.resolve": ({ address }, room, { caller }) => ({
@@ -37,10 +43,13 @@ export const METHODS: Methods = {
   }),
   "pane.focus"({ address }, room, { caller }) {
     const pane = findPane(room.panes, address, caller);
-    room.show(pane, room.viewerFor(caller));
+    const viewer = room.viewerWhoAsked(caller) ?? room.viewerFor(caller);
+    if (viewer?.focused && viewer.focused !== pane) requireNotTyping(viewer, viewer.focused);
+    room.show(pane, viewer);
     return { pane: room.describe(pane) };
   },
-  "pane.close": ({ address, batch }, room, { caller }) => closeAll(room, findPanes(room.panes, address, caller), batch),
+  "pane.close": ({ address, batch }, room, { caller }) =>
+    closeAll(room, findPanes(room.panes, address, caller), caller, batch),
   async "pane.send"({ address, text, enter }, room, { caller }) {
     const panes = findPanes(room.panes, address, caller);
     const described = describe(room, panes);
@@ -57,7 +66,7 @@ export const METHODS: Methods = {
     const status = await waitForPane(pane, wanted, peer);
     return { pane: { ...(pane.closed ? before : room.describe(pane)), status } };
   },
-  "agent.stop": ({ address }, room, { caller }) => closeAll(room, findAgents(room.panes, address, caller)),
+  "agent.stop": ({ address }, room, { caller }) => closeAll(room, findAgents(room.panes, address, caller), caller),
   async "agent.restart"({ address, argv }, room, { caller }) {
     const panes = findAgents(room.panes, address, caller);
     await Promise.all(panes.map((pane) => pane.restart(argv)));
@@ -101,15 +110,23 @@ export const METHODS: Methods = {
   },
 };
 
+/** The rest of a line that is being typed would go to the other pane. */
+function requireNotTyping(viewer: Viewer, { typist, address }: Pane): void {
+  if (typist?.viewer !== viewer || typist.hasEntered || performance.now() - typist.at > TYPING_PAUSE_MS) return;
+  throw new RimzError("ERROR", `the user is typing in ${address}`, "try again in a few seconds");
+}
+
 function describe(room: Room, panes: Pane[]) {
   return panes.map((pane) => room.describe(pane));
 }
 
-async function closeAll(room: Room, panes: Pane[], batch: string = randomUUID()) {
+async function closeAll(room: Room, panes: Pane[], caller: Caller, batch: string = randomUUID()) {
+  // A command that outlives the closing prints the receipt, and its user is asked nothing.
+  const by = panes.some(({ id }) => id === caller.pane) ? room.viewerWhoAsked(caller) : undefined;
   const described = describe(room, panes);
   const closings: Promise<string[]>[] = [];
   for (const pane of panes) {
-    closings.push(room.close(pane, { batch }));
+    closings.push(room.close(pane, { batch, by }));
     // Each close searches the process table, and a hundred in a row would freeze every screen.
     await nextTurn();
   }
@@ -120,10 +137,10 @@ async function type(pane: Pane, text: string, enter: boolean): Promise<void> {
   // An agent that understands pastes guesses at them too, and would take the Enter for a newline in one.
   const needsPause = enter && text !== "" && pane.agent && pane.emulator.modes.bracketedPaste;
   const { pty } = pane;
-  if (pane.write(enter && !needsPause ? `${text}\r` : text) === "refused") {
+  if (pane.type(enter && !needsPause ? `${text}\r` : text) === "refused") {
     throw new RimzError("ERROR", `${pane.address} is not reading its input`, "look at it with `rimz pane capture`");
   }
   if (!needsPause) return;
   await pane.pauseForEnter();
-  pty?.write("\r");
+  if (pane.pty === pty) pane.type("\r");
 }

@@ -8,7 +8,10 @@ import { Emulator, type EmulatorEvent } from "../../terminal/emulator.ts";
 import { encodeInput } from "../../terminal/input/encoder.ts";
 import type { InputEvent } from "../../terminal/input/events.ts";
 import { PANE_TAG, ROOM_TAG } from "../environment.ts";
+import { AgentInput } from "../input/agent-input.ts";
+import type { Hold } from "../messages/holds.ts";
 import type { PaneSpec, Status, TreeSpec } from "../protocol.ts";
+import type { Viewer } from "../view/viewer.ts";
 import { addressOf } from "./address.ts";
 import { showsDialog } from "./dialog.ts";
 import type { Room } from "./room.ts";
@@ -37,11 +40,8 @@ interface PaneEvents {
   exit: [exitCode: number];
 }
 
-/** A half-typed line stays the user's for this long after their last key. */
-const TYPING_PAUSE_MS = 3000;
-
 /** An Enter that follows other text sooner than this is taken, by Codex for one, as part of a paste. */
-const ENTER_PAUSE_MS = 200;
+export const ENTER_PAUSE_MS = 200;
 /** Long enough for a program to have suspended itself after Ctrl-Z. */
 const SUSPEND_MS = 500;
 
@@ -66,8 +66,13 @@ export class Pane extends EventEmitter<PaneEvents> {
   pty: Pty | undefined;
   /** Present exactly while an agent is running here. */
   agent: StatusTracker | undefined;
+  /** Likewise. */
+  agentInput: AgentInput | undefined;
+  /** What keeps the next message from an agent that is free. */
+  hold: Hold | undefined;
+  /** The client that typed here last, unless a script has since, and whether it ended with Enter. */
+  typist: { viewer: Viewer; hasEntered: boolean; at: number } | undefined;
   #reported: Status | undefined;
-  #typedAt = -Infinity;
   #restarting: Promise<void> | undefined;
   readonly #roomEnv: Record<string, string>;
   readonly #standby: Standby;
@@ -116,15 +121,18 @@ export class Pane extends EventEmitter<PaneEvents> {
   get status(): Status {
     if (this.closed) return "exited";
     if (this.#restarting) return "working";
+    if (this.hold?.blocks) return "blocked";
     return this.agent?.status ?? (this.spec.agent ? "exited" : (this.#reported ?? "running"));
   }
 
   get reason(): string | null {
-    return this.agent?.reason ?? null;
+    return (this.agent?.status === "blocked" ? undefined : this.hold?.reason) ?? this.agent?.reason ?? null;
   }
 
-  get isBeingTypedIn(): boolean {
-    return performance.now() - this.#typedAt < TYPING_PAUSE_MS;
+  holdMessages(hold: Hold | undefined): void {
+    if (hold === this.hold) return;
+    this.hold = hold;
+    this.emit("change");
   }
 
   start(argv = this.spec.argv): void {
@@ -178,10 +186,16 @@ export class Pane extends EventEmitter<PaneEvents> {
   input(event: InputEvent): "accepted" | "refused" {
     const encoded = encodeInput(event, this.emulator.modes);
     if (encoded.length === 0) return "accepted";
-    if (event.type === "key" && event.name === "enter") this.#typedAt = -Infinity;
-    else if (event.type === "paste" || (event.type === "key" && event.text)) this.#typedAt = performance.now();
+    this.agentInput?.note(event);
     if (event.type === "key" && event.name === "ctrl+z") setTimeout(() => this.#wake(), SUSPEND_MS);
     return this.write(encoded);
+  }
+
+  /** Types raw text on a user's behalf. */
+  type(text: string): "accepted" | "refused" {
+    this.typist = undefined;
+    this.agentInput?.noteText(text);
+    return this.write(text);
   }
 
   /** Waits until an Enter would be read as a key of its own. */
@@ -226,7 +240,11 @@ export class Pane extends EventEmitter<PaneEvents> {
     this.startedAt = performance.now();
     if (isAgent) {
       const startup = new Startup(pty.pid, this.spec.agent?.slowStart ?? false);
-      this.agent = new StatusTracker(this, startup, () => this.emit("change"));
+      const input = (this.agentInput = new AgentInput(this.emulator, this.spec.agent?.echoes ?? true));
+      this.agent = new StatusTracker(this, startup, () => {
+        input.look();
+        this.emit("change");
+      });
     }
     this.emit("spawn");
     this.emit("change");
@@ -253,7 +271,7 @@ export class Pane extends EventEmitter<PaneEvents> {
 
   #forgetAgent(): void {
     this.agent?.dispose();
-    this.agent = undefined;
+    this.agent = this.agentInput = this.hold = undefined;
   }
 
   #noteOutput(): void {

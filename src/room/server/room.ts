@@ -31,6 +31,8 @@ interface Closing {
   cause?: "asked" | "exited" | "killed";
   /** Shared by the panes that are asked to close in one go. */
   batch?: string;
+  /** The client whose user brought it about, and who may be asked about the tree. */
+  by?: Viewer | undefined;
   reach?: "everything" | "session";
   tree?: "check-tree" | "keep-tree";
 }
@@ -102,10 +104,8 @@ export class Room {
   forget(viewer: Viewer): void {
     this.viewers.delete(viewer);
     this.announce({ type: "client.detached", clients: this.viewers.size });
-    if (this.viewers.size === 0) {
-      this.facts.rest();
-      this.trees.keepAll();
-    }
+    if (this.viewers.size === 0) this.facts.rest();
+    this.trees.questions.withdraw((question) => question.viewer === viewer);
     this.arrange();
   }
 
@@ -115,12 +115,24 @@ export class Room {
     return viewers.findLast(({ tab }) => tab?.panes.some((pane) => pane.id === id)) ?? viewers.at(-1);
   }
 
+  /** The client whose user entered the caller's command at a shell, and has neither typed on nor looked away since. */
+  viewerWhoAsked({ pane: id }: Caller): Viewer | undefined {
+    const pane = this.panes.find((pane) => pane.id === id);
+    return pane && !pane.agent && pane.typist?.hasEntered ? this.viewerTypingIn(pane) : undefined;
+  }
+
+  viewerTypingIn(pane: Pane): Viewer | undefined {
+    const viewer = pane.typist?.viewer;
+    return viewer && this.viewers.has(viewer) && viewer.focused === pane ? viewer : undefined;
+  }
+
   /** Starts panes that have just been put in a tab. If one cannot start, none stays. */
   start(tab: Tab, panes: Pane[]): void {
     this.arrange();
     try {
       for (const pane of panes) {
         this.trees.holdFor(pane);
+        this.post.dropStaleFor(pane);
         pane.start();
         supervise(this, pane);
         log(`opened ${pane.address} as ${pane.id}`);
@@ -143,10 +155,11 @@ export class Room {
   /** Returns, with what there is to tell the user, once the processes have ended and the tree has been checked. */
   close(
     pane: Pane,
-    { cause = "asked", batch = randomUUID(), reach = "everything", tree = "check-tree" }: Closing = {},
+    { cause = "asked", batch = randomUUID(), by, reach = "everything", tree = "check-tree" }: Closing = {},
   ) {
     if (pane.closed) return Promise.resolve([]);
     const tab = this.tabOf(pane);
+    const asker = by && { viewer: by, strokes: by.strokes };
     const countAsEnded = () => {
       if (this.stopping) return;
       this.recorder.noteEnded(tab, pane, cause === "asked" ? batch : null);
@@ -160,7 +173,7 @@ export class Room {
       log(`closed ${pane.address}`);
       this.announce({ type: "pane.closed", pane: pane.id, handle: pane.handle, channel: pane.channel });
       if (cause === "killed") await delay(SHUTDOWN_GRACE_MS).then(countAsEnded);
-      return this.trees.release(pane, this.stopping ? "keep-tree" : tree);
+      return this.trees.release(pane, this.stopping ? "keep-tree" : tree, asker);
     });
     if (cause !== "killed") countAsEnded();
     this.arrange();
@@ -189,7 +202,7 @@ export class Room {
       tab.arrange(this.sidebar ?? (this.settings.sidebar ? "if-it-fits" : "hidden"));
     }
     for (const viewer of this.viewers) {
-      if (this.#isEmpty && !this.trees.question) viewer.detach("empty");
+      if (this.#isEmpty && !this.trees.questions.firstFor(viewer)) viewer.detach("empty");
       else viewer.follow();
     }
     this.#stopIfUnused();

@@ -22,6 +22,7 @@ export function supervise(room: Room, pane: Pane): void {
     for (const viewer of room.viewers) viewer.screen.paneChanged(pane);
     room.facts.noteActivity();
   });
+  pane.on("spawn", () => room.arrange());
   pane.on("signal", (event) => forward(room, pane, event));
   pane.on("change", () => {
     if (pane.closed) return;
@@ -67,7 +68,8 @@ function followExit(room: Room, pane: Pane, exitCode: number): void {
       ...(lastWords ? [`  ${lastWords.slice(0, 500)}`] : []),
     ]);
   }
-  void room.close(pane, { cause: wasKilled ? "killed" : "exited", reach: pane.agent ? "everything" : "session" });
+  const by = wasKilled ? undefined : room.viewerTypingIn(pane);
+  void room.close(pane, { cause: wasKilled ? "killed" : "exited", by, reach: pane.agent ? "everything" : "session" });
 }
 
 function forward(room: Room, pane: Pane, event: EmulatorEvent): void {

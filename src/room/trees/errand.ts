@@ -23,20 +23,30 @@ export interface CheckoutFacts {
   gitFolders: string[];
 }
 
+/** What a question about a tree rests on. */
+export interface TreeFacts {
+  head: string | null;
+  keeps: string[];
+}
+
 export interface Verdict {
   outcome: "removed" | "returned" | "kept";
   keeps: Keep[];
   /** Whether the tree was kept for reasons that the room's user may overrule. */
   isOpen: boolean;
+  /** Present if it is open. */
+  facts?: TreeFacts | undefined;
   /** The receipt. */
   lines: string[];
 }
 
 export interface Errands {
   describe: { ask: { root: string; checkouts: Checkout[] }; answer: CheckoutFacts[] };
-  /** These two answer null for a tree that has gone already. */
+  /** These answer null for a tree that has gone already. */
   reclaim: { ask: TreeSpec; answer: Verdict | null };
-  discard: { ask: TreeSpec; answer: Verdict | null };
+  recheck: { ask: TreeSpec; answer: TreeFacts | null };
+  /** Removes the tree only if `facts` still hold. */
+  discard: { ask: TreeSpec & { facts: TreeFacts | undefined }; answer: Verdict | null };
 }
 
 export async function runErrand<E extends keyof Errands>(

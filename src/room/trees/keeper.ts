@@ -6,36 +6,32 @@ import { launch } from "../server/launch.ts";
 import { logError } from "../server/log.ts";
 import type { Pane } from "../server/pane.ts";
 import type { Room } from "../server/room.ts";
+import type { Viewer } from "../view/viewer.ts";
 import { runErrand, type Verdict } from "./errand.ts";
+import { type Answer, type Question, Questions } from "./questions.ts";
 
-export const ANSWERS = ["keep", "remove", "shell"] as const;
-export type Answer = (typeof ANSWERS)[number];
-
-/** What to do with a tree that the check kept. `pane` was its last. */
-export interface Question {
-  tree: TreeSpec;
-  verdict: Verdict;
-  pane: Pane;
+/** A client, and how much its user had typed when they closed a pane. */
+interface Asker {
+  viewer: Viewer;
+  strokes: number;
 }
 
 export class TreeKeeper {
   readonly #room: Room;
   readonly #holds = new Map<Pane, () => void>();
-  #questions: Question[] = [];
+  readonly questions = new Questions(({ tree }) => {
+    this.#room.tell([`rimz: worktree ${tree.name} has changed, so the question about it is withdrawn`]);
+    this.#room.arrange();
+  });
 
   constructor(room: Room) {
     this.#room = room;
   }
 
-  /** The question that attached clients show. */
-  get question(): Question | undefined {
-    return this.#questions[0];
-  }
-
   holdFor(pane: Pane): void {
     const { tree } = pane;
     if (!tree) return;
-    this.#questions = this.#questions.filter((question) => question.tree.adminDir !== tree.adminDir);
+    this.questions.withdraw((question) => question.tree.adminDir === tree.adminDir);
     // Between two programs, the server holds it itself.
     const hold = (pid: number | undefined, label: string) => {
       const previous = this.#holds.get(pane);
@@ -61,39 +57,40 @@ export class TreeKeeper {
   }
 
   /** Call it after `dropRecord`. */
-  async release(pane: Pane, then: "check-tree" | "keep-tree"): Promise<string[]> {
+  async release(pane: Pane, then: "check-tree" | "keep-tree", asker: Asker | undefined): Promise<string[]> {
     this.#holds.delete(pane);
     const { tree } = pane;
     if (!tree?.reclaim || then === "keep-tree" || this.#isHeld(tree)) return [];
 
-    const verdict = await this.#run("reclaim", tree, pane);
-    if (verdict?.isOpen && this.#room.viewers.size > 0 && !this.#isHeld(tree))
-      this.#questions.push({ tree, verdict, pane });
+    const verdict = await this.#report(tree, runErrand("reclaim", tree, pane.spec.env));
+    // A user who has gone on typing would answer by accident.
+    const isWaiting = asker && this.#room.viewers.has(asker.viewer) && asker.viewer.strokes === asker.strokes;
+    if (verdict?.isOpen && isWaiting && !this.#isHeld(tree))
+      this.questions.ask({ tree, verdict, pane, viewer: asker.viewer });
     else if (verdict) this.#room.tell(verdict.lines);
     return verdict?.lines ?? [];
   }
 
   answer(question: Question, answer: Answer): void {
-    const { tree, verdict, pane } = question;
+    const { tree, verdict, pane, viewer } = question;
     const room = this.#room;
-    this.#questions = this.#questions.filter((other) => other !== question);
+    this.questions.withdraw((other) => other === question);
     if (answer === "keep") room.tell(verdict.lines);
-    if (answer === "remove")
-      void room.track(() => this.#run("discard", tree, pane).then((verdict) => verdict && room.tell(verdict.lines)));
+    if (answer === "remove") {
+      void room.track(async () => {
+        const result = await this.#report(tree, runErrand("discard", { ...tree, facts: verdict.facts }, pane.spec.env));
+        if (result) room.tell(result.lines);
+      });
+    }
     if (answer === "shell") {
       const cell = { ...pane.shellSpec, cwd: tree.path };
-      launch(room, { channel: pane.channel, tree, layout: { type: "cell", cell }, focus: true }, {});
+      launch(room, { channel: pane.channel, tree, layout: { type: "cell", cell }, focus: true }, viewer);
     }
     room.arrange();
   }
 
-  /** For when the last client leaves with questions open. */
-  keepAll(): void {
-    this.#questions = [];
-  }
-
-  async #run(errand: "reclaim" | "discard", tree: TreeSpec, pane: Pane): Promise<Verdict | null> {
-    const verdict = await runErrand(errand, tree, pane.spec.env).catch((error: unknown): Verdict => {
+  async #report(tree: TreeSpec, errand: Promise<Verdict | null>): Promise<Verdict | null> {
+    const verdict = await errand.catch((error: unknown): Verdict => {
       return {
         outcome: "kept",
         keeps: [],

@@ -2,7 +2,6 @@
 import type { RoomCommand } from "../../config/tables/room-keys.ts";
 import type { Direction } from "../../layout/layout.ts";
 import type { Side } from "../../layout/rearrange.ts";
-import { encodePaste } from "../../terminal/input/encoder.ts";
 import { openShell } from "../server/launch.ts";
 import type { Pane } from "../server/pane.ts";
 import type { Room } from "../server/room.ts";
@@ -72,9 +71,9 @@ const ACTIONS: Record<Exclude<RoomCommand, "detach">, Action> = {
   search({ viewer, pane }) {
     scrollOf(viewer, pane).takeKeys().prompt = { direction: "up", query: "" };
   },
-  paste({ viewer, pane }) {
+  paste({ viewer }) {
     if (viewer.lastCopied === "") viewer.say("nothing has been copied yet");
-    else pane.write(encodePaste(viewer.lastCopied, pane.emulator.modes));
+    else viewer.paste(viewer.lastCopied);
   },
   sidebar: ({ room, tab }) => void (room.sidebar = tab.area.x > 0 ? "hidden" : "shown"),
   redraw: ({ viewer }) => viewer.screen.repaint(),
@@ -84,7 +83,7 @@ export function runCommand(viewer: Viewer, command: RoomCommand, keyIndex: numbe
   if (command === "detach") return viewer.detach("detached");
   const { room, tab } = viewer;
   if (!tab) return;
-  if (!room.trees.question) viewer.overlay = undefined;
+  if (!room.trees.questions.firstFor(viewer)) viewer.overlay = undefined;
   const next = ACTIONS[command]({ viewer, room, tab, pane: tab.focused, keyIndex });
   if (next) room.show(next, viewer);
   else room.arrange();

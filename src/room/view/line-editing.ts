@@ -10,6 +10,11 @@ export function editLine(line: string, { name, text }: KeyEvent): string {
   return line.length < LONGEST_LINE ? line + text : line;
 }
 
+/** A line being typed, after a paste. Its newlines press nothing. */
+export function pasteIntoLine(line: string, pasted: string): string {
+  return (line + pasted.replace(/\p{Cc}+/gu, " ").trim()).slice(0, LONGEST_LINE).toWellFormed();
+}
+
 export function isCancel({ name }: KeyEvent): boolean {
   return name === "escape" || name === "ctrl+c";
 }

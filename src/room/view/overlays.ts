@@ -4,9 +4,9 @@ import { ROOM_COMMAND_NAMES, ROOM_COMMANDS } from "../../config/tables/room-keys
 import type { KeyEvent } from "../../terminal/input/events.ts";
 import { textWidth } from "../../terminal/width.ts";
 import type { Pane } from "../server/pane.ts";
-import { ANSWERS, type Question } from "../trees/keeper.ts";
+import { ANSWERS, type Question } from "../trees/questions.ts";
 import type { BoxContent } from "./box.ts";
-import { editLine, isCancel } from "./line-editing.ts";
+import { editLine, isCancel, pasteIntoLine } from "./line-editing.ts";
 import { byChannel } from "./sidebar.ts";
 import type { Span } from "./spans.ts";
 import { STATUS_LOOKS, THEME } from "./theme.ts";
@@ -15,6 +15,10 @@ import type { Viewer } from "./viewer.ts";
 export interface Overlay {
   content(space: { width: number; height: number }): BoxContent;
   press(key: KeyEvent): void;
+  /** Without this a paste is discarded. It never reaches the pane beneath. */
+  paste?(text: string): void;
+  /** Whether what it asks about has changed. */
+  isOutdated?(): boolean;
 }
 
 const pad = (text: string, width: number) => text + " ".repeat(Math.max(0, width - textWidth(text)));
@@ -56,16 +60,19 @@ export function choosePane(viewer: Viewer): Overlay {
     [...byChannel(viewer.room).values()]
       .flat()
       .filter(({ address }) => address.toLowerCase().includes(filter.toLowerCase()));
-  let chosen = Math.max(
-    0,
-    matches().findIndex((pane) => pane === viewer.focused),
-  );
+  // By pane, since the list moves as others open and close.
+  let picked = viewer.focused;
+  const indexIn = (panes: Pane[]) =>
+    Math.max(
+      0,
+      panes.findIndex((pane) => pane === picked),
+    );
   return {
     content({ height }) {
       const panes = matches();
       const width = Math.max(30, ...panes.map(({ address }) => textWidth(address)));
       const space = Math.max(1, height - 2);
-      chosen = Math.max(0, Math.min(chosen, panes.length - 1));
+      const chosen = indexIn(panes);
       const rows = panes.map(({ address, status }, index): Span[] => [
         [` ${pad(address, width)} `, index === chosen ? THEME.chosen : THEME.plain],
         [` ${STATUS_LOOKS[status].mark} ${status}`, STATUS_LOOKS[status].style],
@@ -81,18 +88,23 @@ export function choosePane(viewer: Viewer): Overlay {
     press(key) {
       const step = { up: -1, "ctrl+p": -1, "shift+tab": -1, down: 1, "ctrl+n": 1, tab: 1 }[key.name];
       const panes = matches();
-      if (step) chosen = (chosen + step + panes.length) % Math.max(1, panes.length);
-      else if (key.name !== "enter" && !isCancel(key)) [filter, chosen] = [editLine(filter, key), 0];
+      const chosen = indexIn(panes);
+      if (step) picked = panes.at((chosen + step) % panes.length);
+      else if (key.name !== "enter" && !isCancel(key)) [filter, picked] = [editLine(filter, key), undefined];
       else {
         const pane = panes[chosen];
         viewer.closeOverlay();
         if (pane && key.name === "enter") viewer.room.show(pane, viewer);
       }
     },
+    paste(text) {
+      [filter, picked] = [pasteIntoLine(filter, text), undefined];
+    },
   };
 }
 
 export function confirmClose(viewer: Viewer, pane: Pane): Overlay {
+  const { pty } = pane;
   return {
     content: () => ({
       title: "Close",
@@ -101,8 +113,9 @@ export function confirmClose(viewer: Viewer, pane: Pane): Overlay {
     }),
     press({ text }) {
       viewer.closeOverlay();
-      if (text.toLowerCase() === "y") void viewer.room.close(pane);
+      if (text.toLowerCase() === "y") void viewer.room.close(pane, { by: viewer });
     },
+    isOutdated: () => pane.pty !== pty,
   };
 }
 
@@ -130,5 +143,6 @@ export function askAboutTree(viewer: Viewer, question: Question): Overlay {
       typed = "";
       if (answer) viewer.room.trees.answer(question, answer);
     },
+    paste: (text) => void (typed = pasteIntoLine(typed, text)),
   };
 }

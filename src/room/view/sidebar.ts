@@ -17,6 +17,8 @@ interface Row {
 }
 
 const HEADING_ROWS = 2;
+/** As many whole words as fit beside the indent. */
+const REASON_LINE = /\S.{0,21}(?=\s|$)/g;
 
 export function drawSidebar(frame: Frame, viewer: Viewer, { width, height }: Rect): Hotspot[] {
   const { room, sidebar } = viewer;
@@ -66,9 +68,9 @@ function block(viewer: Viewer, channel: string, panes: Pane[]): Row[] {
     right: facts?.state ? [[facts.state, LANDING_STYLES[facts.state]]] : [],
     pane: first,
   };
-  const paneRows = panes.map((pane): Row => {
+  const paneRows = panes.flatMap((pane): Row[] => {
     const { mark, style } = STATUS_LOOKS[pane.status];
-    return {
+    const row: Row = {
       left: [
         [` ${mark} `, style],
         [pane.handle, pane === focused ? THEME.focus : THEME.plain],
@@ -77,6 +79,8 @@ function block(viewer: Viewer, channel: string, panes: Pane[]): Row[] {
       pane,
       isCurrent: pane === focused,
     };
+    const why = pane.hold?.reason.match(REASON_LINE) ?? [];
+    return [row, ...why.map((line): Row => ({ left: [[`   ${line.trim()}`, THEME.notice]], pane }))];
   });
   const heading: Row = {
     left: [[`#${channel}`, channel === focused?.channel ? THEME.focus : THEME.strong]],

@@ -1,6 +1,7 @@
 import { toRimzError } from "../../base/errors.ts";
 import { InputDecoder } from "../../terminal/input/decoder.ts";
-import type { InputEvent } from "../../terminal/input/events.ts";
+import { withoutPasteEnd } from "../../terminal/input/encoder.ts";
+import type { InputEvent, PasteEvent } from "../../terminal/input/events.ts";
 import { colorDepthOf } from "../../terminal/paint/outer-terminal.ts";
 import type { CheckedParams, Notifications, Size } from "../protocol.ts";
 import { logError } from "../server/log.ts";
@@ -8,8 +9,9 @@ import type { Pane } from "../server/pane.ts";
 import type { Peer } from "../server/peer.ts";
 import type { Room } from "../server/room.ts";
 import type { Tab } from "../server/tab.ts";
-import type { Question } from "../trees/keeper.ts";
+import type { Question } from "../trees/questions.ts";
 import { Keyboard } from "./keyboard.ts";
+import { pasteIntoLine } from "./line-editing.ts";
 import { Link } from "./link.ts";
 import { Mouse } from "./mouse.ts";
 import { askAboutTree, type Overlay } from "./overlays.ts";
@@ -18,6 +20,8 @@ import type { Scroll } from "./scroll.ts";
 
 const FLASH_MS = 5000;
 const NOTICES_KEPT = 20;
+/** More than a dialog's line holds. */
+const PASTE_KEPT_BYTES = 1024;
 
 /** An attached client: what it looks at, and what its keys and mouse do. */
 export class Viewer {
@@ -37,6 +41,8 @@ export class Viewer {
   /** The sidebar's first line. It keeps the focused pane in view, except while the user has scrolled it. */
   readonly sidebar = { top: 0, isScrolled: false };
   lastCopied = "";
+  /** Counts the keys and pastes of its user. */
+  strokes = 0;
   readonly #peer: Peer;
   readonly #decoder = new InputDecoder((event) => this.#handle(event));
   readonly #colors: { foreground?: string; background?: string } = {};
@@ -44,7 +50,8 @@ export class Viewer {
   #flashTimer: NodeJS.Timeout | undefined;
   #question: Question | undefined;
   #watched: Pane | undefined;
-  #pasteTarget: Pane | undefined;
+  /** Takes the parts of the paste that is arriving, wherever the focus goes meanwhile. */
+  #pasteTarget: ((event: PasteEvent) => void) | undefined;
   /** Undefined until the terminal has said. */
   #hasFocus: boolean | undefined;
 
@@ -77,10 +84,9 @@ export class Viewer {
   follow(): void {
     this.tab ??= this.room.tabs[0];
     for (const [pane, scroll] of this.scrolls) if (pane.closed || scroll.isStale) this.scrolls.delete(pane);
-    if (this.#question !== this.room.trees.question) {
-      this.#question = this.room.trees.question;
-      this.overlay = undefined;
-    }
+    const question = this.room.trees.questions.firstFor(this);
+    if (this.#question !== question || this.overlay?.isOutdated?.()) this.overlay = undefined;
+    this.#question = question;
     if (this.#question) this.overlay ??= askAboutTree(this, this.#question);
     if (this.#watched !== this.focused) this.sidebar.isScrolled = false;
     this.#watch(this.focused);
@@ -95,7 +101,19 @@ export class Viewer {
   /** Sends something to a pane's program, and has its answer drawn without delay. */
   pass(pane: Pane, event: InputEvent): void {
     this.screen.expectEcho(pane);
+    if (event.type === "key" || event.type === "paste")
+      pane.typist = {
+        viewer: this,
+        hasEntered: event.type === "key" && ["enter", "ctrl+j"].includes(event.name),
+        at: performance.now(),
+      };
     if (pane.input(event) === "refused" && !pane.closed) this.say(`${pane.address} is not reading its input`);
+  }
+
+  paste(text: string): void {
+    const bytes = Buffer.from(withoutPasteEnd(text));
+    for (const phase of ["start", "data", "end"] as const)
+      this.#paste({ type: "paste", phase, bytes: phase === "data" ? bytes : new Uint8Array() });
   }
 
   copy(text: string): void {
@@ -125,7 +143,7 @@ export class Viewer {
   detach(reason: Notifications["detached"]["reason"]): void {
     if (!this.room.viewers.has(this)) return;
     // A program must not be left waiting for the end of a paste.
-    this.#pasteTarget?.input({ type: "paste", phase: "end", bytes: new Uint8Array() });
+    this.#pasteTarget?.({ type: "paste", phase: "end", bytes: new Uint8Array() });
     this.#watch(undefined);
     clearTimeout(this.#flashTimer);
     this.#decoder.dispose();
@@ -143,6 +161,7 @@ export class Viewer {
     // Put last in the room's order of use.
     this.room.viewers.delete(this);
     this.room.viewers.add(this);
+    if (event.type !== "mouse") this.strokes++;
     try {
       if (event.type === "key") this.keyboard.press(event);
       else if (event.type === "mouse") this.mouse.handle(event);
@@ -153,15 +172,32 @@ export class Viewer {
     }
   }
 
-  #paste(event: Extract<InputEvent, { type: "paste" }>): void {
+  #paste(event: PasteEvent): void {
     if (event.phase === "start") {
-      this.#pasteTarget = this.focused;
+      this.#pasteTarget = this.#findPasteTarget();
       this.keyboard.cancelPrefix();
-      if (this.focused) this.scrolls.delete(this.focused);
       this.screen.invalidate();
     }
-    if (this.#pasteTarget) this.pass(this.#pasteTarget, event);
+    this.#pasteTarget?.(event);
     if (event.phase === "end") this.#pasteTarget = undefined;
+  }
+
+  /** A paste goes where a key would. */
+  #findPasteTarget(): ((event: PasteEvent) => void) | undefined {
+    const { overlay, focused } = this;
+    const search = focused && this.scrolls.get(focused)?.prompt;
+    if (focused && !overlay && !search) {
+      this.scrolls.delete(focused);
+      return (event) => this.pass(focused, event);
+    }
+    let gathered = Buffer.alloc(0);
+    return ({ phase, bytes }) => {
+      gathered = Buffer.concat([gathered, bytes], Math.min(gathered.length + bytes.length, PASTE_KEPT_BYTES));
+      if (phase !== "end") return;
+      if (overlay) overlay.paste?.(gathered.toString());
+      else if (search) search.query = pasteIntoLine(search.query, gathered.toString());
+      this.screen.invalidate();
+    };
   }
 
   #learnColor(slot: "foreground" | "background", value: string): void {

@@ -74,6 +74,15 @@ export function textAt(row: Row, x: number): string {
   return x > 0 && widthAt(row, x - 1) === 2 ? "" : " ";
 }
 
+/** Whether a cell holds text in the default colour or near white, as typed text is and a hint is not. */
+export function isBrightTextAt(row: Row, x: number): boolean {
+  const [foreground = 0, background = 0] = row.cells.subarray(x * WORDS + 1, (x + 1) * WORDS);
+  if (textAt(row, x) === " " || background & DIM) return false;
+  const mode = foreground & COLOR_MODE;
+  if (mode === RGB) return (foreground & 0xe0e0e0) === 0xe0e0e0;
+  return mode === 0 || [15, 231, 254, 255].includes(foreground & 0xff);
+}
+
 export function decorationAt(row: Row, x: number): Decoration {
   return (row.cells[x * WORDS + 2]! & DECORATED && row.decorations[x]) || UNDECORATED;
 }

@@ -31,9 +31,13 @@ export function encodeInput(event: InputEvent, modes: PaneModes): string | Uint8
   }
 }
 
-/** An end marker inside the text loses its Escape, so that the rest cannot pass for typing. */
 export function encodePaste(text: string, modes: PaneModes): string {
-  return modes.bracketedPaste ? PASTE_START + text.replace(/\x1b+(?=\[201~)/g, "") + PASTE_END : text;
+  return modes.bracketedPaste ? PASTE_START + withoutPasteEnd(text) + PASTE_END : text;
+}
+
+/** An end marker inside the text loses its Escape, so that the rest cannot pass for typing. */
+export function withoutPasteEnd(text: string): string {
+  return text.replace(/\x1b+(?=\[201~)/g, "");
 }
 
 function encodeMouse(event: MouseEvent, modes: PaneModes): string | Uint8Array {

@@ -37,11 +37,8 @@ export default command({
     const context = await openIfRepository({ fromPr: flags["from-pr"] }, await loadConfig(silent), reporter);
     const { room, tree: here } = await findSite({}, context?.repo);
     const tree = context && flags["from-pr"] ? await findPullRequestTree(context.repo, flags["from-pr"]) : here;
-    const scope = channel === undefined ? { tree: tree?.name } : { channel: checkChannel(channel) };
-    return resumeLaunches(room, await findResumable({ room, ...scope }, reporter), {
-      detach: flags.detach,
-      format,
-      reporter,
-    });
+    const scope = channel === undefined ? { tree: tree?.name, folder: tree?.path } : { channel: checkChannel(channel) };
+    const launches = await findResumable({ room, ...scope }, reporter);
+    return resumeLaunches(room, launches, { detach: flags.detach, format, reporter });
   },
 });

@@ -20,7 +20,7 @@ export default command({
     requireSaved(await loadCatalog(config, silent), team);
     await openIfRepository({}, config, reporter);
     const room = await findRoomRoot();
-    const launches = await inOneChannel(await findResumable({ room, team, channel }, reporter), team);
+    const launches = await inOneChannel(await findResumable({ room, team, channel }, reporter), team, channel);
     return resumeLaunches(room, launches, { detach: flags.detach, format, reporter });
   },
 });

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { RimzError, suggest } from "../../../base/errors.ts";
 import { printable } from "../../../base/text.ts";
 import { membersOf, readLaunches } from "../../../launch/record.ts";
+import { isForeignChannel } from "../../../launch/site.ts";
 import { findRoomRoot } from "../../../room/client.ts";
 import type { PaneInfo } from "../../../room/protocol.ts";
 import { command } from "../../command.ts";
@@ -26,10 +27,10 @@ export default command({
           past.channel === pane.channel &&
           membersOf(past, team).some(({ handle }) => handle === pane.handle),
       );
-    const members = open.filter(
-      (pane) => isMember(pane) && (!channel || [pane.channel, pane.tree?.name].includes(channel)),
-    );
-    const panes = await inOneChannel(members, team);
+    const isNamed = (pane: PaneInfo) =>
+      pane.channel === channel || (pane.tree?.name === channel && !isForeignChannel(pane.channel));
+    const members = open.filter((pane) => isMember(pane) && (!channel || isNamed(pane)));
+    const panes = await inOneChannel(members, team, channel);
     if (!panes[0]) {
       const running = open.flatMap((pane) =>
         pane.agent?.team ? pane.agent.team + (channel ? `#${pane.channel}` : "") : [],

@@ -1,0 +1,49 @@
+// What a launch may ask of members that are there already.
+import { isDeepStrictEqual } from "node:util";
+import { RimzError } from "../base/errors.ts";
+import { processTable } from "../base/process-table/index.ts";
+import { shellLine } from "../base/text.ts";
+import type { PaneInfo } from "../room/protocol.ts";
+import { addressOf } from "../room/server/address.ts";
+import type { Job } from "./job.ts";
+import type { Roster } from "./roster.ts";
+
+/** Refuses, before any pane opens, what would not reach them. `open` are the room's panes at this moment. */
+export function requireReachable(job: Job, { seats, record, previous }: Roster, open: PaneInfo[]): void {
+  const { request, cast } = job;
+  const staying = seats.flatMap((seat) => {
+    const pane = open.find(
+      ({ key, channel, handle }) => key === record.key && channel === record.channel && handle === seat.handle,
+    );
+    return pane && !startsAgain(job, pane) ? { seat, pane } : [];
+  });
+
+  const lead = staying.find(({ seat }) => seat.member === cast.lead)?.pane;
+  if (request.prompt && lead?.status === "exited") {
+    throw new RimzError(
+      "NO_LIVE_AGENT",
+      `${addressOf(lead)} has quit to a shell, so it cannot take the prompt`,
+      `${restartHint(lead)}; then launch again`,
+    );
+  }
+
+  const changed =
+    (request.model !== undefined && request.model !== previous?.model && "--model") ||
+    (request.args.length > 0 && !isDeepStrictEqual(request.args, previous?.args) && "the arguments after --");
+  const unreached = staying.filter(({ pane }) => pane.agent || seats.length === 1).map(({ pane }) => addressOf(pane));
+  if (!changed || !unreached[0]) return;
+  throw new RimzError(
+    "NAME_TAKEN",
+    `${changed} cannot reach what is there already: ${unreached.join(", ")}`,
+    `launch without, or close each first, as in \`${shellLine(["rimz", "pane", "close", unreached[0]])}\``,
+  );
+}
+
+/** A resume ends the shell that an agent left behind, if it runs nothing and so costs the user nothing. */
+export function startsAgain({ request }: Job, { status, pid }: PaneInfo): boolean {
+  return Boolean(request.resume) && status === "exited" && !processTable.all().some(({ parent }) => parent === pid);
+}
+
+export function restartHint(pane: PaneInfo): string {
+  return `\`${shellLine(["rimz", "agents", "restart", addressOf(pane)])}\` ends that shell and starts it again`;
+}
