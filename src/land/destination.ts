@@ -2,14 +2,19 @@ import { RimzError } from "../base/errors.ts";
 import { shellLine } from "../base/text.ts";
 import { type Branch, type Branches, branchName, isLocal, readBranches, trunkOf } from "../git/branches.ts";
 import { CheckoutGit } from "../git/checkout.ts";
-import { shortRef } from "../git/queries.ts";
+import { findOperation } from "../git/operations.ts";
+import { headRef, shortRef } from "../git/queries.ts";
 import { toText } from "../git/raw-paths.ts";
 import type { Repository } from "../git/repository.ts";
+import { land, type Move } from "../worktree/fast-forward/journal.ts";
 import { describeUncommitted } from "../worktree/gate/reasons.ts";
 import type { TreeReport } from "../worktree/gate/report.ts";
 import { uncommittedIn } from "../worktree/gate/status.ts";
+import type { Context } from "../worktree/tree/context.ts";
 
-export interface Destination extends Branch {
+export interface Destination {
+  ref: string;
+  commit: string;
   name: string;
   checkout: string;
   git: CheckoutGit;
@@ -20,7 +25,7 @@ export async function findDestination(
   repo: Repository,
   row: TreeReport,
   target: Branch | undefined,
-): Promise<Destination> {
+): Promise<Destination & Branch> {
   const branches = await readBranches(repo);
   const trunk = trunkOf(branches);
   if (row.branch === trunk?.name) {
@@ -53,6 +58,31 @@ export async function findDestination(
     `worktree \`${row.name}\` lands on ${name}, which is not checked out`,
     `run \`${shellLine(["git", "-C", repo.root, ...checkOut])}\`, then merge again`,
   );
+}
+
+/** The main checkout's branch. A bare repository has no main checkout, so there it is the caller's. */
+export async function checkedOutDestination(repo: Repository): Promise<Destination> {
+  const checkout = repo.bare ? repo.checkout : repo.root;
+  const git = checkout === undefined ? undefined : CheckoutGit.at(checkout);
+  if (!checkout || !git) throw new RimzError("USAGE", "there is no checkout here to merge into", "run it in one");
+  // A stash would make git forget it.
+  if (await findOperation(repo, git.adminDir))
+    throw new RimzError("DIRTY", `${checkout} is in the middle of a git operation`, "`git status` says how to end it");
+  const ref = await headRef({ git });
+  if (!ref) throw new RimzError("TREE_KEPT", `${checkout} is on no branch`, "switch it to the branch to merge into");
+  return { checkout, git, ref, name: shortRef(ref), commit: await git.text(["rev-parse", "--verify", "HEAD"]) };
+}
+
+/** Fast-forwards the destination, and then `tree` if there is one to bring along. It needs the merge lock. */
+export function advance(
+  context: Context,
+  name: string,
+  { checkout, ref, commit }: Destination,
+  to: string,
+  tree?: Move,
+) {
+  const destination = { checkout, ref, from: commit };
+  return land(context, { name, destination, tree: tree ?? destination, to });
 }
 
 export async function requireClean({ name, checkout, git }: Destination): Promise<void> {

@@ -8,16 +8,16 @@ import { type Removed, removeTree } from "../worktree/remove/remove.ts";
 import type { Context } from "../worktree/tree/context.ts";
 import { holdersOf, scanOccupancy } from "../worktree/tree/holders.ts";
 import { type Tree, treeNamed } from "../worktree/tree/trees.ts";
-import { treeOf } from "./candidate/site.ts";
+import { baseTreeOf } from "./candidate/base-tests.ts";
+import { treeOf } from "./candidate/context.ts";
 import { requireEnded } from "./evaluate.ts";
-import { baseTreeOf } from "./grading/base-tests.ts";
 import { baseTreeNameOf, type Swarm, swarmPath, treeNameOf, withSwarmLock } from "./records.ts";
-import { panesClosed } from "./settle.ts";
+import { panesClosed } from "./refresh.ts";
 
 export interface Purge {
   tasks: string[];
   removed: Removed[];
-  /** What git still had afterwards. A task with anything left keeps its records. */
+  /** What git still had afterwards. A swarm with anything left keeps its records. */
   left: { trees: string[]; branches: string[] };
 }
 
@@ -27,7 +27,7 @@ const CLAIMS: KeepReason[] = ["in-use", "leased", "locked"];
 /** Refuses before it removes anything. */
 export async function purgeSwarms(context: Context, swarms: Swarm[]): Promise<Purge> {
   const { repo } = context;
-  for (const { task, candidates } of swarms) requireEnded(task, candidates);
+  for (const { race, candidates } of swarms) requireEnded(race, candidates);
   await Promise.all(swarms.map(panesClosed));
   const trees = swarms.flatMap((swarm) => treesOf(context, swarm));
   for (const { row } of await assessTrees(context, trees)) {
@@ -36,9 +36,9 @@ export async function purgeSwarms(context: Context, swarms: Swarm[]): Promise<Pu
   }
 
   const purge: Purge = { tasks: [], removed: [], left: { trees: [], branches: [] } };
-  for (const { task } of swarms) {
-    await withSwarmLock(repo, task.id, async (swarm) => {
-      requireEnded(task, swarm.candidates);
+  for (const { race } of swarms) {
+    await withSwarmLock(repo, race.id, async (swarm) => {
+      requireEnded(race, swarm.candidates);
       for (const tree of treesOf(context, swarm)) {
         requireUnoccupied(tree);
         const removal = await removeTree(context, tree, { force: true, requested: true });
@@ -49,21 +49,21 @@ export async function purgeSwarms(context: Context, swarms: Swarm[]): Promise<Pu
       purge.left.trees.push(...left.trees);
       purge.left.branches.push(...left.branches);
       if (left.trees.length + left.branches.length > 0) return;
-      rmSync(swarmPath(repo, task.id), { recursive: true, force: true });
-      purge.tasks.push(task.id);
+      rmSync(swarmPath(repo, race.id), { recursive: true, force: true });
+      purge.tasks.push(race.id);
     });
   }
   return purge;
 }
 
-function treesOf({ repo }: Context, { task, candidates }: Swarm): Tree[] {
-  return [...candidates.map((candidate) => treeOf(repo, task, candidate)), baseTreeOf(repo, task)].flatMap(
+function treesOf({ repo }: Context, { race, candidates }: Swarm): Tree[] {
+  return [...candidates.map((candidate) => treeOf(repo, race, candidate)), baseTreeOf(repo, race)].flatMap(
     (tree) => tree ?? [],
   );
 }
 
-function namesOf({ task, candidates }: Swarm): string[] {
-  return [...candidates.map((candidate) => treeNameOf(task, candidate)), baseTreeNameOf(task)];
+function namesOf({ race, candidates }: Swarm): string[] {
+  return [...candidates.map((candidate) => treeNameOf(race, candidate)), baseTreeNameOf(race)];
 }
 
 /** Earlier removals take time, and somebody may have come in since the assessment. */

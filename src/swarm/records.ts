@@ -1,4 +1,4 @@
-// A task is a folder: task.json, and a record and logs for each candidate. Only a candidate's owner writes its record.
+// A swarm is a folder: task.json for the race as a whole, and a record and logs for each candidate. Only a candidate's owner writes its record.
 import * as v from "valibot";
 import { RimzError } from "../base/errors.ts";
 import { withLock } from "../base/lock.ts";
@@ -14,10 +14,10 @@ const CandidateName = v.pipe(v.string(), v.regex(/^c\d+$/));
 
 const Flag = v.picklist(["deleted-tests", "skipped-tests", "fewer-tests", "committed-seeds"]);
 
-export const TASK_ID = /^[0-9a-f]{7}$/;
+export const SWARM_ID = /^[0-9a-f]{7}$/;
 
-const TaskSchema = v.object({
-  id: v.pipe(v.string(), v.regex(TASK_ID)),
+const RaceSchema = v.object({
+  id: v.pipe(v.string(), v.regex(SWARM_ID)),
   prompt: v.string(),
   /** `evaluating`: every candidate has ended, and none can win. */
   state: v.picklist(["running", "evaluating", "completed", "aborted"]),
@@ -67,28 +67,29 @@ const CandidateSchema = v.object({
   coverage: v.nullable(v.number()),
 });
 
-export type Task = v.InferOutput<typeof TaskSchema>;
+/** What the candidates share: the prompt, the base, the rules and the result. Output and stored files call it a task. */
+export type Race = v.InferOutput<typeof RaceSchema>;
 export type Candidate = v.InferOutput<typeof CandidateSchema>;
 
 export interface Swarm {
-  task: Task;
+  race: Race;
   candidates: Candidate[];
 }
 
-export const taskFormat = recordFormat("swarm record", 1, TaskSchema);
+export const raceFormat = recordFormat("swarm record", 1, RaceSchema);
 export const candidateFormat = recordFormat("candidate record", 1, CandidateSchema);
 
 export const swarmPath = (repo: Repository, ...parts: string[]) => statePath(repo, "swarms", ...parts);
 
 /** Also the name of its branch and its channel. */
-export const treeNameOf = (task: Task, { name }: Candidate) => `swarm-${task.id}-${name}`;
+export const treeNameOf = (race: Race, { name }: Candidate) => `swarm-${race.id}-${name}`;
 
 /** The tree in which the base's tests are counted, and its branch. */
-export const baseTreeNameOf = (task: Task) => `swarm-${task.id}-base`;
+export const baseTreeNameOf = (race: Race) => `swarm-${race.id}-base`;
 
-export const labelOf = (task: Task, { name }: Candidate) => `${task.id}/${name}`;
+export const labelOf = (race: Race, { name }: Candidate) => `${race.id}/${name}`;
 
-export const logPathOf = (repo: Repository, task: Task, { name }: Candidate) => swarmPath(repo, task.id, `${name}.log`);
+export const logPathOf = (repo: Repository, race: Race, { name }: Candidate) => swarmPath(repo, race.id, `${name}.log`);
 
 export function isActive({ state }: Candidate): boolean {
   return state === "starting" || state === "working" || state === "testing";
@@ -96,25 +97,25 @@ export function isActive({ state }: Candidate): boolean {
 
 export function readSwarm(repo: Repository, id: string): Swarm {
   const gone = () => new RimzError("NOT_FOUND", `no swarm \`${id}\``, "`rimz swarm list` shows the swarms");
-  const task = taskFormat.read(swarmPath(repo, id, "task.json"));
-  if (!task) throw gone();
-  const candidates = task.candidates.map((name) => {
+  const race = raceFormat.read(swarmPath(repo, id, "task.json"));
+  if (!race) throw gone();
+  const candidates = race.candidates.map((name) => {
     const candidate = candidateFormat.read(swarmPath(repo, id, `${name}.json`));
     if (!candidate) throw gone();
     return candidate;
   });
-  return { task, candidates };
+  return { race, candidates };
 }
 
-export function updateTask(repo: Repository, task: Task, change: Partial<Task> = {}): void {
-  taskFormat.write(swarmPath(repo, task.id, "task.json"), Object.assign(task, change));
+export function updateRace(repo: Repository, race: Race, change: Partial<Race> = {}): void {
+  raceFormat.write(swarmPath(repo, race.id, "task.json"), Object.assign(race, change));
 }
 
-export function updateCandidate(repo: Repository, task: Task, candidate: Candidate, change: Partial<Candidate> = {}) {
-  candidateFormat.write(swarmPath(repo, task.id, `${candidate.name}.json`), Object.assign(candidate, change));
+export function updateCandidate(repo: Repository, race: Race, candidate: Candidate, change: Partial<Candidate> = {}) {
+  candidateFormat.write(swarmPath(repo, race.id, `${candidate.name}.json`), Object.assign(candidate, change));
 }
 
-/** Held to change the task, or a candidate that has no owner. */
+/** Held to change the race, or a candidate that has no owner. */
 export function withSwarmLock<T>(repo: Repository, id: string, work: (swarm: Swarm) => T | Promise<T>): Promise<T> {
   return withLock(statePath(repo, "locks/swarms", id), { what: `swarm ${id}` }, () => work(readSwarm(repo, id)));
 }

@@ -15,15 +15,15 @@ import { prepareIsolation } from "../sandbox/preflight.ts";
 import { resolveBase } from "../worktree/register/base.ts";
 import { programFor } from "../worktree/run-command.ts";
 import type { Context } from "../worktree/tree/context.ts";
+import { createSwarmTree } from "./candidate/create-tree.ts";
 import { scaffoldingOfNewTree } from "./candidate/scaffolding.ts";
-import { createSwarmTree } from "./create-tree.ts";
 import {
   type Candidate,
   swarmPath,
-  type Task,
+  type Race,
   treeNameOf,
   updateCandidate,
-  updateTask,
+  updateRace,
   withSwarmLock,
 } from "./records.ts";
 
@@ -41,34 +41,34 @@ export interface SwarmRequest {
 }
 
 /** Returns once every candidate is under way, or has failed to start. Throws if none could. */
-export async function startSwarm(context: Context, request: SwarmRequest): Promise<Task> {
+export async function startSwarm(context: Context, request: SwarmRequest): Promise<Race> {
   const { repo, reporter } = context;
-  const { task, agents } = await planSwarm(context, request);
-  const room = await ensure(task.room);
+  const { race, agents } = await planSwarm(context, request);
+  const room = await ensure(race.room);
   try {
     const { pid } = await room.request("server.status", {});
     const server = identify(pid);
     const candidates = agents.map((agent, index) => newCandidate(`c${index + 1}`, agent, server));
-    // The task is written last, so whoever finds it finds all its candidates.
-    for (const candidate of candidates) updateCandidate(repo, task, candidate);
-    updateTask(repo, task, { candidates: candidates.map(({ name }) => name) });
+    // The race is written last, so whoever finds it finds all its candidates.
+    for (const candidate of candidates) updateCandidate(repo, race, candidate);
+    updateRace(repo, race, { candidates: candidates.map(({ name }) => name) });
 
     reporter.step("making the candidates' trees");
-    const entrants = await Promise.allSettled(candidates.map((candidate) => makeTree(context, task, candidate)));
+    const entrants = await Promise.allSettled(candidates.map((candidate) => makeTree(context, race, candidate)));
     if (entrants.every((entrant) => entrant.status === "rejected")) {
-      rmSync(swarmPath(repo, task.id), { recursive: true, force: true });
+      rmSync(swarmPath(repo, race.id), { recursive: true, force: true });
       throw entrants[0]?.reason;
     }
     for (const [index, entrant] of entrants.entries()) {
       try {
         if (entrant.status === "rejected") throw entrant.reason;
-        await openPane(context, room, task, entrant.value);
+        await openPane(context, room, race, entrant.value);
       } catch (error) {
         const reason = `could not start: ${messageOf(error)}`;
-        updateCandidate(repo, task, candidates[index]!, { state: "failed", reason, owner: null });
+        updateCandidate(repo, race, candidates[index]!, { state: "failed", reason, owner: null });
       }
     }
-    return task;
+    return race;
   } finally {
     room.close();
   }
@@ -92,8 +92,8 @@ async function planSwarm(context: Context, request: SwarmRequest) {
   const base = await resolveBase(context, { base: request.base });
   const isolation = await prepareIsolation(choice, { settings: config.isolation, reporter, inTree: true });
 
-  const task: Task = {
-    id: newTaskId(context),
+  const race: Race = {
+    id: newSwarmId(context),
     prompt,
     state: "running",
     winner: null,
@@ -106,7 +106,7 @@ async function planSwarm(context: Context, request: SwarmRequest) {
     ...timeouts,
     isolation: { ...choice, engine: isolation.engine },
   };
-  return { task, agents };
+  return { race, agents };
 }
 
 export function requireTestCommand(command: string): void {
@@ -125,7 +125,7 @@ function rotate({ agents, count = String(agents.length) }: SwarmRequest, most: n
 }
 
 /** An id starts with a digit, so that no prefix of it reads as a candidate's name. */
-function newTaskId({ repo }: Context): string {
+function newSwarmId({ repo }: Context): string {
   for (;;) {
     const id = randomBytes(4).toString("hex").slice(1);
     if (/^\d/.test(id) && !entryAt(swarmPath(repo, id))) return id;
@@ -138,16 +138,16 @@ function newCandidate(name: string, agent: string, server: ProcessId): Candidate
   return { name, agent, state: "starting", owner: thisProcess(), server, ...untold, ...empty };
 }
 
-async function makeTree(context: Context, task: Task, candidate: Candidate) {
-  const { tree, release } = await createSwarmTree(context, task, treeNameOf(task, candidate));
-  updateCandidate(context.repo, task, candidate, { scaffolding: await scaffoldingOfNewTree(context, tree) });
+async function makeTree(context: Context, race: Race, candidate: Candidate) {
+  const { tree, release } = await createSwarmTree(context, race, treeNameOf(race, candidate));
+  updateCandidate(context.repo, race, candidate, { scaffolding: await scaffoldingOfNewTree(context, tree) });
   return { candidate, tree, release };
 }
 
 async function openPane(
   context: Context,
   room: RoomClient,
-  task: Task,
+  race: Race,
   { candidate, tree, release }: Awaited<ReturnType<typeof makeTree>>,
 ): Promise<void> {
   const { repo, config } = context;
@@ -155,13 +155,13 @@ async function openPane(
   const { argv: shell, cwd, env } = await programFor(context, tree, { argv: [userShell()] }, { terminal: true });
   const cell = {
     handle: candidate.name,
-    argv: [...ownProgram("swarm-candidate"), repo.root, task.id, candidate.name],
+    argv: [...ownProgram("swarm-candidate"), repo.root, race.id, candidate.name],
     shell,
     cwd,
     env,
   };
   // Under the lock, which the pane's program takes before it reads its record.
-  await withSwarmLock(repo, task.id, async () => {
+  await withSwarmLock(repo, race.id, async () => {
     const { panes } = await room.request("launch", {
       channel: name,
       layout: { type: "cell", cell },
@@ -170,6 +170,6 @@ async function openPane(
       settings: config.room,
     });
     const pid = panes[0]?.pid ?? 0;
-    updateCandidate(repo, task, candidate, { owner: identify(pid) });
+    updateCandidate(repo, race, candidate, { owner: identify(pid) });
   }).finally(release);
 }

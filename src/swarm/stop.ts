@@ -2,12 +2,12 @@ import { setTimeout as delay } from "node:timers/promises";
 import { presenceOf, sendSignal } from "../base/processes.ts";
 import type { Context } from "../worktree/tree/context.ts";
 import { type Candidate, isActive, labelOf, type Swarm, updateCandidate, withSwarmLock } from "./records.ts";
-import { saveLeftovers, settleSwarm } from "./settle.ts";
+import { saveLeftovers, refreshSwarm } from "./refresh.ts";
 
 /** Ends these candidates, keeps their work, and returns once they are gone. */
 export async function stopCandidates(context: Context, id: string, names: string[]): Promise<Swarm> {
   for (; ; await delay(100)) {
-    const swarm = await settleSwarm(context, id);
+    const swarm = await refreshSwarm(context, id);
     const running = swarm.candidates.filter((candidate) => names.includes(candidate.name) && isActive(candidate));
     if (running.length === 0) return saveLeftovers(context, id);
     if (running.some(isUnseen)) await abandonUnseen(context, id, names);
@@ -23,12 +23,12 @@ function isUnseen({ owner }: Candidate): boolean {
 
 /** No signal reaches another PID namespace. The user's word that it should stop is the only news of such an owner. */
 function abandonUnseen({ repo, reporter }: Context, id: string, names: string[]): Promise<void> {
-  return withSwarmLock(repo, id, ({ task, candidates }) => {
+  return withSwarmLock(repo, id, ({ race, candidates }) => {
     for (const candidate of candidates.filter((one) => names.includes(one.name) && isActive(one) && isUnseen(one))) {
       reporter.warn(
-        `${labelOf(task, candidate)} was started in another container or its host; if it still runs, stop it there too`,
+        `${labelOf(race, candidate)} was started in another container or its host; if it still runs, stop it there too`,
       );
-      updateCandidate(repo, task, candidate, { state: "failed", reason: "stopped", owner: null, server: null });
+      updateCandidate(repo, race, candidate, { state: "failed", reason: "stopped", owner: null, server: null });
     }
   });
 }

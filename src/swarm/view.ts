@@ -1,26 +1,26 @@
 // A swarm as `--json` and the dashboard show it.
 import type { Repository } from "../git/repository.ts";
 import { elapsedOf, scoreOf } from "./grading/score.ts";
-import { type Candidate, labelOf, logPathOf, type Swarm, type Task, treeNameOf } from "./records.ts";
+import { type Candidate, labelOf, logPathOf, type Swarm, type Race, treeNameOf } from "./records.ts";
 
 export type SwarmView = ReturnType<typeof viewOf>;
 export type CandidateView = ReturnType<typeof candidateView>;
 
-export function viewOf(repo: Repository, { task, candidates }: Swarm) {
+export function viewOf(repo: Repository, { race, candidates }: Swarm) {
   return {
-    task: task.id,
-    state: task.state,
-    winner: task.winner,
-    candidates: candidates.map((candidate) => candidateView(repo, task, candidate)),
-    prompt: task.prompt,
-    base: { ref: task.base.label, commit: task.base.commit },
-    createdAt: task.created_at,
+    task: race.id,
+    state: race.state,
+    winner: race.winner,
+    candidates: candidates.map((candidate) => candidateView(repo, race, candidate)),
+    prompt: race.prompt,
+    base: { ref: race.base.label, commit: race.base.commit },
+    createdAt: race.created_at,
   };
 }
 
-function candidateView(repo: Repository, task: Task, candidate: Candidate) {
+function candidateView(repo: Repository, race: Race, candidate: Candidate) {
   const { name, agent, state, tests, reason, flags, commits, changes, head } = candidate;
-  const scored = scoreOf(task, candidate);
+  const scored = scoreOf(race, candidate);
   return {
     name,
     agent,
@@ -34,8 +34,8 @@ function candidateView(repo: Repository, task: Task, candidate: Candidate) {
     commits,
     changes,
     head,
-    id: labelOf(task, candidate),
-    branch: treeNameOf(task, candidate),
-    log: logPathOf(repo, task, candidate),
+    id: labelOf(race, candidate),
+    branch: treeNameOf(race, candidate),
+    log: logPathOf(repo, race, candidate),
   };
 }

@@ -3,8 +3,8 @@ import { emitKeypressEvents, type Key } from "node:readline";
 import { catchInterrupts } from "../../base/interrupts.ts";
 import { enclosingRoom, ensure } from "../../room/client.ts";
 import { paneOf } from "../../swarm/panes.ts";
-import { type Candidate, readSwarm, type Swarm, type Task } from "../../swarm/records.ts";
-import { followSwarm } from "../../swarm/settle.ts";
+import { type Candidate, readSwarm, type Swarm, type Race } from "../../swarm/records.ts";
+import { followSwarm } from "../../swarm/refresh.ts";
 import { type SwarmView, viewOf } from "../../swarm/view.ts";
 import type { Context } from "../../worktree/tree/context.ts";
 import { paint } from "../output.ts";
@@ -25,7 +25,7 @@ export async function showDashboard(context: Context, id: string): Promise<Swarm
     const { swarm, wish } = await watch(context, id, cursor);
     const chosen = swarm.candidates[cursor.row];
     if (wish !== "open" || !chosen) return swarm;
-    await visit(context, swarm.task, chosen);
+    await visit(context, swarm.race, chosen);
   }
 }
 
@@ -81,11 +81,11 @@ function frameOf(view: SwarmView, selected: number, height: number): string {
 }
 
 /** Inside the room this only changes tabs. Outside, it attaches until the user detaches. */
-async function visit(context: Context, task: Task, candidate: Candidate): Promise<void> {
-  const room = await ensure(task.room);
+async function visit(context: Context, race: Race, candidate: Candidate): Promise<void> {
+  const room = await ensure(race.room);
   try {
-    const pane = await paneOf(context, room, task, candidate);
-    if (enclosingRoom() === task.room) await room.request("pane.focus", { address: pane });
+    const pane = await paneOf(context, room, race, candidate);
+    if (enclosingRoom() === race.room) await room.request("pane.focus", { address: pane });
     else await attach(room, { pane, settings: context.config.room });
   } finally {
     room.close();

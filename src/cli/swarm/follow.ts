@@ -1,6 +1,6 @@
 // Following a swarm to its end: live on a terminal, a line for each change in a pipe, silently under --json.
 import { readSwarm, type Swarm } from "../../swarm/records.ts";
-import { followSwarm, saveLeftovers } from "../../swarm/settle.ts";
+import { followSwarm, saveLeftovers } from "../../swarm/refresh.ts";
 import { type SwarmView, viewOf } from "../../swarm/view.ts";
 import type { Purpose } from "../../worktree/open.ts";
 import type { Context } from "../../worktree/tree/context.ts";

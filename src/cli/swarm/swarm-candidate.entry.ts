@@ -1,10 +1,10 @@
-import { catchInterrupts } from "../../base/interrupts.ts";
 // The program in a candidate's pane: swarm-candidate.js REPOSITORY TASK CANDIDATE
+import { catchInterrupts } from "../../base/interrupts.ts";
 import { silent } from "../../base/reporter.ts";
-import { runCandidate } from "../../swarm/candidate/run.ts";
+import { runCandidate } from "../../swarm/run-candidate.ts";
 import { openContext } from "../../worktree/open.ts";
 
-const [root = "", task = "", name = ""] = process.argv.slice(2);
+const [root = "", id = "", name = ""] = process.argv.slice(2);
 const server = process.ppid;
 const stopping = new AbortController();
 const caught = new Set<string>();
@@ -18,7 +18,7 @@ catchInterrupts((signal) => {
 });
 
 void openContext(root, silent, "change").then((context) =>
-  runCandidate(context, task, name, {
+  runCandidate(context, id, name, {
     stop: stopping.signal,
     echo: (bytes) => process.stdout.write(bytes),
     // A room that stops only hangs up, and one that crashed is no longer the parent.

@@ -1,8 +1,8 @@
+// The files in a candidate's tree that the seeds, the hook or the tests wrote, and that are not the agent's work.
 import { ancestorsOf, toText } from "../../git/raw-paths.ts";
 import { takeInventory } from "../../worktree/gate/inventory.ts";
 import { readStatus } from "../../worktree/gate/status.ts";
 import { isEnvFile } from "../../worktree/seed/env-files.ts";
-// The files in a candidate's tree that the seeds, the hook or the tests wrote, and that are not the agent's work.
 import type { Context } from "../../worktree/tree/context.ts";
 import { regenerableFolders } from "../../worktree/tree/regenerable.ts";
 import type { Tree } from "../../worktree/tree/trees.ts";

@@ -9,32 +9,32 @@ import type { Tree } from "../../worktree/tree/trees.ts";
 import { measureChanges } from "../grading/changes.ts";
 import { flagFor } from "../grading/flags.ts";
 import { treeNameOf } from "../records.ts";
+import { record, type CandidateContext, tagOf } from "./context.ts";
 import { scaffoldingTest, secretsOf } from "./scaffolding.ts";
-import { record, type Site, tagOf } from "./site.ts";
 
 /** Commits what is uncommitted, and records how the result differs from the base. */
-export async function saveWork(site: Site): Promise<void> {
-  const { repo, task, candidate, tree, log, stop } = site;
-  const base = task.base.commit;
+export async function saveWork(context: CandidateContext): Promise<void> {
+  const { repo, race, candidate, tree, log, stop } = context;
+  const base = race.base.commit;
   const secrets = secretsOf(candidate);
-  const leftOut = await commitWork(site, tree, {
-    message: commitMessage(task.prompt),
+  const leftOut = await commitWork(context, tree, {
+    message: commitMessage(race.prompt),
     base,
-    ownBranch: treeNameOf(task, candidate),
+    ownBranch: treeNameOf(race, candidate),
     secrets,
     leavesOut: scaffoldingTest(candidate),
-    tag: tagOf(task, candidate),
+    tag: tagOf(race, candidate),
     stop,
   });
   if (leftOut.length > 0) log.note(`seeds and their copies stay out of the commit: ${someOf(leftOut)}`);
 
   const head = await headOf(tree);
   const [commits, { changes, flags }, seeds] = await Promise.all([
-    countCommits(site),
-    measureChanges(repo, base, head, task.test_command),
-    openSeedFinder(site, tree, base, secrets).then((finder) => finder.inHistory(head)),
+    countCommits(context),
+    measureChanges(repo, base, head, race.test_command),
+    openSeedFinder(context, tree, base, secrets).then((finder) => finder.inHistory(head)),
   ]);
-  record(site, { head, commits, changes, flags: [...flags, ...flagFor("committed-seeds", seeds)], unsaved: false });
+  record(context, { head, commits, changes, flags: [...flags, ...flagFor("committed-seeds", seeds)], unsaved: false });
 }
 
 /** The prompt, with its first line cut to the length of a subject. */
@@ -49,8 +49,8 @@ export function headOf(tree: Tree): Promise<string> {
   return tree.git.withoutFiles().text(["rev-parse", "--verify", "HEAD"]);
 }
 
-export async function countCommits({ task, tree }: Site): Promise<number> {
-  return Number(await tree.git.text(["rev-list", "--count", `${task.base.commit}..HEAD`, "--"]));
+export async function countCommits({ race, tree }: CandidateContext): Promise<number> {
+  return Number(await tree.git.text(["rev-list", "--count", `${race.base.commit}..HEAD`, "--"]));
 }
 
 /** When a file was last edited or a commit made. Some agents print nothing until they are done. */

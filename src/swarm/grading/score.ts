@@ -1,4 +1,4 @@
-import type { Candidate, Swarm, Task } from "../records.ts";
+import type { Candidate, Swarm, Race } from "../records.ts";
 
 /** Each term runs from 0 to 1. */
 export interface Terms {
@@ -16,13 +16,13 @@ const FULL_CHURN_LINES_PER_FILE = 200;
 const FULL_TIME_MS = 600_000;
 
 /** Null for a candidate that was not tested. */
-export function scoreOf(task: Task, candidate: Candidate): { score: number; terms: Terms } | null {
+export function scoreOf(race: Race, candidate: Candidate): { score: number; terms: Terms } | null {
   const { tests, changes, coverage } = candidate;
   if (!tests || !changes) return null;
   const terms = {
     tests: tests.passed / Math.max(1, tests.passed + tests.failed),
     // Candidates share a base, so their coverage ranks them just as its change would.
-    coverage: task.coverage_command === null ? null : (coverage ?? 0) / 100,
+    coverage: race.coverage_command === null ? null : (coverage ?? 0) / 100,
     churn: Math.min(1, (changes.insertions + changes.deletions) / changes.files / FULL_CHURN_LINES_PER_FILE),
     time: Math.min(1, elapsedOf(candidate) / FULL_TIME_MS),
   };
@@ -43,9 +43,9 @@ export function elapsedOf({ started_at: started, ended_at: ended }: Candidate): 
 }
 
 /** The best green candidate that has no flag. A tie keeps the winner. */
-export function pickWinner({ task, candidates }: Swarm): string | null {
-  const rank = (candidate: Candidate) => scoreOf(task, candidate)?.score ?? 0;
-  const isWinner = ({ name }: Candidate) => Number(name === task.winner);
+export function pickWinner({ race, candidates }: Swarm): string | null {
+  const rank = (candidate: Candidate) => scoreOf(race, candidate)?.score ?? 0;
+  const isWinner = ({ name }: Candidate) => Number(name === race.winner);
   const green = candidates.filter(({ state, tests }) => ["ready", "merged"].includes(state) && tests?.failed === 0);
   const unflagged = green.filter(({ flags }) => flags.length === 0);
   return unflagged.sort((a, b) => rank(b) - rank(a) || isWinner(b) - isWinner(a))[0]?.name ?? null;

@@ -2,11 +2,11 @@ import { fileURLToPath } from "node:url";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { pickWinner, scoreOf } from "../../../src/swarm/grading/score.ts";
-import { candidateFormat, taskFormat } from "../../../src/swarm/records.ts";
+import { candidateFormat, raceFormat } from "../../../src/swarm/records.ts";
 import { seeded } from "../../support/seeded.ts";
 
 const fixture = (name) => fileURLToPath(new URL(`../../fixtures/records/${name}.json`, import.meta.url));
-const task = taskFormat.read(fixture("swarm-task"));
+const race = raceFormat.read(fixture("swarm-task"));
 const stored = candidateFormat.read(fixture("swarm-candidate"));
 
 function candidate({ passed = 8, failed = 0, lines = 0, seconds = 0, ...rest } = {}) {
@@ -23,19 +23,19 @@ function candidate({ passed = 8, failed = 0, lines = 0, seconds = 0, ...rest } =
 }
 
 test("stored records open", () => {
-  expect(task).toMatchObject({ state: "completed", winner: stored.name, coverage_command: null });
-  expect(pickWinner({ task, candidates: [stored] })).toBe(stored.name);
+  expect(race).toMatchObject({ state: "completed", winner: stored.name, coverage_command: null });
+  expect(pickWinner({ race, candidates: [stored] })).toBe(stored.name);
 });
 
 test("the weighted sum is scaled over the terms in use", () => {
   const halfway = candidate({ lines: 200, seconds: 300, coverage: 50 });
-  expect(scoreOf(task, candidate()).score).toBeCloseTo(100);
-  expect(scoreOf(task, halfway).score).toBeCloseTo(81.25);
-  expect(scoreOf({ ...task, coverage_command: "cover" }, halfway)).toEqual({
+  expect(scoreOf(race, candidate()).score).toBeCloseTo(100);
+  expect(scoreOf(race, halfway).score).toBeCloseTo(81.25);
+  expect(scoreOf({ ...race, coverage_command: "cover" }, halfway)).toEqual({
     score: expect.closeTo(75),
     terms: { tests: 1, coverage: 0.5, churn: 0.5, time: 0.5 },
   });
-  expect(scoreOf(task, candidate({ tests: null }))).toBeNull();
+  expect(scoreOf(race, candidate({ tests: null }))).toBeNull();
 });
 
 test("every green run scores above every failing one", () => {
@@ -48,7 +48,7 @@ test("every green run scores above every failing one", () => {
   });
   fc.assert(
     fc.property(run, fc.constantFrom(null, "cover"), (results, command) => {
-      const { score } = scoreOf({ ...task, coverage_command: command }, candidate(results));
+      const { score } = scoreOf({ ...race, coverage_command: command }, candidate(results));
       return results.failed > 0 ? score >= 0 && score <= 40 : score > 40 && score <= 100;
     }),
     seeded(7),
@@ -58,7 +58,7 @@ test("every green run scores above every failing one", () => {
 test("the winner is the best green one that is not flagged, and a tie keeps it", () => {
   const winner = (previous, ...all) =>
     pickWinner({
-      task: { ...task, winner: previous },
+      race: { ...race, winner: previous },
       candidates: all.map((one, index) => candidate({ ...one, name: `c${index + 1}` })),
     });
   const flagged = { flags: [{ flag: "deleted-tests", paths: ["test.sh"] }] };

@@ -1,5 +1,5 @@
+import { diffCandidate } from "../../../swarm/diff.ts";
 import { findCandidate } from "../../../swarm/find.ts";
-import { diffCandidate } from "../../../swarm/promotion/diff.ts";
 import { labelOf } from "../../../swarm/records.ts";
 import { openContext } from "../../../worktree/open.ts";
 import { command } from "../../command.ts";
@@ -13,8 +13,8 @@ export default command({
   examples: [["rimz swarm diff c2", "What merging c2 would bring"]],
   async run({ args, flags: { stat }, format, reporter }) {
     const context = await openContext(".", reporter, "read", { lenient: true });
-    const { task, candidate } = await findCandidate(context, args.id);
-    const diff = await diffCandidate(context.repo, task, candidate, { stat });
-    return diffResult(labelOf(task, candidate), diff, { format, stat });
+    const { race, candidate } = await findCandidate(context, args.id);
+    const diff = await diffCandidate(context.repo, race, candidate, { stat });
+    return diffResult(labelOf(race, candidate), diff, { format, stat });
   },
 });

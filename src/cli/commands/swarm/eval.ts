@@ -5,12 +5,12 @@ import { findSwarm } from "../../../swarm/find.ts";
 import { viewOf } from "../../../swarm/view.ts";
 import { openContext } from "../../../worktree/open.ts";
 import { command } from "../../command.ts";
-import { TASK_ARG } from "../../swarm/arguments.ts";
+import { SWARM_ARG } from "../../swarm/arguments.ts";
 import { swarmResult } from "../../swarm/results-table.ts";
 
 export default command({
   summary: "Show a swarm's scores, term by term, and its winner",
-  args: { task: TASK_ARG },
+  args: { task: SWARM_ARG },
   flags: {
     "re-run": { describe: "Test every tree again, as it stands now" },
     "test-cmd": { describe: "With --re-run: judge by this command from now on", value: "CMD" },
@@ -19,12 +19,12 @@ export default command({
   async run({ args, flags: { "re-run": again, "test-cmd": testCommand }, reporter }) {
     if (testCommand !== undefined && !again) throw new RimzError("USAGE", "--test-cmd needs a new run", "add --re-run");
     const context = await openContext(".", reporter, "change", { lenient: !again });
-    const { task } = await findSwarm(context, args.task);
-    if (!again) return swarmResult(viewOf(context.repo, await evaluateSwarm(context, task.id)));
+    const { race } = await findSwarm(context, args.task);
+    if (!again) return swarmResult(viewOf(context.repo, await evaluateSwarm(context, race.id)));
 
     // The tests have process groups of their own, which Ctrl-C does not reach.
     const stopping = abortOnInterrupt();
-    const swarm = await regradeSwarm(context, task.id, testCommand, stopping);
+    const swarm = await regradeSwarm(context, race.id, testCommand, stopping);
     return swarmResult(viewOf(context.repo, swarm));
   },
 });

@@ -1,5 +1,5 @@
 import { RimzError } from "../../../base/errors.ts";
-import { settleSwarm } from "../../../swarm/settle.ts";
+import { refreshSwarm } from "../../../swarm/refresh.ts";
 import { startSwarm } from "../../../swarm/start.ts";
 import { viewOf } from "../../../swarm/view.ts";
 import { openContext } from "../../../worktree/open.ts";
@@ -43,7 +43,7 @@ export default command({
     });
     reporter.settle();
     return flags.detach
-      ? detached(viewOf(context.repo, await settleSwarm(context, id)))
+      ? detached(viewOf(context.repo, await refreshSwarm(context, id)))
       : follow(context, id, format, "change");
   },
 });

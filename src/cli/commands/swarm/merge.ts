@@ -1,6 +1,6 @@
 import { printable } from "../../../base/text.ts";
 import { findChosenCandidate } from "../../../swarm/find.ts";
-import { mergeCandidate } from "../../../swarm/promotion/merge.ts";
+import { mergeCandidate } from "../../../swarm/merge.ts";
 import { labelOf } from "../../../swarm/records.ts";
 import { openContext } from "../../../worktree/open.ts";
 import { command } from "../../command.ts";
@@ -16,17 +16,17 @@ export default command({
   examples: [["rimz swarm merge c2 --squash", "Take c2's work as one commit"]],
   async run({ args, flags, reporter }) {
     const context = await openContext(".", reporter, "change", { lenient: true });
-    const { task, candidate } = await findChosenCandidate(context, args.id);
-    const promotion = await mergeCandidate(context, task.id, candidate.name, flags);
-    const { outcome, destination, head } = promotion;
-    const name = labelOf(task, candidate);
+    const { race, candidate } = await findChosenCandidate(context, args.id);
+    const merged = await mergeCandidate(context, race.id, candidate.name, flags);
+    const { outcome, destination, head } = merged;
+    const name = labelOf(race, candidate);
     const said =
       outcome === "already-merged"
         ? `${destination} already has the work of ${name}`
         : `${outcome} ${name} into ${destination}, now at ${head.slice(0, 7)}`;
     return {
-      data: { task: task.id, candidate: candidate.name, ...promotion },
-      text: printable(`${said}; \`rimz swarm purge ${task.id}\` clears up`),
+      data: { task: race.id, candidate: candidate.name, ...merged },
+      text: printable(`${said}; \`rimz swarm purge ${race.id}\` clears up`),
     };
   },
 });

@@ -12,9 +12,9 @@ export default command({
   async run({ args: { id }, reporter }) {
     const context = await openContext(".", reporter, "change", { lenient: true });
     const one = id && splitReference(id).name ? await findCandidate(context, id) : undefined;
-    const { task } = one ?? (await findSwarm(context, id));
+    const { race } = one ?? (await findSwarm(context, id));
     reporter.step("stopping");
-    const swarm = await stopCandidates(context, task.id, one ? [one.candidate.name] : task.candidates);
+    const swarm = await stopCandidates(context, race.id, one ? [one.candidate.name] : race.candidates);
     return { ...swarmResult(viewOf(context.repo, swarm)), exitCode: 0 };
   },
 });

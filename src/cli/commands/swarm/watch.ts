@@ -1,14 +1,14 @@
 import { findSwarm } from "../../../swarm/find.ts";
 import { openContext } from "../../../worktree/open.ts";
 import { command } from "../../command.ts";
-import { TASK_ARG } from "../../swarm/arguments.ts";
+import { SWARM_ARG } from "../../swarm/arguments.ts";
 import { follow } from "../../swarm/follow.ts";
 
 export default command({
   summary: "Return to a swarm's dashboard, and wait for its verdict",
-  args: { task: TASK_ARG },
+  args: { task: SWARM_ARG },
   async run({ args, format, reporter }) {
     const context = await openContext(".", reporter, "read", { lenient: true });
-    return follow(context, (await findSwarm(context, args.task)).task.id, format, "read");
+    return follow(context, (await findSwarm(context, args.task)).race.id, format, "read");
   },
 });

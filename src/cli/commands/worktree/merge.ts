@@ -1,6 +1,6 @@
 import { shortPath } from "../../../base/paths.ts";
 import { printable } from "../../../base/text.ts";
-import { mergeTree } from "../../../land/merge.ts";
+import { mergeTree } from "../../../land/merge-tree.ts";
 import { openContext } from "../../../worktree/open.ts";
 import { findTree } from "../../../worktree/tree/trees.ts";
 import { command } from "../../command.ts";

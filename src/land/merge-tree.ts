@@ -4,16 +4,16 @@ import { RimzError } from "../base/errors.ts";
 import { plural, shellLine } from "../base/text.ts";
 import { shortRef } from "../git/queries.ts";
 import { openSeedFinder } from "../worktree/commit/seed-finder.ts";
-import { awaitMerges, land, withMergeLock } from "../worktree/fast-forward/journal.ts";
+import { awaitMerges, withMergeLock } from "../worktree/fast-forward/journal.ts";
 import { assessTree } from "../worktree/gate/assess.ts";
 import { type KeepReason, refusal, someOf } from "../worktree/gate/reasons.ts";
-import { type TreeReport } from "../worktree/gate/report.ts";
+import type { TreeReport } from "../worktree/gate/report.ts";
 import { openJudge, type Proof } from "../worktree/proof/judge.ts";
 import { withTreeLock } from "../worktree/remove/tree-lock.ts";
 import type { Context } from "../worktree/tree/context.ts";
 import { updateMarker } from "../worktree/tree/marker.ts";
 import { requireIntact, reread, type Tree } from "../worktree/tree/trees.ts";
-import { type Destination, findDestination, requireClean } from "./destination.ts";
+import { advance, type Destination, findDestination, requireClean } from "./destination.ts";
 import { rebaseAside } from "./rebase.ts";
 
 export type MergeOutcome =
@@ -21,7 +21,7 @@ export type MergeOutcome =
   | { outcome: "already-landed" | "empty"; branch: string | null; destination: string; head: string }
   | { outcome: "declined" };
 
-type Plan =
+type Merge =
   | { row: TreeReport; proof: Proof }
   | { row: TreeReport; head: string; destination: Destination; landedUpTo: string | undefined };
 
@@ -29,18 +29,18 @@ const BLOCKERS: KeepReason[] = ["in-use", "operation", "dirty", "unknown", "inco
 
 export async function mergeTree(context: Context, tree: Tree, { yes = false } = {}): Promise<MergeOutcome> {
   await awaitMerges(context);
-  const agreed = yes ? undefined : await planMerge(context, tree);
+  const agreed = yes ? undefined : await assessMerge(context, tree);
   if (agreed && "destination" in agreed && !(await confirm(context, agreed))) return { outcome: "declined" };
 
   return withMergeLock(context, () =>
     withTreeLock(context, tree.name, async () => {
-      const plan = await planMerge(context, reread(tree));
-      const { branch, empty, target } = plan.row;
-      if ("proof" in plan) {
-        const { target: destination, commit: head } = plan.proof;
+      const merge = await assessMerge(context, reread(tree));
+      const { branch, empty, target } = merge.row;
+      if ("proof" in merge) {
+        const { target: destination, commit: head } = merge.proof;
         return { outcome: empty ? "empty" : "already-landed", branch, destination, head };
       }
-      const { head, destination, landedUpTo } = plan;
+      const { head, destination, landedUpTo } = merge;
       if (agreed && !("destination" in agreed && agreed.destination.ref === destination.ref)) {
         throw new RimzError(
           "NEEDS_CONFIRMATION",
@@ -52,12 +52,8 @@ export async function mergeTree(context: Context, tree: Tree, { yes = false } = 
       context.reporter.step(`rebasing ${tree.name} onto ${destination.name}`);
       const rebased = await rebaseAside(context.repo, tree, { head, destination, landedUpTo });
       context.reporter.step(`advancing ${destination.name}`);
-      await land(context, {
-        name: tree.name,
-        destination: { checkout: destination.checkout, ref: destination.ref, from: destination.commit },
-        tree: { checkout: tree.path, ref: branch && `refs/heads/${branch}`, from: head },
-        to: rebased,
-      });
+      const own = { checkout: tree.path, ref: branch && `refs/heads/${branch}`, from: head };
+      await advance(context, tree.name, destination, rebased, own);
       if (rebased !== head) updateMarker(reread(tree), { base_ref: destination.commit });
       const unpushed = target === destination.name ? null : target;
       return { outcome: "landed", branch, destination: destination.name, head: rebased, unpushed };
@@ -65,7 +61,7 @@ export async function mergeTree(context: Context, tree: Tree, { yes = false } = 
   );
 }
 
-async function planMerge(context: Context, tree: Tree): Promise<Plan> {
+async function assessMerge(context: Context, tree: Tree): Promise<Merge> {
   requireIntact(tree);
   const { row, work } = await assessTree(context, tree, { ignoreCaller: true });
   const blockers = row.keeps.filter(({ reason }) => BLOCKERS.includes(reason));

@@ -8,11 +8,11 @@ import { requireCollected } from "../../worktree/commit/collect.ts";
 import { captureInTree, type TreeCommand } from "../../worktree/run-command.ts";
 import type { Context } from "../../worktree/tree/context.ts";
 import { readable, requireIntact, type Tree, treeNamed } from "../../worktree/tree/trees.ts";
-import { type Candidate, labelOf, logPathOf, type Task, treeNameOf, updateCandidate } from "../records.ts";
+import { type Candidate, labelOf, logPathOf, type Race, treeNameOf, updateCandidate } from "../records.ts";
 import { Log } from "./log.ts";
 
-export interface Site extends Context {
-  task: Task;
+export interface CandidateContext extends Context {
+  race: Race;
   candidate: Candidate;
   tree: Tree;
   log: Log;
@@ -20,57 +20,60 @@ export interface Site extends Context {
   stop?: AbortSignal | undefined;
 }
 
-export interface SiteOptions {
+export interface CandidateOptions {
   stop?: AbortSignal;
   /** Also gets what is written to the log. */
   echo?: (bytes: Buffer) => void;
 }
 
-export function treeOf(repo: Repository, task: Task, candidate: Candidate): Tree | undefined {
-  const tree = treeNamed(repo, treeNameOf(task, candidate));
+export function treeOf(repo: Repository, race: Race, candidate: Candidate): Tree | undefined {
+  const tree = treeNamed(repo, treeNameOf(race, candidate));
   return tree && readable(tree);
 }
 
-export async function withSite<T>(
+export async function withCandidate<T>(
   { repo, config }: Context,
-  task: Task,
+  race: Race,
   candidate: Candidate,
-  { stop, echo }: SiteOptions,
-  work: (site: Site) => Promise<T>,
+  { stop, echo }: CandidateOptions,
+  work: (context: CandidateContext) => Promise<T>,
 ): Promise<T> {
-  const tree = treeOf(repo, task, candidate);
+  const tree = treeOf(repo, race, candidate);
   if (!tree) throw new RimzError("NOT_FOUND", "its tree is gone", "`rimz worktree restore` lists what can come back");
   requireIntact(tree);
   // A tree that was made just before the swarm's command was killed has not been told how it is confined.
-  await recordIsolation(tree.adminDir, task.isolation);
-  const log = new Log(logPathOf(repo, task, candidate), echo);
+  await recordIsolation(tree.adminDir, race.isolation);
+  const log = new Log(logPathOf(repo, race, candidate), echo);
   try {
-    return await work({ repo, config, reporter: silent, task, candidate, tree, log, stop });
+    return await work({ repo, config, reporter: silent, race, candidate, tree, log, stop });
   } finally {
     log.flush();
   }
 }
 
-export function record({ repo, task, candidate }: Site, change: Partial<Candidate>): void {
-  updateCandidate(repo, task, candidate, change);
+export function record({ repo, race, candidate }: CandidateContext, change: Partial<Candidate>): void {
+  updateCandidate(repo, race, candidate, change);
 }
 
 /** In the environment of everything that a candidate starts, so that none of it can outlive its step. */
-export function tagOf(task: Task, candidate: Candidate): string {
-  return `RIMZ_CANDIDATE=${labelOf(task, candidate)}`;
+export function tagOf(race: Race, candidate: Candidate): string {
+  return `RIMZ_CANDIDATE=${labelOf(race, candidate)}`;
 }
 
 type Run = TreeCommand & Pick<Capture, "limit"> & { onOutput?: (bytes: Buffer) => void; unlogged?: boolean };
 
 /** Runs a program in the tree, and returns when what it committed can be read there. */
-export async function runIn(site: Site, { limit, onOutput, unlogged, ...command }: Run): Promise<Ending> {
-  const { repo, task, candidate, tree, log, stop } = site;
+export async function runIn(
+  context: CandidateContext,
+  { limit, onOutput, unlogged, ...command }: Run,
+): Promise<Ending> {
+  const { repo, race, candidate, tree, log, stop } = context;
   const write = (bytes: Buffer) => {
     if (!unlogged) log.write(bytes);
     onOutput?.(bytes);
   };
-  const capture: Capture = { limit, output: [write], daemons: "end", tag: tagOf(task, candidate), stop };
-  const ending = await captureInTree(site, tree, command, capture);
+  const capture: Capture = { limit, output: [write], daemons: "end", tag: tagOf(race, candidate), stop };
+  const ending = await captureInTree(context, tree, command, capture);
   stop?.throwIfAborted();
   await requireCollected(repo, tree);
   return ending;

@@ -4,7 +4,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { messageOf } from "../base/errors.ts";
 import { endProcessTree, isThisProcess, mayBeAlive, presenceOf } from "../base/processes.ts";
 import type { Context } from "../worktree/tree/context.ts";
-import { tagOf, withSite } from "./candidate/site.ts";
+import { tagOf, withCandidate } from "./candidate/context.ts";
 import { saveWork } from "./candidate/work.ts";
 import { pickWinner } from "./grading/score.ts";
 import {
@@ -12,9 +12,9 @@ import {
   isActive,
   readSwarm,
   type Swarm,
-  type Task,
+  type Race,
   updateCandidate,
-  updateTask,
+  updateRace,
   withSwarmLock,
 } from "./records.ts";
 
@@ -27,7 +27,7 @@ const PANE_EXIT_MS = 10_000;
 const NO_LEADER = -1;
 
 /** The swarm as it truly stands. */
-export async function settleSwarm(context: Context, id: string): Promise<Swarm> {
+export async function refreshSwarm(context: Context, id: string): Promise<Swarm> {
   const { repo } = context;
   const seen = readSwarm(repo, id);
   if (!seen.candidates.some(isOrphan) && !awaitsVerdict(seen)) return seen;
@@ -35,27 +35,27 @@ export async function settleSwarm(context: Context, id: string): Promise<Swarm> 
   return withSwarmLock(repo, id, async ({ candidates }) => {
     const orphans = candidates.filter(isOrphan);
     // An owner may write its last words as it goes, so the records are read again once it has.
-    await Promise.all(orphans.map((orphan) => endLeftovers(seen.task, orphan)));
+    await Promise.all(orphans.map((orphan) => endLeftovers(seen.race, orphan)));
     const swarm = readSwarm(repo, id);
     const unfinished = swarm.candidates.filter((one) => isActive(one) && orphans.some(({ name }) => name === one.name));
     if (unfinished.some((orphan) => causeOf(orphan) === SERVER_GONE))
-      updateTask(repo, swarm.task, { state: "aborted" });
-    for (const orphan of unfinished) markFailed(context, swarm.task, orphan);
-    if (awaitsVerdict(swarm)) arbitrate(context, swarm);
+      updateRace(repo, swarm.race, { state: "aborted" });
+    for (const orphan of unfinished) markFailed(context, swarm.race, orphan);
+    if (awaitsVerdict(swarm)) recordWinner(context, swarm);
     return swarm;
   });
 }
 
-/** Settles the swarm, and commits what its dead candidates left. */
+/** Refreshes the swarm, and commits what its dead candidates left. */
 export async function saveLeftovers(context: Context, id: string): Promise<Swarm> {
   const isDue = (candidate: Candidate) => candidate.unsaved && !isActive(candidate);
-  const settled = await settleSwarm(context, id);
-  if (!settled.candidates.some(isDue)) return settled;
+  const refreshed = await refreshSwarm(context, id);
+  if (!refreshed.candidates.some(isDue)) return refreshed;
   return withSwarmLock(context.repo, id, async (swarm) => {
     const save = (candidate: Candidate) =>
-      withSite(context, swarm.task, candidate, {}, saveWork).catch((error: unknown) => {
+      withCandidate(context, swarm.race, candidate, {}, saveWork).catch((error: unknown) => {
         const reason = `${candidate.reason}; ${messageOf(error)}`;
-        updateCandidate(context.repo, swarm.task, candidate, { reason, unsaved: false });
+        updateCandidate(context.repo, swarm.race, candidate, { reason, unsaved: false });
       });
     await Promise.all(swarm.candidates.filter(isDue).map(save));
     return swarm;
@@ -63,16 +63,16 @@ export async function saveLeftovers(context: Context, id: string): Promise<Swarm
 }
 
 /** Picks the winner of a swarm that has ended. The caller holds its lock. */
-export function arbitrate({ repo }: Context, swarm: Swarm): void {
+export function recordWinner({ repo }: Context, swarm: Swarm): void {
   const winner = pickWinner(swarm);
-  const undecided = swarm.task.state === "aborted" ? "aborted" : "evaluating";
-  updateTask(repo, swarm.task, { winner, state: winner ? "completed" : undecided });
+  const undecided = swarm.race.state === "aborted" ? "aborted" : "evaluating";
+  updateRace(repo, swarm.race, { winner, state: winner ? "completed" : undecided });
 }
 
 /** Yields the swarm several times a second, the last time when it has ended and its panes have closed. */
 export async function* followSwarm(context: Context, id: string): AsyncGenerator<Swarm> {
   for (; ; await delay(FOLLOW_MS)) {
-    const swarm = await settleSwarm(context, id);
+    const swarm = await refreshSwarm(context, id);
     const hasEnded = !swarm.candidates.some(isActive);
     if (hasEnded) await panesClosed(swarm);
     yield swarm;
@@ -87,10 +87,10 @@ export async function panesClosed({ candidates }: Swarm): Promise<void> {
   for (const deadline = Date.now() + PANE_EXIT_MS; candidates.some(isOpen) && Date.now() < deadline;) await delay(10);
 }
 
-function awaitsVerdict({ task, candidates }: Swarm): boolean {
+function awaitsVerdict({ race, candidates }: Swarm): boolean {
   // A stored swarm may name a flagged winner.
-  const hasFlaggedWinner = candidates.some(({ name, flags }) => name === task.winner && flags.length > 0);
-  return (task.state === "running" || hasFlaggedWinner) && !candidates.some(isActive);
+  const hasFlaggedWinner = candidates.some(({ name, flags }) => name === race.winner && flags.length > 0);
+  return (race.state === "running" || hasFlaggedWinner) && !candidates.some(isActive);
 }
 
 function lostServer({ server }: Candidate): boolean {
@@ -108,15 +108,15 @@ function isOrphan(candidate: Candidate): boolean {
   return !owner || !mayBeAlive(owner) || (state !== "starting" && lostServer(candidate));
 }
 
-function endLeftovers(task: Task, candidate: Candidate): Promise<void> {
+function endLeftovers(race: Race, candidate: Candidate): Promise<void> {
   const { owner } = candidate;
   return endProcessTree(owner && presenceOf(owner) === "running" ? owner.pid : NO_LEADER, {
-    tag: tagOf(task, candidate),
+    tag: tagOf(race, candidate),
   });
 }
 
-function markFailed({ repo }: Context, task: Task, orphan: Candidate): void {
-  updateCandidate(repo, task, orphan, {
+function markFailed({ repo }: Context, race: Race, orphan: Candidate): void {
+  updateCandidate(repo, race, orphan, {
     state: "failed",
     reason: causeOf(orphan),
     unsaved: orphan.state === "working",

@@ -11,79 +11,79 @@ import { statePath } from "../../worktree/tree/context.ts";
 import { readable, type Tree, treeNamed } from "../../worktree/tree/trees.ts";
 import { forgetSaved } from "../../worktree/undo/expiry.ts";
 import { listSaved } from "../../worktree/undo/records.ts";
-import { runIn, type Site } from "../candidate/site.ts";
-import { createSwarmTree } from "../create-tree.ts";
-import { baseTreeNameOf, swarmPath, type Task } from "../records.ts";
-import { TestReader } from "./results.ts";
+import { TestReader } from "../grading/results.ts";
+import { baseTreeNameOf, swarmPath, type Race } from "../records.ts";
+import { runIn, type CandidateContext } from "./context.ts";
+import { createSwarmTree } from "./create-tree.ts";
 
 export const baseTestsFormat = recordFormat("record of the base's tests", 1, v.object({ ran: v.number() }));
 
 const WAIT_MS = 100;
 
-export async function countBaseTests(site: Site): Promise<number> {
-  const { repo, task, stop } = site;
-  const path = recordPath(repo, task);
+export async function countBaseTests(context: CandidateContext): Promise<number> {
+  const { repo, race, stop } = context;
+  const path = recordPath(repo, race);
   const countOnce = async () => {
-    const counted = baseTestsFormat.read(path) ?? { ran: await runBaseTests(site) };
+    const counted = baseTestsFormat.read(path) ?? { ran: await runBaseTests(context) };
     baseTestsFormat.write(path, counted);
     return counted.ran;
   };
   // Waiting inside the lock could not be stopped.
   for (; ; await delay(WAIT_MS, undefined, { signal: stop })) {
-    const lock = statePath(repo, "locks/swarms", `${task.id}-base`);
+    const lock = statePath(repo, "locks/swarms", `${race.id}-base`);
     const ran = await unlessLocked(withLock(lock, { what: "the base's tests", waitMs: 0 }, countOnce));
     if (ran !== undefined) return ran;
   }
 }
 
-export function forgetBaseTests(repo: Repository, task: Task): void {
-  deleteFile(recordPath(repo, task));
+export function forgetBaseTests(repo: Repository, race: Race): void {
+  deleteFile(recordPath(repo, race));
 }
 
 /** There is one only during the run, or after a run that was killed. */
-export function baseTreeOf(repo: Repository, task: Task): Tree | undefined {
-  const tree = treeNamed(repo, baseTreeNameOf(task));
+export function baseTreeOf(repo: Repository, race: Race): Tree | undefined {
+  const tree = treeNamed(repo, baseTreeNameOf(race));
   return tree && readable(tree);
 }
 
-async function runBaseTests(site: Site): Promise<number> {
-  const { repo, task, log } = site;
+async function runBaseTests(context: CandidateContext): Promise<number> {
+  const { repo, race, log } = context;
   log.note("counting the tests at the base");
-  const abandoned = baseTreeOf(repo, task);
-  if (abandoned) await removeTree(site, abandoned, { force: true });
-  const { tree, release } = await createSwarmTree(site, task, baseTreeNameOf(task)).catch((error: unknown) => {
+  const abandoned = baseTreeOf(repo, race);
+  if (abandoned) await removeTree(context, abandoned, { force: true });
+  const { tree, release } = await createSwarmTree(context, race, baseTreeNameOf(race)).catch((error: unknown) => {
     const { code, message, hint } = toRimzError(error);
     throw new RimzError(code, `the tests at the base could not be counted: ${message}`, hint);
   });
   const reader = new TestReader();
   try {
     await runIn(
-      { ...site, tree },
+      { ...context, tree },
       {
-        argv: ["/bin/sh", "-c", task.test_command],
-        limit: { ms: task.test_timeout_ms },
+        argv: ["/bin/sh", "-c", race.test_command],
+        limit: { ms: race.test_timeout_ms },
         onOutput: (bytes) => reader.write(bytes),
         unlogged: true,
       },
     );
   } finally {
     release();
-    await discard(site, tree);
+    await discard(context, tree);
   }
   reader.end();
   return reader.ran;
 }
 
 /** Only the hook and the tests have written there, so there is nothing to restore. */
-async function discard(site: Site, tree: Tree): Promise<void> {
-  const removal = await removeTree(site, tree, { force: true, requested: true });
+async function discard(context: CandidateContext, tree: Tree): Promise<void> {
+  const removal = await removeTree(context, tree, { force: true, requested: true });
   if (removal.outcome === "kept") return;
   await forgetSaved(
-    site,
-    listSaved(site).filter(({ id }) => id === removal.restoreId),
+    context,
+    listSaved(context).filter(({ id }) => id === removal.restoreId),
   );
 }
 
-function recordPath(repo: Repository, task: Task): string {
-  return swarmPath(repo, task.id, "base.json");
+function recordPath(repo: Repository, race: Race): string {
+  return swarmPath(repo, race.id, "base.json");
 }

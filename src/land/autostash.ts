@@ -1,37 +1,38 @@
 // Carries the user's uncommitted changes across a merge. They wait in git's own stash, where a crash leaves them.
 // Untracked files stay where they are: a stash is a commit, and one of them may be a seed.
-import { RimzError } from "../../base/errors.ts";
-import { isInside } from "../../base/paths.ts";
-import { CheckoutGit } from "../../git/checkout.ts";
-import { commitOf } from "../../git/queries.ts";
-import { toText } from "../../git/raw-paths.ts";
-import type { Git } from "../../git/run.ts";
-import { openSeedFinder } from "../../worktree/commit/seed-finder.ts";
-import { someOf } from "../../worktree/gate/reasons.ts";
-import { readStatus, uncommittedPaths } from "../../worktree/gate/status.ts";
-import type { Context } from "../../worktree/tree/context.ts";
-import type { Tree } from "../../worktree/tree/trees.ts";
+import { RimzError } from "../base/errors.ts";
+import { isInside } from "../base/paths.ts";
+import { CheckoutGit } from "../git/checkout.ts";
+import { commitOf } from "../git/queries.ts";
+import { toText } from "../git/raw-paths.ts";
+import type { Git } from "../git/run.ts";
+import { openSeedFinder } from "../worktree/commit/seed-finder.ts";
+import { someOf } from "../worktree/gate/reasons.ts";
+import { readStatus, uncommittedPaths } from "../worktree/gate/status.ts";
+import type { Context } from "../worktree/tree/context.ts";
+import type { Tree } from "../worktree/tree/trees.ts";
 import { tryMerge } from "./trial.ts";
 
-interface Crossing {
+interface Autostash {
   checkout: string;
   git: CheckoutGit;
   name: string;
-  /** The candidate's tree, which knows what it was seeded with. */
+  /** Where the work was done, which knows what it was seeded with. */
   tree: Tree | undefined;
   /** The checkout's commit, and the one that it is about to move to. */
   from: string;
   to: string;
+  stashMessage: string;
 }
 
 /** Returns the stash that keeps the changes, if the move was made but they could not all be put back. */
-export async function withChangesAside(context: Context, crossing: Crossing, move: () => Promise<void>) {
-  const { checkout, git, name } = crossing;
-  await requireNoSeeds(context, crossing);
-  await requireNoClash(crossing);
+export async function withChangesAside(context: Context, autostash: Autostash, move: () => Promise<void>) {
+  const { checkout, git, stashMessage } = autostash;
+  await requireNoSeeds(context, autostash);
+  await requireNoClash(autostash);
   const topOfStash = () => commitOf({ git }, "refs/stash");
   const before = await topOfStash();
-  await git.text(["stash", "push", "--message", `before rimz swarm merge ${name}`]);
+  await git.text(["stash", "push", "--message", stashMessage]);
   const stash = await topOfStash();
   let stranded: string | undefined;
   try {
@@ -44,7 +45,7 @@ export async function withChangesAside(context: Context, crossing: Crossing, mov
   return stranded;
 }
 
-async function requireNoSeeds(context: Context, { checkout, git, tree, from }: Crossing): Promise<void> {
+async function requireNoSeeds(context: Context, { checkout, git, tree, from }: Autostash): Promise<void> {
   const [finder, { edited }] = await Promise.all([
     openSeedFinder(context, tree, from),
     readStatus({ path: checkout, git }),
@@ -58,7 +59,7 @@ async function requireNoSeeds(context: Context, { checkout, git, tree, from }: C
   );
 }
 
-async function requireNoClash({ git, name, to }: Crossing): Promise<void> {
+async function requireNoClash({ git, name, to }: Autostash): Promise<void> {
   const snapshot = await git.text(["stash", "create"]);
   const [edited, untracked, added] = await Promise.all([
     snapshot ? tryMerge(git, to, snapshot).then(({ conflicts }) => conflicts) : [],
@@ -80,8 +81,8 @@ async function bringBack({ reporter }: Context, git: Git, stash: string): Promis
   const applies = async (...how: string[]) => (await git.run(["stash", "apply", ...how, stash])).status === 0;
   if (await applies("--index")) {
     // Every tree of the repository shares one stash, so it may no longer be on top.
-    const position = (await git.text(["stash", "list", "--format=%H"])).split("\n").indexOf(stash);
-    if (position >= 0) await git.text(["stash", "drop", `stash@{${position}}`]);
+    const index = (await git.text(["stash", "list", "--format=%H"])).split("\n").indexOf(stash);
+    if (index >= 0) await git.text(["stash", "drop", `stash@{${index}}`]);
     return undefined;
   }
   const areBack = await applies();
