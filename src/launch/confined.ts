@@ -6,18 +6,18 @@ import type { Program } from "../base/child/program.ts";
 import { catchInterrupts } from "../base/interrupts.ts";
 import { endChildren, exitCodeOf, INTERRUPT_GRACE_MS, replaceEnvironment } from "../base/processes.ts";
 import type { Reporter } from "../base/reporter.ts";
-import type { Plan } from "../sandbox/confine.ts";
+import type { ConfinedCommand } from "../sandbox/confine.ts";
 
 /** The agent's own time to stop, and some to publish its work. After that, the supervisor's watchdog does it. */
 const GIVE_UP_MS = INTERRUPT_GRACE_MS + 2000;
 
 export async function runConfinedOnPipes(
-  plan: Plan,
+  plan: ConfinedCommand,
   program: Program,
   manner: Foreground,
   reporter: Reporter,
 ): Promise<Finished> {
-  const { supervise } = await import("../sandbox/supervise.ts");
+  const { supervise } = await import("../sandbox/supervisor/supervise.ts");
   const own = { cwd: process.cwd(), env: { ...process.env } };
   const unsignalled = plan.isolation.mode === "docker";
   let output = "";

@@ -31,7 +31,7 @@ export async function runHeadless(job: Job, place: Place): Promise<Headless | Fa
   const { record } = roster;
   try {
     if (isolation.mode === "host") return { ...(await runInForeground(program, manner)), handle, record };
-    const plan = { argv, terminal: false, ...access, isolation, site: launchSite(job, place) };
+    const plan = { argv, terminal: false, ...access, isolation, tree: launchSite(job, place) };
     return { ...(await runConfinedOnPipes(plan, program, manner, reporter)), handle, record };
   } catch (failure) {
     return { failure, record };

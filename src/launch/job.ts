@@ -1,7 +1,7 @@
 import type { Cast } from "../agents/cast.ts";
 import type { Reporter } from "../base/reporter.ts";
 import type { Config } from "../config/load.ts";
-import type { Isolation } from "../sandbox/preflight.ts";
+import type { Isolation } from "../sandbox/confine.ts";
 import type { LaunchRequest } from "./request.ts";
 import type { Site } from "./site.ts";
 

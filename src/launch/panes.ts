@@ -35,7 +35,7 @@ export async function openPanes(job: Job, place: Place): Promise<Opened> {
     const lock = join(roomPlace(job.site.room).folder, "launch.lock");
     const opened = await withLock(lock, { what: "the room" }, () => openIn(room, job, place));
     if (job.isolation.mode !== "host") {
-      const { giveHeadStart } = await import("../sandbox/first-entry.ts");
+      const { giveHeadStart } = await import("../sandbox/supervisor/first-run.ts");
       await giveHeadStart(launchSite(job, place));
     }
     await expireHistory(job);

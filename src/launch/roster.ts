@@ -2,7 +2,7 @@
 import { folderOf } from "../agents/conversation.ts";
 import { entryAt } from "../base/files.ts";
 import type { PaneInfo } from "../room/protocol.ts";
-import { agentHome } from "../sandbox/site.ts";
+import { agentHome } from "../sandbox/paths.ts";
 import type { Job } from "./job.ts";
 import type { Place } from "./place.ts";
 import {

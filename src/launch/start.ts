@@ -4,9 +4,9 @@ import { folderOf, writeFolder } from "../agents/conversation.ts";
 import { userShell } from "../agents/programs.ts";
 import { inheritedEnvironment } from "../git/environment.ts";
 import type { PaneSpec } from "../room/protocol.ts";
-import { type AgentAccess, confine, type Program } from "../sandbox/confine.ts";
-import type { LaunchSite } from "../sandbox/site.ts";
-import { isolationSite } from "../worktree/run-command.ts";
+import { type AgentAccess, confine, type ConfinedProgram } from "../sandbox/confine.ts";
+import type { LaunchPaths } from "../sandbox/paths.ts";
+import { isolationPaths } from "../worktree/run-command.ts";
 import type { Job } from "./job.ts";
 import type { Place } from "./place.ts";
 import type { Seat } from "./seats.ts";
@@ -39,7 +39,7 @@ export function prepareSeat(job: Job, place: Place, seat: Seat): PaneSpec {
 export function equipSeat({ cwd, env }: Place, seat: Seat) {
   const { kind, conversation, files } = seat;
   if (files) writeFolder(conversation, files);
-  const access: Pick<Program, "agent" | "variables" | "files"> = {
+  const access: Pick<ConfinedProgram, "agent" | "variables" | "files"> = {
     agent: kind && accessOf(kind),
     variables: Object.keys(seat.env),
     files: files && [folderOf(conversation)],
@@ -47,9 +47,9 @@ export function equipSeat({ cwd, env }: Place, seat: Seat) {
   return { env: { ...callerEnvironment(), ...seat.env, ...env, PWD: cwd }, access };
 }
 
-export function launchSite({ site: { repo } }: Job, { tree }: Place): LaunchSite {
+export function launchSite({ site: { repo } }: Job, { tree }: Place): LaunchPaths {
   if (!repo || !tree) throw new Error("a launch outside a tree cannot be confined");
-  return isolationSite(repo, tree);
+  return isolationPaths(repo, tree);
 }
 
 export function accessOf(kind: Kind): AgentAccess {

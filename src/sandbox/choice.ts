@@ -1,9 +1,9 @@
-// A tree's first launch settles how it is confined. Later ones follow it, unless the config has since asked for more.
+// A tree's first launch decides how it is confined. Later ones follow it, unless the config has since asked for more.
 import * as v from "valibot";
 import { RimzError, suggest } from "../base/errors.ts";
 import { recordFormat } from "../base/records.ts";
 import { ENGINES, ISOLATION_MODES, type IsolationSettings } from "../config/tables/isolation.ts";
-import { choicePath, withIsolationLock } from "./site.ts";
+import { choicePath, withIsolationLock } from "./paths.ts";
 
 export type IsolationMode = (typeof ISOLATION_MODES)[number];
 
@@ -47,7 +47,7 @@ export function chooseIsolation(
   const isNewlyConfined = recorded?.mode === "host" && settings.mode !== "host" && declined !== "isolation";
   if (recorded && !isNewlyConfined) {
     const firewall = recorded.firewall || (recorded.mode !== "host" && settings.firewall && !declined);
-    return requireAgreement(flags, { ...recorded, firewall, declined });
+    return requireSameChoice(flags, { ...recorded, firewall, declined });
   }
 
   const mode = asked ?? settings.mode;
@@ -84,7 +84,7 @@ export async function recordIsolation(
   await withIsolationLock(adminDir, () => {
     const recorded = readIsolation(adminDir);
     if (recorded && recorded.mode !== "host")
-      requireAgreement({ mode, template: template ?? undefined, firewall: firewall ? undefined : false }, recorded);
+      requireSameChoice({ mode, template: template ?? undefined, firewall: firewall ? undefined : false }, recorded);
     if (recorded?.mode !== mode || recorded.firewall !== firewall || (declined && declined !== recorded.declined))
       choiceFormat.write(choicePath(adminDir), { mode, template, firewall, engine, declined });
   });
@@ -102,7 +102,7 @@ function modeNamed(name: string): IsolationMode {
   throw new RimzError("USAGE", `unknown isolation mode \`${name}\``, suggest(name, ISOLATION_MODES, advice));
 }
 
-function requireAgreement({ mode, template, firewall }: IsolationFlags, recorded: IsolationChoice): IsolationChoice {
+function requireSameChoice({ mode, template, firewall }: IsolationFlags, recorded: IsolationChoice): IsolationChoice {
   const conflict = [
     mode !== undefined && mode !== recorded.mode && `--isolation ${mode}`,
     template !== undefined && template !== recorded.template && `--template ${template}`,

@@ -1,6 +1,17 @@
 import { ownProgram } from "../base/paths.ts";
-import type { Confinement, Isolation } from "./preflight.ts";
-import type { LaunchSite } from "./site.ts";
+import type { IsolationSettings } from "../config/tables/isolation.ts";
+import type { IsolationChoice } from "./choice.ts";
+import type { Engine } from "./docker/engine.ts";
+import type { Template } from "./docker/templates.ts";
+import type { LaunchPaths } from "./paths.ts";
+
+export type Isolated = IsolationChoice & { settings: IsolationSettings } & (
+    | { mode: "sandbox"; bubblewrap: string }
+    | { mode: "docker"; runtime: Engine; recipe: Template }
+  );
+
+/** A choice that this machine has been seen to support. */
+export type Isolation = (IsolationChoice & { mode: "host" }) | Isolated;
 
 /** What an agent needs in order to log in and think. */
 export interface AgentAccess {
@@ -17,7 +28,7 @@ export interface AgentAccess {
   apiHosts: readonly string[];
 }
 
-export interface Program {
+export interface ConfinedProgram {
   argv: readonly string[];
   /** Whether it gets a terminal of its own, as in a pane. Otherwise it is cut off from the caller's. */
   terminal: boolean;
@@ -28,18 +39,24 @@ export interface Program {
   files?: readonly string[];
 }
 
-export interface Plan extends Program {
-  isolation: Confinement;
-  site: LaunchSite;
+export interface ConfinedCommand extends ConfinedProgram {
+  isolation: Isolated;
+  tree: LaunchPaths;
 }
 
 /**
  * The command line that runs `program` confined to its tree. Start it like the original, with the same environment and
  * folder. It holds no secret, and sets everything up afresh each time it runs.
  */
-export function confine(isolation: Isolation, tree: LaunchSite, { argv, ...program }: Program): string[] {
+export function confine(isolation: Isolation, tree: LaunchPaths, { argv, ...program }: ConfinedProgram): string[] {
   if (isolation.mode === "host") return [...argv];
   const { name, path, adminDir, commonDir, root, links } = tree;
   const site = { name, path, adminDir, commonDir, root, links };
   return [...ownProgram("confine"), JSON.stringify({ ...program, isolation, site }), ...argv];
+}
+
+/** Reads what `confine` wrote. A room keeps its panes' command lines across an upgrade, so `site` keeps its name. */
+export function parseConfined(json: string, argv: string[]): ConfinedCommand {
+  const { site, ...command } = JSON.parse(json);
+  return { ...command, tree: site, argv };
 }

@@ -3,19 +3,12 @@ import { RimzError, toRimzError } from "../base/errors.ts";
 import { shortPath } from "../base/paths.ts";
 import { type Reporter, silent } from "../base/reporter.ts";
 import type { IsolationSettings } from "../config/tables/isolation.ts";
-import { findBubblewrap } from "./bubblewrap.ts";
+import { findBubblewrap } from "./bubblewrap/sandbox.ts";
 import { type IsolationChoice, type IsolationFlags, labelIsolation } from "./choice.ts";
-import { buildImage, type Engine, findEngine, hasImage } from "./engine.ts";
+import type { Isolated, Isolation } from "./confine.ts";
+import { buildImage, findEngine, hasImage } from "./docker/engine.ts";
+import { openTemplate } from "./docker/templates.ts";
 import { networkOf } from "./network/sharing.ts";
-import { openTemplate, type Template } from "./templates.ts";
-
-export type Confinement = IsolationChoice & { settings: IsolationSettings } & (
-    | { mode: "sandbox"; bubblewrap: string }
-    | { mode: "docker"; runtime: Engine; recipe: Template }
-  );
-
-/** A choice that this machine has been seen to support. */
-export type Isolation = (IsolationChoice & { mode: "host" }) | Confinement;
 
 interface PrepareOptions {
   settings: IsolationSettings;
@@ -98,6 +91,6 @@ export async function checkIsolation(choice: IsolationChoice, settings: Isolatio
   }
 }
 
-function programOf(isolation: Confinement): string {
+function programOf(isolation: Isolated): string {
   return isolation.mode === "sandbox" ? isolation.bubblewrap : isolation.runtime.program;
 }

@@ -2,12 +2,12 @@ import { mkdirSync, renameSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { messageOf } from "../base/errors.ts";
 import { entryAt, namesIn } from "../base/files.ts";
-import { containerExists, containerName } from "./container.ts";
-import { runEngineToEnd } from "./engine.ts";
-import { hasEntries } from "./entries.ts";
-import { keptRefsOf } from "./repository/agreement.ts";
-import { hasBeenConfined, privateGitDir, stateFolder, stateFolders, type TreeSite, workFolder } from "./site.ts";
-import { erase, readOwner } from "./state.ts";
+import { containerExists, containerName } from "./docker/container.ts";
+import { runEngineToEnd } from "./docker/engine.ts";
+import { hasBeenConfined, privateGitDir, stateFolder, stateFolders, type TreePaths, workFolder } from "./paths.ts";
+import { keptRefsOf } from "./repository/sync-state.ts";
+import { hasUncollectedRuns } from "./runs.ts";
+import { erase, readOwner } from "./state-folder.ts";
 
 export interface Teardown {
   /** `skipped` means that the engine did not answer. */
@@ -23,13 +23,13 @@ const UNSEEN_REPOSITORY_MS = 90 * 86_400_000;
  * Clears a tree's container, homes and private repository, and tells what really happened. It never throws. The caller
  * has collected its work and saved its homes. `movedTo` is where its admin folder lies, once it is unregistered.
  */
-export async function tearDownIsolation(site: TreeSite, movedTo = site.adminDir): Promise<Teardown> {
-  const teardown = await clearState(site.adminDir);
+export async function tearDownIsolation(tree: TreePaths, movedTo = tree.adminDir): Promise<Teardown> {
+  const teardown = await clearState(tree.adminDir);
   try {
-    if (hasEntries(movedTo)) {
-      const place = setAside({ ...site, adminDir: movedTo });
+    if (hasUncollectedRuns(movedTo)) {
+      const keptAt = setAside({ ...tree, adminDir: movedTo });
       teardown.notes.push(
-        `the work done in isolation could not be collected; its private repository is kept at ${place}`,
+        `the work done in isolation could not be collected; its private repository is kept at ${keptAt}`,
       );
     } else {
       const kept = keptRefsOf(movedTo);
@@ -97,9 +97,9 @@ function ownerOf(folder: string): ReturnType<typeof readOwner> {
   }
 }
 
-function setAside({ name, adminDir, commonDir }: TreeSite): string {
-  const place = join(commonDir, "rimz", "uncollected", `${name.replaceAll("/", "-")}-${Date.now()}`);
-  mkdirSync(dirname(place), { recursive: true });
-  renameSync(privateGitDir(adminDir), place);
-  return place;
+function setAside({ name, adminDir, commonDir }: TreePaths): string {
+  const keptAt = join(commonDir, "rimz", "uncollected", `${name.replaceAll("/", "-")}-${Date.now()}`);
+  mkdirSync(dirname(keptAt), { recursive: true });
+  renameSync(privateGitDir(adminDir), keptAt);
+  return keptAt;
 }

@@ -1,9 +1,9 @@
+// A merge brings the commit that was tested and nothing else: no later work, no other branch's commits, no seed.
 import { RimzError } from "../base/errors.ts";
 import { shellLine } from "../base/text.ts";
 import { branchName, isLocal, readBranches } from "../git/branches.ts";
 import { isAncestor } from "../git/queries.ts";
 import { toText } from "../git/raw-paths.ts";
-// A merge brings the commit that was tested and nothing else: no later work, no other branch's commits, no seed.
 import type { Destination } from "../land/destination.ts";
 import { mergeCommit, type MergeOptions } from "../land/merge-commit.ts";
 import { addsNothing, tryMerge } from "../land/trial.ts";

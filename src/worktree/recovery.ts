@@ -3,7 +3,7 @@ import { messageOf } from "../base/errors.ts";
 import { entryAt, namesIn } from "../base/files.ts";
 import { unlessLocked, withLock } from "../base/lock.ts";
 import { adminDirsOf } from "../git/repository.ts";
-import { hasEntries } from "../sandbox/entries.ts";
+import { hasUncollectedRuns } from "../sandbox/runs.ts";
 import { begunRemovals, withTreeLock } from "./remove/tree-lock.ts";
 import { type Context, mergeJournalPath, type Reading, statePath, treeLockPath } from "./tree/context.ts";
 import { readTree } from "./tree/trees.ts";
@@ -56,7 +56,7 @@ export async function recoverToChange(context: Context): Promise<void> {
     );
   }
   for (const tree of adminDirsOf(repo)
-    .filter(hasEntries)
+    .filter(hasUncollectedRuns)
     .flatMap((adminDir) => readTree(adminDir) ?? [])) {
     const { collectConfinedWork, inspectConfinement } = await import("./gate/confinement.ts");
     if (!inspectConfinement(tree).running) await collectConfinedWork(context, tree);

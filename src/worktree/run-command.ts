@@ -6,8 +6,8 @@ import type { Program } from "../base/child/program.ts";
 import { inheritedEnvironment } from "../git/environment.ts";
 import type { Repository } from "../git/repository.ts";
 import { readIsolation } from "../sandbox/choice.ts";
-import { confine, type Program as ConfinedProgram } from "../sandbox/confine.ts";
-import type { LaunchSite } from "../sandbox/site.ts";
+import { confine, type ConfinedProgram } from "../sandbox/confine.ts";
+import type { LaunchPaths } from "../sandbox/paths.ts";
 import { readSeeds } from "./seed/apply.ts";
 import type { Context } from "./tree/context.ts";
 import type { Tree } from "./tree/trees.ts";
@@ -59,7 +59,7 @@ export async function programFor(
   if (!choice || choice.mode === "host") return program;
   const { prepareIsolation } = await import("../sandbox/preflight.ts");
   const isolation = await prepareIsolation(choice, { settings: config.isolation, reporter, inTree: true });
-  return { ...program, argv: confine(isolation, isolationSite(repo, tree), { ...command, terminal }) };
+  return { ...program, argv: confine(isolation, isolationPaths(repo, tree), { ...command, terminal }) };
 }
 
 /** What panes and commands learn about their tree. */
@@ -73,7 +73,7 @@ export function treeEnvironment({ name, path, marker }: Tree, branch = marker.br
   };
 }
 
-export function isolationSite({ root, commonDir }: Repository, tree: Tree): LaunchSite {
+export function isolationPaths({ root, commonDir }: Repository, tree: Tree): LaunchPaths {
   const { name, path, adminDir } = tree;
   const { source, links } = readSeeds(tree);
   return { name, path, adminDir, root, commonDir, links: links.map((link) => join(source, link)) };

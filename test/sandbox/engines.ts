@@ -1,7 +1,7 @@
 // Real bubblewrap and real podman for the tests and the benchmark. Podman keeps everything in the world, and uses no registry.
 import { dirname, join } from "node:path";
 import { findProgram } from "../../src/base/files.ts";
-import { findBubblewrap } from "../../src/sandbox/bubblewrap.ts";
+import { findBubblewrap } from "../../src/sandbox/bubblewrap/sandbox.ts";
 import { World } from "../support/world.ts";
 
 /** Gives the world a default template whose image is an empty root, with this machine's programs mounted in. */

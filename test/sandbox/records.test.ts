@@ -1,16 +1,16 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { readIsolation } from "../../src/sandbox/choice.ts";
-import { listEntries } from "../../src/sandbox/entries.ts";
-import { keptRefsOf } from "../../src/sandbox/repository/agreement.ts";
-import { readOwner } from "../../src/sandbox/state.ts";
+import { keptRefsOf } from "../../src/sandbox/repository/sync-state.ts";
+import { listRuns } from "../../src/sandbox/runs.ts";
+import { readOwner } from "../../src/sandbox/state-folder.ts";
 import { expect, test } from "../support/test.ts";
 import { PROJECT } from "../support/world.ts";
 
 test.for([
   ["isolation", "rimz-isolation.json", readIsolation, { mode: "docker", template: "default", firewall: true }],
   ["isolation-owner", "owner.json", readOwner, { engine: "/usr/bin/podman" }],
-  ["confinement-entry", "rimz-confined/entries/4242-81234.json", listEntries, [{ id: "4242-81234", pid: 4242 }]],
+  ["confinement-entry", "rimz-confined/entries/4242-81234.json", listRuns, [{ id: "4242-81234", pid: 4242 }]],
   [
     "confinement-agreement",
     "rimz-confined/agreement.json",

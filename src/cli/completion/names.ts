@@ -24,7 +24,7 @@ const LOOKUPS: Record<Lookup, (current: string) => Promise<Candidate[]>> = {
   },
   "config-key": async () => keysOf(ConfigSchema, []),
   template: async () =>
-    (await import("../../sandbox/templates.ts")).listTemplates().map(({ name }) => ({ value: name })),
+    (await import("../../sandbox/docker/templates.ts")).listTemplates().map(({ name }) => ({ value: name })),
 };
 
 export function namesOf(lookup: Lookup, current: string): Promise<Candidate[]> {

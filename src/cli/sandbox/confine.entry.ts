@@ -1,29 +1,29 @@
-// The program that `confine` wraps around a command line: confine.js PLAN PROGRAM ARGS...
+// The program that `confine` wraps around a command line: confine.js JSON PROGRAM ARGS...
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { EXIT_CODES, toRimzError } from "../../base/errors.ts";
 import { exitCodeOf, replaceEnvironment } from "../../base/processes.ts";
 import { printable } from "../../base/text.ts";
 import { awaitOrder, STANDBY_FLAG } from "../../room/order.ts";
-import type { Plan } from "../../sandbox/confine.ts";
-import type { Invocation } from "../../sandbox/enclosure.ts";
-import { supervise } from "../../sandbox/supervise.ts";
+import { type ConfinedCommand, parseConfined } from "../../sandbox/confine.ts";
+import type { Invocation } from "../../sandbox/isolator.ts";
+import { supervise } from "../../sandbox/supervisor/supervise.ts";
 
 // The terminal may have closed by the time there is something to say.
 const say = (line: string) =>
   process.stderr.on("error", () => {}).write(`${line.split("\n").map(printable).join("\n")}\n`);
 
-void readPlan(process.argv.slice(2))
-  .then((plan) => supervise(plan, { warn: (message) => say(`rimz: ${message}`), step() {} }, run))
+void readCommand(process.argv.slice(2))
+  .then((command) => supervise(command, { warn: (message) => say(`rimz: ${message}`), step() {} }, run))
   .catch(explain)
   .then((exitCode) => process.exit(exitCode));
 
-async function readPlan([first = "", ...rest]: string[]): Promise<Plan> {
-  if (first !== STANDBY_FLAG) return { ...JSON.parse(first), argv: rest };
+async function readCommand([first = "", ...rest]: string[]): Promise<ConfinedCommand> {
+  if (first !== STANDBY_FLAG) return parseConfined(first, rest);
   const { args, cwd, env } = await awaitOrder(rest[0] ?? "");
   process.chdir(cwd);
   replaceEnvironment(env);
-  return readPlan(args);
+  return readCommand(args);
 }
 
 async function run({ argv: [program = "", ...args], env }: Invocation, onSpawn: (pid: number) => void) {

@@ -4,9 +4,9 @@ import { createServer, type Server } from "node:net";
 import { join } from "node:path";
 import { addAbortSignal } from "node:stream";
 import { PORTS_PER_TREE } from "../../base/ports.ts";
-import type { Plan } from "../confine.ts";
-import { portsFolder } from "../site.ts";
-import { entryFolder } from "../state.ts";
+import type { ConfinedCommand } from "../confine.ts";
+import { portsFolder } from "../paths.ts";
+import { runFolder } from "../state-folder.ts";
 import { type HostRule, LOOPBACK_NAMES } from "./hosts.ts";
 import { LOOPBACK_ADDRESSES } from "./route.ts";
 import { connectToAny, splice } from "./sockets.ts";
@@ -15,10 +15,10 @@ import { publishTreePorts } from "./tree-ports.ts";
 /** Nothing inside has the right to listen below it. */
 const FIRST_UNPRIVILEGED_PORT = 1024;
 
-/** Returns the servers that must listen in the entry's folder, by the name of their socket. */
+/** Returns the servers that must listen in the run's folder, by the name of their socket. */
 export async function openNetwork(
-  { site, isolation }: Plan,
-  entryId: string,
+  { tree, isolation }: ConfinedCommand,
+  runId: string,
   listed: HostRule[],
   signal: AbortSignal,
 ): Promise<[name: string, server: Server][]> {
@@ -30,8 +30,8 @@ export async function openNetwork(
   );
   // A container's programs share one network, so they reach each other already.
   const settings = { treePorts, hostPorts, mirror: isolation.mode === "sandbox" };
-  writeFileSync(join(entryFolder(site.adminDir, entryId), "network.json"), JSON.stringify(settings));
-  publishTreePorts(portsFolder(site.adminDir), entryId, treePorts, signal);
+  writeFileSync(join(runFolder(tree.adminDir, runId), "network.json"), JSON.stringify(settings));
+  publishTreePorts(portsFolder(tree.adminDir), runId, treePorts, signal);
 
   const { createProxy } = await import("./proxy.ts");
   return [

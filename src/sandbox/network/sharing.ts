@@ -1,5 +1,5 @@
 import type { IsolationSettings } from "../../config/tables/isolation.ts";
-import type { Template } from "../templates.ts";
+import type { Template } from "../docker/templates.ts";
 
 interface NetworkChoice {
   firewall: boolean;

@@ -1,5 +1,5 @@
 // Makes a confined server answer on the host. For each of the tree's ports that has a server inside,
-// config/sandbox/bridge.cjs keeps a socket named PORT.ENTRY in the tree's ports folder.
+// config/sandbox/bridge.cjs keeps a socket named PORT.RUN in the tree's ports folder.
 import { closeSync, constants, fstatSync, openSync, readdirSync, unlinkSync } from "node:fs";
 import { connect, createServer, type Server, type Socket } from "node:net";
 import { join } from "node:path";
@@ -13,7 +13,7 @@ const WATCH_INTERVAL_MS = 100;
 const O_PATH = 0o10_000_000;
 
 /** A port is held only while a server inside has it, so the user can run their own on the others. */
-export function publishTreePorts(folder: string, entryId: string, ports: number[], signal: AbortSignal): void {
+export function publishTreePorts(folder: string, runId: string, ports: number[], signal: AbortSignal): void {
   const listeners = new Map<string, Server>();
   const keep = (host: string, port: number, isServed: boolean) => {
     const key = `${host} ${port}`;
@@ -21,7 +21,7 @@ export function publishTreePorts(folder: string, entryId: string, ports: number[
     listeners.get(key)?.close();
     if (listeners.delete(key)) return;
     const server = createServer({ allowHalfOpen: true, noDelay: true }, (client) =>
-      passInside(addAbortSignal(signal, client), join(folder, `${port}.${entryId}`)),
+      passInside(addAbortSignal(signal, client), join(folder, `${port}.${runId}`)),
     );
     // Somebody else has the port, so the next look tries again.
     server.on("error", () => server.listening || listeners.delete(key));
@@ -29,7 +29,7 @@ export function publishTreePorts(folder: string, entryId: string, ports: number[
   };
   const follow = (names: string[]) => {
     for (const port of ports)
-      for (const host of LOOPBACK_ADDRESSES) keep(host, port, names.includes(`${port}.${entryId}`));
+      for (const host of LOOPBACK_ADDRESSES) keep(host, port, names.includes(`${port}.${runId}`));
   };
   const timer = setInterval(() => follow(socketsIn(folder)), WATCH_INTERVAL_MS);
   signal.addEventListener("abort", () => {
@@ -38,10 +38,10 @@ export function publishTreePorts(folder: string, entryId: string, ports: number[
   });
 }
 
-/** Until its sockets are gone, the tree's other programs take an entry's ports to be in use. */
-export function releaseTreePorts(folder: string, entryId: string): void {
+/** Until its sockets are gone, the tree's other programs take a run's ports to be in use. */
+export function releaseTreePorts(folder: string, runId: string): void {
   try {
-    for (const name of socketsIn(folder)) if (name.endsWith(`.${entryId}`)) unlinkSync(join(folder, name));
+    for (const name of socketsIn(folder)) if (name.endsWith(`.${runId}`)) unlinkSync(join(folder, name));
   } catch {
     // A program has made the folder read-only, which harms only its own tree's ports.
   }

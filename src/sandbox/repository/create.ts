@@ -8,13 +8,13 @@ import { RimzError } from "../../base/errors.ts";
 import { ensureText, namesIn, readText } from "../../base/files.ts";
 import { expandHome, isInside } from "../../base/paths.ts";
 import { formatSettings, type Setting, valueOf } from "../../git/config.ts";
+import { privateGitDir, type TreePaths } from "../paths.ts";
 import { carriedSettings } from "../secrets/git-settings.ts";
-import { privateGitDir, type TreeSite } from "../site.ts";
-import { agreementFormat, agreementPath } from "./agreement.ts";
-import { privateStampOf, realStampOf } from "./files.ts";
-import { indexDigest, look, realGit, SHARED_REFS } from "./sides.ts";
+import { indexDigest, takeSnapshot, realGit, SHARED_REFS } from "./repo-access.ts";
+import { privateStampOf, realStampOf } from "./stamps.ts";
 import type { Survey } from "./survey.ts";
-import { realPosition } from "./sync.ts";
+import { syncStateFormat, syncStatePath } from "./sync-state.ts";
+import { realBranchState } from "./sync.ts";
 
 /** `objects/info` is read-only inside, and nothing should repack behind the host's back. */
 const FIXED: Setting[] = [
@@ -28,19 +28,19 @@ const FIXED: Setting[] = [
   ["branch.autosetupmerge", "false"],
 ];
 
-export async function createPrivateRepository(site: TreeSite): Promise<void> {
-  // Taken first, so that a change during the look is noticed later.
-  const stamp = realStampOf(site);
-  const view = await look(realGit(site), SHARED_REFS);
-  const { adminDir, commonDir } = site;
+export async function createPrivateRepository(tree: TreePaths): Promise<void> {
+  // Taken first, so that a change meanwhile is noticed later.
+  const stamp = realStampOf(tree);
+  const real = await takeSnapshot(realGit(tree), SHARED_REFS);
+  const { adminDir, commonDir } = tree;
   const folder = privateGitDir(adminDir);
-  const position = realPosition(view, null);
+  const position = realBranchState(real, null);
   if (!position)
-    throw new RimzError("ERROR", `${site.name} has no commit to start from`, "make one, then launch again");
+    throw new RimzError("ERROR", `${tree.name} has no commit to start from`, "make one, then launch again");
   if (namesIn(join(folder, "objects")).some((name) => name !== "info")) {
     throw new RimzError(
       "ERROR",
-      `${agreementPath(adminDir)} is missing, and ${folder} may hold commits`,
+      `${syncStatePath(adminDir)} is missing, and ${folder} may hold commits`,
       "move that folder away, then launch again",
     );
   }
@@ -48,7 +48,7 @@ export async function createPrivateRepository(site: TreeSite): Promise<void> {
   rmSync(folder, { recursive: true, force: true });
   for (const name of ["refs/heads", "hooks", "modules"]) mkdirSync(join(folder, name), { recursive: true });
   write(folder, "HEAD", `${position.detached ?? `ref: ${position.branch}`}\n`);
-  write(folder, "packed-refs", [...view.refs].map(([ref, id]) => `${id} ${ref}\n`).join(""));
+  write(folder, "packed-refs", [...real.refs].map(([ref, id]) => `${id} ${ref}\n`).join(""));
   write(folder, "objects/info/alternates", `${join(commonDir, "objects")}\n`);
   write(folder, "rimz-worktree.json", "");
   const shallow = readText(join(commonDir, "shallow"));
@@ -57,25 +57,25 @@ export async function createPrivateRepository(site: TreeSite): Promise<void> {
   for (const name of namesIn(adminDir).filter((name) => /^(index|sharedindex\.\w+)$/.test(name)))
     cpSync(join(adminDir, name), join(folder, name), { preserveTimestamps: true });
 
-  agreementFormat.write(agreementPath(adminDir), {
+  syncStateFormat.write(syncStatePath(adminDir), {
     position,
-    index: indexDigest(view.index),
-    given: Object.fromEntries(view.refs),
-    keptUnder: `refs/rimz/confined/${site.name.replaceAll("/", "-")}-${randomBytes(3).toString("hex")}`,
+    index: indexDigest(real.index),
+    given: Object.fromEntries(real.refs),
+    keptUnder: `refs/rimz/confined/${tree.name.replaceAll("/", "-")}-${randomBytes(3).toString("hex")}`,
     hasKept: false,
-    stamp: `${stamp} ${privateStampOf(site)}`,
+    stamp: `${stamp} ${privateStampOf(tree)}`,
   });
 }
 
 /** The config is read-only inside, so the host may write it, but only while no git there could be reading it. */
-export function writePrivateConfig({ path, adminDir }: TreeSite, { settings, hooks }: Survey): void {
+export function writePrivateConfig({ path, adminDir }: TreePaths, { settings, hooks }: Survey): void {
   const folder = privateGitDir(adminDir);
   const hooksPath: Setting[] = isInside(path, hooks) ? [["core.hookspath", hooks]] : [];
   write(folder, "config", formatSettings([...carriedSettings(settings), ...hooksPath, ...FIXED]));
 }
 
 /** The user's own ignore and attribute rules are added to the repository's, since their home is not there. */
-export function writePrivateRules({ adminDir, commonDir }: TreeSite, { settings }: Survey): void {
+export function writePrivateRules({ adminDir, commonDir }: TreePaths, { settings }: Survey): void {
   const userFile = (key: string, name: string) =>
     resolve(
       commonDir,

@@ -9,7 +9,7 @@ import { isInside } from "../../base/paths.ts";
 import { CheckoutGit } from "../../git/checkout.ts";
 import { formatSettings, parseSettings, type Setting } from "../../git/config.ts";
 import { gitAlone } from "../../git/repository.ts";
-import { privateGitDir, type TreeSite } from "../site.ts";
+import { privateGitDir, type TreePaths } from "../paths.ts";
 
 const INERT_KEYS = [
   /^core\.(repositoryformatversion|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks)$/,
@@ -24,19 +24,19 @@ const spelled = (path: string) => Buffer.from(path).toString("latin1");
 const statOf = (path: string) => lstatSync(bytes(path), { throwIfNoEntry: false });
 
 /** Returns what it renamed, from the top of the tree. The agent could not write in the `sealed` folders. */
-export async function disarmInnerRepositories({ path, adminDir }: TreeSite, sealed: string[]): Promise<string[]> {
+export async function disarmInnerRepositories({ path, adminDir }: TreePaths, sealed: string[]): Promise<string[]> {
   if (!entryAt(path)) return [];
-  const tree = spelled(path);
-  const firstEntry = entryAt(join(privateGitDir(adminDir), "objects/info/alternates"))?.mtimeMs ?? 0;
+  const top = spelled(path);
+  const firstRun = entryAt(join(privateGitDir(adminDir), "objects/info/alternates"))?.mtimeMs ?? 0;
   const renamed: string[] = [];
-  const trusted = [".git", ...sealed].map((folder) => join(tree, spelled(folder)));
-  for (const found of gitEntriesIn(tree, firstEntry).filter(
+  const trusted = [".git", ...sealed].map((folder) => join(top, spelled(folder)));
+  for (const found of gitEntriesIn(top, firstRun).filter(
     (found) => !trusted.some((folder) => isInside(folder, found)),
   )) {
     if (statOf(found)?.isDirectory()) renamed.push(...(await disarmGitDir(found)));
     else if (!isHarmlessPointer(found, spelled(adminDir))) renamed.push(setAside(found));
   }
-  return renamed.map((found) => bytes(found.slice(tree.length + 1)).toString());
+  return renamed.map((found) => bytes(found.slice(top.length + 1)).toString());
 }
 
 /** Deepest first, since disarming a repository may rename a folder that holds another. */

@@ -16,10 +16,10 @@ import { hasCode } from "../../base/errors.ts";
 import { entryAt, namesIn, readText, replaceFile } from "../../base/files.ts";
 import { formatSettings, readConfig } from "../../git/config.ts";
 import { gitAlone } from "../../git/repository.ts";
-import { listEntries, sealedInAll } from "../entries.ts";
+import { digest, type TreePaths, workFolder } from "../paths.ts";
+import { listRuns, sealedInAll } from "../runs.ts";
 import { carriedSettings } from "../secrets/git-settings.ts";
-import { digest, type TreeSite, workFolder } from "../site.ts";
-import { everythingIn, stampFiles } from "./files.ts";
+import { everythingIn, stampFiles } from "./stamps.ts";
 
 /** Objects come first, so that no ref is seen before its commit. */
 const LINKED = ["objects", "info", "shallow", "packed-refs", "refs", "reftable", "index", "HEAD"];
@@ -32,22 +32,22 @@ export const viewOf = (adminDir: string, original: string) => join(workFolder(ad
  * The admin folder's `modules`, and the `.git` folder of each submodule that has its own. The host reads only those
  * that no running program can write, and follows no link that an earlier one left.
  */
-export function submoduleStores({ adminDir, path }: TreeSite, submodules: string[]): string[] {
+export function submoduleStores({ adminDir, path }: TreePaths, submodules: string[]): string[] {
   const isPlain = (folder: string) =>
     entryAt(join(path, folder))?.isDirectory() && realpathSync(join(path, folder)) === join(realpathSync(path), folder);
-  const embedded = sealedInAll([{ sealed: submodules }, ...listEntries(adminDir)]).map((it) => join(it, ".git"));
+  const embedded = sealedInAll([{ sealed: submodules }, ...listRuns(adminDir)]).map((it) => join(it, ".git"));
   return [join(adminDir, "modules"), ...embedded.filter(isPlain).map((folder) => join(path, folder))];
 }
 
 /** Git replaces HEAD, the index and the config by renaming, which shows in their folder's times. */
-export function stampOfSubmodules(site: TreeSite, submodules: string[]): string {
-  return stampFiles(submoduleStores(site, submodules).flatMap(gitDirsIn));
+export function stampOfSubmodules(tree: TreePaths, submodules: string[]): string {
+  return stampFiles(submoduleStores(tree, submodules).flatMap(gitDirsIn));
 }
 
 /** Needs the isolation lock. */
-export async function refreshViews(site: TreeSite, submodules: string[]): Promise<void> {
-  for (const store of submoduleStores(site, submodules)) {
-    const view = viewOf(site.adminDir, store);
+export async function refreshViews(tree: TreePaths, submodules: string[]): Promise<void> {
+  for (const store of submoduleStores(tree, submodules)) {
+    const view = viewOf(tree.adminDir, store);
     mkdirSync(view, { recursive: true });
     const current = new Set<string>();
     for (const gitDir of gitDirsIn(store))

@@ -1,11 +1,11 @@
-// What the real repository says about a tree, read at every entry.
+// What the real repository says about a tree, read before every run.
 import { join, resolve } from "node:path";
 import { entryAt } from "../../base/files.ts";
 import { expandHome, isInside } from "../../base/paths.ts";
 import { CheckoutGit } from "../../git/checkout.ts";
 import { type Setting, valueOf } from "../../git/config.ts";
-import type { TreeSite } from "../site.ts";
-import { isSubmodule, pathOf, readIndex } from "./sides.ts";
+import type { TreePaths } from "../paths.ts";
+import { isSubmodule, pathOf, readIndex } from "./repo-access.ts";
 
 export interface Survey {
   settings: Setting[];
@@ -19,18 +19,18 @@ export interface Survey {
 const COMMAND_KEYS =
   /^(core\.fsmonitor|diff\.external|(filter|diff|merge)\..+\.(clean|smudge|process|textconv|command|driver))$/;
 
-export async function surveyTree(site: TreeSite): Promise<Survey> {
-  const git = CheckoutGit.of(site);
+export async function surveyTree(tree: TreePaths): Promise<Survey> {
+  const git = CheckoutGit.of(tree);
   const [index, settings] = await Promise.all([readIndex((args) => git.bytes(args)), git.userSettings()]);
   const hooksPath = valueOf(settings, "core.hookspath");
   return {
     settings,
-    hooks: hooksPath ? resolve(site.path, expandHome(hooksPath)) : join(site.commonDir, "hooks"),
+    hooks: hooksPath ? resolve(tree.path, expandHome(hooksPath)) : join(tree.commonDir, "hooks"),
     submodules: index.filter(isSubmodule).map((entry) => Buffer.from(pathOf(entry), "latin1").toString()),
     programs: settings
       .filter(([key]) => COMMAND_KEYS.test(key))
       .flatMap(([, command]) => command.split(/[\s"';|&()]+/))
-      .map((word) => resolve(site.path, word))
-      .filter((path) => isInside(site.path, path) && entryAt(path)?.isDirectory() === false),
+      .map((word) => resolve(tree.path, word))
+      .filter((path) => isInside(tree.path, path) && entryAt(path)?.isDirectory() === false),
   };
 }

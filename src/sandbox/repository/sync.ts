@@ -1,88 +1,88 @@
 // Keeps the real and the private repository in step. Their working files are the same files, and are never touched.
 // Every step can be repeated, so a sync that is killed half-way is finished by the next.
-import type { TreeSite } from "../site.ts";
-import { type Agreement, agreementFormat, agreementPath, type Position } from "./agreement.ts";
-import { requirePlainFiles, stampOf } from "./files.ts";
+import type { TreePaths } from "../paths.ts";
 import { importObjects } from "./objects.ts";
-import { keepSideRefs, passOnRefs, rescue, sideRefsOf } from "./side-refs.ts";
+import { keepOtherRefs, passOnRefs, rescue, otherRefsOf } from "./other-refs.ts";
 import {
   changeIndex,
-  type Git,
+  type RunGit,
   type Index,
   indexDigest,
   isSubmodule,
-  look,
+  takeSnapshot,
   moveTo,
   pathOf,
   privateGit,
   realGit,
-  samePosition,
+  sameBranchState,
   SHARED_REFS,
-  type View,
-} from "./sides.ts";
+  type Snapshot,
+} from "./repo-access.ts";
+import { requirePlainFiles, stampOf } from "./stamps.ts";
+import { type SyncState, syncStateFormat, syncStatePath, type BranchState } from "./sync-state.ts";
 
 interface SyncOptions {
   /** Whether a confined program may still be writing. */
   running: boolean;
   /** Git, run confined: the only safe way to change the private repository. Without it, the host's changes wait. */
-  inside?: Git;
+  inside?: RunGit;
 }
 
 type Leader = "agent" | "host" | "neither";
 
 /** Needs the isolation lock. Returns the refs under which commits beside the branch are kept, if there are any. */
-export async function syncRepositories(site: TreeSite, { running, inside }: SyncOptions): Promise<string | undefined> {
-  const agreed = agreementFormat.read(agreementPath(site.adminDir));
-  if (!agreed) throw new Error(`${agreementPath(site.adminDir)} is missing`);
-  const stamp = stampOf(site);
-  if (stamp === agreed.stamp) return agreed.hasKept ? agreed.keptUnder : undefined;
+export async function syncRepositories(tree: TreePaths, { running, inside }: SyncOptions): Promise<string | undefined> {
+  const synced = syncStateFormat.read(syncStatePath(tree.adminDir));
+  if (!synced) throw new Error(`${syncStatePath(tree.adminDir)} is missing`);
+  const stamp = stampOf(tree);
+  if (stamp === synced.stamp) return synced.hasKept ? synced.keptUnder : undefined;
 
-  requirePlainFiles(site);
-  const git = realGit(site);
+  requirePlainFiles(tree);
+  const git = realGit(tree);
   const [real, own] = await Promise.all([
-    look(git, [...SHARED_REFS, agreed.keptUnder]),
-    look(privateGit(site), [...SHARED_REFS, "refs/stash"]),
+    takeSnapshot(git, [...SHARED_REFS, synced.keptUnder]),
+    takeSnapshot(privateGit(tree), [...SHARED_REFS, "refs/stash"]),
   ]);
-  const hosts = realPosition(real, agreed.position.branch);
+  const hosts = realBranchState(real, synced.position.branch);
   if (!hosts) throw new Error("the tree's HEAD is on no commit");
-  const agents = privatePosition(own, agreed.position);
+  const agents = privateBranchState(own, synced.position);
   const index = running ? withoutNewSubmodules(own.index, real.index) : own.index;
-  const side = await sideRefsOf(privateGit(site), own, agreed);
+  const others = await otherRefsOf(privateGit(tree), own, synced);
 
   const known = commitsOf(hosts);
-  const unkept = [...side].filter(([ref, id]) => real.refs.get(ref) !== id).map(([, id]) => id);
+  const unkept = [...others].filter(([ref, id]) => real.refs.get(ref) !== id).map(([, id]) => id);
   const moved = commitsOf(agents).filter((id) => !known.includes(id));
-  await importObjects(site, [...moved, ...unkept, ...blobsOnlyIn(index, real.index)], known);
+  await importObjects(tree, [...moved, ...unkept, ...blobsOnlyIn(index, real.index)], known);
 
-  const leader = await leaderOf(git, agreed.position, hosts, agents);
-  const indexLeader = leader === "neither" ? indexLeaderOf(agreed, real.index, index) : leader;
-  const overruled = leader === "host" ? overruledCommits(agreed, own, hosts, agents) : [];
-  await rescue(git, agreed, overruled);
-  const hasKept = (await keepSideRefs(git, real, agreed, side)) || overruled.length > 0;
+  const leader = await leaderOf(git, synced.position, hosts, agents);
+  const indexLeader = leader === "neither" ? indexLeaderOf(synced, real.index, index) : leader;
+  const overruled = leader === "host" ? overruledCommits(synced, own, hosts, agents) : [];
+  await rescue(git, synced, overruled);
+  const hasKept = (await keepOtherRefs(git, real, synced, others)) || overruled.length > 0;
   // The index goes first. A commit made on the new HEAD with the old index would undo the other side's.
   if (indexLeader === "agent") await changeIndex(git, real.index, index);
   if (leader === "agent") await moveTo(git, real, agents);
 
-  const passed = await passOnRefs(inside, { real, own, agreed, branch: hosts.branch });
+  const passed = await passOnRefs(inside, { real, own, synced, branch: hosts.branch });
   if (inside && indexLeader === "host") await changeIndex(inside, index, real.index);
   if (inside && leader === "host") await moveTo(inside, own, hosts);
 
   const waits = (side: Leader) => side === "host" && !inside;
-  const position = waits(leader) ? agreed.position : leader === "agent" ? agents : hosts;
+  const position = waits(leader) ? synced.position : leader === "agent" ? agents : hosts;
   const isComplete = !waits(indexLeader) && passed.isComplete && index.length === own.index.length;
-  agreementFormat.write(agreementPath(site.adminDir), {
+  syncStateFormat.write(syncStatePath(tree.adminDir), {
     position,
-    index: waits(indexLeader) ? agreed.index : indexDigest(indexLeader === "agent" ? index : real.index),
+    index: waits(indexLeader) ? synced.index : indexDigest(indexLeader === "agent" ? index : real.index),
     given: { ...passed.given, ...(position.branch && position.tip && { [position.branch]: position.tip }) },
-    keptUnder: agreed.keptUnder,
+    keptUnder: synced.keptUnder,
     hasKept,
     stamp: isComplete ? stamp : "",
   });
-  return hasKept ? agreed.keptUnder : undefined;
+  return hasKept ? synced.keptUnder : undefined;
 }
 
 /** The tree's branch is the one that the host has checked out, or had before HEAD was detached. */
-export function realPosition({ head, refs }: View, lastBranch: string | null): Position | undefined {
+export function realBranchState({ head, refs }: Snapshot, lastBranch: string | null): BranchState | undefined {
   if (!head) return undefined;
   const branch = head.branch ?? lastBranch;
   const tip = (branch && refs.get(branch)) ?? null;
@@ -90,31 +90,31 @@ export function realPosition({ head, refs }: View, lastBranch: string | null): P
 }
 
 /** To the host, any other branch that the agent switches to is a detached HEAD. Deleting the branch changes nothing. */
-function privatePosition({ head, refs }: View, agreed: Position): Position {
-  const { branch } = agreed;
-  const tip = (branch && refs.get(branch)) ?? agreed.tip;
-  if (!head) return { ...agreed, tip };
+function privateBranchState({ head, refs }: Snapshot, synced: BranchState): BranchState {
+  const { branch } = synced;
+  const tip = (branch && refs.get(branch)) ?? synced.tip;
+  if (!head) return { ...synced, tip };
   return { branch, tip, detached: branch && head.branch === branch ? null : head.commit };
 }
 
 /** When both have moved, the host wins unless the agent has only built on it. */
-async function leaderOf(git: Git, agreed: Position, hosts: Position, agents: Position): Promise<Leader> {
-  if (samePosition(hosts, agents)) return "neither";
-  if (samePosition(hosts, agreed)) return "agent";
-  if (agents.tip === agreed.tip || hosts.branch !== agents.branch || hosts.detached) return "host";
+async function leaderOf(git: RunGit, synced: BranchState, hosts: BranchState, agents: BranchState): Promise<Leader> {
+  if (sameBranchState(hosts, agents)) return "neither";
+  if (sameBranchState(hosts, synced)) return "agent";
+  if (agents.tip === synced.tip || hosts.branch !== agents.branch || hosts.detached) return "host";
   const lacking = await git(["rev-list", "-1", `${agents.tip}..${hosts.tip}`, "--"]);
   return lacking.length === 0 ? "agent" : "host";
 }
 
-function indexLeaderOf(agreed: Agreement, hosts: Index, agents: Index): Leader {
-  if (indexDigest(agents) !== agreed.index) return "agent";
-  return indexDigest(hosts) === agreed.index ? "neither" : "host";
+function indexLeaderOf(synced: SyncState, hosts: Index, agents: Index): Leader {
+  if (indexDigest(agents) !== synced.index) return "agent";
+  return indexDigest(hosts) === synced.index ? "neither" : "host";
 }
 
 /** The agent's commits that following the host would leave on no ref. */
-function overruledCommits(agreed: Agreement, own: View, hosts: Position, agents: Position): string[] {
+function overruledCommits(synced: SyncState, own: Snapshot, hosts: BranchState, agents: BranchState): string[] {
   const namesake = hosts.branch && own.refs.get(hosts.branch);
-  const safe = [...commitsOf(agreed.position), ...commitsOf(hosts), hosts.branch && agreed.given[hosts.branch]];
+  const safe = [...commitsOf(synced.position), ...commitsOf(hosts), hosts.branch && synced.given[hosts.branch]];
   return [...commitsOf(agents), ...(namesake ? [namesake] : [])].filter((id) => !safe.includes(id));
 }
 
@@ -129,6 +129,6 @@ function blobsOnlyIn(index: Index, other: Index): string[] {
   return index.filter((entry) => !known.has(entry) && !isSubmodule(entry)).map((entry) => entry.split(" ")[1] ?? "");
 }
 
-function commitsOf({ tip, detached }: Position): string[] {
+function commitsOf({ tip, detached }: BranchState): string[] {
   return [tip, detached].filter((id) => id !== null);
 }

@@ -4,8 +4,8 @@ import { homedir } from "node:os";
 import { basename, join, relative, resolve } from "node:path";
 import { RimzError } from "../../base/errors.ts";
 import { isInside, shortPath } from "../../base/paths.ts";
-import type { AgentAccess, Plan } from "../confine.ts";
-import { belowHome, entryFolder, writeOwnerOnly } from "../state.ts";
+import type { AgentAccess, ConfinedCommand } from "../confine.ts";
+import { belowHome, runFolder, writeOwnerOnly } from "../state-folder.ts";
 import { apiUrlsIn, formatNameOf, keepKeys } from "./credential-keys.ts";
 
 /**
@@ -13,19 +13,19 @@ import { apiUrlsIn, formatNameOf, keepKeys } from "./credential-keys.ts";
  * them into its home from the inside, and deletes those that the host no longer has: the host never writes where an
  * agent could have laid a link.
  */
-export function stageCredentials(plan: Plan, id: string): string[] {
-  const folder = entryFolder(plan.site.adminDir, id);
-  const files = (plan.agent?.credentialFiles ?? []).map(belowHome);
+export function stageCredentials(command: ConfinedCommand, id: string): string[] {
+  const folder = runFolder(command.tree.adminDir, id);
+  const files = (command.agent?.credentialFiles ?? []).map(belowHome);
   writeOwnerOnly(join(folder, "credentials.list"), files.map((file) => `${file}\n`).join(""));
   return files.flatMap((file) => {
-    const copy = copyOf(plan, file);
+    const copy = copyOf(command, file);
     if (copy === undefined) return [];
     writeOwnerOnly(join(folder, "credentials", file), copy);
     return apiUrlsIn(copy.toString());
   });
 }
 
-function copyOf({ agent, site }: Plan, file: string): Buffer | string | undefined {
+function copyOf({ agent, tree }: ConfinedCommand, file: string): Buffer | string | undefined {
   const source = sourceOf(file, agent);
   if (!existsSync(source)) return undefined;
   const content = readFileSync(source);
@@ -33,7 +33,7 @@ function copyOf({ agent, site }: Plan, file: string): Buffer | string | undefine
     belowHome(written) === file ? [named] : [],
   );
   if (keys.length === 0) return content;
-  const copy = keepKeys(file, new TextDecoder().decode(content), keys.flat(), [site.root, site.path]);
+  const copy = keepKeys(file, new TextDecoder().decode(content), keys.flat(), [tree.root, tree.path]);
   if (copy !== undefined) return copy;
   throw new RimzError(
     "INVALID_CONFIG",

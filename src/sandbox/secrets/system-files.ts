@@ -5,8 +5,8 @@ import { isDeepStrictEqual } from "node:util";
 import { ensureText } from "../../base/files.ts";
 import { CheckoutGit } from "../../git/checkout.ts";
 import { formatSettings } from "../../git/config.ts";
-import { readable, type Mount } from "../boundary.ts";
-import { digest, type TreeSite } from "../site.ts";
+import { readable, type Mount } from "../mounts.ts";
+import { digest, type TreePaths } from "../paths.ts";
 import { withoutSecrets } from "./git-settings.ts";
 
 /** What in `folder` is closed to other users. Root owns it, so a sandbox of root's could read it with no capability. */
@@ -21,8 +21,8 @@ export function privateEntriesIn(folder: string): string[] {
 }
 
 /** A copy without secrets, written in `folder`, for each file of git's config that has any, such as /etc/gitconfig. */
-export async function gitConfigCovers(site: TreeSite, folder: string): Promise<Mount[]> {
-  const files = await CheckoutGit.of(site).userSettingsByFile();
+export async function gitConfigCovers(tree: TreePaths, folder: string): Promise<Mount[]> {
+  const files = await CheckoutGit.of(tree).userSettingsByFile();
   return [...files].flatMap(([file, settings]) => {
     const harmless = withoutSecrets(settings);
     if (isDeepStrictEqual(harmless, settings)) return [];

@@ -2,8 +2,8 @@
 import { toRimzError } from "../../base/errors.ts";
 import { hasOperationFiles } from "../../git/operations.ts";
 import { type IsolationChoice, readIsolation } from "../../sandbox/choice.ts";
-import { listEntries, otherLiveEntries } from "../../sandbox/entries.ts";
-import { hasBeenConfined, privateGitDir, type TreeSite } from "../../sandbox/site.ts";
+import { hasBeenConfined, privateGitDir, type TreePaths } from "../../sandbox/paths.ts";
+import { listRuns, otherLiveRuns } from "../../sandbox/runs.ts";
 import type { Context } from "../tree/context.ts";
 import type { ListedTree } from "../tree/trees.ts";
 import { type Keep, unknown } from "./reasons.ts";
@@ -16,7 +16,7 @@ export interface Confinement {
   keeps: Keep[];
 }
 
-export function siteOf({ repo }: Context, { name, path, adminDir }: Omit<TreeSite, "commonDir">): TreeSite {
+export function siteOf({ repo }: Context, { name, path, adminDir }: Omit<TreePaths, "commonDir">): TreePaths {
   return { name, path, adminDir, commonDir: repo.commonDir };
 }
 
@@ -26,8 +26,8 @@ export function inspectConfinement({ name, adminDir }: ListedTree): Confinement 
   try {
     confinement.isolation = readIsolation(adminDir) ?? null;
     if (!hasBeenConfined(adminDir)) return confinement;
-    confinement.running = otherLiveEntries(adminDir).length > 0;
-    confinement.distrustNested = listEntries(adminDir).length > 0;
+    confinement.running = otherLiveRuns(adminDir).length > 0;
+    confinement.distrustNested = listRuns(adminDir).length > 0;
   } catch (error) {
     const { message, hint } = toRimzError(error);
     return { ...confinement, distrustNested: true, keeps: unknown(`cannot be judged: ${message}`, hint) };

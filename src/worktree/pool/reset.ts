@@ -16,7 +16,7 @@ import {
   toBytes,
   toText,
 } from "../../git/raw-paths.ts";
-import { choicePath } from "../../sandbox/site.ts";
+import { choicePath } from "../../sandbox/paths.ts";
 import type { Assessment } from "../gate/assess.ts";
 import { type BranchFate, decideBranch, deleteJudgedBranch } from "../gate/branch.ts";
 import { siteOf } from "../gate/confinement.ts";

@@ -7,7 +7,7 @@ import { entryAt, namesIn, readText, replaceFile } from "../../base/files.ts";
 import { processTable } from "../../base/process-table/index.ts";
 import { gitDirOf } from "../../git/checkout.ts";
 import { type RawPath, toRaw } from "../../git/raw-paths.ts";
-import { hasBeenConfined, type TreeSite } from "../../sandbox/site.ts";
+import { hasBeenConfined, type TreePaths } from "../../sandbox/paths.ts";
 import type { Teardown } from "../../sandbox/teardown.ts";
 import { deleteJudgedBranch } from "../gate/branch.ts";
 import { siteOf } from "../gate/confinement.ts";
@@ -64,8 +64,8 @@ export function unregister({ repo }: Context, saved: Saved): Promise<void> {
 }
 
 /** Clears a tree's container and credentials. Null for a tree that was never confined. */
-export async function tearDown(site: TreeSite, movedTo = site.adminDir): Promise<Teardown | null> {
-  return hasBeenConfined(movedTo) ? (await import("../../sandbox/teardown.ts")).tearDownIsolation(site, movedTo) : null;
+export async function tearDown(tree: TreePaths, movedTo = tree.adminDir): Promise<Teardown | null> {
+  return hasBeenConfined(movedTo) ? (await import("../../sandbox/teardown.ts")).tearDownIsolation(tree, movedTo) : null;
 }
 
 export async function finishRemoval(context: Context, saved: Saved, deletable: Deletable) {

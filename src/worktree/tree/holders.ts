@@ -8,7 +8,7 @@ import { processTable } from "../../base/process-table/index.ts";
 import { identify, presenceOf } from "../../base/processes.ts";
 import { recordFormat } from "../../base/records.ts";
 import { OWN_GIT_TAG } from "../../git/environment.ts";
-import { hasBeenConfined } from "../../sandbox/site.ts";
+import { hasBeenConfined } from "../../sandbox/paths.ts";
 
 export interface Holder {
   pid: number;

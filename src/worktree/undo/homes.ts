@@ -3,7 +3,7 @@ import { basename, join } from "node:path";
 import { entryAt } from "../../base/files.ts";
 import { silent } from "../../base/reporter.ts";
 import { type RawPath, toRaw } from "../../git/raw-paths.ts";
-import { hasBeenConfined, homesFolder, stateFolder } from "../../sandbox/site.ts";
+import { hasBeenConfined, homesFolder, stateFolder } from "../../sandbox/paths.ts";
 import type { Context } from "../tree/context.ts";
 import type { Tree } from "../tree/trees.ts";
 import { pack, unpack } from "./archive.ts";
@@ -15,7 +15,7 @@ export async function homeFiles({ config }: Context, { adminDir }: Tree): Promis
   if (!hasBeenConfined(adminDir)) return [];
   const [{ loadCatalog }, { readOwner }] = await Promise.all([
     import("../../agents/catalog.ts"),
-    import("../../sandbox/state.ts"),
+    import("../../sandbox/state-folder.ts"),
   ]);
   const { kinds } = await loadCatalog(config, silent);
   const credentials = [
@@ -35,6 +35,6 @@ export async function saveHomes(context: Context, { folder }: Saved, tree: Tree)
 
 export async function restoreHomes({ folder }: Saved, { adminDir }: Tree): Promise<void> {
   if (!entryAt(join(folder, PARTS.homes))) return;
-  const { makeHomesFolder } = await import("../../sandbox/state.ts");
+  const { makeHomesFolder } = await import("../../sandbox/state-folder.ts");
   await unpack(join(folder, PARTS.homes), await makeHomesFolder(adminDir));
 }

@@ -1,5 +1,5 @@
 import { shortPath } from "../../../base/paths.ts";
-import { initTemplate } from "../../../sandbox/templates.ts";
+import { initTemplate } from "../../../sandbox/docker/templates.ts";
 import { command } from "../../command.ts";
 import { receipt } from "../../output.ts";
 

@@ -1,6 +1,6 @@
 import { shortPath } from "../../../base/paths.ts";
 import { loadConfigOrDefaults } from "../../../config/load.ts";
-import { listTemplates, problemWith } from "../../../sandbox/templates.ts";
+import { listTemplates, problemWith } from "../../../sandbox/docker/templates.ts";
 import { command } from "../../command.ts";
 import { paint } from "../../output.ts";
 import { table } from "../../table.ts";

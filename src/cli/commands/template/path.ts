@@ -1,5 +1,5 @@
 import { loadConfig } from "../../../config/load.ts";
-import { findTemplate } from "../../../sandbox/templates.ts";
+import { findTemplate } from "../../../sandbox/docker/templates.ts";
 import { command } from "../../command.ts";
 
 export default command({

@@ -1,11 +1,11 @@
 // pnpm and uv install by hard-linking files from a store, so a write in the tree would change the host's file too.
 import { lstatSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
-import { messageOf, RimzError } from "../base/errors.ts";
-import { isInside } from "../base/paths.ts";
-import type { Enclosure } from "./enclosure.ts";
-import { INSIDE } from "./site.ts";
-import { runTool } from "./tool.ts";
+import { messageOf, RimzError } from "../../base/errors.ts";
+import { isInside } from "../../base/paths.ts";
+import type { Isolator } from "../isolator.ts";
+import { INSIDE } from "../paths.ts";
+import { runTool } from "../run-tool.ts";
 
 const PATIENCE_MS = 3_600_000;
 const SHORTEST_PAUSE_MS = 1000;
@@ -19,14 +19,14 @@ const PAUSE_PER_LOOK = 100;
 export async function separateHardLinks(
   tree: string,
   readOnly: string[],
-  enclosure: Enclosure,
+  isolator: Isolator,
   signal?: AbortSignal,
 ): Promise<void> {
   try {
     const files = await filesLinkedOutside(tree, readOnly, signal);
     if (files.length === 0) return;
     const inside = ["/bin/sh", "-c", `exec "\${RIMZ_NODE:-node}" ${INSIDE.bin}/separate.cjs`];
-    const { argv, env } = enclosure.wrap({ argv: inside, env: enclosure.env }, { cwd: "/", terminal: false });
+    const { argv, env } = isolator.wrap({ argv: inside, env: isolator.env }, { cwd: "/", terminal: false });
     const input = Buffer.from(files.join("\0"), "latin1");
     // Podman exits 0 when a signal cuts it short, so only a word shows that this ran.
     if ((await runTool(argv, { env, input, timeoutMs: PATIENCE_MS, signal })).length === 0)

@@ -6,7 +6,7 @@ export interface Invocation {
 }
 
 /** A sandbox or a container, ready to run programs. */
-export interface Enclosure {
+export interface Isolator {
   /** The variables that depend on where programs come from, such as PATH. */
   env: Environment;
   /** What to call a program of the host's in there. */

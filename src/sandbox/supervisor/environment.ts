@@ -1,12 +1,12 @@
 // A shell's environment is full of other tools' secrets, so variables get in by name alone.
 import { join } from "node:path";
-import type { Plan } from "./confine.ts";
-import type { Environment } from "./enclosure.ts";
-import { authorityOf, type HostRule, parseHost } from "./network/hosts.ts";
-import { bypassedHosts } from "./network/serve.ts";
-import { networkOf } from "./network/sharing.ts";
-import { apiUrlsIn } from "./secrets/credential-keys.ts";
-import { homeName, INSIDE } from "./site.ts";
+import type { ConfinedCommand } from "../confine.ts";
+import type { Environment } from "../isolator.ts";
+import { authorityOf, type HostRule, parseHost } from "../network/hosts.ts";
+import { bypassedHosts } from "../network/serve.ts";
+import { networkOf } from "../network/sharing.ts";
+import { homeName, INSIDE } from "../paths.ts";
+import { apiUrlsIn } from "../secrets/credential-keys.ts";
 
 const DISPLAY = ["TERM", "TERM_PROGRAM*", "COLORTERM", "NO_COLOR", "FORCE_COLOR", "LANG", "LANGUAGE", "LC_*", "TZ"];
 const IDENTITY = ["USER", "LOGNAME", "GIT_AUTHOR_*", "GIT_COMMITTER_*"];
@@ -23,22 +23,22 @@ const CACHES = {
   GOMODCACHE: "go-modules",
 };
 
-export function confinedEnvironment(plan: Plan, entryId: string, listed: HostRule[]): Environment {
-  const { isolation, agent, variables = [] } = plan;
+export function confinedEnvironment(command: ConfinedCommand, runId: string, listed: HostRule[]): Environment {
+  const { isolation, agent, variables = [] } = command;
   const caches = Object.entries(CACHES).map(([name, folder]) => [name, join(INSIDE.cache, folder)]);
   return {
     ...Object.fromEntries(caches),
     ...variablesNamed([...HARMLESS, ...isolation.settings["pass-env"], ...(agent?.variables ?? []), ...variables]),
-    ...(networkOf(isolation) === "own" ? ownNetworkVariables(plan, listed) : variablesNamed(PROXY)),
+    ...(networkOf(isolation) === "own" ? ownNetworkVariables(command, listed) : variablesNamed(PROXY)),
     ...(agent?.homeVariable && { [agent.homeVariable]: undefined }),
     HOME: join(INSIDE.homes, homeName(agent?.kind)),
-    RIMZ_ENTRY: join(INSIDE.entries, entryId),
+    RIMZ_ENTRY: join(INSIDE.entries, runId),
     RIMZ_ISOLATION: isolation.mode,
   };
 }
 
 /** The configured hosts, and the agent's API wherever its variables or `settingsUrls` point that. */
-export function listedHosts({ isolation, agent, variables = [] }: Plan, settingsUrls: string[]): HostRule[] {
+export function listedHosts({ isolation, agent, variables = [] }: ConfinedCommand, settingsUrls: string[]): HostRule[] {
   const variableUrls = Object.entries(variablesNamed(agent ? [...agent.variables, ...variables] : [])).flatMap(
     // A variable may hold a whole config, as opencode's does.
     ([name, value = ""]) => (/_(BASE_URL|API_BASE)$/.test(name) ? value : apiUrlsIn(value)),
@@ -52,7 +52,7 @@ export function listedHosts({ isolation, agent, variables = [] }: Plan, settings
 }
 
 /** config/sandbox/enter adds the proxy's address, which only it knows. */
-function ownNetworkVariables({ isolation }: Plan, listed: HostRule[]): Environment {
+function ownNetworkVariables({ isolation }: ConfinedCommand, listed: HostRule[]): Environment {
   const direct = bypassedHosts(listed).join();
   return {
     NO_PROXY: direct,

@@ -1,4 +1,4 @@
-import { catchInterrupts } from "../base/interrupts.ts";
+import { catchInterrupts } from "../../base/interrupts.ts";
 
 /** No signal may end a supervisor before the work is collected. A terminal sends its own keys' signals to the program. */
 export class HeldSignals {

@@ -2,13 +2,13 @@
 import { existsSync, readlinkSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path";
-import { ensureText, entryAt, findProgram } from "../base/files.ts";
-import { expandHome, isInside, rimzHome } from "../base/paths.ts";
-import { blank, type Mount, readable } from "./boundary.ts";
-import type { Plan } from "./confine.ts";
-import { gitConfigCovers, privateEntriesIn } from "./secrets/system-files.ts";
-import { entriesIn, secretsIn } from "./secrets/tool-folders.ts";
-import { stateFolder } from "./site.ts";
+import { ensureText, entryAt, findProgram } from "../../base/files.ts";
+import { expandHome, isInside, rimzHome } from "../../base/paths.ts";
+import type { ConfinedCommand } from "../confine.ts";
+import { blank, type Mount, readable } from "../mounts.ts";
+import { stateFolder } from "../paths.ts";
+import { gitConfigCovers, privateEntriesIn } from "../secrets/system-files.ts";
+import { entriesIn, secretsIn } from "../secrets/tool-folders.ts";
 
 /** A link that is made inside, and so leads only to what is shown there. */
 export type SandboxMount = Mount | { access: "link"; source: string; target: string };
@@ -23,23 +23,23 @@ const SYSTEM_PROJECT = /^\/(opt|usr\/src|usr\/local\/src)\/[^/]+/;
 const MOST_SINGLE_MOUNTS = 150;
 
 /** Hides the user's folders wherever they are, then shows the tools that are installed in them. */
-export async function hostMounts(plan: Plan): Promise<SandboxMount[]> {
-  const { site, isolation } = plan;
-  const emptyFile = join(stateFolder(site.adminDir), "covers", "empty");
+export async function hostMounts(command: ConfinedCommand): Promise<SandboxMount[]> {
+  const { tree, isolation } = command;
+  const emptyFile = join(stateFolder(tree.adminDir), "covers", "empty");
   ensureText(emptyFile, "");
-  const covers = await gitConfigCovers(site, dirname(emptyFile));
-  const personal = [homedir(), rimzHome(), site.root, site.commonDir, dirname(site.path)].filter(existsSync);
+  const covers = await gitConfigCovers(tree, dirname(emptyFile));
+  const personal = [homedir(), rimzHome(), tree.root, tree.commonDir, dirname(tree.path)].filter(existsSync);
   const hidden = personal
     .flatMap((folder) => [resolve(folder), realpathSync(folder)])
     .filter((folder) => !["/tmp", ...SYSTEM].some((needed) => isInside(folder, needed)));
   const isSystem = (path: string) => isInAny(SYSTEM, path) && !isInAny(hidden, path);
   const isTooWide = (realPath: string) => ["/tmp", ...hidden].some((folder) => isInside(realPath, folder));
-  const isMissing = (path: string) => !isSystem(path) && !isInside(site.path, path);
+  const isMissing = (path: string) => !isSystem(path) && !isInside(tree.path, path);
 
   const asked = isolation.settings["read-only"].map((path) => resolve(expandHome(path))).filter(existsSync);
   const resolver = ["/etc/resolv.conf"].filter(existsSync).map((path) => realpathSync(path));
   const wholes = [...asked, ...resolver].filter(isMissing);
-  const tools = toolPaths(plan).filter((path) => !asked.some((it) => isInside(it, path) && !hidden.includes(it)));
+  const tools = toolPaths(command).filter((path) => !asked.some((it) => isInside(it, path) && !hidden.includes(it)));
   const personalTools = tools.filter((path) => isMissing(path) && !isTooWide(realpathSync.native(path)));
   const systemProjects = tools.filter(isSystem).flatMap((path) => SYSTEM_PROJECT.exec(realpathSync(path))?.[0] ?? []);
 
@@ -75,10 +75,10 @@ const secretsInAll = async (folders: string[]) => (await Promise.all([...new Set
 const isInAny = (folders: string[], path: string) => folders.some((folder) => isInside(folder, path));
 
 /** Resolved, so that the folder that is checked is the one that is mounted, even with `..` after a link. */
-function toolPaths({ site, argv: [program = ""] }: Plan): string[] {
+function toolPaths({ tree, argv: [program = ""] }: ConfinedCommand): string[] {
   const searched = [dirname(process.execPath), ...(process.env.PATH ?? "").split(delimiter)];
   const programs = [program, process.env.SHELL ?? ""].flatMap((name) =>
-    name.includes("/") && (!isAbsolute(name) || isInside(site.path, name)) ? [] : (findProgram(name) ?? []),
+    name.includes("/") && (!isAbsolute(name) || isInside(tree.path, name)) ? [] : (findProgram(name) ?? []),
   );
   const paths = [...searched.flatMap(withLibraries), ...programs.flatMap(installationOf)];
   return [...new Set(paths.map((path) => resolve(path)))].filter(existsSync);

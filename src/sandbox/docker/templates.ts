@@ -12,10 +12,10 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
-import { messageOf, RimzError, suggest } from "../base/errors.ts";
-import { entryAt, namesIn, readText } from "../base/files.ts";
-import { makeHomePrivate, rimzHome, shippedPath, shortPath } from "../base/paths.ts";
-import { digest } from "./site.ts";
+import { messageOf, RimzError, suggest } from "../../base/errors.ts";
+import { entryAt, namesIn, readText } from "../../base/files.ts";
+import { makeHomePrivate, rimzHome, shippedPath, shortPath } from "../../base/paths.ts";
+import { digest } from "../paths.ts";
 
 const REQUIRED_FILES = ["Dockerfile", "container.json"];
 const NAME = /^[A-Za-z0-9][\w.-]{0,63}$/;

@@ -1,20 +1,20 @@
 // The sandbox: the host's own programs, in namespaces that hold little else.
 import { existsSync, readlinkSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
-import { messageOf, RimzError } from "../base/errors.ts";
-import { entryAt, findProgram } from "../base/files.ts";
-import { expandHome } from "../base/paths.ts";
-import { processTable } from "../base/process-table/index.ts";
-import { sendSignal } from "../base/processes.ts";
-import { arrange, type Mount, readable, writable } from "./boundary.ts";
-import type { Plan } from "./confine.ts";
-import type { Enclosure } from "./enclosure.ts";
+import { messageOf, RimzError } from "../../base/errors.ts";
+import { entryAt, findProgram } from "../../base/files.ts";
+import { expandHome } from "../../base/paths.ts";
+import { processTable } from "../../base/process-table/index.ts";
+import { sendSignal } from "../../base/processes.ts";
+import type { ConfinedCommand } from "../confine.ts";
+import type { Isolator } from "../isolator.ts";
+import { arrange, type Mount, readable, writable } from "../mounts.ts";
+import { networkOf } from "../network/sharing.ts";
+import { homeName, INSIDE, stateFolder } from "../paths.ts";
+import { runTool } from "../run-tool.ts";
 import { hostMounts, type SandboxMount, SYSTEM } from "./host-mounts.ts";
-import { networkOf } from "./network/sharing.ts";
-import { homeName, INSIDE, stateFolder } from "./site.ts";
-import { runTool } from "./tool.ts";
 
-// From a user namespace of its own, a program could unlink the mount points that hold the boundary.
+// From a user namespace of its own, a program could unlink the mount points that confine it.
 const NAMESPACES = ["--unshare-all", "--unshare-user", "--disable-userns", "--cap-drop", "ALL", "--die-with-parent"];
 const SCRATCH = ["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp", "--tmpfs", "/var/tmp"];
 
@@ -46,25 +46,25 @@ export async function findBubblewrap(): Promise<string> {
 
 export async function openSandbox(
   bubblewrap: string,
-  plan: Plan,
-  entryId: string,
+  command: ConfinedCommand,
+  runId: string,
   treeMounts: Mount[],
-): Promise<Enclosure> {
+): Promise<Isolator> {
   const own = (folder: "entries" | "homes", name: string) =>
-    [join(stateFolder(plan.site.adminDir), folder, name), join(INSIDE[folder], name)] as const;
-  const ofHost = await hostMounts(plan);
+    [join(stateFolder(command.tree.adminDir), folder, name), join(INSIDE[folder], name)] as const;
+  const ofHost = await hostMounts(command);
   const ofTree = [
     ...treeMounts,
-    readable(...own("entries", entryId)),
-    writable(...own("homes", homeName(plan.agent?.kind))),
+    readable(...own("entries", runId)),
+    writable(...own("homes", homeName(command.agent?.kind))),
   ];
-  const walls = () => {
+  const flags = () => {
     // Sandboxes are made for as long as the program runs, and bubblewrap fails on a file that has gone since.
-    const mounts = arrange([...ofHost.filter(({ target }) => entryAt(target)), ...ofTree], plan.site);
+    const mounts = arrange([...ofHost.filter(({ target }) => entryAt(target)), ...ofTree], command.tree.path);
     const sealed = ["/", ...mounts.filter(({ access }) => access === "blank").map(({ target }) => target)];
     return [
       ...NAMESPACES,
-      ...(networkOf(plan.isolation) === "host" ? ["--share-net"] : []),
+      ...(networkOf(command.isolation) === "host" ? ["--share-net"] : []),
       ...SCRATCH,
       ...systemArguments(),
       ...mounts.flatMap(mountArguments),
@@ -85,7 +85,7 @@ export async function openSandbox(
     wrap({ argv, env }, { cwd, terminal }) {
       // Without a session of its own, a program could type into the caller's terminal.
       const session = terminal ? [] : ["--new-session"];
-      return { argv: [...DEAF, bubblewrap, ...walls(), ...session, "--chdir", cwd, ...HEARING, ...argv], env };
+      return { argv: [...DEAF, bubblewrap, ...flags(), ...session, "--chdir", cwd, ...HEARING, ...argv], env };
     },
     async signal(pid, signal) {
       const everyone = processTable.all();

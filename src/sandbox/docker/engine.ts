@@ -1,10 +1,10 @@
 // The docker and podman command lines, which agree on all that is used here.
 import * as v from "valibot";
-import { messageOf, RimzError } from "../base/errors.ts";
-import { findProgram } from "../base/files.ts";
-import { ENGINES } from "../config/tables/isolation.ts";
+import { messageOf, RimzError } from "../../base/errors.ts";
+import { findProgram } from "../../base/files.ts";
+import { ENGINES } from "../../config/tables/isolation.ts";
+import { environmentOutsidePane, runTool } from "../run-tool.ts";
 import type { Template } from "./templates.ts";
-import { environmentOutsidePane, runTool } from "./tool.ts";
 
 export type EngineName = (typeof ENGINES)[number];
 

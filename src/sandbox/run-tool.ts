@@ -1,3 +1,4 @@
+// Not execa, since loading it would slow the start of every confined program.
 import { execFile } from "node:child_process";
 
 export interface ToolOptions {

@@ -1,4 +1,4 @@
-// A tree's folder under the rimz home: its programs' homes, and what each entry is handed on the way in.
+// A tree's folder under the rimz home: its programs' homes, and what each run is handed on the way in.
 import { cpSync, mkdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, relative, resolve } from "node:path";
@@ -7,9 +7,9 @@ import { RimzError } from "../base/errors.ts";
 import { ensureText } from "../base/files.ts";
 import { expandHome, isInside, shippedPath } from "../base/paths.ts";
 import { recordFormat } from "../base/records.ts";
-import type { Plan } from "./confine.ts";
-import { cacheFolder, homeName, homesFolder, INSIDE, portsFolder, stateFolder, workFolder } from "./site.ts";
-import { runTool } from "./tool.ts";
+import type { ConfinedCommand } from "./confine.ts";
+import { cacheFolder, homeName, homesFolder, INSIDE, portsFolder, stateFolder, workFolder } from "./paths.ts";
+import { runTool } from "./run-tool.ts";
 
 const ownerFormat = recordFormat(
   "isolation owner",
@@ -28,22 +28,22 @@ const OWNER_ONLY = { recursive: true, mode: 0o700 };
 /** Whose folder this is, and which engine holds its container. It still answers once the tree is gone. */
 export const readOwner = (folder: string) => ownerFormat.read(join(folder, "owner.json"));
 
-export const entryFolder = (adminDir: string, id: string) => join(stateFolder(adminDir), "entries", id);
+export const runFolder = (adminDir: string, id: string) => join(stateFolder(adminDir), "entries", id);
 
-export const makeEntryFolder = (adminDir: string, id: string) => void mkdirSync(entryFolder(adminDir, id), OWNER_ONLY);
+export const makeRunFolder = (adminDir: string, id: string) => void mkdirSync(runFolder(adminDir, id), OWNER_ONLY);
 
-export function makeStateFolder({ site, agent, isolation }: Plan, engine: string | undefined): void {
-  const state = stateFolder(site.adminDir);
-  const home = join(homesFolder(site.adminDir), homeName(agent?.kind));
-  for (const folder of [home, portsFolder(site.adminDir), cacheFolder(site, isolation.settings)])
+export function makeStateFolder({ tree, agent, isolation }: ConfinedCommand, engine: string | undefined): void {
+  const state = stateFolder(tree.adminDir);
+  const home = join(homesFolder(tree.adminDir), homeName(agent?.kind));
+  for (const folder of [home, portsFolder(tree.adminDir), cacheFolder(tree, isolation.settings)])
     mkdirSync(folder, OWNER_ONLY);
   const was = readOwner(state);
   const credentials = [...new Set([...(was?.credentials ?? []), ...(agent?.credentialFiles ?? []).map(belowHome)])];
   if (!was || was.engine !== engine || was.credentials.length < credentials.length)
-    ownerFormat.write(join(state, "owner.json"), { adminDir: site.adminDir, engine, credentials }, { durable: false });
+    ownerFormat.write(join(state, "owner.json"), { adminDir: tree.adminDir, engine, credentials }, { durable: false });
 }
 
-/** An empty folder for the homes of a restored tree, which its first entry will leave alone. */
+/** An empty folder for the homes of a restored tree, which its first run will leave alone. */
 export async function makeHomesFolder(adminDir: string): Promise<string> {
   await erase(stateFolder(adminDir));
   for (const folder of [homesFolder(adminDir), workFolder(adminDir)]) mkdirSync(folder, OWNER_ONLY);
@@ -60,12 +60,12 @@ export function installHelpers(adminDir: string): void {
 }
 
 /** Copies the host files and folders that the program is told to read, and returns what renames them in its arguments. */
-export function stageFiles({ site, files = [] }: Plan, id: string): (text: string) => string {
+export function stageFiles({ tree, files = [] }: ConfinedCommand, id: string): (text: string) => string {
   const copies = files
-    .filter((file) => !isInside(site.path, file))
+    .filter((file) => !isInside(tree.path, file))
     .map((file, number) => ({ file, copy: join("files", `${number}-${basename(file)}`) }));
   for (const { file, copy } of copies)
-    cpSync(realpathSync(file), join(entryFolder(site.adminDir, id), copy), { recursive: true });
+    cpSync(realpathSync(file), join(runFolder(tree.adminDir, id), copy), { recursive: true });
   return (text) =>
     copies.reduce((renamed, { file, copy }) => renamed.replaceAll(file, () => join(INSIDE.entries, id, copy)), text);
 }

@@ -2,9 +2,9 @@
 import { join } from "node:path";
 import * as v from "valibot";
 import { recordFormat } from "../../base/records.ts";
-import { workFolder } from "../site.ts";
+import { workFolder } from "../paths.ts";
 
-const PositionSchema = v.object({
+const BranchStateSchema = v.object({
   /** The tree's own branch, as a full ref: the only one that an agent can move. */
   branch: v.nullable(v.string()),
   tip: v.nullable(v.string()),
@@ -12,8 +12,8 @@ const PositionSchema = v.object({
   detached: v.nullable(v.string()),
 });
 
-const AgreementSchema = v.object({
-  position: PositionSchema,
+const SyncStateSchema = v.object({
+  position: BranchStateSchema,
   /** A digest of the index. */
   index: v.string(),
   /** The real repository's refs, as the private one was given them. */
@@ -25,14 +25,14 @@ const AgreementSchema = v.object({
   stamp: v.string(),
 });
 
-export type Position = v.InferOutput<typeof PositionSchema>;
-export type Agreement = v.InferOutput<typeof AgreementSchema>;
+export type BranchState = v.InferOutput<typeof BranchStateSchema>;
+export type SyncState = v.InferOutput<typeof SyncStateSchema>;
 
-export const agreementFormat = recordFormat("confinement agreement", 1, AgreementSchema);
+export const syncStateFormat = recordFormat("confinement agreement", 1, SyncStateSchema);
 
-export const agreementPath = (adminDir: string) => join(workFolder(adminDir), "agreement.json");
+export const syncStatePath = (adminDir: string) => join(workFolder(adminDir), "agreement.json");
 
 export function keptRefsOf(adminDir: string): string | undefined {
-  const agreement = agreementFormat.read(agreementPath(adminDir));
-  return agreement?.hasKept ? agreement.keptUnder : undefined;
+  const state = syncStateFormat.read(syncStatePath(adminDir));
+  return state?.hasKept ? state.keptUnder : undefined;
 }

@@ -4,23 +4,23 @@ import { rmSync, writeFileSync } from "node:fs";
 import { createServer, type Server, type Socket } from "node:net";
 import { join } from "node:path";
 import * as v from "valibot";
-import { LONGEST_TIMER } from "../base/duration.ts";
-import { messageOf } from "../base/errors.ts";
-import { ownProgram } from "../base/paths.ts";
-import { otherLiveEntries } from "./entries.ts";
-import type { LaunchSite } from "./site.ts";
-import { runTool } from "./tool.ts";
+import { LONGEST_TIMER } from "../../base/duration.ts";
+import { messageOf } from "../../base/errors.ts";
+import { ownProgram } from "../../base/paths.ts";
+import type { LaunchPaths } from "../paths.ts";
+import { runTool } from "../run-tool.ts";
+import { otherLiveRuns } from "../runs.ts";
 
 const LONGEST_REQUEST = 1 << 20;
 
 const Request = v.object({ address: v.string(), text: v.string(), steer: v.boolean(), wait: v.boolean() });
 
 /** Answers config/sandbox/message.cjs. `folder` is one that only the host can write in. `signal` ends any wait. */
-export function createMessageRelay(site: LaunchSite, folder: string, signal: AbortSignal): Server {
+export function createMessageRelay(tree: LaunchPaths, folder: string, signal: AbortSignal): Server {
   const server = createServer({ allowHalfOpen: true }, (socket) => {
     socket.on("error", () => {});
     void readRequest(socket)
-      .then((request) => relay(site, folder, request, signal))
+      .then((request) => relay(tree, folder, request, signal))
       .catch((error: unknown) => ({ exitCode: 1, text: `error: ${messageOf(error).replace(/^error: /, "")}\n` }))
       .then((answer) => socket.end(JSON.stringify(answer)));
   });
@@ -38,13 +38,13 @@ async function readRequest(socket: Socket): Promise<v.InferOutput<typeof Request
 }
 
 async function relay(
-  site: LaunchSite,
+  tree: LaunchPaths,
   folder: string,
   { address, text, steer, wait }: v.InferOutput<typeof Request>,
   signal: AbortSignal,
 ) {
   const own = process.env.RIMZ_CHANNEL;
-  const neighbours = otherLiveEntries(site.adminDir).flatMap(({ address }) =>
+  const neighbours = otherLiveRuns(tree.adminDir).flatMap(({ address }) =>
     address && address.channel === own ? [address] : [],
   );
   const [, handle, channel = own] = /^@?([^#]+)(?:#(.+))?$/.exec(address) ?? [];
@@ -60,7 +60,7 @@ async function relay(
   try {
     const flags = ["--file", file, ...(steer ? ["--steer"] : []), ...(wait ? ["--wait"] : [])];
     const send = ({ pane }: { pane: string }) =>
-      runTool([...ownProgram("rimz"), "message", pane, ...flags], { cwd: site.root, timeoutMs: LONGEST_TIMER, signal });
+      runTool([...ownProgram("rimz"), "message", pane, ...flags], { cwd: tree.root, timeoutMs: LONGEST_TIMER, signal });
     return { exitCode: 0, text: (await Promise.all(recipients.map(send))).join("") };
   } finally {
     rmSync(file, { force: true });

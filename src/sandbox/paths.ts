@@ -7,14 +7,14 @@ import { rimzHome } from "../base/paths.ts";
 import type { IsolationSettings } from "../config/tables/isolation.ts";
 import { ISOLATION_FILE } from "../git/trust.ts";
 
-export interface TreeSite {
+export interface TreePaths {
   name: string;
   path: string;
   adminDir: string;
   commonDir: string;
 }
 
-export interface LaunchSite extends TreeSite {
+export interface LaunchPaths extends TreePaths {
   /** The main checkout. */
   root: string;
   /** The folders of the main checkout that the tree links to. Never read from the tree, where an agent can re-aim a link. */
@@ -52,7 +52,7 @@ export const homesFolder = (adminDir: string) => join(stateFolder(adminDir), "ho
 export const portsFolder = (adminDir: string) => join(stateFolder(adminDir), "ports");
 
 /** Never used on the host. Whoever can write a cache can plant code in what is installed from it. */
-export function cacheFolder({ adminDir, commonDir }: TreeSite, settings: IsolationSettings): string {
+export function cacheFolder({ adminDir, commonDir }: TreePaths, settings: IsolationSettings): string {
   return settings["shared-cache"]
     ? join(rimzHome(), "isolation", "caches", digest(commonDir))
     : join(stateFolder(adminDir), "cache");

@@ -3,15 +3,13 @@ import { writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join } from "node:path";
 import * as v from "valibot";
-import { RimzError } from "../base/errors.ts";
-import { readText } from "../base/files.ts";
-import { isInside } from "../base/paths.ts";
-import { arrange, blank, type Mount, readable, writable } from "./boundary.ts";
-import type { Plan } from "./confine.ts";
-import type { Enclosure } from "./enclosure.ts";
+import { RimzError } from "../../base/errors.ts";
+import { readText } from "../../base/files.ts";
+import { isInside } from "../../base/paths.ts";
+import type { Isolator } from "../isolator.ts";
+import { arrange, blank, type Mount, readable, writable } from "../mounts.ts";
+import { digest, INSIDE, type LaunchPaths, stateFolder } from "../paths.ts";
 import { type Engine, runEngine, runEngineToEnd } from "./engine.ts";
-import { networkOf } from "./network/sharing.ts";
-import { digest, INSIDE, stateFolder } from "./site.ts";
 import type { Template } from "./templates.ts";
 
 const HARDENING = ["--init", "--read-only", "--tmpfs=/tmp:rw,exec,mode=1777", "--cap-drop=ALL", "--pull=never"];
@@ -37,21 +35,24 @@ const SeccompProfile = v.looseObject({ syscalls: v.array(v.looseObject({ names: 
 
 export const containerName = (adminDir: string) => `rimz-${digest(adminDir)}`;
 
+type Network = keyof typeof NETWORK_FLAGS;
+
 export async function openContainer(
   { runtime, recipe }: { runtime: Engine; recipe: Template },
-  plan: Plan,
-  entryId: string,
+  tree: LaunchPaths,
+  network: Network,
+  runId: string,
   treeMounts: Mount[],
-): Promise<Enclosure> {
+): Promise<Isolator> {
   const { program } = runtime;
-  const name = containerName(plan.site.adminDir);
-  await startContainer(program, name, specOf(runtime, recipe, plan, treeMounts), networkOf(plan.isolation));
+  const name = containerName(tree.adminDir);
+  await startContainer(program, name, specOf(runtime, recipe, tree, network, treeMounts), network);
 
   return {
     env: { SHELL: recipe.shell },
     programFor(wanted) {
       if (wanted === process.env.SHELL) return recipe.shell;
-      return isAbsolute(wanted) && !isInside(plan.site.path, wanted) ? basename(wanted) : wanted;
+      return isAbsolute(wanted) && !isInside(tree.path, wanted) ? basename(wanted) : wanted;
     },
     wrap({ argv, env }, { cwd, terminal }) {
       // Given a name alone, the engine takes the value from its own environment, which keeps secrets out of `ps`.
@@ -66,13 +67,13 @@ export async function openContainer(
       };
     },
     // With the container gone, so is the program.
-    signal: (_, signal) => signalEntry(program, name, entryId, signal).catch(() => {}),
+    signal: (_, signal) => signalRun(program, name, runId, signal).catch(() => {}),
   };
 }
 
-/** Signals every process that an entry has started in the container. */
-export async function signalEntry(program: string, name: string, entryId: string, signal: NodeJS.Signals) {
-  await runEngineToEnd(program, ["exec", name, "sh", `${INSIDE.bin}/signal`, entryId, signal.slice("SIG".length)]);
+/** Signals every process that a run has started in the container. */
+export async function signalRun(program: string, name: string, runId: string, signal: NodeJS.Signals) {
+  await runEngineToEnd(program, ["exec", name, "sh", `${INSIDE.bin}/signal`, runId, signal.slice("SIG".length)]);
 }
 
 export async function stopContainer(program: string, name: string): Promise<void> {
@@ -93,7 +94,7 @@ export async function containerExists(program: string, name: string): Promise<bo
 }
 
 /** A stopped container is replaced when its image or mounts have changed. A running one has programs in it. */
-async function startContainer(program: string, name: string, spec: string[], network: string): Promise<void> {
+async function startContainer(program: string, name: string, spec: string[], network: Network): Promise<void> {
   const fingerprint = digest(JSON.stringify(spec));
   const found = await runEngine(program, ["container", "inspect", name]).then(
     (answer) => v.parse(Inspection, JSON.parse(answer))[0],
@@ -115,10 +116,16 @@ async function startContainer(program: string, name: string, spec: string[], net
   await runEngine(program, ["run", "--detach", "--name", name, "--label", `${SPEC_LABEL}=${fingerprint}`, ...spec]);
 }
 
-function specOf(engine: Engine, template: Template, { site, isolation }: Plan, treeMounts: Mount[]): string[] {
-  const state = stateFolder(site.adminDir);
+function specOf(
+  engine: Engine,
+  template: Template,
+  tree: LaunchPaths,
+  network: Network,
+  treeMounts: Mount[],
+): string[] {
+  const state = stateFolder(tree.adminDir);
   // Anywhere else, the read-only root already refuses a write.
-  const inScratch = [homedir(), site.root, site.commonDir, dirname(site.path)].filter((path) => /^\/tmp\/./.test(path));
+  const inScratch = [homedir(), tree.root, tree.commonDir, dirname(tree.path)].filter((path) => /^\/tmp\/./.test(path));
   const mounts = [
     ...inScratch.map(blank),
     ...treeMounts,
@@ -129,12 +136,12 @@ function specOf(engine: Engine, template: Template, { site, isolation }: Plan, t
     ...HARDENING,
     ...["no-new-privileges", "label=disable", ...seccompOption(engine, state)].flatMap((it) => ["--security-opt", it]),
     ...engine.asUser,
-    ...NETWORK_FLAGS[networkOf(isolation)],
-    `--label=${NETWORK_LABEL}=${networkOf(isolation)}`,
-    ...arrange(mounts, site).flatMap(mountArguments),
+    ...NETWORK_FLAGS[network],
+    `--label=${NETWORK_LABEL}=${network}`,
+    ...arrange(mounts, tree.path).flatMap(mountArguments),
     ...Object.entries(template.env).flatMap(([name, value]) => ["--env", `${name}=${value}`]),
     ...template.runArgs,
-    `--label=rimz.tree=${site.path}`,
+    `--label=rimz.tree=${tree.path}`,
     "--workdir=/",
     "--entrypoint=sleep",
     template.image,
