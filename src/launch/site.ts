@@ -11,6 +11,7 @@ import type { Config } from "../config/load.ts";
 import { gitDirOf } from "../git/checkout.ts";
 import { adminDirsOf, findRepository, openRepository, type Repository } from "../git/repository.ts";
 import { enclosingRoom } from "../room/client.ts";
+import { treeAround } from "../room/tree-around.ts";
 import { hasBeenConfined } from "../sandbox/paths.ts";
 import { purposeOf, recovered } from "../worktree/open.ts";
 import type { TreeRequest } from "../worktree/register/plan.ts";

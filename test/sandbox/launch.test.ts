@@ -245,7 +245,7 @@ describe("before any tree is made", () => {
     "a broken bubblewrap is nothing to a tree that runs on the host, whatever the default",
     async ({ world }) => {
       install(world);
-      await world.json("agents", "claude", "save work", "-p", "-w", "t");
+      await world.json("agents", "claude", "save work", "-p", "-w", "t", "--isolation", "host");
       world.config('[isolation]\nmode = "sandbox"\n');
       world.program("bwrap", "#!/bin/sh\nexit 1\n");
       expect(await world.rimz("agents", "claude", "echo ran", "-p", "-w", "t")).toMatchObject({

@@ -12,7 +12,7 @@ import type { TreeSpec } from "../../room/protocol.ts";
 import type { Checkout, CheckoutFacts, TreeFacts, Verdict } from "../../room/trees/errand.ts";
 import { assessTree, assessTrees } from "../../worktree/gate/assess.ts";
 import type { Keep } from "../../worktree/gate/reasons.ts";
-import type { Row } from "../../worktree/gate/row.ts";
+import type { TreeReport } from "../../worktree/gate/report.ts";
 import { openContext } from "../../worktree/open.ts";
 import { type Reclaimed, reclaimTree } from "../../worktree/reclaim.ts";
 import { removeTree } from "../../worktree/remove/remove.ts";
@@ -51,7 +51,7 @@ async function recheck(spec: TreeSpec): Promise<TreeFacts | null> {
   return factsOf((await assessTree(context, tree, { askForge: "never" })).row);
 }
 
-function factsOf({ head, keeps }: Row): TreeFacts {
+function factsOf({ head, keeps }: TreeReport): TreeFacts {
   return { head, keeps: keeps.map(({ detail }) => detail) };
 }
 

@@ -33,9 +33,14 @@ export interface Keep {
   fix: string;
 }
 
+/** Whether somebody has the tree, or is still making it. */
+export function isClaim({ reason }: Pick<Keep, "reason">): boolean {
+  return ["in-use", "leased", "locked", "incomplete"].includes(reason);
+}
+
 /** Whether the reason is about what the tree holds, rather than who holds the tree. */
-export function isWork({ reason }: Keep): boolean {
-  return !["in-use", "leased", "locked", "incomplete"].includes(reason);
+export function isWork(keep: Keep): boolean {
+  return !isClaim(keep);
 }
 
 const gitIn = ({ path }: ListedTree, command: string) => `\`${shellLine(["git", "-C", path])} ${command}\``;
