@@ -24,6 +24,7 @@ export function prepareSeat(job: Job, place: Place, seat: Seat): PaneSpec {
     argv: confined(seat.argv, access),
     restartArgv: confined(seat.restartArgv, access),
     shell: confined([userShell()]),
+    confined: isolation.mode !== "host",
     env,
     agent: kind && {
       kind: kind.name,

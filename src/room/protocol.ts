@@ -44,6 +44,8 @@ const PaneSpec = v.object({
   shell: v.optional(Argv),
   /** What `agent.restart` runs. By default `argv`. */
   restartArgv: v.optional(Argv),
+  /** Whether what runs here is isolated. The room then keeps it from the clipboard, and so every shell split off. */
+  confined: v.optional(v.boolean()),
 });
 export type PaneSpec = v.InferOutput<typeof PaneSpec>;
 

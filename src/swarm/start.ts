@@ -152,11 +152,17 @@ async function openPane(
 ): Promise<void> {
   const { repo, config } = context;
   const { name, path, adminDir, marker } = tree;
-  const { argv: shell, cwd, env } = await programFor(context, tree, { argv: [userShell()] }, { terminal: true });
+  const {
+    argv: shell,
+    cwd,
+    env,
+    confined,
+  } = await programFor(context, tree, { argv: [userShell()] }, { terminal: true });
   const cell = {
     handle: candidate.name,
     argv: [...ownProgram("swarm-candidate"), repo.root, race.id, candidate.name],
     shell,
+    confined,
     cwd,
     env,
   };

@@ -49,7 +49,7 @@ export async function programFor(
   tree: Tree,
   { env, branch, ...command }: TreeCommand,
   { terminal, onHost = false }: { terminal: boolean; onHost?: boolean | undefined },
-): Promise<Program & { argv: string[]; env: Record<string, string> }> {
+): Promise<Program & { argv: string[]; env: Record<string, string>; confined?: true }> {
   const program = {
     argv: [...command.argv],
     cwd: tree.path,
@@ -59,7 +59,7 @@ export async function programFor(
   if (!choice || choice.mode === "host") return program;
   const { prepareIsolation } = await import("../sandbox/preflight.ts");
   const isolation = await prepareIsolation(choice, { settings: config.isolation, reporter, inTree: true });
-  return { ...program, argv: confine(isolation, isolationPaths(repo, tree), { ...command, terminal }) };
+  return { ...program, argv: confine(isolation, isolationPaths(repo, tree), { ...command, terminal }), confined: true };
 }
 
 /** What panes and commands learn about their tree. */

@@ -114,8 +114,8 @@ export class Pane extends EventEmitter<PaneEvents> {
 
   /** A shell where this pane works, confined as it is. */
   get shellSpec(): PaneSpec {
-    const { cwd, env, shell = [env.SHELL || "/bin/sh"] } = this.spec;
-    return { handle: "term", member: null, argv: shell, shell, cwd, env };
+    const { cwd, env, confined, shell = [env.SHELL || "/bin/sh"] } = this.spec;
+    return { handle: "term", member: null, argv: shell, shell, cwd, env, confined };
   }
 
   get status(): Status {

@@ -75,7 +75,9 @@ function followExit(room: Room, pane: Pane, exitCode: number): void {
 function forward(room: Room, pane: Pane, event: EmulatorEvent): void {
   if (event.type === "title") room.redraw();
   if (event.type === "bell") for (const viewer of room.viewers) viewer.screen.ring();
-  if (event.type === "clipboard") room.viewerFor({ pane: pane.id })?.screen.setClipboard(event.text);
+  // The user would paste it outside the isolation, perhaps at a shell.
+  if (event.type === "clipboard" && !pane.spec.confined)
+    room.viewerFor({ pane: pane.id })?.screen.setClipboard(event.text);
   if (event.type === "notification") {
     const text = [event.title, event.body].filter(Boolean).join(": ");
     room.announce({ type: "pane.notification", pane: pane.id, handle: pane.handle, channel: pane.channel, text });

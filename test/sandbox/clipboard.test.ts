@@ -1,0 +1,24 @@
+import { attach, clipboardOf } from "../room/support.ts";
+import { expect } from "../support/test.ts";
+import { install } from "./agent.ts";
+import { testIn } from "./confined.ts";
+
+testIn("sandbox").for([
+  ["sandbox", false],
+  ["host", true],
+])("a pane in %s, and a shell split off from it, write the clipboard: %s", async ([mode, isWritten], { world }) => {
+  install(world);
+  await world.json("agents", "claude", "-w", "t", "--isolation", mode, "--detach");
+  const client = await attach(world);
+  const copyIn = async (address, text) => {
+    await client.send(address, `printf '\\033]52;c;${btoa(text)}\\007%s-%s\\n' copied ${text}`);
+    await client.sees(`copied-${text}`);
+    return client.output.includes(clipboardOf(text));
+  };
+  await client.sees("claude waits");
+  expect(await copyIn("@claude#t", "agent")).toBe(isWritten);
+  client.command("-");
+  await expect.poll(client.focused).toBe("term");
+  expect(await copyIn("@term#t", "shell")).toBe(isWritten);
+  await world.json("server", "stop");
+});
