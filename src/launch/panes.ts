@@ -14,7 +14,6 @@ import { identityOf } from "./record.ts";
 import { type Arrangement, restoreLaunch, restoreShells, wholeLayout } from "./restore.ts";
 import { drawUpRoster, remember, type Roster } from "./roster.ts";
 import { requireReachable, restartHint, startsAgain } from "./running.ts";
-import { expectsConfinement } from "./site.ts";
 import { launchSite, prepareSeat } from "./start.ts";
 
 /** `opened` is false for a member that was there already. */
@@ -62,7 +61,6 @@ async function openIn(room: RoomClient, job: Job, place: Place): Promise<Omit<Op
     focus: !request.size && !request.detach,
     size: request.size,
     settings: config.room,
-    standby: job.isolation.mode !== "host" || expectsConfinement(site.repo, config),
   });
   if (roster) {
     remember(job, roster);

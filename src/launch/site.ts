@@ -9,10 +9,9 @@ import { type Reporter, silent } from "../base/reporter.ts";
 import { shellLine } from "../base/text.ts";
 import type { Config } from "../config/load.ts";
 import { gitDirOf } from "../git/checkout.ts";
-import { adminDirsOf, findRepository, openRepository, type Repository } from "../git/repository.ts";
+import { findRepository, openRepository, type Repository } from "../git/repository.ts";
 import { enclosingRoom } from "../room/client.ts";
 import { treeAround } from "../room/tree-around.ts";
-import { hasBeenConfined } from "../sandbox/paths.ts";
 import { purposeOf, recovered } from "../worktree/open.ts";
 import type { TreeRequest } from "../worktree/register/plan.ts";
 import type { Context } from "../worktree/tree/context.ts";
@@ -119,12 +118,6 @@ export function requireResumable(site: Site, { spec }: LaunchRequest, cast: Cast
     `\`${spec}\` has not been launched ${channel ? `in #${channel}` : "in a new tree"}, so there is nothing to resume`,
     "name its tree with -w NAME, or leave out --resume to start afresh",
   );
-}
-
-/** Whether isolation is the default, or has been used in one of the repository's trees. */
-export function expectsConfinement(repo: Repository | undefined, { isolation }: Config): boolean {
-  if (!repo) return false;
-  return isolation.mode !== "host" || adminDirsOf(repo).some((adminDir) => hasBeenConfined(adminDir));
 }
 
 /** What a repository goes by in another's room: its name, with a digest if the room knows another by that name. */

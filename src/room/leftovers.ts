@@ -14,9 +14,9 @@ export async function clearDeadRooms({ dryRun = false } = {}): Promise<{ paths: 
   const rooms = join(rimzHome(), "rooms");
   for (const folder of namesIn(rooms).map((name) => join(rooms, name))) {
     if (!entryAt(folder)?.isDirectory()) continue;
-    const { socket, standbySocket, log, lock } = filesOfRoom(folder);
+    const { socket, log, lock } = filesOfRoom(folder);
     const clear = () => {
-      for (const path of [socket, standbySocket, log, `${log}.old`]) {
+      for (const path of [socket, log, `${log}.old`]) {
         const entry = entryAt(path);
         if (!entry || (path.startsWith(log) && Date.now() - entry.mtimeMs < LOG_KEPT_MS)) continue;
         if (!dryRun) rmSync(path, { force: true });

@@ -9,8 +9,6 @@ export interface RoomPlace {
   root: string;
   folder: string;
   socket: string;
-  /** Where a supervisor that was started ahead asks for its order. */
-  standbySocket: string;
   log: string;
   /** Held by the server for as long as it lives. */
   lock: string;
@@ -33,8 +31,7 @@ export function filesOfRoom(folder: string): Omit<RoomPlace, "root"> {
   // Not $TMPDIR: every client must arrive at the same path, whatever its environment.
   const socket =
     Buffer.byteLength(beside) <= LONGEST_SOCKET_PATH ? beside : `/tmp/rimz-${process.getuid?.()}/${digest(folder)}`;
-  const standbySocket = `${socket}+`;
-  return { folder, socket, standbySocket, log: join(folder, "server.log"), lock: join(folder, "server.lock") };
+  return { folder, socket, log: join(folder, "server.log"), lock: join(folder, "server.lock") };
 }
 
 export function makePrivateFolders(place: RoomPlace): void {

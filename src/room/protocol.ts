@@ -101,8 +101,6 @@ export const PARAMS = {
     /** The terminal that is about to attach, so that programs start at their real size. */
     size: v.optional(Size),
     settings: Settings,
-    /** Confined panes are likely, so from now on the room keeps a supervisor started for the next. */
-    standby: v.optional(v.boolean()),
   }),
 
   "pane.list": Nothing,

@@ -1,8 +1,6 @@
-import { writeFileSync } from "node:fs";
 import { onTestFinished, vi } from "vitest";
 import { processTable } from "../../src/base/process-table/index.ts";
 import { clearDeadRooms } from "../../src/room/leftovers.ts";
-import { roomPlace } from "../../src/room/place.ts";
 import { expect, test } from "../support/test.ts";
 import { launch } from "./support.ts";
 
@@ -13,9 +11,7 @@ test("a room's socket is cleared only once its server is dead", async ({ world }
   expect((await clearDeadRooms()).paths).toEqual([]);
   process.kill(pid, "SIGKILL");
   await expect.poll(() => processTable.one(pid)).toBeUndefined();
-  const { standbySocket } = roomPlace(world.repo);
-  writeFileSync(standbySocket, "");
-  expect((await clearDeadRooms({ dryRun: true })).paths).toEqual([place.socket, standbySocket]);
-  expect((await clearDeadRooms()).paths).toEqual([place.socket, standbySocket]);
+  expect((await clearDeadRooms({ dryRun: true })).paths).toEqual([place.socket]);
+  expect((await clearDeadRooms()).paths).toEqual([place.socket]);
   expect([world.exists(place.socket), world.exists(place.log)]).toEqual([false, true]);
 });

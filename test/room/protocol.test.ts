@@ -122,3 +122,10 @@ test("events tell a pane's whole life, as JSON lines", async ({ world }) => {
     { type: "server.stopping" },
   ]);
 });
+
+test("a launch with a field that the room does not know is accepted", async ({ world }) => {
+  const room = await launch(world, "claude");
+  const cell = { handle: "cat", argv: ["/bin/cat"], cwd: world.repo, env: {} };
+  const request = { channel: "old", layout: { type: "cell", cell }, focus: false, standby: true };
+  expect((await room.request("launch", request)).panes).toMatchObject([{ handle: "cat", opened: true }]);
+});

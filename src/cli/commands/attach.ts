@@ -1,6 +1,6 @@
 import { realpathSync } from "node:fs";
 import { RimzError } from "../../base/errors.ts";
-import { type Config, loadConfigOrDefaults } from "../../config/load.ts";
+import { loadConfigOrDefaults } from "../../config/load.ts";
 import { inheritedEnvironment } from "../../git/environment.ts";
 import { findRepository } from "../../git/repository.ts";
 import { FIRST_SHELL_KEY, forgetReplacedTabs } from "../../launch/earlier-tabs.ts";
@@ -21,13 +21,12 @@ export default command({
         "`rimz agents SPEC` opens a new tab from here",
       );
     }
-    const config = await loadConfigOrDefaults(reporter);
-    const settings = config.room;
+    const { room: settings } = await loadConfigOrDefaults(reporter);
     const room = await ensure(root);
     try {
       const { panes } = await room.request("server.status", {});
       if (panes > 0) return await attach(room, { settings });
-      const shell = await shellLaunch(config);
+      const shell = await shellLaunch();
       const opened = await room.request("launch", { ...shell, size, settings });
       const owner = {
         channel: shell.channel,
@@ -43,8 +42,8 @@ export default command({
   },
 });
 
-async function shellLaunch(config: Config): Promise<Params<"launch">> {
-  const [{ expectsConfinement, findSite }, { treeEnvironment }, { userShell }] = await Promise.all([
+async function shellLaunch(): Promise<Params<"launch">> {
+  const [{ findSite }, { treeEnvironment }, { userShell }] = await Promise.all([
     import("../../launch/site.ts"),
     import("../../worktree/run-command.ts"),
     import("../../agents/programs.ts"),
@@ -60,6 +59,5 @@ async function shellLaunch(config: Config): Promise<Params<"launch">> {
     tree: repo &&
       tree && { ...tree, id: tree.marker.id, branch: tree.marker.branch, repoRoot: repo.root, reclaim: true },
     focus: false,
-    standby: expectsConfinement(repo, config),
   };
 }

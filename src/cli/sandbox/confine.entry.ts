@@ -2,10 +2,9 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { EXIT_CODES, toRimzError } from "../../base/errors.ts";
-import { exitCodeOf, replaceEnvironment } from "../../base/processes.ts";
+import { exitCodeOf } from "../../base/processes.ts";
 import { printable } from "../../base/text.ts";
-import { awaitOrder, STANDBY_FLAG } from "../../room/order.ts";
-import { type ConfinedCommand, parseConfined } from "../../sandbox/confine.ts";
+import { parseConfined } from "../../sandbox/confine.ts";
 import type { Invocation } from "../../sandbox/isolator.ts";
 import { supervise } from "../../sandbox/supervisor/supervise.ts";
 
@@ -13,17 +12,12 @@ import { supervise } from "../../sandbox/supervisor/supervise.ts";
 const say = (line: string) =>
   process.stderr.on("error", () => {}).write(`${line.split("\n").map(printable).join("\n")}\n`);
 
-void readCommand(process.argv.slice(2))
-  .then((command) => supervise(command, { warn: (message) => say(`rimz: ${message}`), step() {} }, run))
+void main(process.argv.slice(2))
   .catch(explain)
   .then((exitCode) => process.exit(exitCode));
 
-async function readCommand([first = "", ...rest]: string[]): Promise<ConfinedCommand> {
-  if (first !== STANDBY_FLAG) return parseConfined(first, rest);
-  const { args, cwd, env } = await awaitOrder(rest[0] ?? "");
-  process.chdir(cwd);
-  replaceEnvironment(env);
-  return readCommand(args);
+async function main([json = "", ...argv]: string[]): Promise<number> {
+  return supervise(parseConfined(json, argv), { warn: (message) => say(`rimz: ${message}`), step() {} }, run);
 }
 
 async function run({ argv: [program = "", ...args], env }: Invocation, onSpawn: (pid: number) => void) {

@@ -15,7 +15,6 @@ type Launch = CheckedParams<"launch">;
 export function launch(room: Room, request: Launch, asker: Viewer | undefined): Results["launch"] {
   const { channel, key, tree } = request;
   if (request.settings) room.settings = request.settings;
-  if (request.standby) room.standby.isWanted = true;
   const existing = room.tabs.find((tab) => key !== undefined && tab.key === key && tab.channel === channel);
   const running = existing?.panes ?? [];
 

@@ -3,7 +3,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { endProcessTree, sendSignal } from "../../base/processes.ts";
 import { printable } from "../../base/text.ts";
 import type { Rect } from "../../layout/tile.ts";
-import type { Pty } from "../../terminal/device/pty.ts";
+import { Pty } from "../../terminal/device/pty.ts";
 import { Emulator, type EmulatorEvent } from "../../terminal/emulator.ts";
 import { encodeInput } from "../../terminal/input/encoder.ts";
 import type { InputEvent } from "../../terminal/input/events.ts";
@@ -15,7 +15,6 @@ import type { Viewer } from "../view/viewer.ts";
 import { addressOf } from "./address.ts";
 import { showsDialog } from "./dialog.ts";
 import type { Room } from "./room.ts";
-import type { Standby } from "./standby.ts";
 import { Startup } from "./startup.ts";
 import { reportedStatus, StatusTracker } from "./status.ts";
 
@@ -75,12 +74,11 @@ export class Pane extends EventEmitter<PaneEvents> {
   #reported: Status | undefined;
   #restarting: Promise<void> | undefined;
   readonly #roomEnv: Record<string, string>;
-  readonly #standby: Standby;
 
   constructor(
     handle: string,
     { spec, channel, tree, member }: PaneOrigin,
-    room: Pick<Room, "place" | "tag" | "settings" | "colors" | "standby">,
+    room: Pick<Room, "place" | "tag" | "settings" | "colors">,
   ) {
     super();
     this.setMaxListeners(0);
@@ -90,7 +88,6 @@ export class Pane extends EventEmitter<PaneEvents> {
     this.tree = tree;
     this.member = member;
     this.focusRank = spec.focusRank ?? 0;
-    this.#standby = room.standby;
     this.emulator = new Emulator({
       cols: 80,
       rows: 24,
@@ -220,7 +217,7 @@ export class Pane extends EventEmitter<PaneEvents> {
   }
 
   #spawn(argv: string[], isAgent: boolean): void {
-    const pty: Pty = this.#standby.start({
+    const pty: Pty = new Pty({
       argv,
       cwd: this.spec.cwd,
       env: { ...this.spec.env, ...this.#roomEnv },

@@ -16,7 +16,6 @@ import type { Viewer } from "../view/viewer.ts";
 import { log, logError } from "./log.ts";
 import type { Pane } from "./pane.ts";
 import type { Peer } from "./peer.ts";
-import { Standby } from "./standby.ts";
 import { supervise } from "./supervise.ts";
 import { TabRecorder } from "./tab-recorder.ts";
 import type { SidebarChoice, Tab } from "./tab.ts";
@@ -48,7 +47,6 @@ export class Room {
   readonly viewers = new Set<Viewer>();
   readonly trees = new TreeKeeper(this);
   readonly facts = new ChannelFacts(this);
-  readonly standby = new Standby(this);
   readonly post: Post;
   readonly recorder: TabRecorder;
   settings = v.parse(roomTable, {});

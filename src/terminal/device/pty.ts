@@ -176,7 +176,7 @@ function readAvailable(fd: number): number {
 }
 
 /** What a program that is started with `env` really gets. */
-export function environmentOnTerminal(env: PtyOptions["env"], cwd: string): Record<string, string> {
+function environmentOnTerminal(env: PtyOptions["env"], cwd: string): Record<string, string> {
   const kept = Object.entries(env).flatMap(([name, value]) =>
     value === undefined || OUTER_VARIABLES.test(name) ? [] : [[name, value] as const],
   );
