@@ -1,7 +1,7 @@
 // What the room's saved tabs mean for resuming: whose they are, and which of their panes come back.
 import type { Reporter } from "../base/reporter.ts";
 import { cellsOf } from "../layout/layout.ts";
-import { roomPlace } from "../room/place.ts";
+import { roomPaths } from "../room/paths.ts";
 import type { PaneInfo } from "../room/protocol.ts";
 import { deleteTab, readTabs, type SavedPane, type SavedTab, type TabKey, type TabRecord } from "../room/saved-tabs.ts";
 import type { LaunchRecord } from "./record.ts";
@@ -45,7 +45,7 @@ export function lastMembers({ members }: LaunchRecord, tab: SavedTab | undefined
 
 /** Forgets the tabs that `opened` has replaced. One with shells that the user split off stays until it is resumed. */
 export function forgetReplacedTabs(room: string, owner: Owner, opened: PaneInfo[], reporter: Reporter): void {
-  const { folder } = roomPlace(room);
+  const { folder } = roomPaths(room);
   for (const tab of readTabs(folder, reporter, owner)) {
     const isKept = opened.some(({ tabId }) => tabId === tab.id) || panesOf(tab).some(({ member }) => member === null);
     if (isTabOf(owner, tab) && !isKept) deleteTab(folder, tab);

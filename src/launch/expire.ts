@@ -8,7 +8,7 @@ import { rimzHome } from "../base/paths.ts";
 import type { RecordFormat } from "../base/records.ts";
 import { silent } from "../base/reporter.ts";
 import { findRepository } from "../git/repository.ts";
-import { roomPlace } from "../room/place.ts";
+import { roomPaths } from "../room/paths.ts";
 import { tabFormat, tabsFolder } from "../room/saved-tabs.ts";
 import { repositoryFormat, repositoryRecords } from "../worktree/register/known-repositories.ts";
 import { statePath } from "../worktree/tree/context.ts";
@@ -74,7 +74,7 @@ class TreeSurvey {
     if (!tree) return needOfFolder(cwd);
     // A record that names no repository most likely belongs to its room's, but may belong to any.
     const roots = tree.repo ? [tree.repo] : [this.#job.site.room, ...knownRoots()];
-    const likeliest = tree.repo ?? roots.find((root) => roomPlace(root).folder === room);
+    const likeliest = tree.repo ?? roots.find((root) => roomPaths(root).folder === room);
     if (!likeliest || !(await this.#idsIn(likeliest))) return needOfFolder(cwd);
     for (const root of [likeliest, ...roots]) if ((await this.#idsIn(root))?.has(tree.id)) return "needed";
     return "unneeded";

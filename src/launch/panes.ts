@@ -2,10 +2,10 @@ import { join } from "node:path";
 import { withLock } from "../base/lock.ts";
 import { cellsOf, mapCells } from "../layout/layout.ts";
 import { ensure, type RoomClient } from "../room/client.ts";
-import { roomPlace } from "../room/place.ts";
+import { addressOf } from "../room/model/address.ts";
+import { roomPaths } from "../room/paths.ts";
 import type { Message, PaneInfo, PaneSpec } from "../room/protocol.ts";
 import { deleteTab } from "../room/saved-tabs.ts";
-import { addressOf } from "../room/server/address.ts";
 import { forgetReplacedTabs } from "./earlier-tabs.ts";
 import { expireHistory } from "./expire.ts";
 import type { Job } from "./job.ts";
@@ -31,7 +31,7 @@ export async function openPanes(job: Job, place: Place): Promise<Opened> {
   const room = await ensure(job.site.room);
   try {
     // Handles are settled before the panes open, since each briefing names them, so launches take turns.
-    const lock = join(roomPlace(job.site.room).folder, "launch.lock");
+    const lock = join(roomPaths(job.site.room).folder, "launch.lock");
     const opened = await withLock(lock, { what: "the room" }, () => openIn(room, job, place));
     if (job.isolation.mode !== "host") {
       const { giveHeadStart } = await import("../sandbox/supervisor/first-run.ts");
@@ -66,7 +66,7 @@ async function openIn(room: RoomClient, job: Job, place: Place): Promise<Omit<Op
     remember(job, roster);
     forgetReplacedTabs(site.room, roster.record, panes, reporter);
   }
-  if (restored) deleteTab(room.place.folder, restored);
+  if (restored) deleteTab(room.paths.folder, restored);
 
   let message: Message | undefined;
   const specs = cellsOf(layout);

@@ -8,7 +8,7 @@ import { toRimzError } from "../base/errors.ts";
 import { entryAt, namesIn } from "../base/files.ts";
 import { recordFormat } from "../base/records.ts";
 import type { Reporter } from "../base/reporter.ts";
-import { roomPlace } from "../room/place.ts";
+import { roomPaths } from "../room/paths.ts";
 import type { SavedTab } from "../room/saved-tabs.ts";
 import type { Tree } from "../worktree/tree/trees.ts";
 
@@ -45,7 +45,7 @@ export const launchFormat = recordFormat("launch record", 1, LaunchRecord);
 export const digest = (text: string) => createHash("sha256").update(text).digest("hex").slice(0, 12);
 
 export const launchesFolder = (roomFolder: string) => join(roomFolder, "launches");
-const folderOf = (room: string) => launchesFolder(roomPlace(room).folder);
+const folderOf = (room: string) => launchesFolder(roomPaths(room).folder);
 
 /** A later tree of the same name gets a file of its own, since the earlier one may yet be restored. */
 function pathOf(room: string, { channel, key, tree }: LaunchRecord): string {

@@ -2,7 +2,7 @@
 import { shellLine } from "../base/text.ts";
 import { cellsOf, type Layout, mapCells } from "../layout/layout.ts";
 import { besideOthers, keepCells } from "../layout/rearrange.ts";
-import { roomPlace } from "../room/place.ts";
+import { roomPaths } from "../room/paths.ts";
 import type { PaneInfo, PaneSpec } from "../room/protocol.ts";
 import { readTabs, type SavedPane, type SavedTab } from "../room/saved-tabs.ts";
 import { isOwnShell, lastMembers, latestTabOf } from "./earlier-tabs.ts";
@@ -28,7 +28,7 @@ export function wholeLayout({ cast }: Job, { seats }: Roster): Layout<PlacedSeat
 /** `open` are the room's panes at this moment. */
 export function restoreLaunch(job: Job, roster: Roster, open: PaneInfo[]): Arrangement {
   const { record, seats } = roster;
-  const tab = latestTabOf(record, readTabs(roomPlace(job.site.room).folder, job.reporter, record));
+  const tab = latestTabOf(record, readTabs(roomPaths(job.site.room).folder, job.reporter, record));
   const running = open.filter(({ channel, key }) => channel === record.channel && key === record.key);
   const returning = new Set([...standingSeats(job, roster, tab, running), ...teamSeats(job, roster, tab)]);
   const launched = keepCells(wholeLayout(job, roster), (cell) => (returning.has(cell.seat) ? cell : undefined));
@@ -47,7 +47,7 @@ export function restoreLaunch(job: Job, roster: Roster, open: PaneInfo[]): Arran
 
 /** The record is read again because another resume may have taken it meanwhile. */
 export function restoreShells({ site, reporter }: Job, wanted: SavedTab): Arrangement {
-  const tab = readTabs(roomPlace(site.room).folder, reporter, wanted).find(({ id }) => id === wanted.id);
+  const tab = readTabs(roomPaths(site.room).folder, reporter, wanted).find(({ id }) => id === wanted.id);
   if (!tab?.layout) return { layout: undefined };
   const layout = keepCells(tab.layout, (pane) => (isOwnShell(tab, pane) ? placeShell(pane) : undefined));
   return { layout, restored: tab };

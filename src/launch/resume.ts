@@ -7,7 +7,7 @@ import type { Reporter } from "../base/reporter.ts";
 import { shellLine } from "../base/text.ts";
 import type { Config } from "../config/load.ts";
 import { connect } from "../room/client.ts";
-import { roomPlace } from "../room/place.ts";
+import { roomPaths } from "../room/paths.ts";
 import type { PaneInfo } from "../room/protocol.ts";
 import { readTabs, type SavedTab } from "../room/saved-tabs.ts";
 import { chooseIsolation } from "../sandbox/choice.ts";
@@ -78,7 +78,7 @@ export async function findResumable(scope: Scope, reporter: Reporter): Promise<R
 
 /** The tab of each recorded launch, and every other that holds shells and is not open, in the room's order. */
 export async function earlierTabs({ room, team }: Scope, reporter: Reporter): Promise<Resumable[]> {
-  const tabs = readTabs(roomPlace(room).folder, reporter);
+  const tabs = readTabs(roomPaths(room).folder, reporter);
   const launches = readLaunches(room, reporter)
     .filter((launch) => !launch.headless && (!team || membersOf(launch, team).length > 0))
     .map((launch) => ({ launch, tab: latestTabOf(launch, tabs) }));

@@ -3,8 +3,8 @@ import { isDeepStrictEqual } from "node:util";
 import { RimzError } from "../base/errors.ts";
 import { processTable } from "../base/process-table/index.ts";
 import { shellLine } from "../base/text.ts";
+import { addressOf } from "../room/model/address.ts";
 import type { PaneInfo } from "../room/protocol.ts";
-import { addressOf } from "../room/server/address.ts";
 import type { Job } from "./job.ts";
 import type { Roster } from "./roster.ts";
 

@@ -11,12 +11,12 @@ import { lockOwner, withLock } from "../base/lock.ts";
 import { ownProgram } from "../base/paths.ts";
 import { processTable } from "../base/process-table/index.ts";
 import { findRepository } from "../git/repository.ts";
-import { RoomClient } from "./connection.ts";
 import { outsideAnyPane } from "./environment.ts";
-import { makePrivateFolders, requireOwn, roomPlace, type RoomPlace } from "./place.ts";
+import { makePrivateFolders, requireOwn, roomPaths, type RoomPaths } from "./paths.ts";
 import type { Caller, Results } from "./protocol.ts";
+import { RoomClient } from "./rpc/connection.ts";
+import { PROTOCOL_VERSION } from "./rpc/wire.ts";
 import { treeAround } from "./tree-around.ts";
-import { PROTOCOL_VERSION } from "./wire.ts";
 
 export type { RoomClient };
 
@@ -34,9 +34,9 @@ export async function findRoomRoot(cwd = process.cwd()): Promise<string> {
 
 /** The room of `root`, or undefined if none is running. The caller closes it. */
 export async function connect(root: string, { anyVersion = false } = {}): Promise<RoomClient | undefined> {
-  const place = roomPlace(root);
-  requireOwn(dirname(place.socket));
-  const socket = createConnection(place.socket);
+  const paths = roomPaths(root);
+  requireOwn(dirname(paths.socket));
+  const socket = createConnection(paths.socket);
   try {
     await once(socket, "connect");
   } catch (error) {
@@ -44,9 +44,9 @@ export async function connect(root: string, { anyVersion = false } = {}): Promis
     if (!hasCode(error, "EPERM", "EACCES")) throw error;
     const hint =
       "an agent's own sandbox can block it: run this command outside the sandbox, asking for approval if need be";
-    throw new RimzError("ERROR", `the room's socket ${place.socket} cannot be reached from here`, hint);
+    throw new RimzError("ERROR", `the room's socket ${paths.socket} cannot be reached from here`, hint);
   }
-  const room = new RoomClient(socket, place);
+  const room = new RoomClient(socket, paths);
   const server = await greet(room, callerIn(root)).catch((error: unknown) => {
     // A room that has just emptied hangs up on whoever arrives as it leaves.
     if (socket.destroyed) return undefined;
@@ -67,12 +67,12 @@ export async function connect(root: string, { anyVersion = false } = {}): Promis
 export async function ensure(root: string): Promise<RoomClient> {
   const running = await connect(root);
   if (running) return running;
-  const place = roomPlace(root);
-  makePrivateFolders(place);
+  const paths = roomPaths(root);
+  makePrivateFolders(paths);
   return withLock(
-    `${place.folder}/start.lock`,
+    `${paths.folder}/start.lock`,
     { what: "the room" },
-    async () => (await connect(root)) ?? start(place),
+    async () => (await connect(root)) ?? start(paths),
   );
 }
 
@@ -95,7 +95,7 @@ function callerIn(root: string): Caller {
 
 function greet(room: RoomClient, caller: Caller): Promise<Results["hello"]> {
   return new Promise((resolve, reject) => {
-    const hint = `it may be suspended: \`kill -CONT ${lockOwner(room.place.lock)?.pid ?? "PID"}\` wakes it; its log is ${room.place.log}`;
+    const hint = `it may be suspended: \`kill -CONT ${lockOwner(room.paths.lock)?.pid ?? "PID"}\` wakes it; its log is ${room.paths.log}`;
     const timer = setTimeout(
       () => reject(new RimzError("TIMEOUT", "the room's server does not answer", hint)),
       GREETING_PATIENCE_MS,
@@ -108,7 +108,7 @@ function greet(room: RoomClient, caller: Caller): Promise<Results["hello"]> {
 }
 
 /** A room is worth more than its log. */
-function openLogOrDiscard({ log }: RoomPlace): number {
+function openLogOrDiscard({ log }: RoomPaths): number {
   try {
     return openSync(log, "a", 0o600);
   } catch {
@@ -116,10 +116,11 @@ function openLogOrDiscard({ log }: RoomPlace): number {
   }
 }
 
-async function start(place: RoomPlace): Promise<RoomClient> {
-  const log = openLogOrDiscard(place);
+async function start(paths: RoomPaths): Promise<RoomClient> {
+  const log = openLogOrDiscard(paths);
   const [node, script] = ownProgram("room-server");
-  const server = spawn(node, [script, place.root], {
+  // Not execa, which every command that talks to a room would have to load.
+  const server = spawn(node, [script, paths.root], {
     cwd: "/",
     env: outsideAnyPane(process.env),
     detached: true,
@@ -130,12 +131,12 @@ async function start(place: RoomPlace): Promise<RoomClient> {
   server.unref();
   try {
     for (const deadline = Date.now() + 60_000; Date.now() < deadline; await delay(5)) {
-      const room = await connect(place.root);
+      const room = await connect(paths.root);
       if (room) return room;
       if (server.exitCode !== null || server.signalCode !== null) break;
     }
   } finally {
     server.stdin?.destroy();
   }
-  throw new RimzError("ERROR", "the room's server did not start", `its log is ${place.log}`);
+  throw new RimzError("ERROR", "the room's server did not start", `its log is ${paths.log}`);
 }

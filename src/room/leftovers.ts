@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { entryAt, namesIn } from "../base/files.ts";
 import { unlessLocked, withLock } from "../base/lock.ts";
 import { rimzHome } from "../base/paths.ts";
-import { filesOfRoom } from "./place.ts";
+import { filesOfRoom } from "./paths.ts";
 
 /** A newer log may yet be wanted, to see why the server died. */
 const LOG_KEPT_MS = 7 * 86_400_000;

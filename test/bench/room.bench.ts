@@ -1,7 +1,7 @@
 // The room at ten times the usual size: time and memory must grow no faster than the job.
 import { once } from "node:events";
 import { createConnection } from "node:net";
-import { RoomClient } from "../../src/room/connection.ts";
+import { RoomClient } from "../../src/room/rpc/connection.ts";
 import { World } from "../support/world.ts";
 import { median, report } from "./measure.ts";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { findAgents, findPane, findPanes } from "../../src/room/server/address.ts";
+import { findAgents, findPane, findPanes } from "../../src/room/model/address.ts";
 
 const panes = ["coder#t", "term#t", "coder#u", "critic#u", "coder#app"].map((name, index) => {
   const [handle, channel] = name.split("#");

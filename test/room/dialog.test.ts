@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { showsDialog } from "../../src/room/server/dialog.ts";
+import { showsDialog } from "../../src/room/input/dialog.ts";
 
 /** The cursor is on the last line. */
 const check = (screen) => showsDialog({ lines: screen.split("\n"), cursorRow: screen.split("\n").length - 1 });

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { keyLabel, ROOM_COMMANDS } from "../../src/config/tables/room-keys.ts";
 import { PARAMS } from "../../src/room/protocol.ts";
 import { STATUSES } from "../../src/room/statuses.ts";
-import { SCROLL_KEYS } from "../../src/room/view/scroll-keys.ts";
+import { SCROLL_KEYS } from "../../src/room/view/controls/scroll-keys.ts";
 import { PROJECT } from "../support/world.ts";
 
 const page = (name) => readFileSync(join(PROJECT, "docs", name), "utf8");

@@ -7,11 +7,11 @@ import { launch } from "./support.ts";
 test("a room's socket is cleared only once its server is dead", async ({ world }) => {
   vi.stubEnv("RIMZ_HOME", `${world.home}/.rimz`);
   onTestFinished(() => void vi.unstubAllEnvs());
-  const { pid, place } = await launch(world, "claude");
+  const { pid, paths } = await launch(world, "claude");
   expect((await clearDeadRooms()).paths).toEqual([]);
   process.kill(pid, "SIGKILL");
   await expect.poll(() => processTable.one(pid)).toBeUndefined();
-  expect((await clearDeadRooms({ dryRun: true })).paths).toEqual([place.socket]);
-  expect((await clearDeadRooms()).paths).toEqual([place.socket]);
-  expect([world.exists(place.socket), world.exists(place.log)]).toEqual([false, true]);
+  expect((await clearDeadRooms({ dryRun: true })).paths).toEqual([paths.socket]);
+  expect((await clearDeadRooms()).paths).toEqual([paths.socket]);
+  expect([world.exists(paths.socket), world.exists(paths.log)]).toEqual([false, true]);
 });

@@ -135,7 +135,7 @@ test("a crash ends the panes, and the next launch heals the socket", async ({ wo
 });
 
 test("a room starts and runs though its log cannot be written", async ({ world }) => {
-  const { log } = (await launch(world, "claude")).place;
+  const { log } = (await launch(world, "claude")).paths;
   await world.sh(`rimz server stop; rm '${log}'; mkdir '${log}'`);
   await (await launch(world, "codex")).shows("@codex", "codex is ready");
   expect(await world.json("server", "stop")).toMatchObject({ panes: 1 });

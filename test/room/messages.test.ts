@@ -117,10 +117,10 @@ test("a message that is delivered or dropped on a full disk is not delivered by 
 test("Enter is held back for as long as the delivery cannot be stored", async ({ world }) => {
   const room = await launchPuppet(world);
   await world.json("message", "@claude", "held");
-  const obstacle = join(dirname(room.place.log), "messages/m1.delivered.json");
+  const obstacle = join(dirname(room.paths.log), "messages/m1.delivered.json");
   await world.sh(`mkdir '${obstacle}'`);
   await room.send("@claude", "!idle");
-  await expect.poll(() => world.read(room.place.log)).toContain("EISDIR");
+  await expect.poll(() => world.read(room.paths.log)).toContain("EISDIR");
   expect(await room.capture("@claude")).not.toContain("got: held");
   await world.sh(`rmdir '${obstacle}'`);
   await room.shows("@claude", "got: held");

@@ -11,7 +11,7 @@ test("the socket is the owner's alone, at any length of RIMZ_HOME", async ({ wor
   for (const home of ["short", "long-".repeat(40)]) {
     world.env.RIMZ_HOME = join(world.root, home);
     const room = await launch(world, "claude");
-    const { socket } = room.place;
+    const { socket } = room.paths;
     expect([statSync(socket).mode & 0o777, statSync(dirname(socket)).mode & 0o777]).toEqual([0o600, 0o700]);
     expect(await room.panes()).toHaveLength(1);
     await world.json("server", "stop");
@@ -22,13 +22,13 @@ test("the socket is the owner's alone, at any length of RIMZ_HOME", async ({ wor
 test("racing starts yield one server, which replaces a deleted socket", async ({ world }) => {
   const rooms = await Promise.all([1, 2, 3, 4].map(() => launch(world, "claude")));
   expect(new Set(rooms.map(({ pid }) => pid)).size).toBe(1);
-  rmSync(rooms[0].place.socket);
+  rmSync(rooms[0].paths.socket);
   await expect.poll(async () => (await world.json("pane", "list")).panes).toHaveLength(4);
 });
 
 test("a malformed request gets its JSON-RPC error, and the room works on", async ({ world }) => {
   const room = await launch(world, "claude");
-  const socket = createConnection(room.place.socket).on("error", () => {});
+  const socket = createConnection(room.paths.socket).on("error", () => {});
   const answers = createInterface({ input: socket })
     .on("error", () => {})
     [Symbol.asyncIterator]();

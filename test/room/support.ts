@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createConnection } from "node:net";
 import { expect } from "vitest";
 import { findProgram } from "../../src/base/files.ts";
-import { RoomClient } from "../../src/room/connection.ts";
+import { RoomClient } from "../../src/room/rpc/connection.ts";
 import { Emulator } from "../../src/terminal/emulator.ts";
 
 export const PREFIX = "\0";

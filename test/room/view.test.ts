@@ -177,7 +177,7 @@ test("a tab fits the smallest client that looks at it, down to one cell", async 
   small.close();
   large.command("xy");
   await expect.poll(() => widthOf(large, "@claude")).toBe(width);
-  expect(world.read(large.place.log)).not.toContain("Error");
+  expect(world.read(large.paths.log)).not.toContain("Error");
 });
 
 test("a stalled client slows nobody, is not sent what it missed, and is repainted", async ({ world }) => {

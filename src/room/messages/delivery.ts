@@ -2,12 +2,12 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { encodePaste } from "../../terminal/input/encoder.ts";
 import type { AgentInput } from "../input/agent-input.ts";
+import { showsDialog } from "../input/dialog.ts";
 import { isInInput } from "../input/echo.ts";
+import { HOLDS } from "../input/holds.ts";
 import { squeezed } from "../input/screen-view.ts";
+import { ENTER_PAUSE_MS, type Pane } from "../model/pane.ts";
 import type { Message } from "../protocol.ts";
-import { showsDialog } from "../server/dialog.ts";
-import { ENTER_PAUSE_MS, type Pane } from "../server/pane.ts";
-import { HOLDS } from "./holds.ts";
 import { ECHO_PATIENCE_MS, type Paste, PasteWatch } from "./paste-watch.ts";
 
 /** `again` means that nothing was sent, and `broken` that only some lines were. */

@@ -1,9 +1,9 @@
 // Follows one paste on an agent's screen, look by look. It reads and decides, and presses nothing.
 import type { AgentInput } from "../input/agent-input.ts";
 import { findEcho, hasTrace, isInInput, wordingOf } from "../input/echo.ts";
+import { type Hold, HOLDS } from "../input/holds.ts";
 import type { ScreenView } from "../input/screen-view.ts";
-import type { Pane } from "../server/pane.ts";
-import { type Hold, HOLDS } from "./holds.ts";
+import type { Pane } from "../model/pane.ts";
 
 export interface Paste {
   /** The screen just before it. */

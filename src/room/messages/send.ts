@@ -1,12 +1,11 @@
 import { RimzError } from "../../base/errors.ts";
+import { findAgents, isBroadcast } from "../model/address.ts";
+import type { Pane } from "../model/pane.ts";
+import { until } from "../model/wait.ts";
 import type { CheckedParams, Message } from "../protocol.ts";
-import { findAgents, isBroadcast } from "../server/address.ts";
-import type { Pane } from "../server/pane.ts";
-import type { Peer } from "../server/peer.ts";
-import type { Room } from "../server/room.ts";
-import { until } from "../server/wait.ts";
+import type { Peer } from "../rpc/peer.ts";
 import { ECHO_PATIENCE_MS } from "./paste-watch.ts";
-import { canTake } from "./post.ts";
+import { canTake, type MessageQueue } from "./queue.ts";
 import { messageText } from "./text.ts";
 
 /** How long a sender waits for a delivery that is imminent, so that the receipt can tell the truth. */
@@ -16,11 +15,16 @@ const NO_TURN_MS = 10_000;
 /** For an agent that reports nothing, a turn is over after this much silence. */
 const SILENT_TURN_MS = 2000;
 
-export async function sendMessage(room: Room, request: CheckedParams<"message.send">, peer: Peer): Promise<Message[]> {
+export async function sendMessage(
+  queue: MessageQueue,
+  panes: Pane[],
+  request: CheckedParams<"message.send">,
+  peer: Peer,
+): Promise<Message[]> {
   const { address, steer, wait, timeoutMs } = request;
   const text = messageText(request.text);
-  const sender = room.panes.find(({ id }) => id === peer.caller.pane);
-  const recipients = findAgents(room.panes, address, peer.caller).filter(
+  const sender = panes.find(({ id }) => id === peer.caller.pane);
+  const recipients = findAgents(panes, address, peer.caller).filter(
     (pane) => pane.status !== "exited" && !(pane === sender && isBroadcast(address)),
   );
   if (recipients.length === 0) throw noLiveAgent(`no agent is running at \`${address}\` to take a message`);
@@ -30,7 +34,7 @@ export async function sendMessage(room: Room, request: CheckedParams<"message.se
 
   const sent = recipients.map((pane) => ({
     pane,
-    message: room.post.enqueue(pane, { from: sender?.address ?? null, text, steer }),
+    message: queue.enqueue(pane, { from: sender?.address ?? null, text, steer }),
   }));
   await Promise.all(
     sent.map(({ pane, message }) =>

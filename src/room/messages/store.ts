@@ -6,7 +6,7 @@ import { messageOf } from "../../base/errors.ts";
 import { entryAt, namesIn } from "../../base/files.ts";
 import { recordFormat } from "../../base/records.ts";
 import type { Reporter } from "../../base/reporter.ts";
-import type { RoomPlace } from "../place.ts";
+import type { RoomPaths } from "../paths.ts";
 import type { Message } from "../protocol.ts";
 
 export const messageFormat = recordFormat<Message>(
@@ -31,20 +31,20 @@ type State = Message["state"];
 /** In the order in which a message moves, so that a reader cannot miss one that is renamed meanwhile. */
 const STATES: State[] = ["queued", "delivered", "dropped"];
 
-const folderOf = (place: RoomPlace) => join(place.folder, "messages");
-const pathOf = (place: RoomPlace, id: string, state: State) =>
-  join(folderOf(place), state === "queued" ? `${id}.json` : `${id}.${state}.json`);
+const folderOf = (paths: RoomPaths) => join(paths.folder, "messages");
+const pathOf = (paths: RoomPaths, id: string, state: State) =>
+  join(folderOf(paths), state === "queued" ? `${id}.json` : `${id}.${state}.json`);
 
 /** The number of each stored message, readable or not, in the order of sending. */
-export function messageNumbers(place: RoomPlace): number[] {
-  const numbers = namesIn(folderOf(place)).flatMap((name) => /^m(\d+)(?:\.\w+)?\.json$/.exec(name)?.[1] ?? []);
+export function messageNumbers(paths: RoomPaths): number[] {
+  const numbers = namesIn(folderOf(paths)).flatMap((name) => /^m(\d+)(?:\.\w+)?\.json$/.exec(name)?.[1] ?? []);
   return [...new Set(numbers)].map(Number).sort((a, b) => a - b);
 }
 
-export function* readMessages(place: RoomPlace, reporter: Pick<Reporter, "warn">): Generator<Message> {
-  for (const number of messageNumbers(place)) {
+export function* readMessages(paths: RoomPaths, reporter: Pick<Reporter, "warn">): Generator<Message> {
+  for (const number of messageNumbers(paths)) {
     try {
-      const message = readMessage(place, `m${number}`);
+      const message = readMessage(paths, `m${number}`);
       if (message) yield message;
     } catch (error) {
       reporter.warn(messageOf(error));
@@ -52,9 +52,9 @@ export function* readMessages(place: RoomPlace, reporter: Pick<Reporter, "warn">
   }
 }
 
-function readMessage(place: RoomPlace, id: string): Message | undefined {
+function readMessage(paths: RoomPaths, id: string): Message | undefined {
   for (const state of STATES) {
-    const path = pathOf(place, id, state);
+    const path = pathOf(paths, id, state);
     const message = messageFormat.read(path);
     if (!message) continue;
     if (state === "queued" || state === message.state) return message;
@@ -66,15 +66,15 @@ function readMessage(place: RoomPlace, id: string): Message | undefined {
 }
 
 /** Only a queued message is flushed to disk: a power cut may cost the history, but no message. */
-export function saveMessage(place: RoomPlace, message: Message): void {
-  messageFormat.write(pathOf(place, message.id, message.state), message, { durable: message.state === "queued" });
+export function saveMessage(paths: RoomPaths, message: Message): void {
+  messageFormat.write(pathOf(paths, message.id, message.state), message, { durable: message.state === "queued" });
 }
 
 /** Stores a change of state in the file's name, which a full disk still allows. A file that has gone needs none. */
-export function renameMessage(place: RoomPlace, id: string, from: State, to: State): void {
-  if (entryAt(pathOf(place, id, from))) renameSync(pathOf(place, id, from), pathOf(place, id, to));
+export function renameMessage(paths: RoomPaths, id: string, from: State, to: State): void {
+  if (entryAt(pathOf(paths, id, from))) renameSync(pathOf(paths, id, from), pathOf(paths, id, to));
 }
 
-export function deleteMessage(place: RoomPlace, id: string): void {
-  for (const state of STATES) rmSync(pathOf(place, id, state), { force: true });
+export function deleteMessage(paths: RoomPaths, id: string): void {
+  for (const state of STATES) rmSync(pathOf(paths, id, state), { force: true });
 }

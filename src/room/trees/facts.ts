@@ -1,13 +1,14 @@
 // The sidebar's branch and landing state. They are fetched only while a client is attached, and only after something
 // happened that could have changed them.
+import { EventEmitter } from "node:events";
 import type { FSWatcher } from "node:fs";
-import { logError } from "../server/log.ts";
-import type { Room } from "../server/room.ts";
-import { watchQuietly } from "../server/watch.ts";
-import { type CheckoutFacts, runErrand } from "./errand.ts";
+import { logError } from "../log.ts";
+import type { Room } from "../model/room.ts";
+import { watchQuietly } from "../watch.ts";
+import type { CheckoutFacts, GitWorker } from "./git-worker.ts";
 
 /** Lets a burst of changes end, and a launch draw its first frames, before git starts. */
-const SETTLE_MS = 400;
+const AFTER_BURST_MS = 400;
 /** Output is only a hint that files have changed, so it is followed up at leisure. */
 const AFTER_OUTPUT_MS = 15_000;
 /** A pause this many times as long as the last look keeps a large repository from costing much. */
@@ -16,8 +17,11 @@ const REST_FACTOR = 4;
 /** Locks and the index are left out: looking at a tree can touch them. */
 const UNTELLING = /(\.lock|^index|^rimz.*)$/;
 
-export class ChannelFacts {
-  readonly #room: Room;
+type FactsRoom = Pick<Room, "paths" | "events" | "panes" | "viewers">;
+
+export class ChannelFacts extends EventEmitter<{ change: [] }> {
+  readonly #room: FactsRoom;
+  readonly #worker: GitWorker;
   #known = new Map<string, CheckoutFacts>();
   readonly #watchers = new Map<string, FSWatcher | undefined>();
   #timer: NodeJS.Timeout | undefined;
@@ -25,24 +29,30 @@ export class ChannelFacts {
   #looking = false;
   #restUntil = 0;
 
-  constructor(room: Room) {
+  constructor(room: FactsRoom, worker: GitWorker) {
+    super();
     this.#room = room;
+    this.#worker = worker;
+    room.events.on("launched", () => this.#refresh());
+    room.events.on("attached", () => this.#refresh());
+    room.events.on("opened", (pane) => pane.on("output", () => this.#noteActivity()));
+    room.events.on("detached", () => room.viewers.size > 0 || this.#rest());
   }
 
   of(channel: string): CheckoutFacts | undefined {
     return this.#known.get(channel);
   }
 
-  refresh(): void {
+  #refresh(): void {
     if (this.#due !== "soon") this.#schedule("soon");
   }
 
-  noteActivity(): void {
+  #noteActivity(): void {
     if (!this.#due) this.#schedule("at-leisure");
   }
 
   /** For when the last client has left. */
-  rest(): void {
+  #rest(): void {
     clearTimeout(this.#timer);
     this.#due = undefined;
     this.#watch(new Set());
@@ -53,7 +63,7 @@ export class ChannelFacts {
     this.#due = due;
     if (this.#looking) return;
     clearTimeout(this.#timer);
-    const wait = Math.max(due === "soon" ? SETTLE_MS : AFTER_OUTPUT_MS, this.#restUntil - performance.now());
+    const wait = Math.max(due === "soon" ? AFTER_BURST_MS : AFTER_OUTPUT_MS, this.#restUntil - performance.now());
     this.#timer = setTimeout(() => void this.#look(), wait);
   }
 
@@ -64,10 +74,10 @@ export class ChannelFacts {
     this.#looking = true;
     try {
       const checkouts = [...folders].map(([channel, folder]) => ({ channel, folder }));
-      const facts = await runErrand("describe", { root: this.#room.place.root, checkouts });
+      const facts = await this.#worker.run("describe", { root: this.#room.paths.root, checkouts });
       this.#known = new Map(facts.map((fact) => [fact.channel, fact]));
       if (this.#room.viewers.size > 0) this.#watch(new Set(facts.flatMap(({ gitFolders }) => gitFolders)));
-      this.#room.redraw();
+      this.emit("change");
     } catch (error) {
       logError(error);
     }
@@ -85,7 +95,7 @@ export class ChannelFacts {
     for (const folder of folders) {
       this.#watchers.set(
         folder,
-        watchQuietly(folder, (name) => UNTELLING.test(name) || this.refresh()),
+        watchQuietly(folder, (name) => UNTELLING.test(name) || this.#refresh()),
       );
     }
   }

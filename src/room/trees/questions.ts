@@ -1,10 +1,10 @@
 // What to do with a tree that the reclaim check kept, asked of the one client whose user closed its last pane.
 import { isDeepStrictEqual } from "node:util";
+import { logError } from "../log.ts";
+import type { Pane } from "../model/pane.ts";
+import type { Viewer } from "../model/viewer.ts";
 import type { TreeSpec } from "../protocol.ts";
-import { logError } from "../server/log.ts";
-import type { Pane } from "../server/pane.ts";
-import type { Viewer } from "../view/viewer.ts";
-import { runErrand, type Verdict } from "./errand.ts";
+import type { GitWorker, Verdict } from "./git-worker.ts";
 
 export const ANSWERS = ["keep", "remove", "shell"] as const;
 export type Answer = (typeof ANSWERS)[number];
@@ -23,9 +23,11 @@ const REST_FACTOR = 4;
 
 export class Questions {
   readonly #open = new Set<Question>();
+  readonly #worker: GitWorker;
   readonly #onOutdated: (question: Question) => void;
 
-  constructor(onOutdated: (question: Question) => void) {
+  constructor(worker: GitWorker, onOutdated: (question: Question) => void) {
+    this.#worker = worker;
     this.#onOutdated = onOutdated;
   }
 
@@ -50,7 +52,7 @@ export class Questions {
     if (!this.#open.has(question)) return;
     const startedAt = performance.now();
     // A question that cannot be checked may be untrue as well.
-    const facts = await runErrand("recheck", question.tree, question.pane.spec.env).catch(logError);
+    const facts = await this.#worker.run("recheck", question.tree, question.pane.spec.env).catch(logError);
     if (isDeepStrictEqual(facts, question.verdict.facts))
       this.#recheckAfter(Math.max(RECHECK_MS, REST_FACTOR * (performance.now() - startedAt)), question);
     else if (this.#open.delete(question)) this.#onOutdated(question);

@@ -1,18 +1,11 @@
 // One client's view back into one pane: how far it has scrolled, and what it has found or selected there.
 import type { Rect } from "../../layout/tile.ts";
 import type { Emulator, TextPoint, Span } from "../../terminal/emulator.ts";
-import type { Pane } from "../server/pane.ts";
-import type { Viewer } from "./viewer.ts";
+import type { Pane } from "../model/pane.ts";
 
 export interface Search {
   direction: "up" | "down";
   query: string;
-}
-
-export function scrollOf(viewer: Viewer, pane: Pane): Scroll {
-  const scroll = viewer.scrolls.get(pane) ?? new Scroll(pane);
-  viewer.scrolls.set(pane, scroll);
-  return scroll;
 }
 
 export class Scroll {

@@ -1,7 +1,7 @@
 import { formatDuration } from "../../../base/duration.ts";
 import { findRoomRoot } from "../../../room/client.ts";
 import { readMessages } from "../../../room/messages/store.ts";
-import { roomPlace } from "../../../room/place.ts";
+import { roomPaths } from "../../../room/paths.ts";
 import { command } from "../../command.ts";
 import { table } from "../../table.ts";
 
@@ -10,7 +10,7 @@ const EXCERPT_LENGTH = 60;
 export default command({
   summary: "List the queued messages and the latest delivered ones",
   async run({ reporter }) {
-    const messages = [...readMessages(roomPlace(await findRoomRoot()), reporter)];
+    const messages = [...readMessages(roomPaths(await findRoomRoot()), reporter)];
     const rows = messages.map(({ id, state, from, handle, channel, sentAt, text }) => [
       id,
       state,

@@ -1,13 +1,13 @@
 import { shortPath } from "../../../base/paths.ts";
 import { connect, findRoomRoot } from "../../../room/client.ts";
-import { roomPlace } from "../../../room/place.ts";
+import { roomPaths } from "../../../room/paths.ts";
 import { command } from "../../command.ts";
 import { receipt } from "../../output.ts";
 
 export default command({
   summary: "Say whether this repository's room is running",
   async run() {
-    const { root, socket, log } = roomPlace(await findRoomRoot());
+    const { root, socket, log } = roomPaths(await findRoomRoot());
     const room = await connect(root, { anyVersion: true });
     const status = await room?.request("server.status", {}).finally(() => room.close());
     return {

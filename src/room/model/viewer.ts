@@ -1,0 +1,18 @@
+import type { Size } from "../protocol.ts";
+import type { Tab } from "./tab.ts";
+
+/** What the room knows of an attached client. */
+export class Viewer {
+  size: Size;
+  tab: Tab | undefined;
+  /** Counts the keys and pastes of its user. */
+  strokes = 0;
+
+  constructor(size: Size) {
+    this.size = size;
+  }
+
+  get focused() {
+    return this.tab?.focused;
+  }
+}

@@ -1,0 +1,48 @@
+// Joins the room's model to the parts that listen to it, and to the connections.
+import type { Socket } from "node:net";
+import { MessageQueue } from "../messages/queue.ts";
+import { launch, openShell } from "../model/open-panes.ts";
+import { followPanes } from "../model/pane-events.ts";
+import type { Room } from "../model/room.ts";
+import { Peer } from "../rpc/peer.ts";
+import { ChannelFacts } from "../trees/facts.ts";
+import type { GitWorker } from "../trees/git-worker.ts";
+import { Reclaimer } from "../trees/reclaim-on-close.ts";
+import { Attachments } from "../view/attachments.ts";
+import { methodsOf } from "./methods.ts";
+
+export function assemble(room: Room, worker: GitWorker) {
+  followPanes(room);
+  const reclaimer = new Reclaimer(room, worker, ({ tree, pane, viewer }) => {
+    const cell = { ...pane.shellSpec, cwd: tree.path };
+    launch(room, { channel: pane.channel, tree, layout: { type: "cell", cell }, focus: true }, viewer);
+  });
+  const facts = new ChannelFacts(room, worker);
+  const attachments = new Attachments({
+    room,
+    facts,
+    reclaimer,
+    openShell: (pane, where) => openShell(room, pane, where),
+  });
+  const methods = methodsOf(room, new MessageQueue(room), attachments);
+
+  const peers = new Set<Peer>();
+  const stopIfUnused = () => {
+    if (room.isEmpty && peers.size === 0) void room.stop();
+  };
+  room.events.on("arranged", stopIfUnused);
+  room.events.on("announcement", (event) => {
+    for (const peer of peers) if (peer.subscribed) peer.notify("event", { ...event, time: new Date().toISOString() });
+  });
+  return {
+    admit: (socket: Socket) => {
+      const peer = new Peer(socket, methods);
+      peers.add(peer);
+      socket.once("close", () => {
+        peers.delete(peer);
+        stopIfUnused();
+      });
+    },
+    hangUp: () => Promise.all([...peers].map((peer) => peer.hangUp())),
+  };
+}

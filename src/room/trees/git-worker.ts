@@ -1,0 +1,84 @@
+// Git never runs in the server. Each of these jobs runs in a worker, a program that lives for that one job.
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { once } from "node:events";
+import { text } from "node:stream/consumers";
+import { stdioWithoutPanes } from "../../terminal/device/pty.ts";
+import type { Keep } from "../../worktree/gate/reasons.ts";
+import { outsideAnyPane } from "../environment.ts";
+import type { TreeSpec } from "../protocol.ts";
+
+export interface Checkout {
+  channel: string;
+  folder: string;
+}
+
+export interface CheckoutFacts {
+  channel: string;
+  branch: string | null;
+  /** Null for a checkout that is not a tree of rimz's. */
+  state: "landed" | "unlanded" | "unknown" | "empty" | null;
+  dirty: boolean;
+  /** The folders in which a commit, merge or fetch that changes these facts leaves a trace. */
+  gitFolders: string[];
+}
+
+/** What a question about a tree rests on. */
+export interface TreeFacts {
+  head: string | null;
+  keeps: string[];
+}
+
+export interface Verdict {
+  outcome: "removed" | "returned" | "kept";
+  keeps: Keep[];
+  /** Whether the tree was kept for reasons that the room's user may overrule. */
+  isOpen: boolean;
+  /** Present if it is open. */
+  facts?: TreeFacts | undefined;
+  /** The receipt. */
+  lines: string[];
+}
+
+export interface Jobs {
+  describe: { ask: { root: string; checkouts: Checkout[] }; answer: CheckoutFacts[] };
+  /** These answer null for a tree that has gone already. */
+  reclaim: { ask: TreeSpec; answer: Verdict | null };
+  recheck: { ask: TreeSpec; answer: TreeFacts | null };
+  /** Removes the tree only if `facts` still hold. */
+  discard: { ask: TreeSpec & { facts: TreeFacts | undefined }; answer: Verdict | null };
+}
+
+export class GitWorker {
+  readonly #argv: [program: string, ...args: string[]];
+
+  /** The job's name is added to `argv`. What it is asked goes to stdin, and its answer comes on stdout, both as JSON. */
+  constructor(argv: [program: string, ...args: string[]]) {
+    this.#argv = argv;
+  }
+
+  async run<J extends keyof Jobs>(
+    job: J,
+    ask: Jobs[J]["ask"],
+    launchEnv: Record<string, string> = {},
+  ): Promise<Jobs[J]["answer"]> {
+    const [program, ...args] = this.#argv;
+    // Not execa, which the server would have to load before its first pane.
+    // In a session of its own, so that stopping the server does not cut a removal short.
+    const child = spawn(program, [...args, job], {
+      cwd: "/",
+      detached: true,
+      env: outsideAnyPane({ ...process.env, ...launchEnv }),
+      stdio: stdioWithoutPanes(["pipe", "pipe", "pipe"] as const),
+    }) as ChildProcessWithoutNullStreams;
+    // Out of descriptors, a child has no streams, and says why in an event.
+    await once(child, "spawn");
+    child.stdin.on("error", () => {}).end(JSON.stringify(ask));
+    const [answer, complaint, [exitCode]] = await Promise.all([
+      text(child.stdout),
+      text(child.stderr),
+      once(child, "close"),
+    ]);
+    if (exitCode !== 0) throw new Error(complaint.trim() || `the room's worker ended with ${exitCode}`);
+    return JSON.parse(answer);
+  }
+}

@@ -1,0 +1,108 @@
+// Holds a tree for each of its panes, and runs the reclaim check when the last one has closed.
+import { messageOf } from "../../base/errors.ts";
+import { holdTree, PLAIN_PANE } from "../../worktree/tree/holders.ts";
+import { logError } from "../log.ts";
+import type { Pane } from "../model/pane.ts";
+import type { Departure, Room } from "../model/room.ts";
+import type { TreeSpec } from "../protocol.ts";
+import type { GitWorker, Verdict } from "./git-worker.ts";
+import { type Answer, type Question, Questions } from "./questions.ts";
+
+type ReclaimRoom = Pick<Room, "events" | "viewers" | "tell" | "announce" | "track" | "arrange">;
+
+export class Reclaimer {
+  readonly questions: Questions;
+  readonly #room: ReclaimRoom;
+  readonly #worker: GitWorker;
+  readonly #openShell: (question: Question) => void;
+  readonly #holds = new Map<Pane, () => void>();
+
+  constructor(room: ReclaimRoom, worker: GitWorker, openShell: (question: Question) => void) {
+    this.#room = room;
+    this.#worker = worker;
+    this.#openShell = openShell;
+    this.questions = new Questions(worker, ({ tree }) => {
+      room.tell([`rimz: worktree ${tree.name} has changed, so the question about it is withdrawn`]);
+      room.arrange();
+    });
+    room.events.on("opening", (pane) => this.#holdFor(pane));
+    // A forced removal waits for the holder's record to go.
+    room.events.on("closed", (pane) => this.#holds.get(pane)?.());
+    room.events.on("gone", (pane, departure) => departure.report(this.#release(pane, departure)));
+    room.events.on("detached", (viewer) => this.questions.withdraw((question) => question.viewer === viewer));
+  }
+
+  #holdFor(pane: Pane): void {
+    const { tree } = pane;
+    if (!tree) return;
+    this.questions.withdraw((question) => question.tree.adminDir === tree.adminDir);
+    // Between two programs, the server holds it itself.
+    const hold = (pid: number | undefined, label: string) => {
+      const previous = this.#holds.get(pane);
+      try {
+        this.#holds.set(
+          pane,
+          holdTree(tree.adminDir, pid ? { pid, label, kind: "pane" } : { pid: process.pid, label }),
+        );
+        previous?.();
+      } catch (error) {
+        // The tree may have been removed by force. If it is there, the pane's working directory still holds it.
+        logError(error);
+      }
+    };
+    this.#holds.set(pane, () => {});
+    pane.on("spawn", () => hold(pane.pty?.pid, pane.agent ? pane.address : PLAIN_PANE));
+    pane.on("restart", () => hold(undefined, pane.address));
+  }
+
+  async #release(pane: Pane, { tree: then, asker }: Departure): Promise<string[]> {
+    this.#holds.delete(pane);
+    const { tree } = pane;
+    if (!tree?.reclaim || then === "keep-tree" || this.#isHeld(tree)) return [];
+
+    const verdict = await this.#report(tree, this.#worker.run("reclaim", tree, pane.spec.env));
+    // A user who has gone on typing would answer by accident.
+    const isWaiting = asker && this.#room.viewers.has(asker.viewer) && asker.viewer.strokes === asker.strokes;
+    if (verdict?.isOpen && isWaiting && !this.#isHeld(tree))
+      this.questions.ask({ tree, verdict, pane, viewer: asker.viewer });
+    else if (verdict) this.#room.tell(verdict.lines);
+    return verdict?.lines ?? [];
+  }
+
+  answer(question: Question, answer: Answer): void {
+    const { tree, verdict, pane } = question;
+    const room = this.#room;
+    this.questions.withdraw((other) => other === question);
+    if (answer === "keep") room.tell(verdict.lines);
+    if (answer === "remove") {
+      void room.track(async () => {
+        const result = await this.#report(
+          tree,
+          this.#worker.run("discard", { ...tree, facts: verdict.facts }, pane.spec.env),
+        );
+        if (result) room.tell(result.lines);
+      });
+    }
+    if (answer === "shell") this.#openShell(question);
+    room.arrange();
+  }
+
+  async #report(tree: TreeSpec, job: Promise<Verdict | null>): Promise<Verdict | null> {
+    const verdict = await job.catch((error: unknown): Verdict => {
+      return {
+        outcome: "kept",
+        keeps: [],
+        isOpen: false,
+        lines: [`rimz: worktree ${tree.path} kept: ${messageOf(error)}`],
+      };
+    });
+    if (!verdict) return null;
+    const reasons = [...new Set(verdict.keeps.map(({ reason }) => reason))];
+    this.#room.announce({ type: `tree.${verdict.outcome}`, name: tree.name, path: tree.path, reasons });
+    return verdict;
+  }
+
+  #isHeld({ adminDir }: TreeSpec): boolean {
+    return [...this.#holds.keys()].some(({ tree }) => tree?.adminDir === adminDir);
+  }
+}

@@ -1,0 +1,93 @@
+// What each command in the key table does.
+import type { RoomCommand } from "../../../config/tables/room-keys.ts";
+import type { Direction } from "../../../layout/layout.ts";
+import type { Side } from "../../../layout/rearrange.ts";
+import type { Pane } from "../../model/pane.ts";
+import type { Tab } from "../../model/tab.ts";
+import type { View } from "../view.ts";
+import { choosePane, confirmClose, showHelp } from "./overlays.ts";
+
+interface Context {
+  view: View;
+  room: View["room"];
+  tab: Tab;
+  pane: Pane;
+  /** Which of the command's keys was pressed, from 0. */
+  keyIndex: number;
+}
+
+/** Returns the pane to go to, if the command goes anywhere. */
+type Action = (context: Context) => Pane | undefined | void;
+
+const RESIZE_STEPS: Record<Side, number> = { left: -4, right: 4, up: -2, down: 2 };
+
+const focus =
+  (side: Side): Action =>
+  ({ tab }) =>
+    tab.neighbour(side);
+
+const split =
+  (where: Direction | "tab"): Action =>
+  ({ view, pane }) =>
+    view.openShell(pane, where);
+
+const resize =
+  (side: Side): Action =>
+  ({ tab, pane }) => {
+    const [far, near]: [Side, Side] = side === "left" || side === "right" ? ["right", "left"] : ["down", "up"];
+    if (tab.moveBorder(pane, far, RESIZE_STEPS[side]) === "no-border") tab.moveBorder(pane, near, RESIZE_STEPS[side]);
+  };
+
+const ACTIONS: Record<Exclude<RoomCommand, "detach">, Action> = {
+  help: ({ view }) => void (view.overlay = showHelp(view)),
+  "next-alert"({ view, room, pane }) {
+    const inTurn = after(room.panes, pane);
+    const next = inTurn.find(({ status }) => status === "blocked") ?? inTurn.find(({ status }) => status === "done");
+    return next ?? view.say("no agent is waiting for you");
+  },
+  "choose-pane": ({ view }) => void (view.overlay = choosePane(view)),
+  "focus-left": focus("left"),
+  "focus-down": focus("down"),
+  "focus-up": focus("up"),
+  "focus-right": focus("right"),
+  "focus-next": ({ tab, pane }) => after(tab.panes, pane)[0],
+  "resize-left": resize("left"),
+  "resize-down": resize("down"),
+  "resize-up": resize("up"),
+  "resize-right": resize("right"),
+  "split-right": split("columns"),
+  "split-down": split("rows"),
+  "split-stack": split("stack"),
+  close: ({ view, pane }) => void (view.overlay = confirmClose(view, pane)),
+  zoom: ({ tab }) => void (tab.zoomed = !tab.zoomed && tab.panes.length > 1),
+  "new-tab": split("tab"),
+  "next-tab": ({ room, tab }) => after(room.tabs, tab)[0]?.focused,
+  "previous-tab": ({ room, tab }) => after(room.tabs, tab).at(-2)?.focused,
+  "go-to-tab": ({ room, keyIndex }) => room.tabs[keyIndex]?.focused,
+  scroll: ({ view, pane }) => void view.scrollOf(pane).takeKeys(),
+  search({ view, pane }) {
+    view.scrollOf(pane).takeKeys().prompt = { direction: "up", query: "" };
+  },
+  paste({ view }) {
+    if (view.lastCopied === "") view.say("nothing has been copied yet");
+    else view.paste(view.lastCopied);
+  },
+  sidebar: ({ room, tab }) => void (room.sidebar = tab.area.x > 0 ? "hidden" : "shown"),
+  redraw: ({ view }) => void view.events.emit("repaint"),
+};
+
+export function runCommand(view: View, command: RoomCommand, keyIndex: number): void {
+  if (command === "detach") return void view.events.emit("detach");
+  const { room, tab } = view;
+  if (!tab) return;
+  if (!view.question) view.overlay = undefined;
+  const next = ACTIONS[command]({ view, room, tab, pane: tab.focused, keyIndex });
+  if (next) room.show(next, view);
+  else room.arrange();
+}
+
+/** The items in turn, from the one after `current` round to `current`. */
+function after<T>(items: T[], current: T): T[] {
+  const next = items.indexOf(current) + 1;
+  return [...items.slice(next), ...items.slice(0, next)];
+}

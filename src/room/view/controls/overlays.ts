@@ -1,0 +1,137 @@
+// The boxes that take the keyboard for a moment.
+import { shortPath } from "../../../base/paths.ts";
+import { ROOM_COMMAND_NAMES, ROOM_COMMANDS } from "../../../config/tables/room-keys.ts";
+import { textWidth } from "../../../terminal/width.ts";
+import type { Pane } from "../../model/pane.ts";
+import { ANSWERS, type Question } from "../../trees/questions.ts";
+import { byChannel } from "../screen/sidebar.ts";
+import type { Overlay, View } from "../view.ts";
+import { editLine, isCancel, pasteIntoLine } from "../widgets/line-editing.ts";
+import type { Span } from "../widgets/spans.ts";
+import { STATUS_LOOKS, THEME } from "../widgets/theme.ts";
+
+const pad = (text: string, width: number) => text + " ".repeat(Math.max(0, width - textWidth(text)));
+
+export function showHelp(view: View): Overlay {
+  const entries = ROOM_COMMAND_NAMES.map((command) => {
+    const labels = view.keys.labelsOf(command);
+    return {
+      keys: labels.length > 3 ? `${labels[0]}…${labels.at(-1)}` : labels.join(" "),
+      does: ROOM_COMMANDS[command].does,
+    };
+  }).filter(({ keys }) => keys !== "");
+  const keyWidth = Math.max(...entries.map(({ keys }) => textWidth(keys))) + 2;
+  const doesWidth = Math.max(...entries.map(({ does }) => does.length)) + 2;
+  const cells = entries.map(({ keys, does }): Span[] => [[pad(keys, keyWidth), THEME.focus], [pad(does, doesWidth)]]);
+  let top = 0;
+  return {
+    content({ width, height }) {
+      const count = width >= 2 * (keyWidth + doesWidth) ? Math.ceil(cells.length / 2) : cells.length;
+      const lines = cells.slice(0, count).map((cell, row) => [...cell, ...(cells[row + count] ?? [])]);
+      const space = Math.max(1, height - 2);
+      top = Math.max(0, Math.min(top, count - space));
+      const footer = `${count > space ? "Up and Down scroll; any other" : "Any"} key closes this.`;
+      return {
+        title: `Keys: ${view.keys.prefixLabel}, then`,
+        lines: [...lines.slice(top, top + space), [], [[footer, THEME.faint]]],
+      };
+    },
+    press({ name }) {
+      if (name === "up" || name === "down") top += name === "up" ? -1 : 1;
+      else view.closeOverlay();
+    },
+  };
+}
+
+export function choosePane(view: View): Overlay {
+  let filter = "";
+  const matches = () =>
+    [...byChannel(view.room.panes).values()]
+      .flat()
+      .filter(({ address }) => address.toLowerCase().includes(filter.toLowerCase()));
+  // By pane, since the list moves as others open and close.
+  let picked = view.focused;
+  const indexIn = (panes: Pane[]) =>
+    Math.max(
+      0,
+      panes.findIndex((pane) => pane === picked),
+    );
+  return {
+    content({ height }) {
+      const panes = matches();
+      const width = Math.max(30, ...panes.map(({ address }) => textWidth(address)));
+      const space = Math.max(1, height - 2);
+      const chosen = indexIn(panes);
+      const rows = panes.map(({ address, status }, index): Span[] => [
+        [` ${pad(address, width)} `, index === chosen ? THEME.chosen : THEME.plain],
+        [` ${STATUS_LOOKS[status].mark} ${status}`, STATUS_LOOKS[status].style],
+      ]);
+      const top = Math.max(0, chosen + 1 - space);
+      return {
+        title: "Go to a pane",
+        lines: [[["> ", THEME.accent], [filter]], [], ...rows.slice(top, top + space)],
+        promptLine: 0,
+        minWidth: width + 12,
+      };
+    },
+    press(key) {
+      const step = { up: -1, "ctrl+p": -1, "shift+tab": -1, down: 1, "ctrl+n": 1, tab: 1 }[key.name];
+      const panes = matches();
+      const chosen = indexIn(panes);
+      if (step) picked = panes.at((chosen + step) % panes.length);
+      else if (key.name !== "enter" && !isCancel(key)) [filter, picked] = [editLine(filter, key), undefined];
+      else {
+        const pane = panes[chosen];
+        view.closeOverlay();
+        if (pane && key.name === "enter") view.room.show(pane, view);
+      }
+    },
+    paste(text) {
+      [filter, picked] = [pasteIntoLine(filter, text), undefined];
+    },
+  };
+}
+
+export function confirmClose(view: View, pane: Pane): Overlay {
+  const { pty } = pane;
+  return {
+    content: () => ({
+      title: "Close",
+      lines: [[["Close "], [pane.address, THEME.strong], [" and end what runs in it? [y/N] "]]],
+      promptLine: 0,
+    }),
+    press({ text }) {
+      view.closeOverlay();
+      if (text.toLowerCase() === "y") void view.room.close(pane, { by: view });
+    },
+    isOutdated: () => pane.pty !== pty,
+  };
+}
+
+export function askAboutTree(view: View, question: Question): Overlay {
+  const { tree } = question;
+  const { keeps } = question.verdict;
+  let typed = "";
+  return {
+    content: () => ({
+      title: `The last pane of ${tree.name} has closed`,
+      lines: [
+        [[shortPath(tree.path), THEME.strong]],
+        ...keeps.map(({ detail }): Span[] => [[`It ${detail}.`, THEME.notice]]),
+        [["A removal can be undone with `rimz worktree restore`.", THEME.faint]],
+        [],
+        [[`Choose (${ANSWERS.join("/")}) [keep]: `], [typed]],
+      ],
+      promptLine: keeps.length + 3,
+    }),
+    press(key) {
+      if (isCancel(key) || key.name === "ctrl+d") return view.reclaimer.answer(question, "keep");
+      if (key.name !== "enter") return void (typed = editLine(typed, key));
+      // The first answer is the default, since every answer starts with nothing.
+      const answer = ANSWERS.find((answer) => answer.startsWith(typed.trim().toLowerCase()));
+      typed = "";
+      if (answer) view.reclaimer.answer(question, answer);
+    },
+    paste: (text) => void (typed = pasteIntoLine(typed, text)),
+  };
+}

@@ -1,0 +1,98 @@
+// The last line: the tabs, and what the user can press next.
+import type { RoomCommand } from "../../../config/tables/room-keys.ts";
+import type { Frame } from "../../../terminal/frame.ts";
+import type { Tab } from "../../model/tab.ts";
+import type { Hotspot, View } from "../view.ts";
+import { drawSpans, type Span, widthOf } from "../widgets/spans.ts";
+import { STATUS_LOOKS, THEME } from "../widgets/theme.ts";
+
+type Hint = [key: string | undefined, does: string];
+
+const PREFIX_HINTS: [RoomCommand, string][] = [
+  ["detach", "detach"],
+  ["help", "help"],
+  ["split-right", "split"],
+  ["zoom", "zoom"],
+  ["close", "close"],
+  ["choose-pane", "panes"],
+  ["next-tab", "next tab"],
+  ["scroll", "scroll"],
+];
+
+const SCROLL_HINTS: Hint[] = [
+  ["q", "back"],
+  ["?", "search"],
+  ["v", "select"],
+  ["y", "copy"],
+];
+
+export function drawBar(frame: Frame, view: View, y: number): Hotspot[] {
+  const message = messageOf(view);
+  const choices = hintChoices(view);
+  const least = message ? Math.max(widthOf(message), 12) : 12;
+  const hints =
+    choices.find((spans) => widthOf(spans) + least <= frame.cols) ?? (message ? [] : (choices.at(-1) ?? []));
+  const hintWidth = Math.min(widthOf(hints), frame.cols);
+  drawSpans(frame, frame.cols - hintWidth, y, hints, hintWidth);
+  if (!message) return drawTabs(frame, view, y, frame.cols - hintWidth - 1);
+  drawSpans(frame, 0, y, message, frame.cols - hintWidth);
+  return [];
+}
+
+function messageOf({ focused, scrolls, flash, tab, overlay }: View): Span[] | undefined {
+  const prompt = focused && scrolls.get(focused)?.prompt;
+  if (prompt) return [[` search ${prompt.direction}: `, THEME.notice], [prompt.query], [" ", THEME.mode]];
+  if (flash) return [[` ${flash} `, THEME.notice]];
+  return tab || overlay ? undefined : [[" closing… ", THEME.faint]];
+}
+
+/** The same advice at several lengths, the fullest first. */
+function hintChoices({ keys, isAfterPrefix, focused, scrolls, room }: View): Span[][] {
+  const shortened = (lead: Span[], hints: Hint[]) => {
+    const spans = hints.flatMap(([key, does]): Span[][] =>
+      key
+        ? [
+            [
+              [` ${key}`, THEME.focus],
+              [` ${does} `, THEME.faint],
+            ],
+          ]
+        : [],
+    );
+    return spans.map((_, dropped) => [...lead, ...spans.slice(0, spans.length - dropped).flat()]);
+  };
+  const hints = PREFIX_HINTS.map(([command, does]): Hint => [keys.labelsOf(command)[0], does]);
+  if (isAfterPrefix) return shortened([[` ${keys.prefixLabel} `, THEME.mode]], hints);
+  if (focused && scrolls.get(focused)?.takesKeys) return shortened([[" scroll ", THEME.mode]], SCROLL_HINTS);
+  const isNeeded = room.panes.some((pane) => pane !== focused && pane.status === "blocked");
+  const alert: Hint[] = isNeeded ? [[keys.labelsOf("next-alert")[0], "go to the agent that needs you"]] : [];
+  return shortened(
+    [
+      [keys.prefixLabel, THEME.focus],
+      [" then", THEME.faint],
+    ],
+    [...hints.slice(0, 2), ...alert],
+  );
+}
+
+function drawTabs(frame: Frame, { room, tab: current }: View, y: number, width: number): Hotspot[] {
+  const labels = room.tabs.map((tab, index) => ({ tab, spans: tabLabel(tab, index + 1, tab === current) }));
+  const upToCurrent = () =>
+    labels.slice(0, labels.findIndex(({ tab }) => tab === current) + 1).flatMap(({ spans }) => spans);
+  while (labels[0] && labels[0].tab !== current && widthOf(upToCurrent()) > width) labels.shift();
+  let x = 0;
+  return labels.map(({ tab, spans }) => {
+    const used = drawSpans(frame, x, y, spans, width - x);
+    x += used;
+    return { rect: { x: x - used, y, width: used, height: 1 }, pane: tab.focused };
+  });
+}
+
+function tabLabel(tab: Tab, number: number, isCurrent: boolean): Span[] {
+  if (isCurrent) return [[` ${number} ${tab.channel} `, THEME.chosen]];
+  const status = (["blocked", "done", "working"] as const).find((status) =>
+    tab.panes.some((pane) => pane.status === status),
+  );
+  const mark: Span[] = status ? [[`${STATUS_LOOKS[status].mark} `, STATUS_LOOKS[status].style]] : [];
+  return [[` ${number}`, THEME.faint], [` ${tab.channel} `], ...mark];
+}

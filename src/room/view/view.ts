@@ -1,0 +1,179 @@
+import { EventEmitter } from "node:events";
+import type { Direction } from "../../layout/layout.ts";
+import type { Rect } from "../../layout/tile.ts";
+import { withoutPasteEnd } from "../../terminal/input/encoder.ts";
+import type { InputEvent, KeyEvent, PasteEvent } from "../../terminal/input/events.ts";
+import type { Pane } from "../model/pane.ts";
+import type { Room } from "../model/room.ts";
+import { Viewer } from "../model/viewer.ts";
+import type { Size } from "../protocol.ts";
+import type { ChannelFacts } from "../trees/facts.ts";
+import type { Question } from "../trees/questions.ts";
+import type { Reclaimer } from "../trees/reclaim-on-close.ts";
+import { KeyBindings } from "./key-bindings.ts";
+import { Scroll } from "./scroll.ts";
+import type { BoxContent } from "./widgets/box.ts";
+import { pasteIntoLine } from "./widgets/line-editing.ts";
+
+const FLASH_MS = 5000;
+/** More than a dialog's line holds. */
+const PASTE_KEPT_BYTES = 1024;
+
+export interface Overlay {
+  content(space: { width: number; height: number }): BoxContent;
+  press(key: KeyEvent): void;
+  /** Without this a paste is discarded. It never reaches the pane beneath. */
+  paste?(text: string): void;
+  /** Whether what it asks about has changed. */
+  isOutdated?(): boolean;
+}
+
+/** A click in `rect` goes to `pane`. */
+export interface Hotspot {
+  rect: Rect;
+  pane: Pane;
+}
+
+/** What a view shows, and what its keys and mouse act on. */
+export interface ViewSources {
+  room: Pick<Room, "paths" | "tabs" | "panes" | "sidebar" | "show" | "close" | "arrange">;
+  facts: ChannelFacts;
+  reclaimer: Reclaimer;
+  openShell: (pane: Pane, where: Direction | "tab") => Pane;
+}
+
+interface ViewEvents {
+  stale: [];
+  /** The terminal may no longer show what was sent to it. */
+  repaint: [];
+  /** Something is about to be sent to this pane's program. */
+  input: [Pane];
+  copied: [text: string];
+  "overlay-closed": [];
+  /** The user asks to leave. */
+  detach: [];
+}
+
+/** What one client looks at. Its keys and mouse change it, and its screen listens. */
+export class View extends Viewer {
+  readonly events = new EventEmitter<ViewEvents>();
+  readonly room: ViewSources["room"];
+  readonly facts: ChannelFacts;
+  readonly reclaimer: Reclaimer;
+  readonly openShell: ViewSources["openShell"];
+  readonly settings: Room["settings"];
+  readonly keys: KeyBindings;
+  isAfterPrefix = false;
+  /** What a click does, outside the panes. */
+  hotspots: Hotspot[] = [];
+  /** The panes that this client has scrolled back, or is selecting in. */
+  readonly scrolls = new Map<Pane, Scroll>();
+  overlay: Overlay | undefined;
+  /** A passing line in the bar. */
+  flash: string | undefined;
+  /** The sidebar's first line. It keeps the focused pane in view, except while the user has scrolled it. */
+  readonly sidebar = { top: 0, isScrolled: false };
+  lastCopied = "";
+  #flashTimer: NodeJS.Timeout | undefined;
+  /** Takes the parts of the paste that is arriving, wherever the focus goes meanwhile. */
+  #pasteTarget: ((event: PasteEvent) => void) | undefined;
+
+  constructor({ room, facts, reclaimer, openShell }: ViewSources, settings: Room["settings"], size: Size) {
+    super(size);
+    this.room = room;
+    this.facts = facts;
+    this.reclaimer = reclaimer;
+    this.openShell = openShell;
+    this.settings = settings;
+    this.keys = new KeyBindings(settings);
+  }
+
+  get question(): Question | undefined {
+    return this.reclaimer.questions.firstFor(this);
+  }
+
+  invalidate(): void {
+    this.events.emit("stale");
+  }
+
+  closeOverlay(): void {
+    this.overlay = undefined;
+    this.events.emit("overlay-closed");
+  }
+
+  scrollOf(pane: Pane): Scroll {
+    const scroll = this.scrolls.get(pane) ?? new Scroll(pane);
+    this.scrolls.set(pane, scroll);
+    return scroll;
+  }
+
+  /** Sends something to a pane's program, and has its answer drawn without delay. */
+  pass(pane: Pane, event: InputEvent): void {
+    this.events.emit("input", pane);
+    if (event.type === "key" || event.type === "paste")
+      pane.typist = {
+        viewer: this,
+        hasEntered: event.type === "key" && ["enter", "ctrl+j"].includes(event.name),
+        at: performance.now(),
+      };
+    if (pane.input(event) === "refused" && !pane.closed) this.say(`${pane.address} is not reading its input`);
+  }
+
+  paste(text: string): void {
+    const bytes = Buffer.from(withoutPasteEnd(text));
+    for (const phase of ["start", "data", "end"] as const)
+      this.takePaste({ type: "paste", phase, bytes: phase === "data" ? bytes : new Uint8Array() });
+  }
+
+  copy(text: string): void {
+    if (text === "") return;
+    this.lastCopied = text;
+    this.events.emit("copied", text);
+    this.say("copied to the clipboard");
+  }
+
+  say(text: string): void {
+    this.flash = text;
+    this.#flashTimer = this.#flashTimer?.refresh() ?? setTimeout(() => this.#endFlash(), FLASH_MS);
+    this.invalidate();
+  }
+
+  dispose(): void {
+    // A program must not be left waiting for the end of a paste.
+    this.#pasteTarget?.({ type: "paste", phase: "end", bytes: new Uint8Array() });
+    clearTimeout(this.#flashTimer);
+  }
+
+  takePaste(event: PasteEvent): void {
+    if (event.phase === "start") {
+      this.#pasteTarget = this.#findPasteTarget();
+      this.isAfterPrefix = false;
+      this.invalidate();
+    }
+    this.#pasteTarget?.(event);
+    if (event.phase === "end") this.#pasteTarget = undefined;
+  }
+
+  /** A paste goes where a key would. */
+  #findPasteTarget(): ((event: PasteEvent) => void) | undefined {
+    const { overlay, focused } = this;
+    const search = focused && this.scrolls.get(focused)?.prompt;
+    if (focused && !overlay && !search) {
+      this.scrolls.delete(focused);
+      return (event) => this.pass(focused, event);
+    }
+    let gathered = Buffer.alloc(0);
+    return ({ phase, bytes }) => {
+      gathered = Buffer.concat([gathered, bytes], Math.min(gathered.length + bytes.length, PASTE_KEPT_BYTES));
+      if (phase !== "end") return;
+      if (overlay) overlay.paste?.(gathered.toString());
+      else if (search) search.query = pasteIntoLine(search.query, gathered.toString());
+      this.invalidate();
+    };
+  }
+
+  #endFlash(): void {
+    this.flash = undefined;
+    this.invalidate();
+  }
+}
