@@ -1,8 +1,8 @@
+// Lands a commit on the branch that is checked out, as a merge or a squash. The whole result is built as a commit
+// first, and the checkout only fast-forwards to it.
 import { RimzError } from "../base/errors.ts";
 import { shellLine } from "../base/text.ts";
 import { isAncestor } from "../git/queries.ts";
-// Lands a commit on the branch that is checked out, as a merge or a squash. The whole result is built as a commit
-// first, and the checkout only fast-forwards to it.
 import type { Git } from "../git/run.ts";
 import { withMergeLock } from "../worktree/fast-forward/journal.ts";
 import { uncommittedIn } from "../worktree/gate/status.ts";

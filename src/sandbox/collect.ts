@@ -8,7 +8,7 @@ import { releaseTreePorts } from "./network/tree-ports.ts";
 import { portsFolder, type TreePaths, withIsolationLock } from "./paths.ts";
 import { disarmInnerRepositories } from "./repository/disarm.ts";
 import { syncRepositories } from "./repository/sync.ts";
-import { dropRun, type Run, listRuns, otherLiveRuns, sealedInAll } from "./runs.ts";
+import { dropRun, listRuns, otherLiveRuns, type Run, sealedInAll } from "./runs.ts";
 import { runFolder } from "./state-folder.ts";
 
 export interface Collected {

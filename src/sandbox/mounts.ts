@@ -9,9 +9,7 @@ export interface Mount {
 }
 
 export const readable = (source: string, target = source): Mount => ({ access: "read", source, target });
-
 export const writable = (source: string, target = source): Mount => ({ access: "write", source, target });
-
 export const blank = (target: string): Mount => ({ access: "blank", source: "", target });
 
 /** Parents before what lies in them, and nothing writable below what is read-only in the tree. */

@@ -1,4 +1,5 @@
-// A run is one confined program, and is stored as an entry. Its record stays until its work has been collected, whatever became of the process.
+// A run is one confined program. Its record stays until its work has been collected, whatever became of the process.
+// Stored files and the programs inside call it an entry.
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";

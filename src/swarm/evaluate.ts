@@ -10,13 +10,13 @@ import {
   type Candidate,
   isActive,
   labelOf,
-  type Swarm,
   type Race,
+  type Swarm,
   updateCandidate,
   updateRace,
   withSwarmLock,
 } from "./records.ts";
-import { recordWinner, saveLeftovers, refreshSwarm } from "./refresh.ts";
+import { recordWinner, refreshSwarm, saveLeftovers } from "./refresh.ts";
 import { requireTestCommand } from "./start.ts";
 
 /** Picks the winner from the results that there are, unless candidates are still running. */

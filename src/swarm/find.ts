@@ -2,7 +2,7 @@
 import { hasCode, messageOf, RimzError } from "../base/errors.ts";
 import { namesIn } from "../base/files.ts";
 import type { Context } from "../worktree/tree/context.ts";
-import { type Candidate, labelOf, type Swarm, swarmPath, SWARM_ID } from "./records.ts";
+import { type Candidate, labelOf, type Swarm, SWARM_ID, swarmPath } from "./records.ts";
 import { refreshSwarm } from "./refresh.ts";
 
 const LIST_THEM = "`rimz swarm list` shows the swarms";

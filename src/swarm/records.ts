@@ -1,4 +1,5 @@
-// A swarm is a folder: task.json for the race as a whole, and a record and logs for each candidate. Only a candidate's owner writes its record.
+// A swarm is a folder: task.json for the race as a whole, and a record and logs for each candidate.
+// Only a candidate's owner writes its record.
 import * as v from "valibot";
 import { RimzError } from "../base/errors.ts";
 import { withLock } from "../base/lock.ts";
@@ -67,7 +68,7 @@ const CandidateSchema = v.object({
   coverage: v.nullable(v.number()),
 });
 
-/** What the candidates share: the prompt, the base, the rules and the result. Output and stored files call it a task. */
+/** The prompt, base, rules and result that the candidates share. Output and stored files call it a task. */
 export type Race = v.InferOutput<typeof RaceSchema>;
 export type Candidate = v.InferOutput<typeof CandidateSchema>;
 

@@ -10,9 +10,9 @@ import { pickWinner } from "./grading/score.ts";
 import {
   type Candidate,
   isActive,
+  type Race,
   readSwarm,
   type Swarm,
-  type Race,
   updateCandidate,
   updateRace,
   withSwarmLock,

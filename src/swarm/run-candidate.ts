@@ -5,11 +5,11 @@ import { formatDuration } from "../base/duration.ts";
 import { messageOf } from "../base/errors.ts";
 import { accessOf } from "../launch/start.ts";
 import type { Context } from "../worktree/tree/context.ts";
-import { record, runIn, type CandidateContext, type CandidateOptions, withCandidate } from "./candidate/context.ts";
+import { type CandidateContext, type CandidateOptions, record, runIn, withCandidate } from "./candidate/context.ts";
 import { grade } from "./candidate/grade.ts";
 import { countCommits, lastChangeIn, saveWork } from "./candidate/work.ts";
 import { updateCandidate, withSwarmLock } from "./records.ts";
-import { SERVER_GONE, refreshSwarm } from "./refresh.ts";
+import { refreshSwarm, SERVER_GONE } from "./refresh.ts";
 
 const COMMIT_COUNT_MS = 2000;
 

@@ -19,8 +19,8 @@ import { createSwarmTree } from "./candidate/create-tree.ts";
 import { scaffoldingOfNewTree } from "./candidate/scaffolding.ts";
 import {
   type Candidate,
-  swarmPath,
   type Race,
+  swarmPath,
   treeNameOf,
   updateCandidate,
   updateRace,

@@ -2,7 +2,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { presenceOf, sendSignal } from "../base/processes.ts";
 import type { Context } from "../worktree/tree/context.ts";
 import { type Candidate, isActive, labelOf, type Swarm, updateCandidate, withSwarmLock } from "./records.ts";
-import { saveLeftovers, refreshSwarm } from "./refresh.ts";
+import { refreshSwarm, saveLeftovers } from "./refresh.ts";
 
 /** Ends these candidates, keeps their work, and returns once they are gone. */
 export async function stopCandidates(context: Context, id: string, names: string[]): Promise<Swarm> {

@@ -1,7 +1,7 @@
 // A swarm as `--json` and the dashboard show it.
 import type { Repository } from "../git/repository.ts";
 import { elapsedOf, scoreOf } from "./grading/score.ts";
-import { type Candidate, labelOf, logPathOf, type Swarm, type Race, treeNameOf } from "./records.ts";
+import { type Candidate, labelOf, logPathOf, type Race, type Swarm, treeNameOf } from "./records.ts";
 
 export type SwarmView = ReturnType<typeof viewOf>;
 export type CandidateView = ReturnType<typeof candidateView>;

@@ -10,7 +10,7 @@ import { expandHome, isInside } from "../../base/paths.ts";
 import { formatSettings, type Setting, valueOf } from "../../git/config.ts";
 import { privateGitDir, type TreePaths } from "../paths.ts";
 import { carriedSettings } from "../secrets/git-settings.ts";
-import { indexDigest, takeSnapshot, realGit, SHARED_REFS } from "./repo-access.ts";
+import { indexDigest, realGit, SHARED_REFS, takeSnapshot } from "./repo-access.ts";
 import { privateStampOf, realStampOf } from "./stamps.ts";
 import type { Survey } from "./survey.ts";
 import { syncStateFormat, syncStatePath } from "./sync-state.ts";

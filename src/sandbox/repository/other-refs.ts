@@ -1,5 +1,5 @@
-import { changeRefs, type RunGit, linesOf, type Snapshot } from "./repo-access.ts";
 // Every ref but the tree's branch. The host's are passed in; the agent's come out only under a name of rimz's own.
+import { changeRefs, linesOf, type RunGit, type Snapshot } from "./repo-access.ts";
 import type { SyncState } from "./sync-state.ts";
 
 /** The branches, tags and stashes that the agent made or moved, by the refs that will keep them. */

@@ -2,24 +2,24 @@
 // Every step can be repeated, so a sync that is killed half-way is finished by the next.
 import type { TreePaths } from "../paths.ts";
 import { importObjects } from "./objects.ts";
-import { keepOtherRefs, passOnRefs, rescue, otherRefsOf } from "./other-refs.ts";
+import { keepOtherRefs, otherRefsOf, passOnRefs, rescue } from "./other-refs.ts";
 import {
   changeIndex,
-  type RunGit,
   type Index,
   indexDigest,
   isSubmodule,
-  takeSnapshot,
   moveTo,
   pathOf,
   privateGit,
   realGit,
+  type RunGit,
   sameBranchState,
   SHARED_REFS,
   type Snapshot,
+  takeSnapshot,
 } from "./repo-access.ts";
 import { requirePlainFiles, stampOf } from "./stamps.ts";
-import { type SyncState, syncStateFormat, syncStatePath, type BranchState } from "./sync-state.ts";
+import { type BranchState, type SyncState, syncStateFormat, syncStatePath } from "./sync-state.ts";
 
 interface SyncOptions {
   /** Whether a confined program may still be writing. */

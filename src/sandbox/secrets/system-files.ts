@@ -5,7 +5,7 @@ import { isDeepStrictEqual } from "node:util";
 import { ensureText } from "../../base/files.ts";
 import { CheckoutGit } from "../../git/checkout.ts";
 import { formatSettings } from "../../git/config.ts";
-import { readable, type Mount } from "../mounts.ts";
+import { type Mount, readable } from "../mounts.ts";
 import { digest, type TreePaths } from "../paths.ts";
 import { withoutSecrets } from "./git-settings.ts";
 

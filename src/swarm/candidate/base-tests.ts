@@ -12,8 +12,8 @@ import { readable, type Tree, treeNamed } from "../../worktree/tree/trees.ts";
 import { forgetSaved } from "../../worktree/undo/expiry.ts";
 import { listSaved } from "../../worktree/undo/records.ts";
 import { TestReader } from "../grading/results.ts";
-import { baseTreeNameOf, swarmPath, type Race } from "../records.ts";
-import { runIn, type CandidateContext } from "./context.ts";
+import { baseTreeNameOf, type Race, swarmPath } from "../records.ts";
+import { type CandidateContext, runIn } from "./context.ts";
 import { createSwarmTree } from "./create-tree.ts";
 
 export const baseTestsFormat = recordFormat("record of the base's tests", 1, v.object({ ran: v.number() }));

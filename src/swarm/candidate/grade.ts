@@ -3,7 +3,7 @@ import { plural } from "../../base/text.ts";
 import { CoverageReader } from "../grading/coverage.ts";
 import { TestReader } from "../grading/results.ts";
 import { countBaseTests } from "./base-tests.ts";
-import { record, runIn, type CandidateContext } from "./context.ts";
+import { type CandidateContext, record, runIn } from "./context.ts";
 import { scaffoldingAfterTests } from "./scaffolding.ts";
 
 /** Runs the tests on work that has been saved, and records the results. Returns why it is not green, if it is not. */

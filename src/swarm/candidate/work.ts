@@ -9,7 +9,7 @@ import type { Tree } from "../../worktree/tree/trees.ts";
 import { measureChanges } from "../grading/changes.ts";
 import { flagFor } from "../grading/flags.ts";
 import { treeNameOf } from "../records.ts";
-import { record, type CandidateContext, tagOf } from "./context.ts";
+import { type CandidateContext, record, tagOf } from "./context.ts";
 import { scaffoldingTest, secretsOf } from "./scaffolding.ts";
 
 /** Commits what is uncommitted, and records how the result differs from the base. */

@@ -1,4 +1,4 @@
-import type { Candidate, Swarm, Race } from "../records.ts";
+import type { Candidate, Race, Swarm } from "../records.ts";
 
 /** Each term runs from 0 to 1. */
 export interface Terms {

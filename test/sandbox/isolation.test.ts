@@ -9,7 +9,7 @@ const FINGERPRINT = `cd "$ROOT"; git -C app for-each-ref refs/heads
   find app app-worktrees/sibling app-worktrees/t/.git home -type f \\
     -not -path '*/rimz-confined/*' -not -path '*/.rimz/isolation/*' -not -name rimz-isolation.json | sort | xargs cksum`;
 
-describe.each(MODES)("the boundary of %s", (mode) => {
+describe.each(MODES)("%s isolation", (mode) => {
   const test = testIn(mode);
 
   test("an agent edits, builds and commits, and the commit is visible outside", async ({ world, tree }) => {
