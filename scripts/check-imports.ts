@@ -34,13 +34,7 @@ const GATEWAYS: { rule: string; pattern: RegExp; allowed: string[] }[] = [
     rule: "starts a program by itself; for one in a tree, use worktree/run-command.ts",
     pattern: /\b(runCaptured|runInForeground)\(/,
     // A headless launch need not be in a tree, and the `removed` hook no longer has one.
-    allowed: [
-      "base/child/",
-      "worktree/run-command.ts",
-      "worktree/hooks.ts",
-      "launch/headless.ts",
-      "launch/confined.ts",
-    ],
+    allowed: ["base/child/", "worktree/run-command.ts", "worktree/hooks.ts", "launch/headless.ts"],
   },
   {
     rule: "listens for a signal itself; use base/interrupts.ts",

@@ -38,11 +38,6 @@ export function isThisProcess({ pid, started }: ProcessId): boolean {
   return pid === process.pid && started === thisProcess().started;
 }
 
-export function replaceEnvironment(env: NodeJS.ProcessEnv): void {
-  for (const name of Object.keys(process.env)) if (!(name in env)) delete process.env[name];
-  Object.assign(process.env, env);
-}
-
 /** This process, the rest of the pipeline that it writes to, and its ancestors. */
 export function ownLineage(): Set<number> {
   const lineage = new Set([process.pid]);

@@ -1,7 +1,10 @@
-import { type Finished, runInForeground } from "../base/child/foreground.ts";
+import { type Finished, type Foreground, runInForeground } from "../base/child/foreground.ts";
+import type { Program } from "../base/child/program.ts";
 import { hasCode, messageOf, RimzError } from "../base/errors.ts";
+import type { Reporter } from "../base/reporter.ts";
+import { confine } from "../sandbox/confine.ts";
+import type { Report } from "../sandbox/supervisor/caller.ts";
 import type { Reclaimed } from "../worktree/reclaim.ts";
-import { runConfinedOnPipes } from "./confined.ts";
 import { expireHistory } from "./expire.ts";
 import type { Job } from "./job.ts";
 import type { Place } from "./place.ts";
@@ -31,11 +34,26 @@ export async function runHeadless(job: Job, place: Place): Promise<Headless | Fa
   const { record } = roster;
   try {
     if (isolation.mode === "host") return { ...(await runInForeground(program, manner)), handle, record };
-    const plan = { argv, terminal: false, ...access, isolation, tree: launchSite(job, place) };
-    return { ...(await runConfinedOnPipes(plan, program, manner, reporter)), handle, record };
+    const confined = confine(isolation, launchSite(job, place), { argv, terminal: false, ...access });
+    return { ...(await runSupervisor({ ...program, argv: confined }, manner, reporter)), handle, record };
   } catch (failure) {
     return { failure, record };
   }
+}
+
+/** What the supervisor reports becomes this command's own warning or error, in the format that was asked for. */
+async function runSupervisor(program: Program, manner: Foreground, reporter: Reporter): Promise<Finished> {
+  let error: RimzError | undefined;
+  const onMessage = (message: unknown) => {
+    const report = message as Report;
+    if ("warning" in report) return reporter.warn(report.warning);
+    const { failure } = report;
+    error = Object.assign(new RimzError(failure.code, failure.message, failure.hint), { stack: failure.stack });
+  };
+  // It ends the agent's daemons itself, and its container may still serve other runs.
+  const finished = await runInForeground(program, { ...manner, daemons: "spare", onMessage });
+  if (error) throw error;
+  return finished;
 }
 
 /** Never throws: the run's exit code is what its caller is waiting for, and a tree that stays costs nothing. */

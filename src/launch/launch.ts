@@ -5,7 +5,7 @@ import { makeHomePrivate } from "../base/paths.ts";
 import type { Reporter } from "../base/reporter.ts";
 import type { Config } from "../config/load.ts";
 import { chooseIsolation } from "../sandbox/choice.ts";
-import { beginTrial, prepareIsolation } from "../sandbox/preflight.ts";
+import { prepareIsolation } from "../sandbox/preflight.ts";
 import type { Reclaimed } from "../worktree/reclaim.ts";
 import { type FalseStart, type Headless, reclaimAfterRun, runHeadless } from "./headless.ts";
 import { type Opened, openPanes } from "./panes.ts";
@@ -23,7 +23,6 @@ export type Outcome =
 
 export async function launch(asked: LaunchRequest, config: Config, reporter: Reporter): Promise<Outcome> {
   const settings = config.isolation;
-  const trial = beginTrial(asked.isolation, settings);
 
   // Cells. Whatever can be refused is refused before a tree exists.
   const catalog = await loadCatalog(config, reporter);
@@ -37,7 +36,7 @@ export async function launch(asked: LaunchRequest, config: Config, reporter: Rep
   if (request.resume) requireResumable(site, request, cast, reporter);
   if (!(await confirmRepository(site, request, reporter))) return { type: "declined" };
   const inTree = Boolean(request.tree ?? site.tree);
-  const isolation = await prepareIsolation(choice, { settings, reporter, inTree, dryRun: request.dryRun, trial });
+  const isolation = await prepareIsolation(choice, { settings, reporter, inTree, dryRun: request.dryRun });
 
   const job = { request, cast, site, isolation, config, reporter };
   if (request.dryRun) {

@@ -14,7 +14,7 @@ import { identityOf } from "./record.ts";
 import { type Arrangement, restoreLaunch, restoreShells, wholeLayout } from "./restore.ts";
 import { drawUpRoster, remember, type Roster } from "./roster.ts";
 import { requireReachable, restartHint, startsAgain } from "./running.ts";
-import { launchSite, prepareSeat } from "./start.ts";
+import { prepareSeat } from "./start.ts";
 
 /** `opened` is false for a member that was there already. */
 export type LaunchedPane = PaneInfo & { opened: boolean };
@@ -33,10 +33,6 @@ export async function openPanes(job: Job, place: Place): Promise<Opened> {
     // Handles are settled before the panes open, since each briefing names them, so launches take turns.
     const lock = join(roomPaths(job.site.room).folder, "launch.lock");
     const opened = await withLock(lock, { what: "the room" }, () => openIn(room, job, place));
-    if (job.isolation.mode !== "host") {
-      const { giveHeadStart } = await import("../sandbox/supervisor/first-run.ts");
-      await giveHeadStart(launchSite(job, place));
-    }
     await expireHistory(job);
     return { room, ...opened };
   } catch (error) {

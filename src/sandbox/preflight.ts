@@ -4,7 +4,7 @@ import { shortPath } from "../base/paths.ts";
 import { type Reporter, silent } from "../base/reporter.ts";
 import type { IsolationSettings } from "../config/tables/isolation.ts";
 import { findBubblewrap } from "./bubblewrap/sandbox.ts";
-import { type IsolationChoice, type IsolationFlags, labelIsolation } from "./choice.ts";
+import { type IsolationChoice, labelIsolation } from "./choice.ts";
 import type { Isolated, Isolation } from "./confine.ts";
 import { buildImage, findEngine, hasImage } from "./docker/engine.ts";
 import { openTemplate } from "./docker/templates.ts";
@@ -16,20 +16,11 @@ interface PrepareOptions {
   /** Whether the launch goes into a marked tree. */
   inTree: boolean;
   dryRun?: boolean;
-  trial?: Promise<string>;
-}
-
-/** Starts bubblewrap's trial run while the tree is still being looked up. A failure counts only in `prepareIsolation`. */
-export function beginTrial(flags: IsolationFlags, settings: IsolationSettings): Promise<string> | undefined {
-  if ((flags.mode ?? settings.mode) !== "sandbox") return undefined;
-  const trial = findBubblewrap();
-  trial.catch(() => {});
-  return trial;
 }
 
 export async function prepareIsolation(
   choice: IsolationChoice,
-  { settings, reporter, inTree, dryRun, trial }: PrepareOptions,
+  { settings, reporter, inTree, dryRun }: PrepareOptions,
 ): Promise<Isolation> {
   const { mode } = choice;
   if (mode === "host") return { ...choice, mode };
@@ -40,7 +31,7 @@ export async function prepareIsolation(
       "add -w to make one, or --isolation host to run unconfined",
     );
   }
-  if (mode === "sandbox") return { ...choice, mode, settings, bubblewrap: await (trial ?? findBubblewrap()) };
+  if (mode === "sandbox") return { ...choice, mode, settings, bubblewrap: await findBubblewrap() };
 
   const recipe = openTemplate(choice.template ?? settings.template);
   const runtime = await findEngine(choice.engine ?? settings.engine);

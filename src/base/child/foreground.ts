@@ -25,15 +25,14 @@ export interface Foreground {
   capture?: boolean;
   /** Whether what it leaves running is ended with it. */
   daemons: "end" | "spare";
-  /** For a container engine's client, which on a signal would quit and report success. It is only killed, if it lingers. */
-  unsignalled?: boolean;
-  onSpawn?: (pid: number) => void;
+  /** For a program of rimz's own, which reports over a channel, and passes signals on to its descendants itself. */
+  onMessage?: (message: unknown) => void;
 }
 
 /** Not execa, whose loading would add to every headless launch. Throws NOT_FOUND if the program cannot be started. */
 export async function runInForeground(
   { argv: [program = "", ...args], cwd, env }: Program,
-  { terminal, capture, daemons, unsignalled, onSpawn }: Foreground,
+  { terminal, capture, daemons, onMessage }: Foreground,
 ): Promise<Finished> {
   const { stdin, stdout, stderr } = process;
   const run = randomUUID();
@@ -42,6 +41,7 @@ export async function runInForeground(
     stdin.isTTY ? "ignore" : 0,
     capture || stdout.isTTY ? "pipe" : 1,
     stderr.isTTY ? "pipe" : 2,
+    ...(onMessage ? ["ipc" as const] : []),
   ];
   // In a session of its own it gets each signal once, from here.
   const child = spawn(program, args, {
@@ -60,15 +60,16 @@ export async function runInForeground(
     );
   }
 
-  onSpawn?.(pid);
+  if (onMessage) child.on("message", onMessage);
   const closed = once(child, "close");
   const output = capture && child.stdout ? text(child.stdout).catch(() => "") : "";
   if (!capture) child.stdout?.pipe(stdout, { end: false });
   child.stderr?.pipe(stderr, { end: false });
 
   const forward = (signal: NodeJS.Signals) => {
-    if (!terminal || signal === "SIGTERM" || signal === "SIGHUP")
-      void endProcessTree(pid, { tag, firstSignal: unsignalled ? "SIGCONT" : signal, graceMs: INTERRUPT_GRACE_MS });
+    if (onMessage) sendSignal(pid, signal);
+    else if (!terminal || signal === "SIGTERM" || signal === "SIGHUP")
+      void endProcessTree(pid, { tag, firstSignal: signal, graceMs: INTERRUPT_GRACE_MS });
     // The keyboard's signals have reached it already, and an interactive program lives on after them.
     else if (!stdin.isTTY) sendSignal(pid, signal);
   };
