@@ -45,7 +45,7 @@ const GATEWAYS: { rule: string; pattern: RegExp; allowed: string[] }[] = [
     rule: "opens a repository without recovering it; call `openContext`",
     pattern: /\bopenRepository\b/,
     // The last two must change nothing at all.
-    allowed: ["git/", "worktree/open.ts", "launch/site.ts", "cli/doctor/", "cli/completion/"],
+    allowed: ["git/", "worktree/open.ts", "launch/launch-context.ts", "cli/doctor/", "cli/completion/"],
   },
 ];
 

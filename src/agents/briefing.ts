@@ -1,4 +1,4 @@
-import { type Member, type Team, wishedHandle } from "./cast.ts";
+import { type Member, type Team, wishedHandle } from "./resolved-layout.ts";
 
 /** What a member of a team is told about its place in it. It never holds the user's prompt, which is the leader's alone. */
 export function briefing(member: Member, team: Team, handles: Map<Member, string>, channel: string): string {

@@ -78,6 +78,7 @@ export function unusedConversationFolders(): { id: string; path: string }[] {
     .map((path) => ({ id: basename(path), path }));
 }
 
+/** Node 20 has no glob, and a library would be loaded by every launch to save these few lines around picomatch. */
 function glob(folder: string, [segment, ...rest]: string[]): string[] {
   if (segment === undefined) return [folder];
   const matches = picomatch(segment);

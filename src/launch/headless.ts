@@ -1,3 +1,4 @@
+// `-p`: one member in the foreground, and the reclaim check after it.
 import { type Finished, type Foreground, runInForeground } from "../base/child/foreground.ts";
 import type { Program } from "../base/child/program.ts";
 import { hasCode, messageOf, RimzError } from "../base/errors.ts";
@@ -5,36 +6,36 @@ import type { Reporter } from "../base/reporter.ts";
 import { confine } from "../sandbox/confine.ts";
 import type { Report } from "../sandbox/supervisor/caller.ts";
 import type { Reclaimed } from "../worktree/reclaim.ts";
-import { expireHistory } from "./expire.ts";
-import type { Job } from "./job.ts";
-import type { Place } from "./place.ts";
-import { forgetLaunch, type LaunchRecord } from "./record.ts";
-import { drawUpRoster, remember } from "./roster.ts";
-import { equipSeat, launchSite } from "./start.ts";
+import { expireHistory } from "./history/expire.ts";
+import { forgetLaunch, type LaunchRecord } from "./history/record.ts";
+import type { CheckedLaunch } from "./launch-context.ts";
+import { matchPrevious, recordLaunch } from "./match-previous.ts";
+import { prepareCommand, isolationPathsOf } from "./pane-spec.ts";
+import type { Workspace } from "./workspace.ts";
 
 export type Headless = Finished & { handle: string; record: LaunchRecord };
 
 /** Returned, not thrown, because its tree is reclaimed like any other. */
-export type FalseStart = { failure: unknown; record: LaunchRecord };
+export type StartFailure = { failure: unknown; record: LaunchRecord };
 
 /** Runs the launch's one member in the foreground. It needs no room, and starts none. */
-export async function runHeadless(job: Job, place: Place): Promise<Headless | FalseStart> {
-  const roster = drawUpRoster(job, place, []);
-  const [seat] = roster.seats;
-  if (!seat) throw new RimzError("USAGE", "-p needs an agent", "name one, such as claude");
-  const { argv, handle } = seat;
-  const { env, access } = equipSeat(place, seat);
-  remember(job, roster);
-  await expireHistory(job);
-  job.request.headless?.onStart();
+export async function runHeadless(launch: CheckedLaunch, workspace: Workspace): Promise<Headless | StartFailure> {
+  const match = matchPrevious(launch, workspace, []);
+  const [command] = match.commands;
+  if (!command) throw new RimzError("USAGE", "-p needs an agent", "name one, such as claude");
+  const { argv, handle } = command;
+  const { env, access } = prepareCommand(workspace, command);
+  recordLaunch(launch, match);
+  await expireHistory(launch.context.room, launch.reporter);
+  launch.request.headless?.onStart();
 
-  const { isolation, reporter } = job;
-  const program = { argv, cwd: place.cwd, env: { ...env, RIMZ_CHANNEL: place.channel, RIMZ_HANDLE: handle } };
-  const manner = { terminal: false, daemons: "end", capture: job.request.headless?.capture } as const;
-  const { record } = roster;
+  const { isolation, reporter } = launch;
+  const program = { argv, cwd: workspace.cwd, env: { ...env, RIMZ_CHANNEL: workspace.channel, RIMZ_HANDLE: handle } };
+  const manner = { terminal: false, daemons: "end", capture: launch.request.headless?.capture } as const;
+  const { record } = match;
   try {
     if (isolation.mode === "host") return { ...(await runInForeground(program, manner)), handle, record };
-    const confined = confine(isolation, launchSite(job, place), { argv, terminal: false, ...access });
+    const confined = confine(isolation, isolationPathsOf(launch, workspace), { argv, terminal: false, ...access });
     return { ...(await runSupervisor({ ...program, argv: confined }, manner, reporter)), handle, record };
   } catch (failure) {
     return { failure, record };
@@ -58,9 +59,9 @@ async function runSupervisor(program: Program, manner: Foreground, reporter: Rep
 
 /** Never throws: the run's exit code is what its caller is waiting for, and a tree that stays costs nothing. */
 export async function reclaimAfterRun(
-  { site: { repo, room }, config, reporter }: Job,
-  { tree }: Place,
-  { record }: Headless | FalseStart,
+  { context: { repo, room }, config, reporter }: CheckedLaunch,
+  { tree }: Workspace,
+  { record }: Headless | StartFailure,
 ): Promise<Reclaimed | undefined> {
   if (!repo || !tree) return undefined;
   try {

@@ -1,4 +1,4 @@
-// The main job, top to bottom: spec -> cells -> tree -> panes -> reclaim.
+// The main job, top to bottom: request -> layout -> workspace -> panes -> reclaim.
 import { loadCatalog } from "../agents/catalog.ts";
 import { requireInstalled } from "../agents/programs.ts";
 import { makeHomePrivate } from "../base/paths.ts";
@@ -7,60 +7,62 @@ import type { Config } from "../config/load.ts";
 import { chooseIsolation } from "../sandbox/choice.ts";
 import { prepareIsolation } from "../sandbox/preflight.ts";
 import type { Reclaimed } from "../worktree/reclaim.ts";
-import { type FalseStart, type Headless, reclaimAfterRun, runHeadless } from "./headless.ts";
-import { type Opened, openPanes } from "./panes.ts";
-import { enterPlace, type Place } from "./place.ts";
-import type { Plan } from "./plan.ts";
-import { castFor, type LaunchRequest } from "./request.ts";
-import { confirmRepository, findSite, openIfRepository, requireResumable, withPullRequest } from "./site.ts";
+import type { LaunchPreview } from "./dry-run/preview-launch.ts";
+import { type StartFailure, type Headless, reclaimAfterRun, runHeadless } from "./headless.ts";
+import { confirmRepository, findLaunchContext, openIfRepository, withPullRequest } from "./launch-context.ts";
+import { type Opened, openPanes } from "./open-panes.ts";
+import { checkedLayout, type LaunchRequest } from "./request.ts";
+import { requireResumable } from "./resume/find.ts";
+import { enterWorkspace, type Workspace } from "./workspace.ts";
 
 export type Outcome =
   | { type: "declined" }
-  | ({ type: "planned" } & Plan)
+  | ({ type: "previewed" } & LaunchPreview)
   /** The caller closes `room`, after attaching to it if it wishes. */
-  | ({ type: "opened"; place: Place } & Opened)
-  | ({ type: "finished"; place: Place; reclaimed: Reclaimed | undefined } & Headless);
+  | ({ type: "opened"; workspace: Workspace } & Opened)
+  | ({ type: "finished"; workspace: Workspace; reclaimed: Reclaimed | undefined } & Headless);
 
 export async function launch(asked: LaunchRequest, config: Config, reporter: Reporter): Promise<Outcome> {
   const settings = config.isolation;
 
-  // Cells. Whatever can be refused is refused before a tree exists.
+  // The layout. Whatever can be refused is refused before a tree exists.
   const catalog = await loadCatalog(config, reporter);
-  const cast = castFor(catalog, asked);
-  const context = await openIfRepository(asked, config, reporter);
-  const request = await withPullRequest(asked, context);
-  const site = await findSite(request, context?.repo);
-  const choice = chooseIsolation(request.isolation, settings, site.adminDir);
+  const resolved = checkedLayout(catalog, asked);
+  const opened = await openIfRepository(asked, config, reporter);
+  const request = await withPullRequest(asked, opened);
+  const context = await findLaunchContext(request, opened?.repo);
+  const choice = chooseIsolation(request.isolation, settings, context.adminDir);
   // A container's programs come from its image.
-  if (choice.mode !== "docker") for (const { name, program } of cast.members) requireInstalled(catalog, name, program);
-  if (request.resume) requireResumable(site, request, cast, reporter);
-  if (!(await confirmRepository(site, request, reporter))) return { type: "declined" };
-  const inTree = Boolean(request.tree ?? site.tree);
+  if (choice.mode !== "docker")
+    for (const { name, program } of resolved.members) requireInstalled(catalog, name, program);
+  if (request.resume) requireResumable(context, request, resolved, reporter);
+  if (!(await confirmRepository(context, request, reporter))) return { type: "declined" };
+  const inTree = Boolean(request.tree ?? context.tree);
   const isolation = await prepareIsolation(choice, { settings, reporter, inTree, dryRun: request.dryRun });
 
-  const job = { request, cast, site, isolation, config, reporter };
+  const checked = { request, resolved, context, isolation, config, reporter };
   if (request.dryRun) {
-    const { planLaunch } = await import("./plan.ts");
-    return { type: "planned", ...(await planLaunch(job)) };
+    const { previewLaunch } = await import("./dry-run/preview-launch.ts");
+    return { type: "previewed", ...(await previewLaunch(checked)) };
   }
 
   makeHomePrivate();
 
-  // The tree, held by this process until its panes hold it.
-  const place = await enterPlace(job);
-  if (!place) return { type: "declined" };
+  // The workspace. Its tree is held by this process until its panes hold it.
+  const workspace = await enterWorkspace(checked);
+  if (!workspace) return { type: "declined" };
 
   // Panes. The room makes the reclaim check when the last of them closes.
-  let finished: Headless | FalseStart;
+  let finished: Headless | StartFailure;
   try {
-    if (!request.headless) return { type: "opened", place, ...(await openPanes(job, place)) };
-    finished = await runHeadless(job, place);
+    if (!request.headless) return { type: "opened", workspace, ...(await openPanes(checked, workspace)) };
+    finished = await runHeadless(checked, workspace);
   } finally {
-    place.release();
+    workspace.release();
   }
 
   // Reclaim, unless the tree is only where the caller happens to stand.
-  const reclaimed = request.tree && (await reclaimAfterRun(job, place, finished));
+  const reclaimed = request.tree && (await reclaimAfterRun(checked, workspace, finished));
   if ("failure" in finished) throw finished.failure;
-  return { type: "finished", place, reclaimed, ...finished };
+  return { type: "finished", workspace, reclaimed, ...finished };
 }

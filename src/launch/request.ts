@@ -1,10 +1,11 @@
 // What a launch is asked for, and everything about it that can be refused without looking at a repository.
 import { commandLine } from "../agents/argv.ts";
-import { type Cast, isAgent, type Member, resolveCast, wishedHandle } from "../agents/cast.ts";
 import type { Catalog } from "../agents/catalog.ts";
 import { newConversation } from "../agents/conversation.ts";
 import { withChoices } from "../agents/profiles.ts";
+import { isAgent, type Member, type ResolvedLayout, resolveLayout, wishedHandle } from "../agents/resolved-layout.ts";
 import { RimzError } from "../base/errors.ts";
+import { EVERYONE } from "../layout/handles.ts";
 import type { SavedTab } from "../room/saved-tabs.ts";
 import type { IsolationFlags } from "../sandbox/choice.ts";
 import type { PullRequestPlan } from "../worktree/pull-request/plan.ts";
@@ -46,11 +47,12 @@ export interface LaunchRequest {
 }
 
 /** The layout's members, each known to be able to do what is asked of it. */
-export function castFor(catalog: Catalog, request: LaunchRequest): Cast {
-  const cast = resolveCast(catalog, request.spec);
-  checkShape(cast, request);
-  for (const member of cast.members) checkMember(member, member === cast.lead ? request.prompt : undefined, request);
-  return cast;
+export function checkedLayout(catalog: Catalog, request: LaunchRequest): ResolvedLayout {
+  const resolved = resolveLayout(catalog, request.spec);
+  checkShape(resolved, request);
+  for (const member of resolved.members)
+    checkMember(member, member === resolved.lead ? request.prompt : undefined, request);
+  return resolved;
 }
 
 export function checkChannel(written: string): string {
@@ -59,7 +61,7 @@ export function checkChannel(written: string): string {
   throw new RimzError("INVALID_NAME", `\`${written}\` is not a valid channel`, "use letters, digits and ._-");
 }
 
-function checkShape({ members }: Cast, { spec, prompt, model, args, headless }: LaunchRequest): void {
+function checkShape({ members }: ResolvedLayout, { spec, prompt, model, args, headless }: LaunchRequest): void {
   const only = members.length === 1 ? members[0]?.program.type : undefined;
   if (headless && only !== "agent" && only !== "command")
     throw new RimzError(
@@ -85,7 +87,7 @@ function checkShape({ members }: Cast, { spec, prompt, model, args, headless }: 
 }
 
 function checkMember(member: Member, prompt: string | undefined, { model, args, headless }: LaunchRequest): void {
-  if (wishedHandle(member) === "all")
+  if (wishedHandle(member) === EVERYONE)
     throw new RimzError("INVALID_LAYOUT", "no pane can be called `all`: @all means everyone", "give it another role");
   if (member.program.type !== "agent") return;
   const agent = withChoices(member.program.agent, { model, args });

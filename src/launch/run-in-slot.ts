@@ -34,8 +34,7 @@ export async function runInSlot(
 
   // Signals are held from here on, so that none can come between taking the slot and giving it back.
   let interrupted: NodeJS.Signals | undefined;
-  const onSignal = (signal: NodeJS.Signals) => (interrupted = signal);
-  const releaseInterrupts = catchInterrupts(onSignal);
+  const releaseInterrupts = catchInterrupts((signal) => (interrupted = signal));
 
   const { tree, branch, release } = await enterSlot(context, {
     ...request,
@@ -43,23 +42,22 @@ export async function runInSlot(
     holderKind: "run",
   });
 
-  async function execute(): Promise<number> {
-    if (interrupted) return exitCodeOf(null, interrupted);
-    await recordIsolation(tree.adminDir, isolation);
-    onStart();
-    return runInTree(context, tree, { argv: [program, ...args], branch }, { daemons: "end" });
+  let exitCode: number;
+  let reclaimed: Reclaimed | undefined;
+  try {
+    if (interrupted) exitCode = exitCodeOf(null, interrupted);
+    else {
+      await recordIsolation(tree.adminDir, isolation);
+      onStart();
+      exitCode = await runInTree(context, tree, { argv: [program, ...args], branch }, { daemons: "end" });
+    }
+  } finally {
+    release();
+    reclaimed = await reclaimTree(context, tree).catch((error: unknown) => {
+      reporter.warn(`${tree.name} was not reset: ${messageOf(error)}`);
+      return undefined;
+    });
+    releaseInterrupts();
   }
-
-  const outcome = await execute().then(
-    (exitCode) => ({ exitCode }),
-    (error: unknown) => ({ error }),
-  );
-  release();
-  const reclaimed = await reclaimTree(context, tree).catch((error: unknown) => {
-    reporter.warn(`${tree.name} was not reset: ${messageOf(error)}`);
-    return undefined;
-  });
-  releaseInterrupts();
-  if ("error" in outcome) throw outcome.error;
-  return { exitCode: outcome.exitCode, reclaimed };
+  return { exitCode, reclaimed };
 }

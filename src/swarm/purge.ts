@@ -3,7 +3,7 @@ import { entryAt } from "../base/files.ts";
 import { branchRef, listCheckouts, refsAt } from "../git/queries.ts";
 import { assessTrees } from "../worktree/gate/assess.ts";
 import { deleteJudgedBranch } from "../worktree/gate/branch.ts";
-import { inUse, type KeepReason, refusal } from "../worktree/gate/reasons.ts";
+import { inUse, isClaim, refusal } from "../worktree/gate/reasons.ts";
 import { type Removed, removeTree } from "../worktree/remove/remove.ts";
 import type { Context } from "../worktree/tree/context.ts";
 import { holdersOf, scanOccupancy } from "../worktree/tree/holders.ts";
@@ -21,9 +21,6 @@ export interface Purge {
   left: { trees: string[]; branches: string[] };
 }
 
-/** Losing work is the point of a purge, and `restore` undoes it. Somebody's claim on a tree is another matter. */
-const CLAIMS: KeepReason[] = ["in-use", "leased", "locked"];
-
 /** Refuses before it removes anything. */
 export async function purgeSwarms(context: Context, swarms: Swarm[]): Promise<Purge> {
   const { repo } = context;
@@ -31,7 +28,8 @@ export async function purgeSwarms(context: Context, swarms: Swarm[]): Promise<Pu
   await Promise.all(swarms.map(panesClosed));
   const trees = swarms.flatMap((swarm) => treesOf(context, swarm));
   for (const { row } of await assessTrees(context, trees)) {
-    const claims = row.keeps.filter(({ reason }) => CLAIMS.includes(reason));
+    // Losing work is the point of a purge, and `restore` undoes it. A half-made tree of an ended swarm is nobody's.
+    const claims = row.keeps.filter((keep) => isClaim(keep) && keep.reason !== "incomplete");
     if (claims.length > 0) throw refusal(row.name, claims, "nothing was purged");
   }
 

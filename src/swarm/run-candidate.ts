@@ -3,7 +3,7 @@ import { loadCatalog } from "../agents/catalog.ts";
 import { headlessCommand } from "../agents/headless.ts";
 import { formatDuration } from "../base/duration.ts";
 import { messageOf } from "../base/errors.ts";
-import { accessOf } from "../launch/start.ts";
+import { accessOf } from "../launch/pane-spec.ts";
 import type { Context } from "../worktree/tree/context.ts";
 import { type CandidateContext, type CandidateOptions, record, runIn, withCandidate } from "./candidate/context.ts";
 import { grade } from "./candidate/grade.ts";

@@ -9,6 +9,7 @@ import { messageOf, RimzError } from "../base/errors.ts";
 import { entryAt } from "../base/files.ts";
 import { ownProgram } from "../base/paths.ts";
 import { identify, type ProcessId, thisProcess } from "../base/processes.ts";
+import { treeSpecOf } from "../launch/workspace.ts";
 import { enclosingRoom, ensure, type RoomClient } from "../room/client.ts";
 import { chooseIsolation, type IsolationFlags } from "../sandbox/choice.ts";
 import { prepareIsolation } from "../sandbox/preflight.ts";
@@ -151,7 +152,6 @@ async function openPane(
   { candidate, tree, release }: Awaited<ReturnType<typeof makeTree>>,
 ): Promise<void> {
   const { repo, config } = context;
-  const { name, path, adminDir, marker } = tree;
   const {
     argv: shell,
     cwd,
@@ -169,9 +169,9 @@ async function openPane(
   // Under the lock, which the pane's program takes before it reads its record.
   await withSwarmLock(repo, race.id, async () => {
     const { panes } = await room.request("launch", {
-      channel: name,
+      channel: tree.name,
       layout: { type: "cell", cell },
-      tree: { id: marker.id, name, path, adminDir, branch: marker.branch, repoRoot: repo.root, reclaim: false },
+      tree: { ...treeSpecOf(tree, tree.marker.branch, repo.root), reclaim: false },
       focus: false,
       settings: config.room,
     });

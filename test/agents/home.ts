@@ -1,6 +1,6 @@
 import { onTestFinished, vi } from "vitest";
-import { resolveCast } from "../../src/agents/cast.ts";
 import { loadCatalog } from "../../src/agents/catalog.ts";
+import { resolveLayout } from "../../src/agents/resolved-layout.ts";
 import { silent } from "../../src/base/reporter.ts";
 import { loadConfig } from "../../src/config/load.ts";
 
@@ -14,5 +14,5 @@ export async function catalogOf(world, toml = "") {
 }
 
 export async function agentOf(world, name, toml = "") {
-  return resolveCast(await catalogOf(world, toml), name).members[0].program.agent;
+  return resolveLayout(await catalogOf(world, toml), name).members[0].program.agent;
 }

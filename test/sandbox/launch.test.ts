@@ -173,16 +173,23 @@ describe.each(MODES)("a launch in %s", (mode) => {
 
 describe("a headless launch whose container does not start", () => {
   const test = testIn("docker");
-  async function run(world, instead) {
+  async function run(world, instead, ...flags) {
     install(world);
     await interceptPodman(world, `if [ "$1 $2" = "run --detach" ]; then ${instead}; fi`);
-    return { ended: world.rimz("agents", "claude", "true", "-p", "-w", "t", "--isolation", "docker") };
+    return { ended: world.rimz("agents", "claude", "true", "-p", "-w", "t", "--isolation", "docker", ...flags) };
   }
 
   test("says why, and leaves no tree", async ({ world }) => {
     const { ended } = await run(world, "echo out of order >&2; exit 125");
     expect(await ended).toMatchObject({ exitCode: 1, stderr: expect.stringMatching(/not started.*out of order/) });
     expect(world.exists(world.tree("t"))).toBe(false);
+  });
+
+  test("says why in the format that was asked for", async ({ world }) => {
+    const { ended } = await run(world, "echo out of order >&2; exit 125", "--json");
+    const { exitCode, stdout, stderr } = await ended;
+    expect(exitCode).toBe(1);
+    expect(JSON.parse(stdout || stderr).error.message).toMatch(/not started.*out of order/);
   });
 
   test("can be interrupted, and leaves no tree", async ({ world }) => {

@@ -3,7 +3,7 @@ import { RimzError } from "../../base/errors.ts";
 import { loadConfigOrDefaults } from "../../config/load.ts";
 import { inheritedEnvironment } from "../../git/environment.ts";
 import { findRepository } from "../../git/repository.ts";
-import { FIRST_SHELL_KEY, forgetReplacedTabs } from "../../launch/earlier-tabs.ts";
+import { FIRST_SHELL_KEY, forgetReplacedTabs } from "../../launch/history/earlier-tabs.ts";
 import { enclosingRoom, ensure } from "../../room/client.ts";
 import type { Params } from "../../room/protocol.ts";
 import { command } from "../command.ts";
@@ -43,12 +43,12 @@ export default command({
 });
 
 async function shellLaunch(): Promise<Params<"launch">> {
-  const [{ findSite }, { treeEnvironment }, { userShell }] = await Promise.all([
-    import("../../launch/site.ts"),
+  const [{ findLaunchContext }, { treeEnvironment }, { userShell }] = await Promise.all([
+    import("../../launch/launch-context.ts"),
     import("../../worktree/run-command.ts"),
     import("../../agents/programs.ts"),
   ]);
-  const { repo, tree, channel = "root" } = await findSite({});
+  const { repo, tree, channel = "root" } = await findLaunchContext({});
   const cwd = process.cwd();
   const env = { ...inheritedEnvironment(), ...(tree && treeEnvironment(tree)) };
   return {

@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import { resolveCast } from "../../agents/cast.ts";
 import { loadCatalog } from "../../agents/catalog.ts";
 import { findKind } from "../../agents/profiles.ts";
+import { resolveLayout } from "../../agents/resolved-layout.ts";
 import { messageOf, RimzError } from "../../base/errors.ts";
 import { entryAt, findProgram } from "../../base/files.ts";
 import { rimzHome, shippedPath, shortPath } from "../../base/paths.ts";
@@ -53,7 +53,7 @@ export async function checkConfig(): Promise<Finding[]> {
     const catalog = await loadCatalog(config, reporterFor(join(rimzHome(), "layouts")));
     for (const name of catalog.saved.keys()) {
       try {
-        resolveCast(catalog, name);
+        resolveLayout(catalog, name);
       } catch (error) {
         findings.push(faultOf(`layout ${name}`, error));
       }

@@ -1,8 +1,8 @@
 // Which channel a command means when a team or a layout may be in several.
 import { RimzError } from "../../base/errors.ts";
 import { shellLine } from "../../base/text.ts";
+import { findLaunchContext } from "../../launch/launch-context.ts";
 import { checkChannel } from "../../launch/request.ts";
-import { findSite } from "../../launch/site.ts";
 import { enclosingRoom } from "../../room/client.ts";
 import { treeAround } from "../../room/tree-around.ts";
 import type { Flag, FlagValues } from "../command.ts";
@@ -20,13 +20,13 @@ export function readTeamAddress(written: string, flags: FlagValues<typeof WHERE_
   return { team, channel: channel === undefined ? undefined : checkChannel(channel) };
 }
 
-interface Placed {
+interface OnChannel {
   channel: string;
   cwd: string;
 }
 
 /** The items of one channel: the named one, else the caller's own, else the only one. From a tree, only its own count. */
-export async function inOneChannel<T extends Placed>(
+export async function inOneChannel<T extends OnChannel>(
   items: T[],
   team: string,
   named: string | undefined,
@@ -56,6 +56,6 @@ async function whereabouts(): Promise<{ tree: string | undefined; channel: strin
   const inPane = enclosingRoom() !== undefined;
   return {
     tree: (inPane && RIMZ_WORKTREE_PATH) || treeAround(process.cwd()),
-    channel: (inPane && RIMZ_CHANNEL) || (await findSite({})).channel,
+    channel: (inPane && RIMZ_CHANNEL) || (await findLaunchContext({})).channel,
   };
 }

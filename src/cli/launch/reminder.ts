@@ -1,7 +1,7 @@
 // An empty room looks the same after a reboot as on the first day, so it says what can come back.
 import { silent } from "../../base/reporter.ts";
 import { plural } from "../../base/text.ts";
-import { earlierTabs, stillStanding } from "../../launch/resume.ts";
+import { earlierTabs, stillStanding } from "../../launch/resume/find.ts";
 
 /** Undefined if the room has no launch with an agent to go back to. */
 export async function resumeReminder(room: string): Promise<string | undefined> {

@@ -1,7 +1,7 @@
 import { toRimzError } from "../../base/errors.ts";
 import { loadConfig } from "../../config/load.ts";
 import { launch } from "../../launch/launch.ts";
-import type { Resumable } from "../../launch/resume.ts";
+import type { Resumable } from "../../launch/resume/find.ts";
 import type { ConsoleReporter } from "../console-reporter.ts";
 import type { Result } from "../output.ts";
 import type { Format } from "../output.ts";

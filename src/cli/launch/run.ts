@@ -7,8 +7,8 @@ import type { ConsoleReporter } from "../console-reporter.ts";
 import type { Result } from "../output.ts";
 import { attach } from "../room/attach.ts";
 import { reclaimLines } from "../worktree/receipts.ts";
+import { showPreview } from "./dry-run.ts";
 import { type LaunchWords, toRequest } from "./flags.ts";
-import { showPlan } from "./plan.ts";
 import { headline, openedData, type OpenedLaunch, openedReceipt, promptLine, treeData } from "./receipt.ts";
 
 export async function runLaunch(words: LaunchWords, reporter: ConsoleReporter): Promise<Result | void> {
@@ -20,8 +20,8 @@ export async function runLaunch(words: LaunchWords, reporter: ConsoleReporter): 
   switch (outcome.type) {
     case "declined":
       return reporter.say("Launch aborted; nothing changed.");
-    case "planned":
-      return showPlan(outcome);
+    case "previewed":
+      return showPreview(outcome);
     case "finished":
       return showFinished(outcome, reporter);
     case "opened": {
@@ -34,16 +34,16 @@ export async function runLaunch(words: LaunchWords, reporter: ConsoleReporter): 
 }
 
 /** The room covers the terminal before a warning can be read, so the warnings are kept to be shown again there. */
-export function keepingWarnings(voice: ConsoleReporter): Reporter & { warnings: string[] } {
+export function keepingWarnings(reporter: ConsoleReporter): Reporter & { warnings: string[] } {
   const warnings: string[] = [];
   return {
     warnings,
     warn(message) {
       warnings.push(message);
-      voice.warn(message);
+      reporter.warn(message);
     },
-    step: (label) => voice.step(label),
-    confirm: voice.confirm,
+    step: (label) => reporter.step(label),
+    confirm: reporter.confirm,
   };
 }
 
@@ -65,15 +65,15 @@ export function showRoom(
 }
 
 function showFinished(
-  { place, reclaimed, exitCode, output, handle }: Outcome & { type: "finished" },
+  { workspace, reclaimed, exitCode, output, handle }: Outcome & { type: "finished" },
   reporter: ConsoleReporter,
 ): Result {
   for (const line of reclaimed ? reclaimLines(reclaimed) : []) reporter.say(line);
-  const tree = treeData(place);
+  const tree = treeData(workspace);
   const worktree = tree && {
     ...tree,
     outcome: reclaimed?.outcome ?? "kept",
     keepReasons: reclaimed?.outcome === "kept" ? reclaimed.row.keepReasons : [],
   };
-  return { data: { handle, channel: place.channel, exitCode, output, worktree }, exitCode };
+  return { data: { handle, channel: workspace.channel, exitCode, output, worktree }, exitCode };
 }

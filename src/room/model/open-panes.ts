@@ -1,5 +1,6 @@
 // Opening panes: a launched layout, a split and a new tab.
 import { RimzError } from "../../base/errors.ts";
+import { freeHandle } from "../../layout/handles.ts";
 import { cellsOf, type Direction, type Layout, mapCells } from "../../layout/layout.ts";
 import { besideOthers, splitAt } from "../../layout/rearrange.ts";
 import { MAX_PANES } from "../limits.ts";
@@ -63,10 +64,8 @@ function nameMembers(layout: Layout<PaneSpec>) {
 
 function addPane(room: Room, opened: Pane[], origin: PaneOrigin): Pane {
   const neighbours = [...room.panes, ...opened].filter(({ channel }) => channel === origin.channel);
-  const taken = new Set(["all", ...neighbours.map(({ handle }) => handle)]);
-  const wished = origin.spec.handle.replace(/[@#\s\p{Cc}]/gu, "-");
-  let handle = wished;
-  for (let count = 2; taken.has(handle); count++) handle = `${wished}-${count}`;
+  const taken = neighbours.map(({ handle }) => handle);
+  const handle = freeHandle(origin.spec.handle, taken);
   const { paths, tag, settings, colors } = room;
   const pane = new Pane(handle, origin, { root: paths.root, tag, scrollback: settings.scrollback, colors });
   opened.push(pane);

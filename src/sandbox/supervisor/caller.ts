@@ -1,5 +1,5 @@
-import type { ChildProcess } from "node:child_process";
 // The supervisor of a `-p` run answers to the `rimz` command that waits for it, over Node's channel between the two.
+import type { ChildProcess } from "node:child_process";
 import type { RimzError } from "../../base/errors.ts";
 import { catchInterrupts } from "../../base/interrupts.ts";
 import { endChildren, endProcessTree, exitCodeOf, INTERRUPT_GRACE_MS } from "../../base/processes.ts";

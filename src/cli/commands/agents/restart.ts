@@ -1,6 +1,6 @@
 import { printable } from "../../../base/text.ts";
 import { loadConfig } from "../../../config/load.ts";
-import { restartArgv } from "../../../launch/resume.ts";
+import { restartArgv } from "../../../launch/resume/restart.ts";
 import { findRoomRoot } from "../../../room/client.ts";
 import { command } from "../../command.ts";
 import { ADDRESS_ARG, askAbout } from "../../room/ask.ts";

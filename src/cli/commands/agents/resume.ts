@@ -1,9 +1,9 @@
 import { RimzError } from "../../../base/errors.ts";
 import { silent } from "../../../base/reporter.ts";
 import { loadConfig } from "../../../config/load.ts";
+import { findLaunchContext, openIfRepository } from "../../../launch/launch-context.ts";
 import { checkChannel } from "../../../launch/request.ts";
-import { findResumable } from "../../../launch/resume.ts";
-import { findSite, openIfRepository } from "../../../launch/site.ts";
+import { findResumable } from "../../../launch/resume/find.ts";
 import { findPullRequestTree } from "../../../worktree/pull-request/plan.ts";
 import { command } from "../../command.ts";
 import { WHERE_FLAGS } from "../../launch/channel.ts";
@@ -35,7 +35,7 @@ export default command({
       throw new RimzError("USAGE", "a channel and --from-pr do not go together", "leave one out");
     // A tree whose removal was killed must be back in place before its launches are looked for.
     const context = await openIfRepository({ fromPr: flags["from-pr"] }, await loadConfig(silent), reporter);
-    const { room, tree: here } = await findSite({}, context?.repo);
+    const { room, tree: here } = await findLaunchContext({}, context?.repo);
     const tree = context && flags["from-pr"] ? await findPullRequestTree(context.repo, flags["from-pr"]) : here;
     const scope = channel === undefined ? { tree: tree?.name, folder: tree?.path } : { channel: checkChannel(channel) };
     const launches = await findResumable({ room, ...scope }, reporter);

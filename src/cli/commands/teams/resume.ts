@@ -1,8 +1,8 @@
 import { loadCatalog, requireSaved } from "../../../agents/catalog.ts";
 import { silent } from "../../../base/reporter.ts";
 import { loadConfig } from "../../../config/load.ts";
-import { findResumable } from "../../../launch/resume.ts";
-import { openIfRepository } from "../../../launch/site.ts";
+import { openIfRepository } from "../../../launch/launch-context.ts";
+import { findResumable } from "../../../launch/resume/find.ts";
 import { findRoomRoot } from "../../../room/client.ts";
 import { command } from "../../command.ts";
 import { inOneChannel, readTeamAddress, TEAM_ARG, WHERE_FLAGS } from "../../launch/channel.ts";

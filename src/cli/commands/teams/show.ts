@@ -1,5 +1,5 @@
-import { type Member, resolveCast, wishedHandle } from "../../../agents/cast.ts";
 import { loadCatalog, requireSaved } from "../../../agents/catalog.ts";
+import { type Member, resolveLayout, wishedHandle } from "../../../agents/resolved-layout.ts";
 import { shortPath } from "../../../base/paths.ts";
 import { loadConfig } from "../../../config/load.ts";
 import { command } from "../../command.ts";
@@ -21,7 +21,7 @@ export default command({
       "scratch-files": scratchFiles,
       ...saved
     } = requireSaved(catalog, args.team);
-    const { members, lead } = resolveCast(catalog, name);
+    const { members, lead } = resolveLayout(catalog, name);
     const roles = members.map(describeRole);
     const layout = saved.layout ?? roles.map(({ role }) => role).join(",");
     const leader = lead ? wishedHandle(lead) : null;
@@ -33,13 +33,13 @@ export default command({
       ["scratch", scratchFiles.join(" ")],
       ["source", shortPath(source)],
     ]);
-    const cast = table(
+    const memberTable = table(
       ["ROLE", "RUNS", "MODEL", "MODE"],
       roles.map(({ role, runs, model, mode }) => [role, runs, model ?? "-", mode ?? "-"]),
     );
     return {
       data: { name, description, layout, leader, scratchFiles, source, roles, running },
-      text: [facts, cast, ...(running.length > 0 ? [agentTable(running)] : [])].join("\n\n"),
+      text: [facts, memberTable, ...(running.length > 0 ? [agentTable(running)] : [])].join("\n\n"),
     };
   },
 });

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { RimzError, suggest } from "../../../base/errors.ts";
 import { printable } from "../../../base/text.ts";
-import { membersOf, readLaunches } from "../../../launch/record.ts";
-import { isForeignChannel } from "../../../launch/site.ts";
+import { membersOf, readLaunches } from "../../../launch/history/record.ts";
+import { isForeignChannel } from "../../../launch/launch-context.ts";
 import { findRoomRoot } from "../../../room/client.ts";
 import type { PaneInfo } from "../../../room/protocol.ts";
 import { command } from "../../command.ts";

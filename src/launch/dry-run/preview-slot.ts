@@ -1,11 +1,11 @@
-import { type Preview, previewTree } from "../worktree/create/preview.ts";
-import { assessTrees } from "../worktree/gate/assess.ts";
-import type { SlotRequest } from "../worktree/pool/get.ts";
-import { listSlots, poolFull, slotName, statusOf, suits } from "../worktree/pool/slots.ts";
-import { resolveBase } from "../worktree/register/base.ts";
-import type { TreeRequest } from "../worktree/register/plan.ts";
-import { requireFreeBranch } from "../worktree/register/start.ts";
-import type { Context } from "../worktree/tree/context.ts";
+import { type Preview, previewTree } from "../../worktree/create/preview.ts";
+import { assessTrees } from "../../worktree/gate/assess.ts";
+import type { SlotRequest } from "../../worktree/pool/get.ts";
+import { listSlots, poolFull, slotName, statusOf, suits } from "../../worktree/pool/slots.ts";
+import { resolveBase } from "../../worktree/register/base.ts";
+import type { TreeRequest } from "../../worktree/register/plan.ts";
+import { requireFreeBranch } from "../../worktree/register/start.ts";
+import type { Context } from "../../worktree/tree/context.ts";
 
 /** The slot that `--pool` would take at this moment. */
 export async function previewSlot(context: Context, request: TreeRequest & SlotRequest): Promise<Preview> {

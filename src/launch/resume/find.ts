@@ -1,26 +1,19 @@
-// Going back to what a room held: finding the tabs to reopen, and restarting one agent in its conversation.
-import { loadCatalog } from "../agents/catalog.ts";
-import { RimzError, suggest } from "../base/errors.ts";
-import { entryAt } from "../base/files.ts";
-import { isInside } from "../base/paths.ts";
-import type { Reporter } from "../base/reporter.ts";
-import { shellLine } from "../base/text.ts";
-import type { Config } from "../config/load.ts";
-import { connect } from "../room/client.ts";
-import { roomPaths } from "../room/paths.ts";
-import type { PaneInfo } from "../room/protocol.ts";
-import { readTabs, type SavedTab } from "../room/saved-tabs.ts";
-import { chooseIsolation } from "../sandbox/choice.ts";
-import { prepareIsolation } from "../sandbox/preflight.ts";
-import type { Tree } from "../worktree/tree/trees.ts";
-import { isOwnShell, lastMembers, latestTabOf, panesOf } from "./earlier-tabs.ts";
-import { standingPlace } from "./place.ts";
-import { belongsTo, type LaunchRecord, membersOf, readLaunches, saveLaunch } from "./record.ts";
-import { castFor, type LaunchRequest } from "./request.ts";
-import { drawUpRoster } from "./roster.ts";
-import { savedMember } from "./seats.ts";
-import { findSite, isForeignChannel } from "./site.ts";
-import { prepareSeat } from "./start.ts";
+// Going back to what a room held: which tabs can be reopened, and the request that reopens each.
+import type { ResolvedLayout } from "../../agents/resolved-layout.ts";
+import { RimzError, suggest } from "../../base/errors.ts";
+import { entryAt } from "../../base/files.ts";
+import { isInside } from "../../base/paths.ts";
+import type { Reporter } from "../../base/reporter.ts";
+import { shellLine } from "../../base/text.ts";
+import { connect } from "../../room/client.ts";
+import { roomPaths } from "../../room/paths.ts";
+import { readTabs, type SavedTab } from "../../room/saved-tabs.ts";
+import type { Tree } from "../../worktree/tree/trees.ts";
+import { isOwnShell, lastMembers, latestTabOf, panesOf } from "../history/earlier-tabs.ts";
+import { belongsTo, type LaunchRecord, membersOf, readLaunches } from "../history/record.ts";
+import { findLaunchContext, isForeignChannel, type LaunchContext } from "../launch-context.ts";
+import { lastingName } from "../pane-commands.ts";
+import type { LaunchRequest } from "../request.ts";
 
 export interface Scope {
   room: string;
@@ -111,12 +104,13 @@ export async function earlierTabs({ room, team }: Scope, reporter: Reporter): Pr
 
 export async function stillStanding(tabs: Resumable[]): Promise<Resumable[]> {
   const trees = new Map<string, Tree | undefined>();
-  for (const { cwd } of tabs) if (!trees.has(cwd) && entryAt(cwd)) trees.set(cwd, (await findSite({ root: cwd })).tree);
+  for (const { cwd } of tabs)
+    if (!trees.has(cwd) && entryAt(cwd)) trees.set(cwd, (await findLaunchContext({ root: cwd })).tree);
   return tabs.filter((past) => trees.has(past.cwd) && belongsTo(past, trees.get(past.cwd)));
 }
 
 /** The request that opens a recorded launch again, as today's config defines its layout. */
-function reopening(launch: LaunchRecord): LaunchRequest {
+export function reopening(launch: LaunchRecord): LaunchRequest {
   const { spec, key, tree } = launch;
   return { ...returningTo(launch), spec, key, tree: tree ? { name: tree.name } : undefined, resume: true };
 }
@@ -131,32 +125,22 @@ function returningTo({
   return { channel, root: cwd, args: [], isolation: !tree && unconfined ? { mode: "host" } : {} };
 }
 
-/** The command that puts a pane's agent back into its conversation, if its launch was recorded. */
-export async function restartArgv(room: string, pane: PaneInfo, config: Config, reporter: Reporter) {
-  const site = entryAt(pane.cwd) && (await findSite({ room, root: pane.cwd, channel: pane.channel }));
-  if (!site) return undefined;
-  const past = readLaunches(room, reporter, pane.channel).find(
-    (launch) => launch.key === pane.key && belongsTo(launch, site.tree),
+export function requireResumable(
+  context: LaunchContext,
+  { spec }: LaunchRequest,
+  resolved: ResolvedLayout,
+  reporter: Reporter,
+): void {
+  const { room, channel } = context;
+  const names = resolved.members.map(lastingName);
+  const earlier = channel === undefined ? [] : readLaunches(room, reporter, channel);
+  const isKnown = earlier.some(
+    (past) => belongsTo(past, context.tree) && past.members.some(({ name }) => names.includes(name)),
   );
-  if (!past) return undefined;
-  const request = { ...reopening(past), room, tree: undefined };
-  const cast = castFor(await loadCatalog(config, reporter), request);
-  const choice = chooseIsolation(request.isolation, config.isolation, site.adminDir);
-  const isolation = await prepareIsolation(choice, {
-    settings: config.isolation,
-    reporter,
-    inTree: Boolean(site.tree),
-  });
-  const job = { request, cast, site, isolation, config, reporter };
-  const place = await standingPlace(job);
-  try {
-    const { seats } = drawUpRoster(job, place, []);
-    const seat = seats.find(({ handle, kind }) => handle === pane.handle && kind?.name === pane.agent?.kind);
-    if (!seat) return undefined;
-    const members = past.members.map((member) => (member.handle === seat.handle ? savedMember(seat) : member));
-    saveLaunch(room, { ...past, members });
-    return prepareSeat(job, place, seat).argv;
-  } finally {
-    place.release();
-  }
+  if (isKnown) return;
+  throw new RimzError(
+    "NOT_FOUND",
+    `\`${spec}\` has not been launched ${channel ? `in #${channel}` : "in a new tree"}, so there is nothing to resume`,
+    "name its tree with -w NAME, or leave out --resume to start afresh",
+  );
 }

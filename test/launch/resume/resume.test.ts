@@ -1,8 +1,8 @@
 import { join } from "node:path";
-import { launchFormat } from "../../src/launch/record.ts";
-import { expect, test } from "../support/test.ts";
-import { PROJECT } from "../support/world.ts";
-import { addresses, recordStarts, shows } from "./panes.ts";
+import { launchFormat } from "../../../src/launch/history/record.ts";
+import { expect, test } from "../../support/test.ts";
+import { PROJECT } from "../../support/world.ts";
+import { addresses, recordStarts, shows } from "../panes.ts";
 
 test("after a crash, two agents of one kind each return to their own conversation, without the prompt", async ({
   world,

@@ -1,5 +1,5 @@
-import { resolveCast, wishedHandle } from "../../src/agents/cast.ts";
 import { requireInstalled } from "../../src/agents/programs.ts";
+import { resolveLayout, wishedHandle } from "../../src/agents/resolved-layout.ts";
 import { expect, test } from "../support/test.ts";
 import { agentOf, catalogOf } from "./home.ts";
 
@@ -15,7 +15,7 @@ const failure = (code, ...words) =>
 
 function refusal(catalog, spec) {
   try {
-    for (const { name, program } of resolveCast(catalog, spec).members) requireInstalled(catalog, name, program);
+    for (const { name, program } of resolveLayout(catalog, spec).members) requireInstalled(catalog, name, program);
   } catch (error) {
     return error;
   }
@@ -34,7 +34,7 @@ test("a name is a layout, then a profile, a command, a kind, term, and last a pr
      one.agent = "codex"
      two.agent = "codex"`,
   );
-  expect(summary(resolveCast(catalog, "one,two,gemini,claude-plan,term,constructor"))).toBe(
+  expect(summary(resolveLayout(catalog, "one,two,gemini,claude-plan,term,constructor"))).toBe(
     "saved=shell two=codex gemini=command claude-plan=claude term=shell constructor=other",
   );
 });
@@ -43,10 +43,10 @@ test("every shipped layout resolves, and forge is led by its planner", async ({ 
   world.program("vim", "");
   const catalog = await catalogOf(world);
   for (const name of catalog.saved.keys()) expect(refusal(catalog, name)).toBeUndefined();
-  const cast = resolveCast(catalog, "codex,forge");
-  expect(summary(cast)).toBe("codex=codex planner=claude coder=codex reviewer=claude");
-  expect(cast.lead.role).toBe("planner");
-  expect(summary(resolveCast(catalog, "planner,coder+reviewer"))).toBe("planner=claude coder=codex reviewer=claude");
+  const resolved = resolveLayout(catalog, "codex,forge");
+  expect(summary(resolved)).toBe("codex=codex planner=claude coder=codex reviewer=claude");
+  expect(resolved.lead.role).toBe("planner");
+  expect(summary(resolveLayout(catalog, "planner,coder+reviewer"))).toBe("planner=claude coder=codex reviewer=claude");
 });
 
 test("a layout, a profile and a command may each wrap the agent that they are named after", async ({ world }) => {
@@ -56,7 +56,7 @@ test("a layout, a profile and a command may each wrap the agent that they are na
     `agents.profiles.claude = { agent = "claude", model = "opus" }
      agents.commands.codex = "codex --search"`,
   );
-  const { members } = resolveCast(catalog, "claude,codex");
+  const { members } = resolveLayout(catalog, "claude,codex");
   expect(members.map(({ program }) => program)).toMatchObject([
     { agent: { model: "opus" } },
     { type: "shell" },

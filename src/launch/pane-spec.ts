@@ -1,4 +1,4 @@
-// The last step before a seat's program runs: its files, its environment and its confinement.
+// The last step before a member's program runs: its files, its environment and its isolation.
 import type { Kind } from "../agents/catalog.ts";
 import { folderOf, writeFolder } from "../agents/conversation.ts";
 import { userShell } from "../agents/programs.ts";
@@ -7,22 +7,24 @@ import type { PaneSpec } from "../room/protocol.ts";
 import { type AgentAccess, confine, type ConfinedProgram } from "../sandbox/confine.ts";
 import type { LaunchPaths } from "../sandbox/paths.ts";
 import { isolationPaths } from "../worktree/run-command.ts";
-import type { Job } from "./job.ts";
-import type { Place } from "./place.ts";
-import type { Seat } from "./seats.ts";
+import type { CheckedLaunch } from "./launch-context.ts";
+import type { PaneCommand } from "./pane-commands.ts";
+import type { Workspace } from "./workspace.ts";
 
-export function prepareSeat(job: Job, place: Place, seat: Seat): PaneSpec {
-  const { isolation } = job;
-  const { member, handle, kind } = seat;
-  const { env, access } = equipSeat(place, seat);
+export function paneSpecOf(launch: CheckedLaunch, workspace: Workspace, command: PaneCommand): PaneSpec {
+  const { isolation } = launch;
+  const { member, handle, kind } = command;
+  const { env, access } = prepareCommand(workspace, command);
   const confined = (argv: string[], granted = {}) =>
-    isolation.mode === "host" ? argv : confine(isolation, launchSite(job, place), { argv, terminal: true, ...granted });
+    isolation.mode === "host"
+      ? argv
+      : confine(isolation, isolationPathsOf(launch, workspace), { argv, terminal: true, ...granted });
 
   return {
     handle,
-    cwd: place.cwd,
-    argv: confined(seat.argv, access),
-    restartArgv: confined(seat.restartArgv, access),
+    cwd: workspace.cwd,
+    argv: confined(command.argv, access),
+    restartArgv: confined(command.restartArgv, access),
     shell: confined([userShell()]),
     confined: isolation.mode !== "host",
     env,
@@ -36,19 +38,19 @@ export function prepareSeat(job: Job, place: Place, seat: Seat): PaneSpec {
   };
 }
 
-/** Writes the seat's files, and returns its environment and what it may take with it into confinement. */
-export function equipSeat({ cwd, env }: Place, seat: Seat) {
-  const { kind, conversation, files } = seat;
+/** Writes the command's files, and returns its environment and what it may take with it into isolation. */
+export function prepareCommand({ cwd, env }: Workspace, command: PaneCommand) {
+  const { kind, conversation, files } = command;
   if (files) writeFolder(conversation, files);
   const access: Pick<ConfinedProgram, "agent" | "variables" | "files"> = {
     agent: kind && accessOf(kind),
-    variables: Object.keys(seat.env),
+    variables: Object.keys(command.env),
     files: files && [folderOf(conversation)],
   };
-  return { env: { ...callerEnvironment(), ...seat.env, ...env, PWD: cwd }, access };
+  return { env: { ...callerEnvironment(), ...command.env, ...env, PWD: cwd }, access };
 }
 
-export function launchSite({ site: { repo } }: Job, { tree }: Place): LaunchPaths {
+export function isolationPathsOf({ context: { repo } }: CheckedLaunch, { tree }: Workspace): LaunchPaths {
   if (!repo || !tree) throw new Error("a launch outside a tree cannot be confined");
   return isolationPaths(repo, tree);
 }

@@ -1,7 +1,7 @@
 // Where a launch is aimed, found without changing anything.
 import { realpathSync } from "node:fs";
 import { basename, resolve } from "node:path";
-import type { Cast } from "../agents/cast.ts";
+import type { ResolvedLayout } from "../agents/resolved-layout.ts";
 import { RimzError } from "../base/errors.ts";
 import { entryAt } from "../base/files.ts";
 import { expandHome, isInside } from "../base/paths.ts";
@@ -12,16 +12,16 @@ import { gitDirOf } from "../git/checkout.ts";
 import { findRepository, openRepository, type Repository } from "../git/repository.ts";
 import { enclosingRoom } from "../room/client.ts";
 import { treeAround } from "../room/tree-around.ts";
+import type { Isolation } from "../sandbox/confine.ts";
 import { purposeOf, recovered } from "../worktree/open.ts";
 import type { TreeRequest } from "../worktree/register/plan.ts";
 import type { Context } from "../worktree/tree/context.ts";
 import { checkName, dashed, nameForBranch } from "../worktree/tree/names.ts";
 import { currentTree, readable, type Tree, treeNamed } from "../worktree/tree/trees.ts";
-import { belongsTo, digest, type LaunchRecord, readLaunches } from "./record.ts";
+import { digest, type LaunchRecord, readLaunches } from "./history/record.ts";
 import { checkChannel, type LaunchRequest } from "./request.ts";
-import { lastingName } from "./seats.ts";
 
-export interface Site {
+export interface LaunchContext {
   /** The root of the room that gets the panes. */
   room: string;
   directory: string;
@@ -46,10 +46,10 @@ export async function openIfRepository(
   return repo && recovered({ repo, config, reporter }, purposeOf(dryRun));
 }
 
-export async function findSite(
+export async function findLaunchContext(
   request: Pick<LaunchRequest, "root" | "tree" | "channel" | "room">,
   known?: Repository,
-): Promise<Site> {
+): Promise<LaunchContext> {
   const directory = directoryOf(request.root);
   const repo = known ?? (await findRepository(directory));
   const room = request.room ?? enclosingRoom() ?? repo?.root ?? directory;
@@ -84,15 +84,18 @@ export function isForeignChannel(channel: string): boolean {
 }
 
 /** A pull request decides which tree the launch is aimed at. It is fetched here, but nothing is made or moved. */
-export async function withPullRequest(request: LaunchRequest, context: Context | undefined): Promise<LaunchRequest> {
-  if (request.fromPr === undefined || !context) return request;
+export async function withPullRequest(
+  request: LaunchRequest,
+  repoContext: Context | undefined,
+): Promise<LaunchRequest> {
+  if (request.fromPr === undefined || !repoContext) return request;
   const { planPullRequest } = await import("../worktree/pull-request/plan.ts");
-  const pullRequest = await planPullRequest(context, request.fromPr, request.tree ?? {});
+  const pullRequest = await planPullRequest(repoContext, request.fromPr, request.tree ?? {});
   return { ...request, tree: pullRequest.request, pullRequest };
 }
 
 /** Asks before opening a tree of one repository in the room of another. False if the user says no. */
-export async function confirmRepository({ room, repo }: Site, request: LaunchRequest, reporter: Reporter) {
+export async function confirmRepository({ room, repo }: LaunchContext, request: LaunchRequest, reporter: Reporter) {
   if (!request.tree || !repo || repo.root === room || request.root !== undefined) return true;
   const both = `this room belongs to ${room}, but the tree would belong to ${repo.root}`;
   const consequence =
@@ -102,21 +105,6 @@ export async function confirmRepository({ room, repo }: Site, request: LaunchReq
     "NEEDS_CONFIRMATION",
     `${both}; ${consequence}`,
     `state your choice with ${shellLine(["--root", repo.root])} or ${shellLine(["--root", room])}`,
-  );
-}
-
-export function requireResumable(site: Site, { spec }: LaunchRequest, cast: Cast, reporter: Reporter): void {
-  const { room, channel } = site;
-  const names = cast.members.map(lastingName);
-  const earlier = channel === undefined ? [] : readLaunches(room, reporter, channel);
-  const isKnown = earlier.some(
-    (past) => belongsTo(past, site.tree) && past.members.some(({ name }) => names.includes(name)),
-  );
-  if (isKnown) return;
-  throw new RimzError(
-    "NOT_FOUND",
-    `\`${spec}\` has not been launched ${channel ? `in #${channel}` : "in a new tree"}, so there is nothing to resume`,
-    "name its tree with -w NAME, or leave out --resume to start afresh",
   );
 }
 
@@ -146,4 +134,14 @@ function directoryOf(root: string | undefined): string {
   const path = resolve(expandHome(root ?? "."));
   if (entryAt(`${path}/`)?.isDirectory()) return realpathSync(path);
   throw new RimzError("NOT_A_REPO", `${path} is not a folder`, "give --root the path of a repository");
+}
+
+/** A launch that has passed every check that needs no tree. */
+export interface CheckedLaunch {
+  request: LaunchRequest;
+  resolved: ResolvedLayout;
+  context: LaunchContext;
+  isolation: Isolation;
+  config: Config;
+  reporter: Reporter;
 }

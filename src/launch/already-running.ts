@@ -5,20 +5,20 @@ import { processTable } from "../base/process-table/index.ts";
 import { shellLine } from "../base/text.ts";
 import { addressOf } from "../room/model/address.ts";
 import type { PaneInfo } from "../room/protocol.ts";
-import type { Job } from "./job.ts";
-import type { Roster } from "./roster.ts";
+import type { CheckedLaunch } from "./launch-context.ts";
+import type { Match } from "./match-previous.ts";
 
 /** Refuses, before any pane opens, what would not reach them. `open` are the room's panes at this moment. */
-export function requireReachable(job: Job, { seats, record, previous }: Roster, open: PaneInfo[]): void {
-  const { request, cast } = job;
-  const staying = seats.flatMap((seat) => {
+export function requireReachable(launch: CheckedLaunch, { commands, record, previous }: Match, open: PaneInfo[]): void {
+  const { request, resolved } = launch;
+  const staying = commands.flatMap((command) => {
     const pane = open.find(
-      ({ key, channel, handle }) => key === record.key && channel === record.channel && handle === seat.handle,
+      ({ key, channel, handle }) => key === record.key && channel === record.channel && handle === command.handle,
     );
-    return pane && !startsAgain(job, pane) ? { seat, pane } : [];
+    return pane && !startsAgain(launch, pane) ? { command, pane } : [];
   });
 
-  const lead = staying.find(({ seat }) => seat.member === cast.lead)?.pane;
+  const lead = staying.find(({ command }) => command.member === resolved.lead)?.pane;
   if (request.prompt && lead?.status === "exited") {
     throw new RimzError(
       "NO_LIVE_AGENT",
@@ -30,7 +30,9 @@ export function requireReachable(job: Job, { seats, record, previous }: Roster, 
   const changed =
     (request.model !== undefined && request.model !== previous?.model && "--model") ||
     (request.args.length > 0 && !isDeepStrictEqual(request.args, previous?.args) && "the arguments after --");
-  const unreached = staying.filter(({ pane }) => pane.agent || seats.length === 1).map(({ pane }) => addressOf(pane));
+  const unreached = staying
+    .filter(({ pane }) => pane.agent || commands.length === 1)
+    .map(({ pane }) => addressOf(pane));
   if (!changed || !unreached[0]) return;
   throw new RimzError(
     "NAME_TAKEN",
@@ -40,7 +42,7 @@ export function requireReachable(job: Job, { seats, record, previous }: Roster, 
 }
 
 /** A resume ends the shell that an agent left behind, if it runs nothing and so costs the user nothing. */
-export function startsAgain({ request }: Job, { status, pid }: PaneInfo): boolean {
+export function startsAgain({ request }: CheckedLaunch, { status, pid }: PaneInfo): boolean {
   return Boolean(request.resume) && status === "exited" && !processTable.all().some(({ parent }) => parent === pid);
 }
 

@@ -4,13 +4,13 @@ import { createHash } from "node:crypto";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
-import { toRimzError } from "../base/errors.ts";
-import { entryAt, namesIn } from "../base/files.ts";
-import { recordFormat } from "../base/records.ts";
-import type { Reporter } from "../base/reporter.ts";
-import { roomPaths } from "../room/paths.ts";
-import type { SavedTab } from "../room/saved-tabs.ts";
-import type { Tree } from "../worktree/tree/trees.ts";
+import { toRimzError } from "../../base/errors.ts";
+import { entryAt, namesIn } from "../../base/files.ts";
+import { recordFormat } from "../../base/records.ts";
+import type { Reporter } from "../../base/reporter.ts";
+import { roomPaths } from "../../room/paths.ts";
+import type { SavedTab } from "../../room/saved-tabs.ts";
+import type { Tree } from "../../worktree/tree/trees.ts";
 
 const SavedMember = v.object({
   /** Its name within the layout, which is its handle unless the channel already had that one. */
@@ -80,11 +80,7 @@ export function membersOf({ spec, members }: LaunchRecord, team: string): SavedM
 
 /** A later tree of the same name is other work, and inherits no conversations. */
 export function belongsTo({ tree: then }: Pick<SavedTab, "tree">, tree: Tree | undefined): boolean {
-  return then?.id === null ? then.name === tree?.name : then?.id === (tree && identityOf(tree));
-}
-
-export function identityOf({ marker }: Tree): string {
-  return marker.id;
+  return then?.id === null ? then.name === tree?.name : then?.id === tree?.marker.id;
 }
 
 /** Whether resuming `older` too would bring back nobody whom `newer` has not replaced. */

@@ -1,4 +1,4 @@
-// A layout as written becomes its cast: teams and saved layouts unfolded, and every cell resolved to a program.
+// Resolves a layout as written: teams and saved layouts are unfolded, and every cell becomes a program.
 import { dirname } from "node:path";
 import { RimzError, suggest, toRimzError } from "../base/errors.ts";
 import { cellsOf, expandCells, type Layout } from "../layout/layout.ts";
@@ -23,7 +23,7 @@ export interface Team {
   leader: Member | undefined;
 }
 
-export interface Cast {
+export interface ResolvedLayout {
   layout: Layout<Member>;
   /** In reading order. */
   members: Member[];
@@ -32,7 +32,7 @@ export interface Cast {
   lead: Member | undefined;
 }
 
-export function resolveCast(catalog: Catalog, spec: string): Cast {
+export function resolveLayout(catalog: Catalog, spec: string): ResolvedLayout {
   const teams: Team[] = [];
   let count = 0;
 
@@ -46,7 +46,7 @@ export function resolveCast(catalog: Catalog, spec: string): Cast {
     if (parent && part) {
       const base = requireAgent(catalog, part.profile ?? part.agent ?? name, `role \`${name}\` of \`${parent.name}\``);
       const agent = applyProfile(base, part, dirname(parent.source));
-      return place({ name, role: role ?? name, program: { type: "agent", agent }, team });
+      return cellOf({ name, role: role ?? name, program: { type: "agent", agent }, team });
     }
 
     const saved = catalog.saved.get(name);
@@ -56,7 +56,7 @@ export function resolveCast(catalog: Catalog, spec: string): Cast {
     // Inside itself a layout's name has its next meaning, so a layout `claude` can hold the agent `claude`.
     const program = resolveProgram(catalog, name);
     if (parent && program.type === "other") requireKnownInside(catalog, name, parent, within);
-    return place({ name, role, program, team });
+    return cellOf({ name, role, program, team });
   }
 
   function unfoldSaved(saved: Saved, within: Saved[], outer: Team | undefined): Layout<Member> {
@@ -71,7 +71,7 @@ export function resolveCast(catalog: Catalog, spec: string): Cast {
     return unfolded;
   }
 
-  function place(member: Member): Layout<Member> {
+  function cellOf(member: Member): Layout<Member> {
     if (++count > MAX_CELLS)
       throw new RimzError(
         "INVALID_LAYOUT",

@@ -1,17 +1,20 @@
-// A member gets its seat: a handle in the channel, a conversation, and the command that puts it there.
+// What each member of a layout runs: its command line, with a handle in the channel and a conversation.
 import { type CommandLine, commandLine } from "../agents/argv.ts";
 import { briefing } from "../agents/briefing.ts";
-import { type Cast, type Member, wishedHandle } from "../agents/cast.ts";
 import type { Kind } from "../agents/catalog.ts";
 import { type Conversation, type Entrance, findEntrance, newConversation } from "../agents/conversation.ts";
 import { promptedScript } from "../agents/headless.ts";
 import { type Agent, withChoices } from "../agents/profiles.ts";
 import { type Program, userShell } from "../agents/programs.ts";
+import { type Member, type ResolvedLayout, wishedHandle } from "../agents/resolved-layout.ts";
 import { shellLine } from "../base/text.ts";
-import type { SavedMember } from "./record.ts";
+import { firstFree, freeHandle } from "../layout/handles.ts";
+import { type Layout, mapCells } from "../layout/layout.ts";
+import type { PaneSpec } from "../room/protocol.ts";
+import type { SavedMember } from "./history/record.ts";
 import type { LaunchRequest } from "./request.ts";
 
-export interface Seat extends CommandLine {
+export interface PaneCommand extends CommandLine {
   member: Member;
   /** See `SavedMember`. */
   name: string;
@@ -22,7 +25,7 @@ export interface Seat extends CommandLine {
   restartArgv: string[];
 }
 
-export interface Seating extends Pick<LaunchRequest, "prompt" | "model" | "args" | "headless"> {
+export interface CommandOptions extends Pick<LaunchRequest, "prompt" | "model" | "args" | "headless"> {
   channel: string;
   /** The handles that other launches hold in the channel. */
   taken: string[];
@@ -34,46 +37,53 @@ export interface Seating extends Pick<LaunchRequest, "prompt" | "model" | "args"
   homeOf?: (kind: string) => string | undefined;
 }
 
-/** One seat for each member, in reading order. */
-export function seatCast(cast: Cast, seating: Seating): Seat[] {
-  const [names, taken] = [new Set<string>(), new Set(seating.taken)];
-  const people = cast.members.map((member) => {
-    const name = claim(lastingName(member), names);
+/** One for each member, in reading order. */
+export function paneCommands(resolved: ResolvedLayout, options: CommandOptions): PaneCommand[] {
+  const names: string[] = [];
+  const taken = [...options.taken];
+  const named = resolved.members.map((member) => {
+    const name = firstFree(lastingName(member), names);
     const kind = member.program.type === "agent" ? member.program.agent.kind : undefined;
-    const before = seating.returning.find((saved) => saved.name === name && saved.kind === (kind?.name ?? null));
+    const before = options.returning.find((saved) => saved.name === name && saved.kind === (kind?.name ?? null));
     const wish = wishedHandle(member);
     const isOwnAgain =
-      before && !taken.has(before.handle) && [before.handle, before.handle.replace(/-\d+$/, "")].includes(wish);
-    return { member, name, kind, before, handle: claim(isOwnAgain ? before.handle : wish, taken) };
+      before && !taken.includes(before.handle) && [before.handle, before.handle.replace(/-\d+$/, "")].includes(wish);
+    const handle = freeHandle(isOwnAgain ? before.handle : wish, taken);
+    names.push(name);
+    taken.push(handle);
+    return { member, name, kind, before, handle };
   });
-  const handles = new Map(people.map(({ member, handle }) => [member, handle]));
+  const handles = new Map(named.map(({ member, handle }) => [member, handle]));
 
-  return people.map(({ before, ...person }): Seat => {
-    const { member } = person;
+  return named.map(({ before, ...identity }): PaneCommand => {
+    const { member } = identity;
     if (member.program.type !== "agent") {
-      const line = programLine(member.program, member.name, cast.members.length === 1 ? seating : { args: [] });
-      return programSeat(person, line);
+      const line = programLine(member.program, member.name, resolved.members.length === 1 ? options : { args: [] });
+      return programCommand(identity, line);
     }
 
-    const agent = withChoices(member.program.agent, seating);
-    if (member.team && !seating.headless)
-      agent.instructions = [briefing(member, member.team, handles, seating.channel), ...agent.instructions];
-    const occasion = { ...chooseConversation(agent, before, seating), headless: Boolean(seating.headless) };
-    const line = commandLine(agent, { ...occasion, prompt: member === cast.lead ? seating.prompt : undefined });
+    const agent = withChoices(member.program.agent, options);
+    if (member.team && !options.headless)
+      agent.instructions = [briefing(member, member.team, handles, options.channel), ...agent.instructions];
+    const occasion = { ...chooseConversation(agent, before, options), headless: Boolean(options.headless) };
+    const line = commandLine(agent, { ...occasion, prompt: member === resolved.lead ? options.prompt : undefined });
     const restart = commandLine(agent, { ...occasion, entrance: { type: "unknown" } });
-    return { ...person, ...line, conversation: occasion.conversation, restartArgv: restart.argv };
+    return { ...identity, ...line, conversation: occasion.conversation, restartArgv: restart.argv };
   });
 }
 
 /** A shell that is no member of the layout. */
-export function shellSeat(handle: string): Seat {
+export function shellCommand(handle: string): PaneCommand {
   const member: Member = { name: "term", role: undefined, program: { type: "shell" }, team: undefined };
-  return programSeat({ member, name: handle, handle }, { argv: [userShell()], env: {} });
+  return programCommand({ member, name: handle, handle }, { argv: [userShell()], env: {} });
 }
 
-function programSeat(person: Pick<Seat, "member" | "name" | "handle">, line: Pick<CommandLine, "argv" | "env">): Seat {
+function programCommand(
+  identity: Pick<PaneCommand, "member" | "name" | "handle">,
+  line: Pick<CommandLine, "argv" | "env">,
+): PaneCommand {
   const conversation = newConversation();
-  return { ...person, ...line, kind: undefined, conversation, restartArgv: line.argv, files: undefined, typed: [] };
+  return { ...identity, ...line, kind: undefined, conversation, restartArgv: line.argv, files: undefined, typed: [] };
 }
 
 /** What a member is known by from one launch to the next. `claude-auto` can take over from `claude-plan`. */
@@ -83,14 +93,14 @@ export function lastingName(member: Member): string {
   return agent && wish === `${agent.kind.name}-${agent.mode}` ? agent.kind.name : wish;
 }
 
-export function savedMember({ name, handle, kind, member, conversation }: Seat): SavedMember {
+export function savedMember({ name, handle, kind, member, conversation }: PaneCommand): SavedMember {
   return { name, handle, kind: kind?.name ?? null, team: member.team?.name ?? null, conversation };
 }
 
 function chooseConversation(
   agent: Agent,
   before: SavedMember | undefined,
-  { staying, homeOf }: Seating,
+  { staying, homeOf }: CommandOptions,
 ): { conversation: Conversation; entrance: Entrance } {
   if (!before) return { conversation: newConversation(), entrance: { type: "start" } };
   const { conversation } = before;
@@ -104,16 +114,16 @@ function chooseConversation(
 function programLine(
   program: Exclude<Program, { type: "agent" }>,
   name: string,
-  { args, prompt }: Pick<Seating, "args" | "prompt">,
+  { args, prompt }: Pick<CommandOptions, "args" | "prompt">,
 ): Pick<CommandLine, "argv" | "env"> {
   if (program.type !== "command") return { argv: [program.type === "shell" ? userShell() : name, ...args], env: {} };
   const script = args.length > 0 ? `${program.script} ${shellLine(args)}` : program.script;
   return prompt ? promptedScript({ ...program, script }, name, prompt) : { argv: ["/bin/sh", "-c", script], env: {} };
 }
 
-function claim(wish: string, taken: Set<string>): string {
-  let handle = wish;
-  for (let count = 2; taken.has(handle); count++) handle = `${wish}-${count}`;
-  taken.add(handle);
-  return handle;
+export type PaneCell = { command: PaneCommand } & Pick<PaneSpec, "member" | "focusRank">;
+
+export function wholeLayout(resolved: ResolvedLayout, commands: PaneCommand[]): Layout<PaneCell> {
+  const queue = commands.map((command) => ({ command, member: command.name }));
+  return mapCells(resolved.layout, () => queue.shift() as PaneCell);
 }

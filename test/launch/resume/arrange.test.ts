@@ -1,10 +1,10 @@
 import { join } from "node:path";
-import { processTable } from "../../src/base/process-table/index.ts";
-import { tabFormat } from "../../src/room/saved-tabs.ts";
-import { attach, dial, failWrites, launch } from "../room/support.ts";
-import { expect, test } from "../support/test.ts";
-import { PROJECT } from "../support/world.ts";
-import { addresses, started } from "./panes.ts";
+import { processTable } from "../../../src/base/process-table/index.ts";
+import { tabFormat } from "../../../src/room/saved-tabs.ts";
+import { attach, dial, failWrites, launch } from "../../room/support.ts";
+import { expect, test } from "../../support/test.ts";
+import { PROJECT } from "../../support/world.ts";
+import { addresses, started } from "../panes.ts";
 
 const COMMANDS = `[agents.commands]
 migrate = 'until [ -e "$ROOT/go" ]; do sleep 0.05; done; echo ran >> "$ROOT/log"'

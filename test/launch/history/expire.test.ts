@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
-import { expect, test } from "../support/test.ts";
-import { started } from "./panes.ts";
+import { expect, test } from "../../support/test.ts";
+import { started } from "../panes.ts";
 
 /** Launches aider, gives it a history and stops the room. Returns the history's path. */
 async function converse(world, ...words) {

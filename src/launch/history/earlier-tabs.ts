@@ -1,9 +1,16 @@
 // What the room's saved tabs mean for resuming: whose they are, and which of their panes come back.
-import type { Reporter } from "../base/reporter.ts";
-import { cellsOf } from "../layout/layout.ts";
-import { roomPaths } from "../room/paths.ts";
-import type { PaneInfo } from "../room/protocol.ts";
-import { deleteTab, readTabs, type SavedPane, type SavedTab, type TabKey, type TabRecord } from "../room/saved-tabs.ts";
+import type { Reporter } from "../../base/reporter.ts";
+import { cellsOf } from "../../layout/layout.ts";
+import { roomPaths } from "../../room/paths.ts";
+import type { PaneInfo } from "../../room/protocol.ts";
+import {
+  deleteTab,
+  readTabs,
+  type SavedPane,
+  type SavedTab,
+  type TabKey,
+  type TabRecord,
+} from "../../room/saved-tabs.ts";
 import type { LaunchRecord } from "./record.ts";
 
 /** The key of the shell that `rimz` opens in an empty room. It has no launch record. */

@@ -1,21 +1,20 @@
 // Deletes launch records, tab records and conversation folders once nothing is left to resume them in.
 import { rmSync, utimesSync } from "node:fs";
 import { join } from "node:path";
-import { unusedConversationFolders } from "../agents/conversation.ts";
-import { messageOf } from "../base/errors.ts";
-import { entryAt, namesIn, readText } from "../base/files.ts";
-import { rimzHome } from "../base/paths.ts";
-import type { RecordFormat } from "../base/records.ts";
-import { silent } from "../base/reporter.ts";
-import { findRepository } from "../git/repository.ts";
-import { roomPaths } from "../room/paths.ts";
-import { tabFormat, tabsFolder } from "../room/saved-tabs.ts";
-import { repositoryFormat, repositoryRecords } from "../worktree/register/known-repositories.ts";
-import { statePath } from "../worktree/tree/context.ts";
-import { listTrees } from "../worktree/tree/trees.ts";
-import { listSaved } from "../worktree/undo/records.ts";
+import { unusedConversationFolders } from "../../agents/conversation.ts";
+import { messageOf } from "../../base/errors.ts";
+import { entryAt, namesIn, readText } from "../../base/files.ts";
+import { rimzHome } from "../../base/paths.ts";
+import type { RecordFormat } from "../../base/records.ts";
+import { type Reporter, silent } from "../../base/reporter.ts";
+import { findRepository } from "../../git/repository.ts";
+import { roomPaths } from "../../room/paths.ts";
+import { tabFormat, tabsFolder } from "../../room/saved-tabs.ts";
+import { repositoryFormat, repositoryRecords } from "../../worktree/register/known-repositories.ts";
+import { statePath } from "../../worktree/tree/context.ts";
+import { listTrees } from "../../worktree/tree/trees.ts";
+import { listSaved } from "../../worktree/undo/records.ts";
 import { isOwnShell, isTabOf, panesOf } from "./earlier-tabs.ts";
-import type { Job } from "./job.ts";
 import { launchesFolder, launchFormat, type LaunchRecord } from "./record.ts";
 
 const DAY_MS = 86_400_000;
@@ -27,10 +26,10 @@ const UNSEEN_LIFE_MS = 730 * DAY_MS;
 type Need = "needed" | "unneeded" | "unseen";
 
 /** Never throws: a launch must not fail over tidying. */
-export async function expireHistory(job: Job): Promise<void> {
+export async function expireHistory(ownRoom: string, reporter: Reporter): Promise<void> {
   try {
     const rooms = pathsIn(join(rimzHome(), "rooms"));
-    const trees = new TreeSurvey(job);
+    const trees = new TreeSurvey(ownRoom);
     for (const room of rooms) {
       for (const { path, record } of dueForCheck(launchesFolder(room), launchFormat))
         keepOrDelete(path, await trees.needOf(record, room));
@@ -38,7 +37,7 @@ export async function expireHistory(job: Job): Promise<void> {
     }
     expireConversations(rooms);
   } catch (error) {
-    job.reporter.warn(`old launch records were not cleared: ${messageOf(error)}`);
+    reporter.warn(`old launch records were not cleared: ${messageOf(error)}`);
   }
 }
 
@@ -63,17 +62,17 @@ function expireConversations(rooms: string[]): void {
 
 /** Asks each repository at most once which trees it has or can restore. */
 class TreeSurvey {
-  readonly #job: Job;
+  readonly #ownRoom: string;
   readonly #ids = new Map<string, Set<string | undefined> | undefined>();
 
-  constructor(job: Job) {
-    this.#job = job;
+  constructor(ownRoom: string) {
+    this.#ownRoom = ownRoom;
   }
 
   async needOf({ tree, cwd }: LaunchRecord, room: string): Promise<Need> {
     if (!tree) return needOfFolder(cwd);
     // A record that names no repository most likely belongs to its room's, but may belong to any.
-    const roots = tree.repo ? [tree.repo] : [this.#job.site.room, ...knownRoots()];
+    const roots = tree.repo ? [tree.repo] : [this.#ownRoom, ...knownRoots()];
     const likeliest = tree.repo ?? roots.find((root) => roomPaths(root).folder === room);
     if (!likeliest || !(await this.#idsIn(likeliest))) return needOfFolder(cwd);
     for (const root of [likeliest, ...roots]) if ((await this.#idsIn(root))?.has(tree.id)) return "needed";

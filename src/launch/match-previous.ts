@@ -3,22 +3,21 @@ import { folderOf } from "../agents/conversation.ts";
 import { entryAt } from "../base/files.ts";
 import type { PaneInfo } from "../room/protocol.ts";
 import { agentHome } from "../sandbox/paths.ts";
-import type { Job } from "./job.ts";
-import type { Place } from "./place.ts";
 import {
   belongsTo,
   digest,
   forgetLaunch,
-  identityOf,
   type LaunchRecord,
   readLaunches,
   saveLaunch,
   supersedes,
-} from "./record.ts";
-import { savedMember, type Seat, seatCast } from "./seats.ts";
+} from "./history/record.ts";
+import type { CheckedLaunch } from "./launch-context.ts";
+import { savedMember, type PaneCommand, paneCommands } from "./pane-commands.ts";
+import type { Workspace } from "./workspace.ts";
 
-export interface Roster {
-  seats: Seat[];
+export interface Match {
+  commands: PaneCommand[];
   record: LaunchRecord;
   /** The record of the tab that this launch goes on with. */
   previous: LaunchRecord | undefined;
@@ -26,17 +25,17 @@ export interface Roster {
   replaced: LaunchRecord[];
 }
 
-type Whereabouts = Pick<Place, "channel" | "cwd" | "tree">;
+type Whereabouts = Pick<Workspace, "channel" | "cwd" | "tree">;
 
 /** `open` are the room's panes at this moment. */
-export function drawUpRoster(job: Job, place: Whereabouts, open: PaneInfo[]): Roster {
-  const { request, cast, site, reporter } = job;
-  const { channel, cwd, tree } = place;
+export function matchPrevious(launch: CheckedLaunch, workspace: Whereabouts, open: PaneInfo[]): Match {
+  const { request, resolved, context, reporter } = launch;
+  const { channel, cwd, tree } = workspace;
   const neighbours = open.filter((pane) => pane.channel === channel);
   const isOpen = (key: string) => neighbours.some((pane) => pane.key === key);
-  const key = request.key ?? keyOf(job, place, isOpen);
+  const key = request.key ?? keyOf(launch, workspace, isOpen);
 
-  const earlier = readLaunches(site.room, reporter, channel).filter((past) => belongsTo(past, tree));
+  const earlier = readLaunches(context.room, reporter, channel).filter((past) => belongsTo(past, tree));
   const isSameTab = request.key !== undefined || isOpen(key);
   const own = earlier.find((past) => past.key === key && (request.resume || isSameTab));
   const closed = earlier.filter((past) => !isOpen(past.key)).reverse();
@@ -49,7 +48,7 @@ export function drawUpRoster(job: Job, place: Whereabouts, open: PaneInfo[]): Ro
 
   const model = request.model ?? own?.model ?? undefined;
   const args = request.args.length > 0 ? request.args : (own?.args ?? []);
-  const seats = seatCast(cast, {
+  const commands = paneCommands(resolved, {
     ...request,
     model,
     args,
@@ -71,37 +70,46 @@ export function drawUpRoster(job: Job, place: Whereabouts, open: PaneInfo[]): Ro
     headless: Boolean(request.headless),
     cwd,
     unconfined: request.isolation.mode === "host" || undefined,
-    tree: tree ? { name: tree.name, id: identityOf(tree), repo: site.repo?.root } : null,
-    members: seats.map(savedMember),
+    tree: tree ? { name: tree.name, id: tree.marker.id, repo: context.repo?.root } : null,
+    members: commands.map(savedMember),
     launchedAt: own && isSameTab ? own.launchedAt : new Date().toISOString(),
   };
   // Reopening a recorded launch, or a passing headless run, must not cost another its place.
   const replaces = request.key === undefined && !request.headless;
   const replaced = replaces ? closed.filter((past) => supersedes(record, past)) : [];
   const former = tree ? [...replaced, ...earlier.filter((past) => past.key === key)] : [];
-  return { seats, record: { ...record, formerConversations: foldersLeftBy(former, seats) }, previous: own, replaced };
+  return {
+    commands,
+    record: { ...record, formerConversations: foldersLeftBy(former, commands) },
+    previous: own,
+    replaced,
+  };
 }
 
-/** The conversations of `launches` that have a folder and that no seat continues. */
-function foldersLeftBy(launches: LaunchRecord[], seats: Seat[]): string[] {
+/** The conversations of `launches` that have a folder and that no pane continues. */
+function foldersLeftBy(launches: LaunchRecord[], commands: PaneCommand[]): string[] {
   const ids = launches.flatMap(({ members, formerConversations = [] }) => [
     ...formerConversations,
     ...members.map(({ conversation }) => conversation.id),
   ]);
-  const isContinued = (id: string) => seats.some(({ conversation }) => conversation.id === id);
+  const isContinued = (id: string) => commands.some(({ conversation }) => conversation.id === id);
   return [...new Set(ids)].filter((id) => !isContinued(id) && entryAt(folderOf({ id })));
 }
 
-export function remember({ site }: Job, { record, replaced }: Roster): void {
-  saveLaunch(site.room, record);
-  for (const past of replaced) forgetLaunch(site.room, past);
+export function recordLaunch({ context }: CheckedLaunch, { record, replaced }: Match): void {
+  saveLaunch(context.room, record);
+  for (const past of replaced) forgetLaunch(context.room, past);
 }
 
 /** A team, or a layout in a tree, has one tab however often it is launched. Anything else gets another each time. */
-function keyOf({ request, cast, site }: Job, { tree }: Whereabouts, isOpen: (key: string) => boolean): string {
-  const key = `${request.spec.replace(/\s/g, "")}@${digest(tree?.path ?? site.repo?.checkout ?? site.directory)}`;
+function keyOf(
+  { request, resolved, context }: CheckedLaunch,
+  { tree }: Whereabouts,
+  isOpen: (key: string) => boolean,
+): string {
+  const key = `${request.spec.replace(/\s/g, "")}@${digest(tree?.path ?? context.repo?.checkout ?? context.directory)}`;
   if (request.headless) return `${key}~headless`;
-  if (request.tree || cast.teams.length > 0) return key;
+  if (request.tree || resolved.teams.length > 0) return key;
   let another = key;
   for (let count = 2; isOpen(another); count++) another = `${key}~${count}`;
   return another;

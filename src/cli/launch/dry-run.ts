@@ -1,11 +1,11 @@
 import { shortPath } from "../../base/paths.ts";
 import { shellLine } from "../../base/text.ts";
-import type { Plan } from "../../launch/plan.ts";
+import type { LaunchPreview } from "../../launch/dry-run/preview-launch.ts";
 import type { Result } from "../output.ts";
 import { receipt } from "../output.ts";
 import { previewText } from "../worktree/receipts.ts";
 
-export function showPlan({ channel, cwd, worktree, isolation, panes }: Plan): Result {
+export function showPreview({ channel, cwd, worktree, isolation, panes }: LaunchPreview): Result {
   const launching = receipt(`would launch on #${channel} (dry run)`, [
     ["path", shortPath(cwd)],
     ...isolation.map((line): [string, string] => [line.replace(/: .*/, ""), line.replace(/.*?: /, "")]),

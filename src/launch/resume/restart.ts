@@ -1,0 +1,46 @@
+// Restarting one agent in its conversation.
+import { loadCatalog } from "../../agents/catalog.ts";
+import { entryAt } from "../../base/files.ts";
+import type { Reporter } from "../../base/reporter.ts";
+import type { Config } from "../../config/load.ts";
+import type { PaneInfo } from "../../room/protocol.ts";
+import { chooseIsolation } from "../../sandbox/choice.ts";
+import { prepareIsolation } from "../../sandbox/preflight.ts";
+import { belongsTo, readLaunches, saveLaunch } from "../history/record.ts";
+import { findLaunchContext } from "../launch-context.ts";
+import { matchPrevious } from "../match-previous.ts";
+import { savedMember } from "../pane-commands.ts";
+import { paneSpecOf } from "../pane-spec.ts";
+import { checkedLayout } from "../request.ts";
+import { currentWorkspace } from "../workspace.ts";
+import { reopening } from "./find.ts";
+
+/** The command that puts a pane's agent back into its conversation, if its launch was recorded. */
+export async function restartArgv(room: string, pane: PaneInfo, config: Config, reporter: Reporter) {
+  const context = entryAt(pane.cwd) && (await findLaunchContext({ room, root: pane.cwd, channel: pane.channel }));
+  if (!context) return undefined;
+  const past = readLaunches(room, reporter, pane.channel).find(
+    (launch) => launch.key === pane.key && belongsTo(launch, context.tree),
+  );
+  if (!past) return undefined;
+  const request = { ...reopening(past), room, tree: undefined };
+  const resolved = checkedLayout(await loadCatalog(config, reporter), request);
+  const choice = chooseIsolation(request.isolation, config.isolation, context.adminDir);
+  const isolation = await prepareIsolation(choice, {
+    settings: config.isolation,
+    reporter,
+    inTree: Boolean(context.tree),
+  });
+  const checked = { request, resolved, context, isolation, config, reporter };
+  const workspace = await currentWorkspace(checked);
+  try {
+    const { commands } = matchPrevious(checked, workspace, []);
+    const command = commands.find(({ handle, kind }) => handle === pane.handle && kind?.name === pane.agent?.kind);
+    if (!command) return undefined;
+    const members = past.members.map((member) => (member.handle === command.handle ? savedMember(command) : member));
+    saveLaunch(room, { ...past, members });
+    return paneSpecOf(checked, workspace, command).argv;
+  } finally {
+    workspace.release();
+  }
+}
