@@ -36,6 +36,16 @@ export interface LaunchContext {
   channelPrefix: string;
 }
 
+/** A launch that has passed every check that needs no tree. */
+export interface CheckedLaunch {
+  request: LaunchRequest;
+  resolved: ResolvedLayout;
+  context: LaunchContext;
+  isolation: Isolation;
+  config: Config;
+  reporter: Reporter;
+}
+
 /** The repository that a launch is aimed at, recovered. Only one that wants no tree can do without. */
 export async function openIfRepository(
   { root, tree, fromPr, dryRun }: Pick<LaunchRequest, "root" | "tree" | "fromPr" | "dryRun">,
@@ -134,14 +144,4 @@ function directoryOf(root: string | undefined): string {
   const path = resolve(expandHome(root ?? "."));
   if (entryAt(`${path}/`)?.isDirectory()) return realpathSync(path);
   throw new RimzError("NOT_A_REPO", `${path} is not a folder`, "give --root the path of a repository");
-}
-
-/** A launch that has passed every check that needs no tree. */
-export interface CheckedLaunch {
-  request: LaunchRequest;
-  resolved: ResolvedLayout;
-  context: LaunchContext;
-  isolation: Isolation;
-  config: Config;
-  reporter: Reporter;
 }

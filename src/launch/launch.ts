@@ -28,9 +28,9 @@ export async function launch(asked: LaunchRequest, config: Config, reporter: Rep
   // The layout. Whatever can be refused is refused before a tree exists.
   const catalog = await loadCatalog(config, reporter);
   const resolved = checkedLayout(catalog, asked);
-  const opened = await openIfRepository(asked, config, reporter);
-  const request = await withPullRequest(asked, opened);
-  const context = await findLaunchContext(request, opened?.repo);
+  const repoContext = await openIfRepository(asked, config, reporter);
+  const request = await withPullRequest(asked, repoContext);
+  const context = await findLaunchContext(request, repoContext?.repo);
   const choice = chooseIsolation(request.isolation, settings, context.adminDir);
   // A container's programs come from its image.
   if (choice.mode !== "docker")
