@@ -48,15 +48,9 @@ export interface ConfinedCommand extends ConfinedProgram {
  * The command line that runs `program` confined to its tree. Start it like the original, with the same environment and
  * folder. It holds no secret, and sets everything up afresh each time it runs.
  */
-export function confine(isolation: Isolation, tree: LaunchPaths, { argv, ...program }: ConfinedProgram): string[] {
+export function confine(isolation: Isolation, paths: LaunchPaths, { argv, ...program }: ConfinedProgram): string[] {
   if (isolation.mode === "host") return [...argv];
-  const { name, path, adminDir, commonDir, root, links } = tree;
-  const site = { name, path, adminDir, commonDir, root, links };
-  return [...ownProgram("confine"), JSON.stringify({ ...program, isolation, site }), ...argv];
-}
-
-/** Reads what `confine` wrote. A room keeps its panes' command lines across an upgrade, so `site` keeps its name. */
-export function parseConfined(json: string, argv: string[]): ConfinedCommand {
-  const { site, ...command } = JSON.parse(json);
-  return { ...command, tree: site, argv };
+  const { name, path, adminDir, commonDir, root, links } = paths;
+  const tree = { name, path, adminDir, commonDir, root, links };
+  return [...ownProgram("confine"), JSON.stringify({ ...program, isolation, tree }), ...argv];
 }

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { EXIT_CODES, toRimzError } from "../../base/errors.ts";
 import { exitCodeOf } from "../../base/processes.ts";
 import { printable } from "../../base/text.ts";
-import { parseConfined } from "../../sandbox/confine.ts";
+import type { ConfinedCommand } from "../../sandbox/confine.ts";
 import type { Invocation } from "../../sandbox/isolator.ts";
 import { followCaller, reportToCaller } from "../../sandbox/supervisor/caller.ts";
 import { supervise } from "../../sandbox/supervisor/supervise.ts";
@@ -21,7 +21,7 @@ void main(process.argv.slice(2))
   .then((exitCode) => process.exit(exitCode));
 
 async function main([json = "", ...argv]: string[]): Promise<number> {
-  const command = parseConfined(json, argv);
+  const command: ConfinedCommand = { ...JSON.parse(json), argv };
   if (hasCaller) followCaller(command, () => child);
   const warn = (warning: string) => void (hasCaller ? reportToCaller({ warning }) : say(`rimz: ${warning}`));
   return supervise(command, { warn, step() {} }, run);
