@@ -74,6 +74,7 @@ export function unknownName({ saved, profiles, commands, kinds }: Catalog, name:
   );
 }
 
+/** Not execa, which every launch would have to load. */
 function isBuiltIntoShell(word: string): boolean {
   return spawnSync("/bin/sh", ["-c", 'command -v -- "$1"', "sh", word], { stdio: "ignore" }).status === 0;
 }

@@ -1,5 +1,5 @@
-import type { ConsoleReporter } from "./console-reporter.ts";
 // What a file in commands/ exports. Parsing, help, completion and the reference are all derived from it.
+import type { ConsoleReporter } from "./console-reporter.ts";
 import type { Format, Result } from "./output.ts";
 
 /** What the shell may offer for a value: a fixed list, or names looked up when Tab is pressed. */

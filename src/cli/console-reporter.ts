@@ -43,7 +43,7 @@ export class ConsoleReporter implements Reporter {
   }
 
   /** Ends the progress line. Call it before handing the terminal to another program. */
-  settle(): void {
+  endProgress(): void {
     clearInterval(this.#progress);
     this.#progress = undefined;
     this.#erase();
@@ -63,7 +63,7 @@ export class ConsoleReporter implements Reporter {
   }
 
   async #ask(question: string): Promise<string> {
-    this.settle();
+    this.endProgress();
     const { createInterface } = await import("node:readline");
     // The terminal's own line editing does the work, so there is no mode to restore after Ctrl-C.
     const lines = createInterface({ input: process.stdin, terminal: false });

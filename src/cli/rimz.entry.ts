@@ -2,8 +2,7 @@ import manifest from "../../package.json" with { type: "json" };
 import { EXIT_CODES, hasCode, RimzError, toRimzError } from "../base/errors.ts";
 import { parseArguments, takeCommonFlags } from "./arguments.ts";
 import { ConsoleReporter } from "./console-reporter.ts";
-import type { Result } from "./output.ts";
-import { type Format, printError, printResult } from "./output.ts";
+import { type Format, printError, printResult, type Result } from "./output.ts";
 import { commandName, route, subcommandsOf } from "./routes.ts";
 
 let format: Format = "text";
@@ -21,7 +20,7 @@ async function main(): Promise<void> {
   format = common.format;
   reporter = new ConsoleReporter(format);
   const result = (await run(common.words, common.help, reporter)) ?? {};
-  reporter.settle();
+  reporter.endProgress();
   reporter.releaseHeldWarnings();
   if (result.exitCode !== undefined) process.exitCode = result.exitCode;
   await printResult(result, format);
@@ -46,7 +45,7 @@ async function run(words: string[], help: boolean, reporter: ConsoleReporter): P
 async function fail(cause: unknown): Promise<void> {
   const error = toRimzError(cause);
   process.exitCode = EXIT_CODES[error.code];
-  reporter?.settle();
+  reporter?.endProgress();
   await printError(error, format, reporter?.takeHeldWarnings() ?? []);
   if (process.env.RIMZ_DEBUG && cause instanceof Error) process.stderr.write(`${cause.stack}\n`);
 }

@@ -1,5 +1,18 @@
-import { CLUSTER, DECORATED, HAS_TEXT, type Row, SPACE, WIDTH_SHIFT, WORDS } from "./grid/cells.ts";
-import { columnsOf, createRow, decorationAt, rowText, textAt, widthAt } from "./grid/cells.ts";
+import {
+  CLUSTER,
+  columnsOf,
+  createRow,
+  DECORATED,
+  decorationAt,
+  HAS_TEXT,
+  type Row,
+  rowText,
+  SPACE,
+  textAt,
+  WIDTH_SHIFT,
+  widthAt,
+  WORDS,
+} from "./grid/cells.ts";
 import { type Style, styleBackground, styleForeground } from "./grid/style.ts";
 import { type Glyph, glyphsOf } from "./width.ts";
 

@@ -58,8 +58,8 @@ export async function recoverToChange(context: Context): Promise<void> {
   for (const tree of adminDirsOf(repo)
     .filter(hasUncollectedRuns)
     .flatMap((adminDir) => readTree(adminDir) ?? [])) {
-    const { collectConfinedWork, inspectConfinement } = await import("./gate/confinement.ts");
-    if (!inspectConfinement(tree).running) await collectConfinedWork(context, tree);
+    const { collectConfinedWork, inspectIsolation } = await import("./gate/isolation.ts");
+    if (!inspectIsolation(tree).running) await collectConfinedWork(context, tree);
   }
 }
 

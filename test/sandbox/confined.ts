@@ -37,7 +37,7 @@ class ConfinedTree {
     const commonDir = join(world.repo, ".git");
     this.world = world;
     this.mode = mode;
-    this.site = {
+    this.paths = {
       name: "t",
       path: world.tree("t"),
       adminDir: join(commonDir, "worktrees/t"),
@@ -53,15 +53,15 @@ class ConfinedTree {
     const settings = v.parse(isolationTable, this.settings);
     const choice = chooseIsolation({ mode: this.mode }, settings);
     const isolation = await prepareIsolation(choice, { settings, reporter: silent, inTree: true });
-    await recordIsolation(this.site.adminDir, isolation);
+    await recordIsolation(this.paths.adminDir, isolation);
     const argv = ["bash", "--norc", "-euc", HELPERS + script];
-    return confine(isolation, this.site, { argv, terminal: false, agent: AGENT, ...program });
+    return confine(isolation, this.paths, { argv, terminal: false, agent: AGENT, ...program });
   }
 
   /** Wrapped, so that awaiting the start does not await the end. */
   async start(script, program = {}, options = {}) {
     const [node, ...args] = await this.argv(script, program);
-    return { ended: this.world.run(node, args, { cwd: this.site.path, ...options }) };
+    return { ended: this.world.run(node, args, { cwd: this.paths.path, ...options }) };
   }
 
   async run(...args) {
@@ -89,7 +89,7 @@ class ConfinedTree {
 
     await this.world.sh(BACK_UP);
     for (const action of actions) {
-      const control = await this.world.run("bash", ["-uc", `${outside}\n${action}`], { cwd: this.site.path, env });
+      const control = await this.world.run("bash", ["-uc", `${outside}\n${action}`], { cwd: this.paths.path, env });
       expect(control, `unconfined: ${action}`).toMatchObject({ exitCode: 0 });
       await this.world.sh(PUT_BACK, { cwd: this.world.root });
     }
@@ -105,7 +105,7 @@ class ConfinedTree {
 
   /** Runs a script in the tree, on the host. */
   outside(script) {
-    return this.world.sh(script, { cwd: this.site.path });
+    return this.world.sh(script, { cwd: this.paths.path });
   }
 }
 

@@ -25,7 +25,7 @@ describe.each(MODES)("%s isolation", (mode) => {
   test("nothing outside the tree can be written", async ({ world, tree }) => {
     await world.sh(`git worktree add -q "$TREES/sibling"; put .git/rimz/state x; put cache/model weights
       ln -s "$REPO/cache" "$TREES/t/cache"; put .git/worktrees/t/rimz-lease.json x`);
-    tree.site.links = [join(world.repo, "cache")];
+    tree.paths.links = [join(world.repo, "cache")];
     const before = await world.sh(FINGERPRINT);
 
     const paths = "G=$REPO/.git; A=$G/worktrees/t";
@@ -169,7 +169,7 @@ describe.each(MODES)("%s isolation", (mode) => {
     const arm = `save one; save two; git rebase --exec false --exec "touch $ROOT/ran" HEAD~2 > /dev/null 2>&1 || true`;
     await tree.sh(arm);
 
-    expect((await world.run("git", ["rebase", "--continue"], { cwd: tree.site.path })).stderr).toMatch(/no rebase/i);
+    expect((await world.run("git", ["rebase", "--continue"], { cwd: tree.paths.path })).stderr).toMatch(/no rebase/i);
     expect(world.exists("ran")).toBe(false);
     await tree.sh("git rebase --abort");
     expect(await tree.outside("git status --short --branch; git log -1 --format=%s")).toBe("## t\ntwo");

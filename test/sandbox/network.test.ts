@@ -114,7 +114,7 @@ describe.each(MODES)("the network of %s", (mode) => {
     const script = `(RIMZ_PORT=${port - 1}; ${devServer("stray", "0.0.0.0")}) &
       await 'curl -sf localhost:${port}'; touch serving; wait`;
     const { ended } = await tree.start(script, {}, { env: { RIMZ_PORT: String(port - 10) } });
-    await expect.poll(() => world.exists(join(tree.site.path, "serving"))).toBe(true);
+    await expect.poll(() => world.exists(join(tree.paths.path, "serving"))).toBe(true);
 
     expect((await world.run("curl", ["-s", `localhost:${port}`])).exitCode).toBe(7);
     await tree.outside("touch stop-stray");

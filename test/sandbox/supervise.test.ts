@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { shellLine } from "../../src/base/text.ts";
 import { sweepIsolation, tearDownIsolation } from "../../src/sandbox/teardown.ts";
-import { inspectConfinement } from "../../src/worktree/gate/confinement.ts";
+import { inspectIsolation } from "../../src/worktree/gate/isolation.ts";
 import { describe, expect } from "../support/test.ts";
 import { AGENT, MODES, testIn } from "./confined.ts";
 import { interceptPodman } from "./engines.ts";
@@ -16,7 +16,7 @@ describe.each(MODES)("a program in %s", (mode) => {
     world.write("home/brief's.md", "be brief\n");
     const file = join(world.home, "brief's.md");
     const [node, ...args] = await tree.argv(`cat - "$0"; echo "$1" >&2; exit 7`, { files: [file] });
-    const result = await world.run(node, [...args, file, "-a $(b) 'c'"], { input: "typed\n", cwd: tree.site.path });
+    const result = await world.run(node, [...args, file, "-a $(b) 'c'"], { input: "typed\n", cwd: tree.paths.path });
 
     expect(result).toMatchObject({ exitCode: 7, stdout: "typed\nbe brief", stderr: "-a $(b) 'c'" });
   });
@@ -40,7 +40,7 @@ describe.each(MODES)("a program in %s", (mode) => {
 
     expect(await world.sh(COPIES)).not.toBe("");
     const container = mode === "docker" ? "removed" : "none";
-    expect(await tearDownIsolation(tree.site)).toEqual({ container, credentials: "deleted", notes: [] });
+    expect(await tearDownIsolation(tree.paths)).toEqual({ container, credentials: "deleted", notes: [] });
     expect(await world.sh(COPIES)).toBe("");
   });
 
@@ -58,7 +58,7 @@ describe.each(MODES)("a program in %s", (mode) => {
       setsid sh -c 'trap "" TERM; exec sleep 987${process.pid}' > /dev/null 2>&1 &
       touch started; while true; do sleep 0.05 || true; done`);
     await expect.poll(() => world.exists(world.tree("t", "started"))).toBe(true);
-    expect(inspectConfinement(tree.site).running).toBe(true);
+    expect(inspectIsolation(tree.paths).running).toBe(true);
     await expect.poll(() => commandLines(world)).toContain(`sleep 987${process.pid}`);
     ended.kill("SIGTERM");
 
@@ -170,7 +170,7 @@ describe("a tree's container", () => {
       world.write("broken", "");
 
       const notes = [expect.stringContaining("out of order")];
-      expect(await tearDownIsolation(tree.site)).toEqual({ container, credentials: "deleted", notes });
+      expect(await tearDownIsolation(tree.paths)).toEqual({ container, credentials: "deleted", notes });
       await world.sh(`rm "$ROOT/broken"`);
       expect(await sweepIsolation()).toMatchObject([{ container: "removed" }]);
       expect(await containers(world)).toBe("");

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { collectWork } from "../../src/sandbox/collect.ts";
 import { tearDownIsolation } from "../../src/sandbox/teardown.ts";
-import { inspectConfinement } from "../../src/worktree/gate/confinement.ts";
+import { inspectIsolation } from "../../src/worktree/gate/isolation.ts";
 import { describe, expect } from "../support/test.ts";
 import { killWatchdog, MODES, testIn } from "./confined.ts";
 
@@ -39,7 +39,7 @@ describe.each(MODES)("commits made in %s", (mode) => {
     ended.kill("SIGKILL");
     await expect.poll(() => ended.signalCode).toBe("SIGKILL");
 
-    if (how !== "alone") expect(await collectWork(tree.site)).toEqual({});
+    if (how !== "alone") expect(await collectWork(tree.paths)).toEqual({});
     await expect.poll(() => tree.outside(`${SUBJECTS}; git status --short`)).toBe("late\nstart\nA  staged\n?? done");
     await ended;
   });
@@ -78,7 +78,7 @@ describe("the private repository", () => {
   }) => {
     await tree.sh(`git switch -qc side; save aside; git tag v1; git switch -q main; save on-main; git switch -q t
       for n in 1 2; do echo $n > a.txt; git stash push -qm "edit $n"; done`);
-    const { notes } = await tearDownIsolation(tree.site);
+    const { notes } = await tearDownIsolation(tree.paths);
     await world.sh(`git worktree remove "$TREES/t"; git gc -q --prune=now`);
 
     expect(notes).toEqual([expect.stringContaining("refs/rimz/confined/t-")]);
@@ -100,7 +100,7 @@ describe("the private repository", () => {
 
     await tree.sh("git switch -q t; git merge side > /dev/null || true");
     expect(await tree.outside("git status --short --branch")).toBe("## t\nUU a.txt");
-    expect(inspectConfinement(tree.site)).toMatchObject({ running: false, keeps: [{ reason: "operation" }] });
+    expect(inspectIsolation(tree.paths)).toMatchObject({ running: false, keeps: [{ reason: "operation" }] });
 
     await tree.sh("git commit -qam merged; git branch -qd side; git gc -q");
     expect(await tree.outside(`git status --short --branch; ${SUBJECTS} -1; ${KEPT}`)).toBe("## t\nmerged");
@@ -126,8 +126,8 @@ describe("the private repository", () => {
 
     expect(stderr).toContain("may not be published yet");
     expect(await world.sh(`git fsck --strict --no-dangling; ${SUBJECTS} t`)).toBe("start");
-    expect((await collectWork(tree.site)).problem).toContain("could not be collected");
-    const { notes } = await tearDownIsolation(tree.site);
+    expect((await collectWork(tree.paths)).problem).toContain("could not be collected");
+    const { notes } = await tearDownIsolation(tree.paths);
     expect(await world.sh(`git --git-dir '${notes[0].split("kept at ")[1]}' log -1 --format=%s`)).toBe("forged");
   });
 
@@ -139,7 +139,7 @@ describe("the private repository", () => {
     await tree.run("true");
 
     expect(world.read("home/.profile")).toBe("untouched");
-    expect((await collectWork(tree.site)).problem).toContain("logs/HEAD is neither a file nor a folder");
+    expect((await collectWork(tree.paths)).problem).toContain("logs/HEAD is neither a file nor a folder");
 
     await tree.unconfined(`${arm}; save control`);
     expect(world.read("home/.profile")).toContain("commit: control");

@@ -1,4 +1,5 @@
 // Cleans up after this process if it is killed. A sleeping shell, far smaller than a second Node, waits on a pipe.
+// Not execa, which the server would have to load before its first pane.
 import { spawn } from "node:child_process";
 import { Socket } from "node:net";
 

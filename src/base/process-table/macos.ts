@@ -3,6 +3,7 @@ import { spawnSync } from "node:child_process";
 import { basename } from "node:path";
 import type { ProcessInfo, ProcessTable } from "./table.ts";
 
+/** Not execa, which every command would have to load. */
 function output(program: string, args: string[]): string[] {
   const { stdout, error } = spawnSync(program, args, {
     encoding: "utf8",

@@ -29,7 +29,7 @@ export default command({
     const stopped = abortOnInterrupt();
     for (let first = true; !stopped.aborted; first = false) {
       const round = await runRound(options, reporter);
-      reporter.settle();
+      reporter.endProgress();
       reporter.releaseHeldWarnings();
       if (first || format !== "text" || isNews(round)) await printResult(report(round), format);
       await delay(interval, undefined, { signal: stopped }).catch(() => {});

@@ -20,7 +20,7 @@ export default command({
       ...slotRequest(flags),
       isolation: chooseIsolation(isolationFlags(flags), context.config.isolation),
     };
-    const { exitCode, reclaimed } = await runInSlot(context, passthrough, request, () => reporter.settle());
+    const { exitCode, reclaimed } = await runInSlot(context, passthrough, request, () => reporter.endProgress());
     // A slot that simply went back is not news.
     if (reclaimed && (reclaimed.outcome !== "returned" || reclaimed.restorable))
       for (const line of reclaimLines(reclaimed)) reporter.say(line);

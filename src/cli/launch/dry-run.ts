@@ -1,8 +1,7 @@
 import { shortPath } from "../../base/paths.ts";
 import { shellLine } from "../../base/text.ts";
 import type { LaunchPreview } from "../../launch/dry-run/preview-launch.ts";
-import type { Result } from "../output.ts";
-import { receipt } from "../output.ts";
+import { receipt, type Result } from "../output.ts";
 import { previewText } from "../worktree/receipts.ts";
 
 export function showPreview({ channel, cwd, worktree, isolation, panes }: LaunchPreview): Result {

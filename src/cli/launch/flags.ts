@@ -68,7 +68,7 @@ export function toRequest(
     isolation: isolationFlags(flags),
     // A progress line must not be drawn over the agent's output.
     headless: flags.print
-      ? { capture: format !== "text", hasInput: isPiped(), onStart: () => reporter.settle() }
+      ? { capture: format !== "text", hasInput: isPiped(), onStart: () => reporter.endProgress() }
       : undefined,
     resume: flags.resume,
     dryRun: flags["dry-run"],

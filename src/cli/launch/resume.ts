@@ -3,8 +3,7 @@ import { loadConfig } from "../../config/load.ts";
 import { launch } from "../../launch/launch.ts";
 import type { Resumable } from "../../launch/resume/find.ts";
 import type { ConsoleReporter } from "../console-reporter.ts";
-import type { Result } from "../output.ts";
-import type { Format } from "../output.ts";
+import { type Format, type Result } from "../output.ts";
 import { attachingSize } from "./flags.ts";
 import { openedData, type OpenedLaunch, openedReceipt } from "./receipt.ts";
 import { keepingWarnings, showRoom } from "./run.ts";
@@ -40,7 +39,7 @@ export async function resumeLaunches(
       exitCode = 1;
     }
   }
-  reporter.settle();
+  reporter.endProgress();
 
   const shown = size && reopened.at(-1);
   for (const opened of reopened) if (opened !== shown) opened.room.close();

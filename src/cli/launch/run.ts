@@ -16,7 +16,7 @@ export async function runLaunch(words: LaunchWords, reporter: ConsoleReporter): 
   const heard = keepingWarnings(reporter);
   const config = await loadConfig(heard);
   const outcome = await launch(request, config, heard);
-  reporter.settle();
+  reporter.endProgress();
   switch (outcome.type) {
     case "declined":
       return reporter.say("Launch aborted; nothing changed.");

@@ -17,6 +17,7 @@ export function copyToSystemClipboard(text: string): void {
   const [program, ...args] = tools.find(([name = ""]) => findProgram(name)) ?? [];
   if (!program) return;
   // The X tools stay on to serve the selection, and must hold on to neither the terminal nor a worktree.
+  // Not execa, which every attach would have to load.
   const tool = spawn(program, args, { cwd: "/", detached: true, stdio: ["pipe", "ignore", "ignore"] });
   tool.on("error", () => {}).unref();
   tool.stdin.on("error", () => {}).end(text);

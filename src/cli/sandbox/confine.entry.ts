@@ -27,6 +27,7 @@ async function main([json = "", ...argv]: string[]): Promise<number> {
   return supervise(command, { warn, step() {} }, run);
 }
 
+/** Not execa, whose loading would slow the start of every confined program. */
 async function run({ argv: [program = "", ...args], env }: Invocation, onSpawn: (pid: number) => void) {
   child = spawn(program, args, { env, stdio: "inherit" });
   if (child.pid) onSpawn(child.pid);

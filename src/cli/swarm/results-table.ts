@@ -3,8 +3,7 @@ import { plural, printable } from "../../base/text.ts";
 import { describeFlag } from "../../swarm/grading/flags.ts";
 import { FAILING_CAP, WEIGHTS } from "../../swarm/grading/score.ts";
 import type { CandidateView, SwarmView } from "../../swarm/view.ts";
-import type { Result } from "../output.ts";
-import { paint } from "../output.ts";
+import { paint, type Result } from "../output.ts";
 import { table, type TableCell } from "../table.ts";
 
 const STATE_COLOURS = {

@@ -1,7 +1,6 @@
 import { printable } from "../../base/text.ts";
 import type { TreeDiff } from "../../worktree/proof/diff.ts";
-import type { Result } from "../output.ts";
-import { type Format, paint } from "../output.ts";
+import { type Format, paint, type Result } from "../output.ts";
 
 /** A pipe gets git's exact bytes, which `git apply` needs. A screen gets nothing that could steer it. */
 export function diffResult(

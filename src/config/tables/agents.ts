@@ -96,8 +96,6 @@ const RoleSchema = v.object({
   profile: key(Text, "The profile or kind that plays it. By default the one named like the role."),
   ...ProfileSchema.entries,
 });
-export type Role = v.InferOutput<typeof RoleSchema>;
-
 /** A table under [agents.teams], and a file in a layouts folder. */
 export const TeamSchema = v.object({
   description: key(Text, "What it is for, in one line."),

@@ -1,5 +1,5 @@
-import { constants } from "node:os";
 // What follows from the things that a pane's program does.
+import { constants } from "node:os";
 import type { EmulatorEvent } from "../../terminal/emulator.ts";
 import { log, logError } from "../log.ts";
 import type { Pane } from "./pane.ts";

@@ -1,7 +1,14 @@
 import { keyEvent } from "../../base/keys.ts";
 import { encodeKey } from "./encode-key.ts";
-import { BUTTON_CODES, type InputEvent, MouseBit, type MouseEvent, type PaneModes } from "./events.ts";
-import { PASTE_END, PASTE_START } from "./events.ts";
+import {
+  BUTTON_CODES,
+  type InputEvent,
+  MouseBit,
+  type MouseEvent,
+  type PaneModes,
+  PASTE_END,
+  PASTE_START,
+} from "./events.ts";
 
 const REPORTED_ACTIONS: Record<PaneModes["mouse"], MouseEvent["action"][]> = {
   none: [],

@@ -1,6 +1,19 @@
 import type { Frame, FrameCursor } from "../frame.ts";
-import { CLUSTER, CODE_POINT, DECORATED, type Row, SPACE, UNDECORATED, WIDTH_SHIFT, WORDS } from "../grid/cells.ts";
-import { copyCells, createRow, decorationAt, sameDecoration, textAt } from "../grid/cells.ts";
+import {
+  CLUSTER,
+  CODE_POINT,
+  copyCells,
+  createRow,
+  DECORATED,
+  decorationAt,
+  type Row,
+  sameDecoration,
+  SPACE,
+  textAt,
+  UNDECORATED,
+  WIDTH_SHIFT,
+  WORDS,
+} from "../grid/cells.ts";
 import type { ColorDepth } from "./outer-terminal.ts";
 import { Pen } from "./pen.ts";
 

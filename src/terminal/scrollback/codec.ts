@@ -1,7 +1,17 @@
 // A row as bytes: whether it is wrapped, then its cells up to the last that shows anything. An ASCII cell is its own
 // byte, and attributes are written only where they change.
-import { CLUSTER, DECORATED, EMPTY, type Row, UNDECORATED, WIDTH_SHIFT, WORDS } from "../grid/cells.ts";
-import { decorationAt, sameDecoration, textAt } from "../grid/cells.ts";
+import {
+  CLUSTER,
+  DECORATED,
+  decorationAt,
+  EMPTY,
+  type Row,
+  sameDecoration,
+  textAt,
+  UNDECORATED,
+  WIDTH_SHIFT,
+  WORDS,
+} from "../grid/cells.ts";
 
 const Tag = { empty: 0, foreground: 1, background: 2, wide: 3, content: 4, decoration: 5, last: 5 } as const;
 const WIDE = 2 << WIDTH_SHIFT;

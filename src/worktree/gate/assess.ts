@@ -11,9 +11,9 @@ import { dependencyState } from "../sync/state.ts";
 import type { Context } from "../tree/context.ts";
 import { holdersOf, scanOccupancy } from "../tree/holders.ts";
 import { conditionOf, type ListedTree } from "../tree/trees.ts";
-import { inspectConfinement } from "./confinement.ts";
 import { examineContents } from "./contents.ts";
 import type { Inventory } from "./inventory.ts";
+import { inspectIsolation } from "./isolation.ts";
 import * as reasons from "./reasons.ts";
 import { type TreeReport, reportOn, withKeeps } from "./report.ts";
 
@@ -80,8 +80,8 @@ export async function assessTrees<T extends ListedTree>(
   }
 
   async function assess(tree: T): Promise<Assessment<T>> {
-    const confinement = inspectConfinement(tree);
-    const { isolation, running, distrustNested } = confinement;
+    const isolated = inspectIsolation(tree);
+    const { isolation, running, distrustNested } = isolated;
     const condition = conditionOf(tree);
     const holders = holdersOf(tree, occupancy);
     const idle = holders.length === 0 && canWrite;
@@ -98,7 +98,7 @@ export async function assessTrees<T extends ListedTree>(
       ...reasons.locked(tree, checkout?.locked),
       ...reasons.operation(tree, (await underWay).get(tree.adminDir)),
       ...keeps,
-      ...confinement.keeps,
+      ...isolated.keeps,
       ...landingKeeps,
       ...reasons.broken(repo, tree, condition),
       ...reasons.incomplete(tree),

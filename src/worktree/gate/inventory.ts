@@ -1,5 +1,5 @@
-import { ancestorsOf, rawEntriesIn, rawEntryAt, type RawPath, toText } from "../../git/raw-paths.ts";
 // Everything in a tree that git could not bring back from its commits.
+import { ancestorsOf, rawEntriesIn, rawEntryAt, type RawPath, toText } from "../../git/raw-paths.ts";
 import type { FolderTest } from "../tree/regenerable.ts";
 import { readStatus, type InspectedCheckout, type Status } from "./status.ts";
 

@@ -14,7 +14,7 @@ import { uncommittedPaths } from "./status.ts";
 /** A line for each repository in the tree whose work exists nowhere else. */
 export async function findNestedWork(
   repo: Repository,
-  site: ListedTree,
+  checkout: ListedTree,
   repositories: RawPath[],
   isRegenerable: FolderTest,
 ): Promise<string[]> {
@@ -22,17 +22,17 @@ export async function findNestedWork(
   const visited = new Set<string>();
 
   async function visit(folder: string): Promise<string | undefined> {
-    const path = join(site.path, folder);
+    const path = join(checkout.path, folder);
     const gitDir = gitDirOf(path);
     // uv and others drop an empty `.git` file into their caches, to stop git from looking further up.
     if (!gitDir) return entryAt(join(path, ".git"))?.size === 0 ? undefined : "has a .git that cannot be followed";
-    if (!isInside(site.path, gitDir) && !isInside(site.adminDir, gitDir))
+    if (!isInside(checkout.path, gitDir) && !isInside(checkout.adminDir, gitDir))
       return "is a checkout of a repository kept elsewhere";
     visited.add(gitDir);
-    const inventory = await takeInventory({ path, git: site.git.inner({ path, adminDir: gitDir }) }, isRegenerable);
+    const inventory = await takeInventory({ path, git: checkout.git.inner({ path, adminDir: gitDir }) }, isRegenerable);
     for (const inner of inventory.repositories) await examine(join(folder, toText(inner)), visit);
     if (uncommittedPaths(inventory).length > 0) return "has uncommitted changes";
-    return ownCommits(site, gitDir, gitDirOf(join(repo.root, folder)));
+    return ownCommits(checkout, gitDir, gitDirOf(join(repo.root, folder)));
   }
 
   async function examine(label: string, look: (label: string) => Promise<string | undefined>): Promise<void> {
@@ -42,9 +42,11 @@ export async function findNestedWork(
 
   for (const folder of repositories) await examine(toText(folder), visit);
   // A submodule that was deinitialised or removed leaves its repository, and its commits, in the admin folder.
-  for (const gitDir of moduleRepositories(join(site.adminDir, "modules")).filter((gitDir) => !visited.has(gitDir))) {
-    const place = relative(site.adminDir, gitDir);
-    await examine(place.replace(/^modules\//, ""), () => ownCommits(site, gitDir, join(repo.commonDir, place)));
+  for (const gitDir of moduleRepositories(join(checkout.adminDir, "modules")).filter(
+    (gitDir) => !visited.has(gitDir),
+  )) {
+    const place = relative(checkout.adminDir, gitDir);
+    await examine(place.replace(/^modules\//, ""), () => ownCommits(checkout, gitDir, join(repo.commonDir, place)));
   }
   return findings;
 }

@@ -19,8 +19,8 @@ import {
 import { choicePath } from "../../sandbox/paths.ts";
 import type { Assessment } from "../gate/assess.ts";
 import { type BranchFate, decideBranch, deleteJudgedBranch } from "../gate/branch.ts";
-import { siteOf } from "../gate/confinement.ts";
 import type { Inventory } from "../gate/inventory.ts";
+import { siteOf } from "../gate/isolation.ts";
 import { beingWritten, isWork, type Keep, unknown } from "../gate/reasons.ts";
 import { readStatus, uncommittedPaths } from "../gate/status.ts";
 import type { Base } from "../register/base.ts";

@@ -5,7 +5,7 @@ import { shellLine } from "../../base/text.ts";
 import { branchRef, commitOf, currentBranch, isAncestor, mergeBase } from "../../git/queries.ts";
 import { enterTree, type Entry, type EntryRequest } from "../create/enter.ts";
 import { type Preview, previewTree } from "../create/preview.ts";
-import { collectConfinedWork, inspectConfinement } from "../gate/confinement.ts";
+import { collectConfinedWork, inspectIsolation } from "../gate/isolation.ts";
 import { PULL_REQUEST_KEY } from "../register/fork-remote.ts";
 import type { StartRequest } from "../register/start.ts";
 import { markStrangersBranch } from "../register/strangers-branch.ts";
@@ -66,7 +66,7 @@ export async function previewPullRequest(
 async function catchUp(context: Context, pull: Pull, found: Tree, request: StartRequest): Promise<Tree> {
   requireIntact(found);
   await collectConfinedWork(context, found);
-  const { running, keeps } = inspectConfinement(found);
+  const { running, keeps } = inspectIsolation(found);
   const obstacle = running ? "a confined program is running in it" : keeps[0] && `${found.name} ${keeps[0].detail}`;
   const choice = await chooseMove(context, pull, found, { obstacle });
   const tree = updateMarker(found, { from_pr: pull.number });

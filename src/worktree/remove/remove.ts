@@ -8,7 +8,7 @@ import { toText } from "../../git/raw-paths.ts";
 import type { Teardown } from "../../sandbox/teardown.ts";
 import { type Assessment, type AssessOptions, assessTree } from "../gate/assess.ts";
 import { type BranchFate, decideBranch } from "../gate/branch.ts";
-import { collectConfinedWork } from "../gate/confinement.ts";
+import { collectConfinedWork } from "../gate/isolation.ts";
 import { inUse, isWork, type Keep, locked } from "../gate/reasons.ts";
 import { type TreeReport, withKeeps } from "../gate/report.ts";
 import { keepReserve, spendReserveIfFull } from "../register/disk-reserve.ts";

@@ -10,7 +10,7 @@ import { type RawPath, toRaw } from "../../git/raw-paths.ts";
 import { hasBeenConfined, type TreePaths } from "../../sandbox/paths.ts";
 import type { Teardown } from "../../sandbox/teardown.ts";
 import { deleteJudgedBranch } from "../gate/branch.ts";
-import { siteOf } from "../gate/confinement.ts";
+import { siteOf } from "../gate/isolation.ts";
 import type { TreeReport } from "../gate/report.ts";
 import { describeHookFailure, runHook } from "../hooks.ts";
 import { dropPullRequestLeftovers } from "../register/fork-remote.ts";

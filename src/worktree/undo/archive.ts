@@ -28,6 +28,7 @@ export async function unpack(archive: string, root: string): Promise<void> {
   if (entryAt(archive)) await tar(["-x", "-p", "-f", archive, "-C", root]);
 }
 
+/** Not execa, whose loading would add to every removal. */
 async function tar(args: string[], input?: Buffer): Promise<void> {
   const child = spawn("tar", args, { env: { PATH: process.env.PATH, LC_ALL: "C" }, stdio: ["pipe", "ignore", "pipe"] });
   child.stdin.on("error", () => {}).end(input);

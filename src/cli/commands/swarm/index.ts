@@ -41,7 +41,7 @@ export default command({
       testTimeout: flags["test-timeout"],
       isolation: isolationFlags(flags),
     });
-    reporter.settle();
+    reporter.endProgress();
     return flags.detach
       ? detached(viewOf(context.repo, await refreshSwarm(context, id)))
       : follow(context, id, format, "change");

@@ -24,7 +24,7 @@ export default command({
     const { branch, release } = await withTreeLock(context, tree.name, () =>
       holdForLaunch(context, reread(tree), { holder: "shell" }),
     );
-    reporter.settle();
+    reporter.endProgress();
     reporter.say(`entered ${shortPath(tree.path)}; exit to return to ${shortPath(process.cwd())}`);
     const shell = { argv: [process.env.SHELL || "/bin/sh"], branch };
     return { exitCode: await runInTree(context, tree, shell, { daemons: "spare", onHost: true }).finally(release) };

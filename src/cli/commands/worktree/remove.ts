@@ -80,6 +80,6 @@ async function pick(context: Context, reporter: ConsoleReporter): Promise<string
   );
   if (assessments.length === 0) return [];
   const { pickTrees } = await import("../../worktree/picker.ts");
-  reporter.settle();
+  reporter.endProgress();
   return pickTrees(assessments.map(({ row }) => row));
 }

@@ -10,8 +10,7 @@ import { expiryOf } from "../../../worktree/undo/expiry.ts";
 import { findSaved } from "../../../worktree/undo/find.ts";
 import { listSaved } from "../../../worktree/undo/records.ts";
 import { command } from "../../command.ts";
-import { type Result } from "../../output.ts";
-import { receipt } from "../../output.ts";
+import { receipt, type Result } from "../../output.ts";
 import { table } from "../../table.ts";
 import { fileList } from "../../worktree/receipts.ts";
 

@@ -21,7 +21,7 @@ export function siteOf({ repo }: Context, { name, path, adminDir }: Omit<TreePat
 }
 
 /** It only reads. */
-export function inspectConfinement({ name, adminDir }: ListedTree): Confinement {
+export function inspectIsolation({ name, adminDir }: ListedTree): Confinement {
   const confinement: Confinement = { isolation: null, running: false, distrustNested: false, keeps: [] };
   try {
     confinement.isolation = readIsolation(adminDir) ?? null;
