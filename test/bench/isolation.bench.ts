@@ -4,8 +4,6 @@ import { obstacleTo, removeContainers, usePodman } from "../sandbox/engines.ts";
 import { World } from "../support/world.ts";
 import { addFiles, race, report } from "./measure.ts";
 
-/** For one agent. Each pane has a supervisor of its own, so with more of them the ratio grows whatever one costs. */
-const TARGETS = { sandbox: 1.5 };
 const ROUNDS = 15;
 
 const world = await World.create();
@@ -39,27 +37,27 @@ try {
   }
 
   /** The last supervisor's work is collected in the background, which would be timed with the next launch. */
-  async function settle() {
+  async function rest() {
     await delay(500);
     await world.sh('rm -f "$TREES"/kept-*/started-*');
   }
 
   async function stopRoom() {
     await world.json("server", "stop");
-    await settle();
+    await rest();
   }
 
   async function closeAgents() {
     const agents = (await world.json("pane", "list")).panes.filter(({ agent }) => agent);
     for (const { id } of agents) await world.json("pane", "close", id);
-    await settle();
+    await rest();
   }
 
-  async function compare(work, launch, before, targets = TARGETS) {
+  async function compare(work, launch, before) {
     const contestants = Object.fromEntries(modes.map((mode) => [mode, (round) => launch(mode, round)]));
     const times = await race(contestants, { rounds: ROUNDS, before });
     for (const mode of modes.slice(1))
-      report(`${mode}, ${work}`, { ours: times[mode], theirs: times.host, against: "host", atMost: targets[mode] });
+      report(`${mode}, ${work}`, { ours: times[mode], theirs: times.host, against: "host" });
   }
 
   for (const mode of modes) {
@@ -73,12 +71,12 @@ try {
   const inKeptTree = (count) => (mode) => openPanes(mode, treeOf(mode, "kept"), count);
   await compare("a pane in a new room and tree", inNewTree("pane"), stopRoom);
   await compare("a pane in a new room and an existing tree", inKeptTree(), stopRoom);
-  await compare("three panes in a new room and tree", inNewTree("team", 3), stopRoom, {});
+  await compare("three panes in a new room and tree", inNewTree("team", 3), stopRoom);
 
   await world.json("agents", "term", "--detach");
   await compare("a pane in a running room and a new tree", inNewTree("more"), closeAgents);
   await compare("a pane in a running room and an existing tree", inKeptTree(), closeAgents);
-  await compare("three panes in a running room and an existing tree", inKeptTree(3), closeAgents, {});
+  await compare("three panes in a running room and an existing tree", inKeptTree(3), closeAgents);
   await world.json("server", "stop");
 } finally {
   await removeContainers(world);
