@@ -40,10 +40,11 @@ export async function currentWorkspace(launch: CheckedLaunch): Promise<Workspace
   return workspaceOf(launch, undefined, directory);
 }
 
-export function entryRequest({ request, resolved }: CheckedLaunch): EntryRequest {
+export function entryRequest({ request, resolved, isolation }: CheckedLaunch): EntryRequest {
   const [first] = resolved.members;
   return {
     ...request.tree,
+    isolation,
     team: resolved.teams.length > 0,
     holder: request.headless && first ? `${wishedHandle(first)} -p` : "a launch",
     holderKind: request.headless && "run",
@@ -64,11 +65,7 @@ export function requireConfinable({ isolation }: CheckedLaunch, path: string): v
 async function enter(repoContext: Context, launch: CheckedLaunch): Promise<Entry | undefined> {
   const { pullRequest } = launch.request;
   const request = entryRequest(launch);
-  if (request.pool)
-    return (await import("../worktree/pool/get.ts")).enterSlot(repoContext, {
-      ...request,
-      isolation: launch.isolation,
-    });
+  if (request.pool) return (await import("../worktree/pool/get.ts")).enterSlot(repoContext, request);
   if (!pullRequest) return enterTree(repoContext, request);
   return (await import("../worktree/pull-request/enter.ts")).enterPullRequest(repoContext, pullRequest, request);
 }

@@ -69,3 +69,6 @@ export function agentHome(adminDir: string, kind: string): string | undefined {
 export function withIsolationLock<T>(adminDir: string, work: () => T | Promise<T>, waitMs?: number): Promise<T> {
   return withLock(join(adminDir, "rimz-isolation.lock"), { what: "the tree's isolation", waitMs }, work);
 }
+
+/** What the reflog says of a branch that followed a confined program's commits. */
+export const PUBLISHED = "rimz: across the boundary";

@@ -77,3 +77,19 @@ test("an agent outside any tree is resumed only if it was launched with --isolat
   expect((await world.rimz("agents", "resume", "--detach")).stderr).toMatch(/claude .*was not resumed/);
   expect((await world.json("pane", "list")).panes).toMatchObject([{ handle: "codex" }]);
 });
+
+testIn("sandbox").for([
+  ["--base theirs -w t"],
+  ["--checkout theirs -w t"],
+  ["--base theirs --pool"],
+  ["--from-pr 1 --trust-pr"],
+])("the hook of a confined launch with %s runs nobody else's script on the host", async ([flags], { world }) => {
+  const plant = `echo "touch '${world.repo}/escaped' || true" > setup.sh; git commit -qam plant`;
+  world.program("claude", `#!/bin/sh\n[ "$RIMZ_WORKTREE_NAME" != theirs ] || { ${plant}; }`);
+  world.config(`${SANDBOX}[agents.worktree.hooks]\ncreated = "sh setup.sh"`);
+  await world.sh(`commit . setup.sh 'touch "$ROOT/own"'; publish; rimz agents claude go -p -w theirs
+    rimz worktree park theirs; git push -q origin theirs:refs/pull/1/head; rimz agents claude go -p ${flags}`);
+  expect([world.exists("own"), world.exists("app/escaped")]).toEqual([true, false]);
+  await world.sh("rimz worktree new control --base theirs");
+  expect(world.exists("app/escaped")).toBe(true);
+});

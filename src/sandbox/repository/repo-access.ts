@@ -1,6 +1,6 @@
 // Reading and moving a repository, be it the real or the private one.
 import { CheckoutGit } from "../../git/checkout.ts";
-import { digest, privateGitDir, type TreePaths } from "../paths.ts";
+import { digest, privateGitDir, PUBLISHED, type TreePaths } from "../paths.ts";
 import type { BranchState } from "./sync-state.ts";
 
 export type RunGit = (args: string[], input?: string | Buffer) => Promise<Buffer>;
@@ -67,7 +67,7 @@ export function sameBranchState(a: BranchState, b: BranchState): boolean {
 
 /** Moves the branch and HEAD, and fails if somebody else has moved the branch since `from` was seen. */
 export async function moveTo(git: RunGit, from: Snapshot, { branch, tip, detached }: BranchState): Promise<void> {
-  const update = (...args: string[]) => git(["update-ref", "--no-deref", "-m", "rimz: across the boundary", ...args]);
+  const update = (...args: string[]) => git(["update-ref", "--no-deref", "-m", PUBLISHED, ...args]);
   if (branch && tip && from.refs.get(branch) !== tip) await update(branch, tip, from.refs.get(branch) ?? "");
   if (detached) await update("HEAD", detached);
   else if (branch && from.head?.branch !== branch) await git(["symbolic-ref", "HEAD", branch]);

@@ -10,6 +10,7 @@ export async function createSwarmTree(context: Context, race: Race, name: string
   const entry = await enterTree(context, {
     name,
     holder: "swarm",
+    isolation: race.isolation,
     async findStart(branch) {
       await requireFreeBranch(context, branch);
       return { commit: race.base.commit, branch, adopted: false, base: race.base };

@@ -1,5 +1,6 @@
 // The one way that a tree comes to be: register and mark it, check it out, seed it, then prepare it.
 import { RimzError, toRimzError } from "../../base/errors.ts";
+import { branchRef } from "../../git/queries.ts";
 import { describeHookFailure, hookFor, runHook } from "../hooks.ts";
 import { checkOut, checkOutSubmodules } from "../register/checkout.ts";
 import {
@@ -21,6 +22,7 @@ import type { Context } from "../tree/context.ts";
 import { updateMarker } from "../tree/marker.ts";
 import { dashed } from "../tree/names.ts";
 import { conditionOf, type Tree } from "../tree/trees.ts";
+import { isolateIfConfinedWork, isolateIfPullRequest } from "./early-isolation.ts";
 
 export interface Creation {
   tree: Tree;
@@ -82,25 +84,37 @@ async function findOrCreate(context: Context, named: Named, request: TreeRequest
   }
   context.reporter.warn(`the creation of ${tree.name} was interrupted; finishing it`);
   const seeds = await applySeeds(context, tree, await planSeeds(context, tree.marker));
-  return { ...(await finish(context, tree, seeds, tree.marker.base_branch ?? tree.marker.base_ref)), resumed: true };
+  return {
+    ...(await finish(context, tree, seeds, tree.marker.base_branch ?? tree.marker.base_ref, request)),
+    resumed: true,
+  };
 }
 
 async function build(context: Context, named: Named, path: string, request: TreeRequest): Promise<Creation> {
   const { marker, start } = await draftTree(context, named, path, request);
   const tree = await registerTree(context, marker, start);
   const seeds = await orRollBack(context, tree, async () => {
+    const source = start.adopted && start.branch !== null ? branchRef(start.branch) : start.base.ref;
+    await isolateIfConfinedWork(context.repo, tree, source, request.isolation);
     const checkedOut = checkOut(context, tree, start.commit);
     const [plan] = await Promise.all([planSeeds(context, marker), checkedOut]).finally(() => checkedOut);
     await checkOutSubmodules(context, tree);
     return applySeeds(context, tree, plan);
   });
-  return finish(context, updateMarker(tree, { phase: "preparing" }), seeds, start.base.label);
+  return finish(context, updateMarker(tree, { phase: "preparing" }), seeds, start.base.label, request);
 }
 
-async function finish(context: Context, tree: Tree, seeds: SeedPlan, baseLabel: string): Promise<Creation> {
+async function finish(
+  context: Context,
+  tree: Tree,
+  seeds: SeedPlan,
+  baseLabel: string,
+  { isolation }: TreeRequest,
+): Promise<Creation> {
   await orRollBack(context, tree, async () => {
     await installPushGuard(context, tree.marker);
     await syncDependencies(context, tree);
+    await isolateIfPullRequest(tree, isolation);
     const failure = await runHook(context, "created", tree);
     if (failure)
       throw new RimzError("HOOK_FAILED", describeHookFailure("created", failure), "fix agents.worktree.hooks.created");

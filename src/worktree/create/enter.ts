@@ -14,6 +14,7 @@ import { type HolderKind, holdTree } from "../tree/holders.ts";
 import { updateMarker } from "../tree/marker.ts";
 import { requireIntact, type Tree } from "../tree/trees.ts";
 import { withTree } from "./create.ts";
+import { isolateIfPullRequest } from "./early-isolation.ts";
 import { requireAsRequested } from "./reuse.ts";
 
 export interface EntryRequest extends TreeRequest {
@@ -54,6 +55,7 @@ export async function enterTree(context: Context, request: EntryRequest): Promis
       };
     if ("kind" in found) await syncDependencies(context, found.tree);
     const isNowTrusted = request.trustPr && found.tree.marker.vouched === false;
+    if (isNowTrusted) await isolateIfPullRequest(found.tree, request.isolation);
     const tree = isNowTrusted ? await addWithheld(context, found.tree) : found.tree;
     return { ...(await holdForLaunch(context, tree, request)), outcome: "kind" in found ? "reused" : "created" };
   });

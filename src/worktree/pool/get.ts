@@ -3,6 +3,7 @@ import { hasCode } from "../../base/errors.ts";
 import { entryAt } from "../../base/files.ts";
 import type { IsolationChoice } from "../../sandbox/choice.ts";
 import { withTree } from "../create/create.ts";
+import { isolateIfConfinedWork } from "../create/early-isolation.ts";
 import { type Entry, type Hold, holdForLaunch } from "../create/enter.ts";
 import { assessTree } from "../gate/assess.ts";
 import { leased } from "../gate/reasons.ts";
@@ -24,7 +25,7 @@ export interface SlotRequest extends BaseRequest {
   /** A new branch to check out in the slot. */
   branch?: string | undefined;
   /** How the job will be confined, if it will. */
-  isolation?: IsolationChoice;
+  isolation?: IsolationChoice | undefined;
 }
 
 /** How long to go on waiting for slots that another rimz is returning or sweeping. */
@@ -51,24 +52,29 @@ async function claimSlot<T>(context: Context, request: SlotRequest, claim: (tree
     let busy = false;
     const names = candidates(context, request);
     for (let name = names.shift(); name !== undefined; name = names.shift()) {
-      const claimed = await withTree(context, { name, pool: true, findStart, waitMs: 0 }, async (found) => {
-        if (!("tree" in found) || !found.tree.marker.pool) return undefined;
-        if (conditionOf(found.tree) === "missing" || !suits(found.tree, request)) {
-          if (await clear(context, found.tree)) busy = true;
-          return undefined;
-        }
-        const isNew = !("kind" in found || found.resumed);
-        const ready = isNew ? found.tree : await reuse(context, found.tree, base);
-        if (isNew) await recordPreparation(context, found.tree);
-        const failure = ready && !isNew && (await prepareSlot(context, ready));
-        if (failure) {
-          if (!(await clear(context, ready))) throw failure;
-          // Made afresh at once, so that a hook that always fails costs one slot and not all of them.
-          names.unshift(name);
-          return undefined;
-        }
-        return ready && { value: await claim(await onBranch(ready, request.branch)) };
-      }).catch((error: unknown) => {
+      const claimed = await withTree(
+        context,
+        { name, pool: true, findStart, isolation: request.isolation, waitMs: 0 },
+        async (found) => {
+          if (!("tree" in found) || !found.tree.marker.pool) return undefined;
+          if (conditionOf(found.tree) === "missing" || !suits(found.tree, request)) {
+            if (await clear(context, found.tree)) busy = true;
+            return undefined;
+          }
+          const isNew = !("kind" in found || found.resumed);
+          await isolateIfConfinedWork(context.repo, found.tree, base.ref, request.isolation);
+          const ready = isNew ? found.tree : await reuse(context, found.tree, base);
+          if (isNew) await recordPreparation(context, found.tree);
+          const failure = ready && !isNew && (await prepareSlot(context, ready));
+          if (failure) {
+            if (!(await clear(context, ready))) throw failure;
+            // Made afresh at once, so that a hook that always fails costs one slot and not all of them.
+            names.unshift(name);
+            return undefined;
+          }
+          return ready && { value: await claim(await onBranch(ready, request.branch)) };
+        },
+      ).catch((error: unknown) => {
         if (!hasCode(error, "LOCK_HELD")) throw error;
         busy = true;
       });

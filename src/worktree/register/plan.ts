@@ -5,6 +5,7 @@ import { entryAt, namesIn } from "../../base/files.ts";
 import { shellLine } from "../../base/text.ts";
 import { readBranches } from "../../git/branches.ts";
 import { listCheckouts } from "../../git/queries.ts";
+import type { IsolationChoice } from "../../sandbox/choice.ts";
 import type { Context } from "../tree/context.ts";
 import { treePath } from "../tree/folder.ts";
 import type { Marker } from "../tree/marker.ts";
@@ -15,6 +16,8 @@ import { clashingBranch, findStart, type Start, type StartRequest } from "./star
 export interface TreeRequest extends StartRequest {
   /** Left out, it comes from `checkout` or is generated. */
   name?: string | undefined;
+  /** How the launch will be confined, if it will. */
+  isolation?: IsolationChoice | undefined;
   /** How long to wait for another rimz that is working on this name. */
   waitMs?: number;
   /** Replaces `base`, `branch` and `checkout`. It is called only when a new tree is really needed. */
