@@ -56,6 +56,8 @@ interface EndOptions {
   tag?: string;
   firstSignal?: NodeJS.Signals;
   graceMs?: number;
+  /** What starts after the first signal, such as a commit on the way out, runs until the grace is over. */
+  sparesCleanUp?: boolean;
 }
 
 /** How long a killed process may take to go. One stuck in the kernel never does. */
@@ -64,7 +66,7 @@ const KILL_PATIENCE_MS = 5000;
 /** Ends a session leader and all its descendants, politely and then by force, and returns when they are gone. */
 export async function endProcessTree(
   leader: number,
-  { tag, firstSignal = "SIGTERM", graceMs = 2000 }: EndOptions = {},
+  { tag, firstSignal = "SIGTERM", graceMs = 2000, sparesCleanUp }: EndOptions = {},
 ) {
   const signalled = new Map<number, string>();
   const forceAt = Date.now() + graceMs;
@@ -75,9 +77,10 @@ export async function endProcessTree(
         pid === leader || group === leader || session === leader || tagged.has(pid) || signalled.get(pid) === started,
     );
     if (family.length === 0) return;
+    const signalsNewcomers = !sparesCleanUp || signalled.size === 0;
     for (const { pid, started } of family) {
       if (Date.now() >= forceAt) sendSignal(pid, "SIGKILL");
-      else if (!signalled.has(pid)) sendSignal(pid, firstSignal);
+      else if (signalsNewcomers && !signalled.has(pid)) sendSignal(pid, firstSignal);
       signalled.set(pid, started);
     }
     await delay(pause);

@@ -46,8 +46,8 @@ describe.each(MODES)("a launch in %s", (mode) => {
 
   test("passes a signal on when headless, and publishes what the agent then commits", async ({ world }) => {
     install(world);
-    // The signal comes by two ways, and its second arrival must not end the commit.
-    const script = `trap 'trap "" TERM; save last; exit 3' TERM; touch started; while true; do sleep 0.05; done`;
+    // The signal comes by two ways, and its second arrival must not end the commit, nor what leads up to it.
+    const script = `trap 'trap "" TERM; env --default-signal sleep 0.3 && save last; exit 3' TERM; touch started; while true; do sleep 0.05; done`;
     const run = headless(world, script, "--isolation", mode, "--firewall");
     await expect.poll(() => world.exists(world.tree("t", "started"))).toBe(true);
     run.kill("SIGTERM");

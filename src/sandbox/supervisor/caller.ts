@@ -23,6 +23,7 @@ export function followCaller({ isolation }: ConfinedCommand, program: () => Chil
     // An engine's client would quit on a signal and report success, so it is only killed, if it lingers.
     const firstSignal = isolation.mode === "docker" ? "SIGCONT" : signal;
     if (pid === undefined) void endChildren(process.pid, { firstSignal: signal });
-    else if ((exitCode ?? signalCode) === null) void endProcessTree(pid, { firstSignal, graceMs: INTERRUPT_GRACE_MS });
+    else if ((exitCode ?? signalCode) === null)
+      void endProcessTree(pid, { firstSignal, graceMs: INTERRUPT_GRACE_MS, sparesCleanUp: true });
   });
 }
