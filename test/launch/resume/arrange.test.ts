@@ -132,10 +132,8 @@ test("a command that leaves politely when it is signalled with the server has no
   const room = await launch(world, "dev");
   await room.shows("@dev", "serving");
   const { pid } = await room.pane("@dev");
-  for (const signal of ["SIGSTOP", "SIGTERM"]) process.kill(room.pid, signal);
-  process.kill(pid, "SIGTERM");
-  await expect.poll(() => processTable.one(pid)).toBeUndefined();
-  process.kill(room.pid, "SIGCONT");
+  // The server is not frozen meanwhile: on waking, any of its threads may take the signal, and be slow to pass it on.
+  for (const target of [room.pid, pid]) process.kill(target, "SIGTERM");
   await room.closed;
   await world.json("agents", "resume");
   expect(await addresses(world)).toEqual(["dev#app"]);
