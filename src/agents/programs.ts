@@ -11,7 +11,9 @@ export type Program =
   | { type: "command"; script: string }
   | { type: "shell" }
   /** Any other name, to be looked for on PATH. */
-  | { type: "other"; name: string };
+  | { type: "other"; name: string }
+  /** The first word of a command line, which is never an agent's or a layout's name. */
+  | { type: "literal" };
 
 const SHELL_SYNTAX = /[|&;<>()$`*?~#\n]/;
 
@@ -58,6 +60,11 @@ export function requireInstalled(catalog: Catalog, name: string, program: Progra
     );
   }
   if (program.type === "other" && !findProgram(name)) throw unknownName(catalog, name);
+  // A relative path means a file of the tree, which may not exist yet.
+  if (program.type === "literal" && !name.includes("/") && !findProgram(name)) {
+    const hint = "for a shell command line, use: rimz run -- sh -c '...'";
+    throw new RimzError("NOT_FOUND", `\`${name}\` could not be started: it is not on PATH`, hint);
+  }
 }
 
 export function unknownName({ saved, profiles, commands, kinds }: Catalog, name: string): RimzError {

@@ -82,6 +82,10 @@ export function resolveLayout(catalog: Catalog, spec: string): ResolvedLayout {
   }
 }
 
+export function layoutOfOne(member: Member): ResolvedLayout {
+  return { layout: { type: "cell", cell: member }, members: [member], teams: [], lead: member };
+}
+
 export function isAgent({ program }: Member): boolean {
   return program.type === "agent";
 }

@@ -28,6 +28,10 @@ export function parseDuration(written: string, flag: string): number {
   );
 }
 
+export function ageOf(time: string): string {
+  return formatDuration(Math.max(1000, Date.now() - Date.parse(time)));
+}
+
 /** A duration in its largest whole unit, such as `3h`. */
 export function formatDuration(milliseconds: number): string {
   const [unit, size] = Object.entries(UNITS).find(([, size]) => milliseconds >= size) ?? ["s", 1000];

@@ -65,6 +65,17 @@ export function toRimzError(error: unknown): RimzError {
   return new RimzError("ERROR", messageOf(error), hint);
 }
 
+/** `written`, if it is one of the `names` that a flag takes. */
+export function oneOf<T extends string>(names: readonly T[], written: string, what: string, flag: string): T {
+  const name = names.find((known) => known === written);
+  if (name) return name;
+  throw new RimzError(
+    "USAGE",
+    `unknown ${what} \`${written}\``,
+    suggest(written, names, `${flag} takes ${names.join(", ")}`),
+  );
+}
+
 /** A hint that names the candidates close to a mistyped `name`, followed by `advice`. */
 export function suggest(name: string, candidates: Iterable<string>, advice: string): string {
   const tolerance = Math.max(1, Math.ceil(name.length / 3));

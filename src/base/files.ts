@@ -1,8 +1,11 @@
 import {
   accessSync,
+  closeSync,
   constants,
   lstatSync,
   mkdirSync,
+  mkdtempSync,
+  openSync,
   readdirSync,
   readFileSync,
   renameSync,
@@ -14,7 +17,8 @@ import {
   unlinkSync,
   writeFileSync,
 } from "node:fs";
-import { delimiter, dirname, resolve } from "node:path";
+import { tmpdir } from "node:os";
+import { delimiter, dirname, join, resolve } from "node:path";
 import { hasCode } from "./errors.ts";
 
 function unlessAbsent<T>(read: () => T): T | undefined {
@@ -72,6 +76,18 @@ export function deleteIfEmpty(folder: string | Buffer): boolean {
     if (hasCode(error, "ENOTEMPTY", "EEXIST")) return false;
     throw error;
   }
+}
+
+/** An empty, private folder, which goes when the `using` that holds it ends. */
+export function scratchFolder(prefix = join(tmpdir(), "rimz-")): Disposable & { path: string } {
+  const path = mkdtempSync(prefix);
+  return { path, [Symbol.dispose]: () => rmSync(path, { recursive: true, force: true }) };
+}
+
+/** A descriptor for `using`. A file that it makes is owner-only. */
+export function openFile(path: string, flags: string | number): Disposable & { fd: number } {
+  const fd = openSync(path, flags, 0o600);
+  return { fd, [Symbol.dispose]: () => closeSync(fd) };
 }
 
 /** Whether the disk that holds `path` has less than this left for the user. */

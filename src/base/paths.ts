@@ -24,6 +24,12 @@ export function ownProgram(name: string): [node: string, script: string] {
   return [process.execPath, shippedPath("dist/js", `${name}.js`)];
 }
 
+/** The environment for what must outlive a pane: closing one ends every process that carries its variables. */
+export function outsideAnyPane(env = process.env): NodeJS.ProcessEnv {
+  const kept = Object.entries(env).filter(([name]) => !name.startsWith("RIMZ_"));
+  return { ...Object.fromEntries(kept), RIMZ_HOME: rimzHome() };
+}
+
 export function expandHome(path: string): string {
   return path.replace(/^~(?=\/|$)/, () => homedir());
 }

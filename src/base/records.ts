@@ -2,12 +2,15 @@
 import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import * as v from "valibot";
-import { messageOf, RimzError } from "./errors.ts";
+import { messageOf, RimzError, toRimzError } from "./errors.ts";
 import { readText, replaceFile } from "./files.ts";
+import type { Reporter } from "./reporter.ts";
 
 export interface RecordFormat<T> {
   /** The record at `path`, or undefined if there is none. Throws if it is damaged or from a newer rimz. */
   read(path: string): T | undefined;
+  /** The same, but one that cannot be read counts as absent, with a warning if there is someone to tell. */
+  tryRead(path: string, reporter?: Pick<Reporter, "warn">): T | undefined;
   /** Writes owner-only. `durable: false` skips the flush to disk, for what a power cut may lose. */
   write(path: string, record: T, options?: { durable?: boolean }): void;
 }
@@ -38,6 +41,14 @@ export function recordFormat<T extends object>(
           `the ${kind} ${path} cannot be read: ${messageOf(error)}`,
           "repair or delete that file",
         );
+      }
+    },
+    tryRead(path, reporter) {
+      try {
+        return this.read(path);
+      } catch (error) {
+        const { message, hint } = toRimzError(error);
+        return void reporter?.warn(`${message}; ${hint}`);
       }
     },
     write(path, record, { durable = true } = {}) {

@@ -1,3 +1,5 @@
+import { createHash } from "node:crypto";
+
 export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
@@ -19,4 +21,20 @@ export function formatBytes(bytes: number): string {
   const units = ["B", "KB", "MB", "GB", "TB"];
   const power = Math.min(Math.floor(Math.log10(Math.max(bytes, 1)) / 3), units.length - 1);
   return `${(bytes / 1000 ** power).toFixed(power === 0 ? 0 : 1)} ${units[power]}`;
+}
+
+/** The first few of a list that may be long. */
+export function someOf(names: string[], shown = 3): string {
+  return names.slice(0, shown).join(", ") + (names.length > shown ? ` and ${names.length - shown} more` : "");
+}
+
+/** Text on one line, cut to `length` characters. */
+export function excerpt(text: string, length = 60): string {
+  const letters = Array.from(text.trim().replace(/\s+/g, " "));
+  return letters.length > length ? `${letters.slice(0, length - 1).join("")}…` : letters.join("");
+}
+
+/** For names and fingerprints. The lengths that callers choose are part of stored file names. */
+export function digest(data: string | Buffer, length = 16): string {
+  return createHash("sha256").update(data).digest("hex").slice(0, length);
 }

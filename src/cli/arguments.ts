@@ -1,5 +1,5 @@
 import parser from "yargs-parser";
-import { RimzError, suggest } from "../base/errors.ts";
+import { oneOf, RimzError, suggest } from "../base/errors.ts";
 import type { Command, Flag } from "./command.ts";
 import { type Format, FORMATS } from "./output.ts";
 
@@ -8,6 +8,8 @@ export const COMMON_FLAGS = {
   format: { describe: "Print the result as text, json or toon", value: "FORMAT", complete: FORMATS },
   help: { describe: "Show this help", alias: "h" },
 } as const satisfies Record<string, Flag>;
+
+const formatNamed = (name = "") => oneOf(FORMATS, name, "format", "--format");
 
 /** Takes out the flags that every command has, wherever they stand before `--`. */
 export function takeCommonFlags(argv: string[]): { words: string[]; format: Format; help: boolean } {
@@ -22,12 +24,6 @@ export function takeCommonFlags(argv: string[]): { words: string[]; format: Form
     else common.words.push(word);
   }
   return common;
-}
-
-function formatNamed(name = ""): Format {
-  const format = FORMATS.find((known) => known === name);
-  if (!format) throw new RimzError("USAGE", `unknown format \`${name}\``, `--format takes ${FORMATS.join(", ")}`);
-  return format;
 }
 
 /**

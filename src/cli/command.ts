@@ -1,3 +1,5 @@
+import type { Purpose } from "../worktree/open.ts";
+import type { Context } from "../worktree/tree/context.ts";
 // What a file in commands/ exports. Parsing, help, completion and the reference are all derived from it.
 import type { ConsoleReporter } from "./console-reporter.ts";
 import type { Format, Result } from "./output.ts";
@@ -54,6 +56,8 @@ export interface Invocation<A, F> {
   format: Format;
   /** Warnings, progress and questions, all on stderr. It never asks under --json or without a terminal. */
   reporter: ConsoleReporter;
+  /** The repository that the command means, recovered. `lenient` goes on when the config is broken. */
+  open: (purpose: Purpose, options?: { lenient: boolean }) => Promise<Context>;
 }
 
 export interface Command<A = Record<string, Arg>, F = Record<string, Flag>> {

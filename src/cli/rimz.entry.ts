@@ -39,7 +39,12 @@ async function run(words: string[], help: boolean, reporter: ConsoleReporter): P
       `\`${commandName(path)}\` needs a command`,
       `choose one of: ${subcommandsOf(path).join(", ")}`,
     );
-  return command.run({ ...parseArguments(commandName(path), command, rest), format, reporter });
+  return command.run({
+    ...parseArguments(commandName(path), command, rest),
+    format,
+    reporter,
+    open: async (...how) => (await import("../worktree/open.ts")).openContext(".", reporter, ...how),
+  });
 }
 
 async function fail(cause: unknown): Promise<void> {

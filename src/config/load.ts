@@ -8,9 +8,8 @@ import { table } from "./setting.ts";
 import { isTable, keyName, type UnknownKey, unknownKeys } from "./shape.ts";
 import { agentTables } from "./tables/agents.ts";
 import { ISOLATION_MODES, isolationTable } from "./tables/isolation.ts";
-import { poolTable } from "./tables/pool.ts";
 import { roomTable } from "./tables/room.ts";
-import { swarmTable } from "./tables/swarm.ts";
+import { poolTable, swarmTable } from "./tables/unattended.ts";
 import { LONGEST_RESTORE_DAYS, worktreeTable } from "./tables/worktree.ts";
 import { readSource, readToml } from "./toml.ts";
 

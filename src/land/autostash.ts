@@ -2,12 +2,12 @@
 // Untracked files stay where they are: a stash is a commit, and one of them may be a seed.
 import { RimzError } from "../base/errors.ts";
 import { isInside } from "../base/paths.ts";
+import { someOf } from "../base/text.ts";
 import { CheckoutGit } from "../git/checkout.ts";
 import { commitOf } from "../git/queries.ts";
 import { toText } from "../git/raw-paths.ts";
 import type { Git } from "../git/run.ts";
 import { openSeedFinder } from "../worktree/commit/seed-finder.ts";
-import { someOf } from "../worktree/gate/reasons.ts";
 import { readStatus, uncommittedPaths } from "../worktree/gate/status.ts";
 import type { Context } from "../worktree/tree/context.ts";
 import type { Tree } from "../worktree/tree/trees.ts";

@@ -1,12 +1,12 @@
 // Lands a tree's work on a local branch: rebase out of sight, then fast-forward. No checkout changes until the rebase
 // has succeeded, so a conflict or a kill during it leaves nothing to undo.
 import { RimzError } from "../base/errors.ts";
-import { plural, shellLine } from "../base/text.ts";
+import { plural, shellLine, someOf } from "../base/text.ts";
 import { shortRef } from "../git/queries.ts";
 import { openSeedFinder } from "../worktree/commit/seed-finder.ts";
 import { awaitMerges, withMergeLock } from "../worktree/fast-forward/journal.ts";
 import { assessTree } from "../worktree/gate/assess.ts";
-import { type KeepReason, refusal, someOf } from "../worktree/gate/reasons.ts";
+import { type KeepReason, refusal } from "../worktree/gate/reasons.ts";
 import type { TreeReport } from "../worktree/gate/report.ts";
 import { openJudge, type Proof } from "../worktree/proof/judge.ts";
 import { withTreeLock } from "../worktree/remove/tree-lock.ts";
@@ -70,23 +70,19 @@ async function assessMerge(context: Context, tree: Tree): Promise<Merge> {
     throw new RimzError(blockers.every(({ reason }) => reason === "dirty") ? "DIRTY" : code, message, hint);
   }
 
-  const judge = await openJudge(context.repo);
-  try {
-    const [target] = await judge.targets(work);
-    const counts = [target?.ref, target?.upstream].some((ref) => ref && shortRef(ref) === row.proof?.target);
-    if (row.proof && counts) return { row, proof: row.proof };
+  using judge = await openJudge(context.repo);
+  const [target] = await judge.targets(work);
+  const counts = [target?.ref, target?.upstream].some((ref) => ref && shortRef(ref) === row.proof?.target);
+  if (row.proof && counts) return { row, proof: row.proof };
 
-    const destination = await findDestination(context.repo, row, target);
-    const proof = await judge.landingOn(work, destination);
-    if (proof) return { row, proof };
-    await requireClean(destination);
-    const landedUpTo = (await judge.landedPart(work, destination))?.commit;
-    const seeds = await (await openSeedFinder(context, tree, destination.commit)).inHistory(work.head, landedUpTo);
-    if (seeds.length > 0) throw holdsSeeds(tree, destination, seeds);
-    return { row, head: work.head, destination, landedUpTo };
-  } finally {
-    judge.close();
-  }
+  const destination = await findDestination(context.repo, row, target);
+  const proof = await judge.landingOn(work, destination);
+  if (proof) return { row, proof };
+  await requireClean(destination);
+  const landedUpTo = (await judge.landedPart(work, destination))?.commit;
+  const seeds = await (await openSeedFinder(context, tree, destination.commit)).inHistory(work.head, landedUpTo);
+  if (seeds.length > 0) throw holdsSeeds(tree, destination, seeds);
+  return { row, head: work.head, destination, landedUpTo };
 }
 
 function holdsSeeds({ name, path }: Tree, destination: Destination, seeds: string[]): RimzError {

@@ -2,7 +2,7 @@
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { RimzError } from "../base/errors.ts";
-import { shellLine } from "../base/text.ts";
+import { shellLine, someOf } from "../base/text.ts";
 import { gitFailure } from "../git/failure.ts";
 import type { Repository } from "../git/repository.ts";
 import type { Tree } from "../worktree/tree/trees.ts";
@@ -92,7 +92,7 @@ async function replay(
 }
 
 function conflictsIn(paths: string[], { name }: Destination): string {
-  return `conflicts with ${name} in ${paths.slice(0, 10).join(", ")}${paths.length > 10 ? ", …" : ""}`;
+  return `conflicts with ${name} in ${someOf(paths, 10)}`;
 }
 
 function conflict(tree: Tree, destination: Destination, problem: string, fix: string[]): RimzError {

@@ -18,7 +18,7 @@ import type { TreeRequest } from "../worktree/register/plan.ts";
 import type { Context } from "../worktree/tree/context.ts";
 import { checkName, dashed, nameForBranch } from "../worktree/tree/names.ts";
 import { currentTree, readable, type Tree, treeNamed } from "../worktree/tree/trees.ts";
-import { digest, type LaunchRecord, readLaunches } from "./history/record.ts";
+import { type LaunchRecord, readLaunches, shortDigest } from "./history/record.ts";
 import { checkChannel, type LaunchRequest } from "./request.ts";
 
 export interface LaunchContext {
@@ -121,7 +121,7 @@ export async function confirmRepository({ room, repo }: LaunchContext, request: 
 /** What a repository goes by in another's room: its name, with a digest if the room knows another by that name. */
 function guestName(room: string, { name, root }: Repository): string {
   const word = name.replace(/[^\p{L}\p{M}\p{N}._-]/gu, "-").slice(0, 40);
-  const distinct = `${word}-${digest(root).slice(0, 6)}`;
+  const distinct = `${word}-${shortDigest(root).slice(0, 6)}`;
   const launches = readLaunches(room, silent);
   const under = (guest: string) => launches.filter(({ channel }) => channel.split(":")[0] === guest);
   const isAnothers = ({ tree, cwd }: LaunchRecord) =>

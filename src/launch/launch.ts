@@ -8,7 +8,7 @@ import { chooseIsolation } from "../sandbox/choice.ts";
 import { prepareIsolation } from "../sandbox/preflight.ts";
 import type { Reclaimed } from "../worktree/reclaim.ts";
 import type { LaunchPreview } from "./dry-run/preview-launch.ts";
-import { type StartFailure, type Headless, reclaimAfterRun, runHeadless } from "./headless.ts";
+import { type Ended, reclaimAfterRun, runHeadless } from "./headless.ts";
 import { confirmRepository, findLaunchContext, openIfRepository, withPullRequest } from "./launch-context.ts";
 import { type Opened, openPanes } from "./open-panes.ts";
 import { checkedLayout, type LaunchRequest } from "./request.ts";
@@ -20,7 +20,7 @@ export type Outcome =
   | ({ type: "previewed" } & LaunchPreview)
   /** The caller closes `room`, after attaching to it if it wishes. */
   | ({ type: "opened"; workspace: Workspace } & Opened)
-  | ({ type: "finished"; workspace: Workspace; reclaimed: Reclaimed | undefined } & Headless);
+  | ({ type: "finished"; workspace: Workspace; reclaimed: Reclaimed | undefined } & Ended);
 
 export async function launch(asked: LaunchRequest, config: Config, reporter: Reporter): Promise<Outcome> {
   const settings = config.isolation;
@@ -53,13 +53,10 @@ export async function launch(asked: LaunchRequest, config: Config, reporter: Rep
   if (!workspace) return { type: "declined" };
 
   // Panes. The room makes the reclaim check when the last of them closes.
-  let finished: Headless | StartFailure;
-  try {
-    if (!request.headless) return { type: "opened", workspace, ...(await openPanes(checked, workspace)) };
-    finished = await runHeadless(checked, workspace);
-  } finally {
-    workspace.release();
-  }
+  const { headless } = request;
+  if (!headless)
+    return { type: "opened", workspace, ...(await openPanes(checked, workspace).finally(workspace.release)) };
+  const finished = await runHeadless(checked, workspace, headless).finally(workspace.release);
 
   // Reclaim, unless the tree is only where the caller happens to stand.
   const reclaimed = request.tree && (await reclaimAfterRun(checked, workspace, finished));

@@ -5,15 +5,15 @@ import type { PaneInfo } from "../room/protocol.ts";
 import { agentHome } from "../sandbox/paths.ts";
 import {
   belongsTo,
-  digest,
   forgetLaunch,
   type LaunchRecord,
   readLaunches,
   saveLaunch,
+  shortDigest,
   supersedes,
 } from "./history/record.ts";
 import type { CheckedLaunch } from "./launch-context.ts";
-import { savedMember, type PaneCommand, paneCommands } from "./pane-commands.ts";
+import { type PaneCommand, paneCommands, savedMember } from "./pane-commands.ts";
 import type { Workspace } from "./workspace.ts";
 
 export interface Match {
@@ -40,10 +40,12 @@ export function matchPrevious(launch: CheckedLaunch, workspace: Whereabouts, ope
   const own = earlier.find((past) => past.key === key && (request.resume || isSameTab));
   const closed = earlier.filter((past) => !isOpen(past.key)).reverse();
   const borrowed = request.resume ? closed.filter((past) => past.cwd === cwd) : [];
-  const others = neighbours.filter((pane) => pane.key !== key);
+  const others = neighbours.filter((pane) => pane.key !== key || pane.member === null);
   // Two agents writing to one conversation would garble it.
   const busy = earlier.flatMap((past) =>
-    past.members.filter(({ handle }) => others.some((pane) => pane.key === past.key && pane.handle === handle)),
+    past.members.filter(({ handle }) =>
+      others.some((pane) => pane.agent && pane.key === past.key && pane.handle === handle),
+    ),
   );
 
   const model = request.model ?? own?.model ?? undefined;
@@ -107,7 +109,7 @@ function keyOf(
   { tree }: Whereabouts,
   isOpen: (key: string) => boolean,
 ): string {
-  const key = `${request.spec.replace(/\s/g, "")}@${digest(tree?.path ?? context.repo?.checkout ?? context.directory)}`;
+  const key = `${request.spec.replace(/\s/g, "")}@${shortDigest(tree?.path ?? context.repo?.checkout ?? context.directory)}`;
   if (request.headless) return `${key}~headless`;
   if (request.tree || resolved.teams.length > 0) return key;
   let another = key;

@@ -3,9 +3,8 @@ import { type CommandLine, commandLine } from "../agents/argv.ts";
 import { briefing } from "../agents/briefing.ts";
 import type { Kind } from "../agents/catalog.ts";
 import { type Conversation, type Entrance, findEntrance, newConversation } from "../agents/conversation.ts";
-import { promptedScript } from "../agents/headless.ts";
 import { type Agent, withChoices } from "../agents/profiles.ts";
-import { type Program, userShell } from "../agents/programs.ts";
+import { isPlain, type Program, userShell } from "../agents/programs.ts";
 import { type Member, type ResolvedLayout, wishedHandle } from "../agents/resolved-layout.ts";
 import { shellLine } from "../base/text.ts";
 import { firstFree, freeHandle } from "../layout/handles.ts";
@@ -118,7 +117,10 @@ function programLine(
 ): Pick<CommandLine, "argv" | "env"> {
   if (program.type !== "command") return { argv: [program.type === "shell" ? userShell() : name, ...args], env: {} };
   const script = args.length > 0 ? `${program.script} ${shellLine(args)}` : program.script;
-  return prompt ? promptedScript({ ...program, script }, name, prompt) : { argv: ["/bin/sh", "-c", script], env: {} };
+  if (!prompt) return { argv: ["/bin/sh", "-c", script], env: {} };
+  // A command finds the prompt in "$1" and $RIMZ_PROMPT. One with no shell syntax also gets it as its last argument.
+  const argv = ["/bin/sh", "-c", isPlain(script) ? `${script} "$@"` : script, name, prompt];
+  return { argv, env: { RIMZ_PROMPT: prompt } };
 }
 
 export type PaneCell = { command: PaneCommand } & Pick<PaneSpec, "member" | "focusRank">;

@@ -5,28 +5,21 @@ import { userShell } from "../agents/programs.ts";
 import { inheritedEnvironment } from "../git/environment.ts";
 import type { PaneSpec } from "../room/protocol.ts";
 import { type AgentAccess, confine, type ConfinedProgram } from "../sandbox/confine.ts";
-import type { LaunchPaths } from "../sandbox/paths.ts";
 import { isolationPaths } from "../worktree/run-command.ts";
 import type { CheckedLaunch } from "./launch-context.ts";
 import type { PaneCommand } from "./pane-commands.ts";
 import type { Workspace } from "./workspace.ts";
 
 export function paneSpecOf(launch: CheckedLaunch, workspace: Workspace, command: PaneCommand): PaneSpec {
-  const { isolation } = launch;
   const { member, handle, kind } = command;
-  const { env, access } = prepareCommand(workspace, command);
-  const confined = (argv: string[], granted = {}) =>
-    isolation.mode === "host"
-      ? argv
-      : confine(isolation, isolationPathsOf(launch, workspace), { argv, terminal: true, ...granted });
-
+  const { env, confined } = prepareCommand(launch, workspace, command);
   return {
     handle,
     cwd: workspace.cwd,
-    argv: confined(command.argv, access),
-    restartArgv: confined(command.restartArgv, access),
-    shell: confined([userShell()]),
-    confined: isolation.mode !== "host",
+    argv: confined(command.argv),
+    restartArgv: confined(command.restartArgv),
+    shell: confined([userShell()], { access: {} }),
+    confined: launch.isolation.mode !== "host",
     env,
     agent: kind && {
       kind: kind.name,
@@ -38,24 +31,25 @@ export function paneSpecOf(launch: CheckedLaunch, workspace: Workspace, command:
   };
 }
 
-/** Writes the command's files, and returns its environment and what it may take with it into isolation. */
-export function prepareCommand({ cwd, env }: Workspace, command: PaneCommand) {
+/** Writes the command's files. Returns its environment, and what wraps a command line in the launch's isolation. */
+export function prepareCommand({ isolation, context }: CheckedLaunch, workspace: Workspace, command: PaneCommand) {
+  const { tree, cwd, env } = workspace;
   const { kind, conversation, files } = command;
   if (files) writeFolder(conversation, files);
-  const access: Pick<ConfinedProgram, "agent" | "variables" | "files"> = {
+  const granted: Pick<ConfinedProgram, "agent" | "variables" | "files"> = {
     agent: kind && accessOf(kind),
     variables: Object.keys(command.env),
     files: files && [folderOf(conversation)],
   };
-  return { env: { ...callerEnvironment(), ...command.env, ...env, PWD: cwd }, access };
+  const confined = (argv: string[], { terminal = true, access = granted } = {}) => {
+    if (isolation.mode === "host") return argv;
+    if (!context.repo || !tree) throw new Error("a launch outside a tree cannot be confined");
+    return confine(isolation, isolationPaths(context.repo, tree), { argv, terminal, ...access });
+  };
+  return { env: { ...callerEnvironment(), ...command.env, ...env, PWD: cwd }, confined };
 }
 
-export function isolationPathsOf({ context: { repo } }: CheckedLaunch, { tree }: Workspace): LaunchPaths {
-  if (!repo || !tree) throw new Error("a launch outside a tree cannot be confined");
-  return isolationPaths(repo, tree);
-}
-
-export function accessOf(kind: Kind): AgentAccess {
+function accessOf(kind: Kind): AgentAccess {
   return {
     kind: kind.name,
     home: kind.home,

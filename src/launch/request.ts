@@ -3,16 +3,28 @@ import { commandLine } from "../agents/argv.ts";
 import type { Catalog } from "../agents/catalog.ts";
 import { newConversation } from "../agents/conversation.ts";
 import { withChoices } from "../agents/profiles.ts";
-import { isAgent, type Member, type ResolvedLayout, resolveLayout, wishedHandle } from "../agents/resolved-layout.ts";
+import {
+  isAgent,
+  layoutOfOne,
+  type Member,
+  type ResolvedLayout,
+  resolveLayout,
+  wishedHandle,
+} from "../agents/resolved-layout.ts";
+import type { Finished } from "../base/child/foreground.ts";
 import { RimzError } from "../base/errors.ts";
 import { EVERYONE } from "../layout/handles.ts";
 import type { SavedTab } from "../room/saved-tabs.ts";
 import type { IsolationFlags } from "../sandbox/choice.ts";
+import type { Hold } from "../worktree/create/enter.ts";
 import type { PullRequestPlan } from "../worktree/pull-request/plan.ts";
 import type { TreeRequest } from "../worktree/register/plan.ts";
+import type { TreeProgram } from "../worktree/run-command.ts";
 
 export interface LaunchRequest {
   spec: string;
+  /** Runs this in place of what `spec` would resolve to. Such a launch is not recorded, and cannot be resumed. */
+  member?: Member;
   prompt?: string | undefined;
   /** For every agent in the layout. */
   model?: string | undefined;
@@ -29,8 +41,7 @@ export interface LaunchRequest {
   room?: string;
   channel?: string | undefined;
   isolation: IsolationFlags;
-  /** Run the one agent in the foreground. With `hasInput` its prompt may come on stdin. */
-  headless?: { capture: boolean; hasInput: boolean; onStart: () => void } | undefined;
+  headless?: Headless | undefined;
   /** Put each agent back into its last conversation. */
   resume?: boolean;
   /** The recorded launch to reopen. By default the layout decides. */
@@ -46,9 +57,18 @@ export interface LaunchRequest {
   size?: { columns: number; rows: number } | undefined;
 }
 
+/** Runs the one member to its end, in place of opening a pane. */
+export interface Headless {
+  /** Its prompt may come on stdin. */
+  hasInput?: boolean;
+  /** How this process holds the tree meanwhile. By default under the member's name, so that force may stop it. */
+  hold?: Hold;
+  run(program: TreeProgram): Promise<Finished>;
+}
+
 /** The layout's members, each known to be able to do what is asked of it. */
 export function checkedLayout(catalog: Catalog, request: LaunchRequest): ResolvedLayout {
-  const resolved = resolveLayout(catalog, request.spec);
+  const resolved = request.member ? layoutOfOne(request.member) : resolveLayout(catalog, request.spec);
   checkShape(resolved, request);
   for (const member of resolved.members)
     checkMember(member, member === resolved.lead ? request.prompt : undefined, request);
@@ -63,7 +83,7 @@ export function checkChannel(written: string): string {
 
 function checkShape({ members }: ResolvedLayout, { spec, prompt, model, args, headless }: LaunchRequest): void {
   const only = members.length === 1 ? members[0]?.program.type : undefined;
-  if (headless && only !== "agent" && only !== "command")
+  if (headless && only !== "agent" && only !== "command" && only !== "literal")
     throw new RimzError(
       "USAGE",
       `-p runs one agent, and \`${spec}\` is ${only ? "no agent" : `${members.length} panes`}`,
@@ -87,7 +107,7 @@ function checkShape({ members }: ResolvedLayout, { spec, prompt, model, args, he
 }
 
 function checkMember(member: Member, prompt: string | undefined, { model, args, headless }: LaunchRequest): void {
-  if (wishedHandle(member) === EVERYONE)
+  if (wishedHandle(member) === EVERYONE && member.program.type !== "literal")
     throw new RimzError("INVALID_LAYOUT", "no pane can be called `all`: @all means everyone", "give it another role");
   if (member.program.type !== "agent") return;
   const agent = withChoices(member.program.agent, { model, args });

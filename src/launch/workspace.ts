@@ -2,7 +2,6 @@
 import { wishedHandle } from "../agents/resolved-layout.ts";
 import { RimzError } from "../base/errors.ts";
 import type { TreeSpec } from "../room/protocol.ts";
-import { recordIsolation } from "../sandbox/choice.ts";
 import { enterTree, type Entry, type EntryRequest, holdForLaunch } from "../worktree/create/enter.ts";
 import { treeEnvironment } from "../worktree/run-command.ts";
 import type { Context } from "../worktree/tree/context.ts";
@@ -48,6 +47,7 @@ export function entryRequest({ request, resolved, isolation }: CheckedLaunch): E
     team: resolved.teams.length > 0,
     holder: request.headless && first ? `${wishedHandle(first)} -p` : "a launch",
     holderKind: request.headless && "run",
+    ...request.headless?.hold,
     scratchFiles: resolved.teams.flatMap(({ scratchFiles }) => scratchFiles),
   };
 }
@@ -70,7 +70,7 @@ async function enter(repoContext: Context, launch: CheckedLaunch): Promise<Entry
   return (await import("../worktree/pull-request/enter.ts")).enterPullRequest(repoContext, pullRequest, request);
 }
 
-async function workspaceOf(launch: CheckedLaunch, entry: Entry | undefined, cwd: string): Promise<Workspace> {
+function workspaceOf(launch: CheckedLaunch, entry: Entry | undefined, cwd: string): Workspace {
   const channel = launch.context.channel ?? launch.context.channelPrefix + (entry?.name ?? "");
   if (!entry?.tree) {
     requireConfinable(launch, cwd);
@@ -78,20 +78,9 @@ async function workspaceOf(launch: CheckedLaunch, entry: Entry | undefined, cwd:
   }
 
   const { tree, branch, release } = entry;
-  await recordIsolation(tree.adminDir, launch.isolation).catch((error: unknown) => {
-    release();
-    throw error;
-  });
   const treeSpec = treeSpecOf(tree, branch, launch.context.repo?.root ?? tree.marker.repo_root);
-  return {
-    channel,
-    cwd,
-    tree,
-    treeSpec,
-    created: entry.outcome === "created",
-    env: treeEnvironment(tree, branch),
-    release,
-  };
+  const created = entry.outcome === "created";
+  return { channel, cwd, tree, treeSpec, created, env: treeEnvironment(tree, branch), release };
 }
 
 export function treeSpecOf({ name, path, adminDir, marker }: Tree, branch: string | null, repoRoot: string): TreeSpec {

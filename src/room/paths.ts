@@ -1,9 +1,9 @@
 // Where a room keeps its files.
-import { createHash } from "node:crypto";
 import { chmodSync, lstatSync, mkdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { RimzError } from "../base/errors.ts";
 import { rimzHome } from "../base/paths.ts";
+import { digest } from "../base/text.ts";
 
 export interface RoomPaths {
   root: string;
@@ -16,8 +16,6 @@ export interface RoomPaths {
 
 /** macOS allows a socket's path 103 bytes, and Node cuts a longer one short without a word. */
 const LONGEST_SOCKET_PATH = 100;
-
-const digest = (text: string) => createHash("sha256").update(text).digest("hex").slice(0, 16);
 
 export function roomPaths(root: string): RoomPaths {
   const label = basename(root)

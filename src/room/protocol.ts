@@ -168,6 +168,8 @@ export interface PaneInfo {
   tabId: string;
   /** The key of the launch that opened the tab. */
   key: string | null;
+  /** Which member of that launch it is. Null for a shell that the user split off. */
+  member: string | null;
   focused: boolean;
   agent: { kind: string; team: string | null; role: string | null } | null;
   tree: { name: string; path: string } | null;

@@ -1,13 +1,12 @@
 // A room's tabs on disk, a file each, so that they can be opened again after the server has gone. A file says which
 // panes there were and where, never what they ran or with which environment.
-import { createHash } from "node:crypto";
 import { renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
-import { messageOf } from "../base/errors.ts";
 import { entryAt, namesIn } from "../base/files.ts";
 import { recordFormat } from "../base/records.ts";
 import type { Reporter } from "../base/reporter.ts";
+import { digest } from "../base/text.ts";
 import type { Layout } from "../layout/layout.ts";
 
 const SavedPane = v.object({
@@ -65,11 +64,7 @@ const OUTDATED = ".outdated.json";
 
 export const tabsFolder = (roomFolder: string) => join(roomFolder, "tabs");
 
-const prefixOf = ({ channel, key }: TabKey) =>
-  createHash("sha256")
-    .update(JSON.stringify([channel, key]))
-    .digest("hex")
-    .slice(0, 12);
+const prefixOf = ({ channel, key }: TabKey) => digest(JSON.stringify([channel, key]), 12);
 const pathOf = (roomFolder: string, tab: TabName, ending = ".json") =>
   join(tabsFolder(roomFolder), `${prefixOf(tab)}-${tab.id}${ending}`);
 
@@ -79,13 +74,8 @@ export function readTabs(roomFolder: string, reporter: Pick<Reporter, "warn">, o
   return namesIn(tabsFolder(roomFolder))
     .filter((name) => name.startsWith(prefix) && name.endsWith(".json"))
     .flatMap((name) => {
-      try {
-        const record = tabFormat.read(join(tabsFolder(roomFolder), name));
-        return record ? { ...record, isOutdated: name.endsWith(OUTDATED) } : [];
-      } catch (error) {
-        reporter.warn(messageOf(error));
-        return [];
-      }
+      const record = tabFormat.tryRead(join(tabsFolder(roomFolder), name), reporter);
+      return record ? { ...record, isOutdated: name.endsWith(OUTDATED) } : [];
     })
     .sort((a, b) => a.openedAt.localeCompare(b.openedAt));
 }

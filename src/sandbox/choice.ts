@@ -1,6 +1,6 @@
 // A tree's first launch decides how it is confined. Later ones follow it, unless the config has since asked for more.
 import * as v from "valibot";
-import { RimzError, suggest } from "../base/errors.ts";
+import { oneOf, RimzError } from "../base/errors.ts";
 import { recordFormat } from "../base/records.ts";
 import { ENGINES, ISOLATION_MODES, type IsolationSettings } from "../config/tables/isolation.ts";
 import { choicePath, withIsolationLock } from "./paths.ts";
@@ -40,7 +40,8 @@ export function chooseIsolation(
   settings: IsolationSettings,
   adminDir?: string,
 ): IsolationChoice {
-  const asked = flags.mode === undefined ? undefined : modeNamed(flags.mode);
+  const asked =
+    flags.mode === undefined ? undefined : oneOf(ISOLATION_MODES, flags.mode, "isolation mode", "--isolation");
   const recorded = adminDir === undefined ? undefined : readIsolation(adminDir);
   const declined =
     asked === "host" ? "isolation" : (recorded?.declined ?? (flags.firewall === false ? "firewall" : undefined));
@@ -76,6 +77,10 @@ export function readIsolation(adminDir: string): IsolationChoice | undefined {
   );
 }
 
+export function isConfined({ adminDir }: { adminDir: string }): boolean {
+  return (readIsolation(adminDir)?.mode ?? "host") !== "host";
+}
+
 /** A record only ever gets stricter, whichever of two launches comes first. */
 export async function recordIsolation(
   adminDir: string,
@@ -93,13 +98,6 @@ export async function recordIsolation(
 /** A few words for a list, such as `docker (node), firewall`. */
 export function labelIsolation({ mode, template, firewall }: IsolationChoice): string {
   return `${mode}${template ? ` (${template})` : ""}${firewall ? ", firewall" : ""}`;
-}
-
-function modeNamed(name: string): IsolationMode {
-  const mode = ISOLATION_MODES.find((known) => known === name);
-  if (mode) return mode;
-  const advice = `--isolation takes ${ISOLATION_MODES.join(", ")}`;
-  throw new RimzError("USAGE", `unknown isolation mode \`${name}\``, suggest(name, ISOLATION_MODES, advice));
 }
 
 function requireSameChoice({ mode, template, firewall }: IsolationFlags, recorded: IsolationChoice): IsolationChoice {

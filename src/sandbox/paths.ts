@@ -1,9 +1,9 @@
 // Where the files of a confined tree live, on the host and inside.
-import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { entryAt } from "../base/files.ts";
 import { withLock } from "../base/lock.ts";
 import { rimzHome } from "../base/paths.ts";
+import { digest } from "../base/text.ts";
 import type { IsolationSettings } from "../config/tables/isolation.ts";
 import { ISOLATION_FILE } from "../git/trust.ts";
 
@@ -29,8 +29,6 @@ export const INSIDE = {
   homes: "/rimz/homes",
   ports: "/rimz/ports",
 };
-
-export const digest = (data: string | Buffer) => createHash("sha256").update(data).digest("hex").slice(0, 16);
 
 export const choicePath = (adminDir: string) => join(adminDir, ISOLATION_FILE);
 

@@ -29,8 +29,3 @@ export function runTool(
     child.stdin?.on("error", () => {}).end(input);
   });
 }
-
-/** For what must outlive a pane: closing one ends every process that carries its variables. */
-export function environmentOutsidePane(): NodeJS.ProcessEnv {
-  return Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^RIMZ_(?!HOME$)/.test(name)));
-}

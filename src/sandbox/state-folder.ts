@@ -28,6 +28,8 @@ const OWNER_ONLY = { recursive: true, mode: 0o700 };
 /** Whose folder this is, and which engine holds its container. It still answers once the tree is gone. */
 export const readOwner = (folder: string) => ownerFormat.read(join(folder, "owner.json"));
 
+export const ownerOf = (folder: string) => ownerFormat.tryRead(join(folder, "owner.json"));
+
 export const runFolder = (adminDir: string, id: string) => join(stateFolder(adminDir), "entries", id);
 
 export const makeRunFolder = (adminDir: string, id: string) => void mkdirSync(runFolder(adminDir, id), OWNER_ONLY);

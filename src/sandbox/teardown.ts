@@ -7,7 +7,7 @@ import { runEngineToEnd } from "./docker/engine.ts";
 import { hasBeenConfined, privateGitDir, stateFolder, stateFolders, type TreePaths, workFolder } from "./paths.ts";
 import { keptRefsOf } from "./repository/sync-state.ts";
 import { hasUncollectedRuns } from "./runs.ts";
-import { erase, readOwner } from "./state-folder.ts";
+import { erase, ownerOf } from "./state-folder.ts";
 
 export interface Teardown {
   /** `skipped` means that the engine did not answer. */
@@ -86,14 +86,6 @@ async function removeContainer(engine: string, name: string, notes: string[]): P
   } catch (error) {
     notes.push(`the container ${name} is left for \`rimz gc\`: ${messageOf(error)}`);
     return outcome;
-  }
-}
-
-function ownerOf(folder: string): ReturnType<typeof readOwner> {
-  try {
-    return readOwner(folder);
-  } catch {
-    return undefined;
   }
 }
 

@@ -1,6 +1,6 @@
 // A merge brings the commit that was tested and nothing else: no later work, no other branch's commits, no seed.
 import { RimzError } from "../base/errors.ts";
-import { shellLine } from "../base/text.ts";
+import { shellLine, someOf } from "../base/text.ts";
 import { branchName, isLocal, readBranches } from "../git/branches.ts";
 import { isAncestor } from "../git/queries.ts";
 import { toText } from "../git/raw-paths.ts";
@@ -10,7 +10,6 @@ import { addsNothing, tryMerge } from "../land/trial.ts";
 import { requireCollected } from "../worktree/commit/collect.ts";
 import { openSeedFinder } from "../worktree/commit/seed-finder.ts";
 import { awaitMerges } from "../worktree/fast-forward/journal.ts";
-import { someOf } from "../worktree/gate/reasons.ts";
 import { uncommittedIn } from "../worktree/gate/status.ts";
 import type { Context } from "../worktree/tree/context.ts";
 import { conditionOf, type Tree } from "../worktree/tree/trees.ts";

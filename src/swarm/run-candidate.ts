@@ -1,11 +1,19 @@
 // A candidate's life, as its pane runs it: the agent, the commit of what it left, then the tests.
 import { loadCatalog } from "../agents/catalog.ts";
-import { headlessCommand } from "../agents/headless.ts";
+import type { Finished } from "../base/child/foreground.ts";
 import { formatDuration } from "../base/duration.ts";
 import { messageOf } from "../base/errors.ts";
-import { accessOf } from "../launch/pane-spec.ts";
+import { launch } from "../launch/launch.ts";
+import type { TreeProgram } from "../worktree/run-command.ts";
 import type { Context } from "../worktree/tree/context.ts";
-import { type CandidateContext, type CandidateOptions, record, runIn, withCandidate } from "./candidate/context.ts";
+import {
+  type CandidateContext,
+  type CandidateOptions,
+  memberFor,
+  record,
+  runIn,
+  withCandidate,
+} from "./candidate/context.ts";
 import { grade } from "./candidate/grade.ts";
 import { countCommits, lastChangeIn, saveWork } from "./candidate/work.ts";
 import { updateCandidate, withSwarmLock } from "./records.ts";
@@ -44,33 +52,28 @@ export async function runCandidate(context: Context, id: string, name: string, o
 /** Returns how the agent failed, if it did. */
 async function runAgent(context: CandidateContext): Promise<string | undefined> {
   const { config, reporter, race, candidate, tree, log } = context;
-  const catalog = await loadCatalog(config, reporter);
-  const { argv, env, kind, folders } = headlessCommand(catalog, candidate.agent, race.prompt, {
-    checkInstalled: false,
-  });
+  const member = memberFor(await loadCatalog(config, reporter), candidate.agent, candidate.name);
   log.note(`${candidate.agent} is working in ${tree.path}`);
   record(context, { state: "working", started_at: new Date().toISOString() });
 
   let lastOutput = 0;
+  let fault: string | undefined;
   const noteCommits = (commits: number) => commits > candidate.commits && record(context, { commits });
-  const counter = setInterval(
-    () =>
-      void countCommits(context)
-        .then(noteCommits)
-        .catch(() => {}),
-    COMMIT_COUNT_MS,
-  );
-  const { exitCode, timedOut } = await runIn(context, {
-    argv,
-    env,
-    agent: kind && accessOf(kind),
-    variables: Object.keys(env),
-    files: folders,
-    limit: { ms: race.idle_timeout_ms, since: async () => Math.max(await lastChangeIn(tree), lastOutput) },
-    onOutput: () => (lastOutput = Date.now()),
-  }).finally(() => clearInterval(counter));
-
+  const count = () => countCommits(context).then(noteCommits);
+  const counter = setInterval(() => void count().catch(() => {}), COMMIT_COUNT_MS);
+  async function run(program: TreeProgram): Promise<Finished> {
+    const { exitCode, timedOut } = await runIn(context, program, {
+      limit: { ms: race.idle_timeout_ms, since: async () => Math.max(await lastChangeIn(tree), lastOutput) },
+      onOutput: () => (lastOutput = Date.now()),
+    });
+    if (timedOut) fault = `idle for ${formatDuration(race.idle_timeout_ms)}`;
+    else if (exitCode !== 0) fault = `the agent exited with ${exitCode}`;
+    return { exitCode, output: "" };
+  }
+  // A launch from within the tree follows its isolation, and leaves it standing.
+  const request = { spec: member.name, member, prompt: race.prompt, args: [], root: tree.path, isolation: {} };
+  const headless = { hold: { holder: "swarm", holderKind: undefined }, run };
+  await launch({ ...request, channel: tree.name, headless }, config, reporter).finally(() => clearInterval(counter));
   record(context, { ended_at: new Date().toISOString() });
-  if (timedOut) return `idle for ${formatDuration(race.idle_timeout_ms)}`;
-  return exitCode === 0 ? undefined : `the agent exited with ${exitCode}`;
+  return fault;
 }

@@ -1,14 +1,16 @@
 // Starting a swarm: check everything, then give each candidate a tree and a pane.
 import { randomBytes } from "node:crypto";
 import { rmSync } from "node:fs";
+import { commandLine } from "../agents/argv.ts";
 import { loadCatalog } from "../agents/catalog.ts";
-import { headlessCommand } from "../agents/headless.ts";
-import { userShell } from "../agents/programs.ts";
+import { newConversation } from "../agents/conversation.ts";
+import { requireInstalled, userShell } from "../agents/programs.ts";
 import { parseDuration } from "../base/duration.ts";
 import { messageOf, RimzError } from "../base/errors.ts";
 import { entryAt } from "../base/files.ts";
 import { ownProgram } from "../base/paths.ts";
 import { identify, type ProcessId, thisProcess } from "../base/processes.ts";
+import { inheritedEnvironment } from "../git/environment.ts";
 import { treeSpecOf } from "../launch/workspace.ts";
 import { enclosingRoom, ensure, type RoomClient } from "../room/client.ts";
 import { chooseIsolation, type IsolationFlags } from "../sandbox/choice.ts";
@@ -16,10 +18,11 @@ import { prepareIsolation } from "../sandbox/preflight.ts";
 import { resolveBase } from "../worktree/register/base.ts";
 import { programFor } from "../worktree/run-command.ts";
 import type { Context } from "../worktree/tree/context.ts";
-import { createSwarmTree } from "./candidate/create-tree.ts";
+import { createSwarmTree, memberFor } from "./candidate/context.ts";
 import { scaffoldingOfNewTree } from "./candidate/scaffolding.ts";
 import {
   type Candidate,
+  logPathOf,
   type Race,
   swarmPath,
   treeNameOf,
@@ -45,34 +48,30 @@ export interface SwarmRequest {
 export async function startSwarm(context: Context, request: SwarmRequest): Promise<Race> {
   const { repo, reporter } = context;
   const { race, agents } = await planSwarm(context, request);
-  const room = await ensure(race.room);
-  try {
-    const { pid } = await room.request("server.status", {});
-    const server = identify(pid);
-    const candidates = agents.map((agent, index) => newCandidate(`c${index + 1}`, agent, server));
-    // The race is written last, so whoever finds it finds all its candidates.
-    for (const candidate of candidates) updateCandidate(repo, race, candidate);
-    updateRace(repo, race, { candidates: candidates.map(({ name }) => name) });
+  using room = await ensure(race.room);
+  const { pid } = await room.request("server.status", {});
+  const server = identify(pid);
+  const candidates = agents.map((agent, index) => newCandidate(`c${index + 1}`, agent, server));
+  // The race is written last, so whoever finds it finds all its candidates.
+  for (const candidate of candidates) updateCandidate(repo, race, candidate);
+  updateRace(repo, race, { candidates: candidates.map(({ name }) => name) });
 
-    reporter.step("making the candidates' trees");
-    const entrants = await Promise.allSettled(candidates.map((candidate) => makeTree(context, race, candidate)));
-    if (entrants.every((entrant) => entrant.status === "rejected")) {
-      rmSync(swarmPath(repo, race.id), { recursive: true, force: true });
-      throw entrants[0]?.reason;
-    }
-    for (const [index, entrant] of entrants.entries()) {
-      try {
-        if (entrant.status === "rejected") throw entrant.reason;
-        await openPane(context, room, race, entrant.value);
-      } catch (error) {
-        const reason = `could not start: ${messageOf(error)}`;
-        updateCandidate(repo, race, candidates[index]!, { state: "failed", reason, owner: null });
-      }
-    }
-    return race;
-  } finally {
-    room.close();
+  reporter.step("making the candidates' trees");
+  const entrants = await Promise.allSettled(candidates.map((candidate) => makeTree(context, race, candidate)));
+  if (entrants.every((entrant) => entrant.status === "rejected")) {
+    rmSync(swarmPath(repo, race.id), { recursive: true, force: true });
+    throw entrants[0]?.reason;
   }
+  for (const [index, entrant] of entrants.entries()) {
+    try {
+      if (entrant.status === "rejected") throw entrant.reason;
+      await openPane(context, room, race, entrant.value);
+    } catch (error) {
+      const reason = `could not start: ${messageOf(error)}`;
+      updateCandidate(repo, race, candidates[index]!, { state: "failed", reason, owner: null });
+    }
+  }
+  return race;
 }
 
 async function planSwarm(context: Context, request: SwarmRequest) {
@@ -88,8 +87,17 @@ async function planSwarm(context: Context, request: SwarmRequest) {
 
   const choice = chooseIsolation(request.isolation, config.isolation);
   const catalog = await loadCatalog(config, reporter);
-  for (const agent of new Set(request.agents))
-    headlessCommand(catalog, agent, prompt, { checkInstalled: choice.mode !== "docker" });
+  for (const spec of new Set(request.agents)) {
+    const member = memberFor(catalog, spec);
+    if (choice.mode !== "docker") requireInstalled(catalog, spec, member.program);
+    if (member.program.type === "agent")
+      commandLine(member.program.agent, {
+        conversation: newConversation(),
+        entrance: { type: "start" },
+        headless: true,
+        prompt,
+      });
+  }
   const base = await resolveBase(context, { base: request.base });
   const isolation = await prepareIsolation(choice, { settings: config.isolation, reporter, inTree: true });
 
@@ -178,4 +186,17 @@ async function openPane(
     const pid = panes[0]?.pid ?? 0;
     updateCandidate(repo, race, candidate, { owner: identify(pid) });
   }).finally(release);
+}
+
+const SHOW_LOG = `cat "$1.old" "$1" 2> /dev/null | tail -n 2000; printf '\\nrimz: Enter closes this pane'; read -r _`;
+
+/** The id of the candidate's pane. One that has ended gets a new pane, with the end of its log. */
+export async function paneOf({ repo }: Context, room: RoomClient, race: Race, candidate: Candidate) {
+  const channel = treeNameOf(race, candidate);
+  const { panes } = await room.request("pane.list", {});
+  const open = panes.find((pane) => pane.channel === channel && pane.handle === candidate.name);
+  if (open) return open.id;
+  const argv = ["/bin/sh", "-c", SHOW_LOG, "sh", logPathOf(repo, race, candidate)];
+  const cell = { handle: candidate.name, argv, cwd: repo.root, env: inheritedEnvironment() };
+  return (await room.request("launch", { channel, layout: { type: "cell", cell }, focus: false })).panes[0]!.id;
 }

@@ -8,59 +8,40 @@ import { begunRemovals, withTreeLock } from "./remove/tree-lock.ts";
 import { type Context, mergeJournalPath, type Reading, statePath, treeLockPath } from "./tree/context.ts";
 import { readTree } from "./tree/trees.ts";
 
-/** Takes back what had not reached its point of no return. It changes no branch, and runs no hook. */
+/** Takes back what had not reached its point of no return. */
 export async function recoverToRead(context: Reading): Promise<void> {
-  const { repo } = context;
-  for (const { id, name } of begunRemovals(repo)) {
+  for (const { id, name } of begunRemovals(context.repo)) {
     const { putBackInterrupted } = await import("./remove/steps.ts");
     const putBack = () => putBackInterrupted(context, id);
-    await attempt(
-      context,
-      `removal of ${name}`,
-      withLock(treeLockPath(repo, name), { what: name, waitMs: 0 }, putBack),
-    );
+    const lock = treeLockPath(context.repo, name);
+    await attempt(context, `removal of ${name}`, withLock(lock, { what: name, waitMs: 0 }, putBack));
   }
-  if (entryAt(mergeJournalPath(repo))) {
-    const { takeBackInterrupted, withMergeLock } = await import("./fast-forward/journal.ts");
-    await attempt(
-      context,
-      "merge",
-      withMergeLock(context, () => takeBackInterrupted(context), 0),
-    );
-  }
+  await recoverMerge(context, "takeBackInterrupted");
 }
 
 /** Also finishes what had passed it, and collects what confined programs left behind. */
 export async function recoverToChange(context: Context): Promise<void> {
   const { repo } = context;
-  for (const { name } of begunRemovals(repo))
-    await attempt(
-      context,
-      `removal of ${name}`,
-      withTreeLock(context, name, async () => {}, 0),
-    );
-  if (entryAt(mergeJournalPath(repo))) {
-    const { finishInterrupted, withMergeLock } = await import("./fast-forward/journal.ts");
-    await attempt(
-      context,
-      "merge",
-      withMergeLock(context, () => finishInterrupted(context), 0),
-    );
-  }
+  const underLock = (what: string, name: string, work = async () => {}) =>
+    attempt(context, `${what} of ${name}`, withTreeLock(context, name, work, 0));
+  for (const { name } of begunRemovals(repo)) await underLock("removal", name);
+  await recoverMerge(context, "finishInterrupted");
   for (const name of namesIn(statePath(repo, "creating")).flatMap((file) => /^(.*)\.json$/.exec(file)?.[1] ?? [])) {
     const { undoBareRegistration } = await import("./register/register.ts");
-    await attempt(
-      context,
-      `creation of ${name}`,
-      withTreeLock(context, name, () => undoBareRegistration(context, name), 0),
-    );
+    await underLock("creation", name, () => undoBareRegistration(context, name));
   }
-  for (const tree of adminDirsOf(repo)
-    .filter(hasUncollectedRuns)
-    .flatMap((adminDir) => readTree(adminDir) ?? [])) {
+  for (const adminDir of adminDirsOf(repo).filter(hasUncollectedRuns)) {
     const { collectConfinedWork, inspectIsolation } = await import("./gate/isolation.ts");
-    if (!inspectIsolation(tree).running) await collectConfinedWork(context, tree);
+    const tree = readTree(adminDir);
+    if (tree && !inspectIsolation(tree).running) await collectConfinedWork(context, tree);
   }
+}
+
+async function recoverMerge(context: Reading, step: "takeBackInterrupted" | "finishInterrupted"): Promise<void> {
+  if (!entryAt(mergeJournalPath(context.repo))) return;
+  const journal = await import("./fast-forward/journal.ts");
+  const recover = () => journal[step](context);
+  await attempt(context, "merge", journal.withMergeLock(context, recover, 0));
 }
 
 async function attempt({ reporter }: Reading, what: string, locked: Promise<unknown>): Promise<void> {

@@ -1,13 +1,16 @@
 // The one way to run a command in a tree. It gets the tree's folder and variables, and is confined as the tree is.
 import { join } from "node:path";
 import { type Capture, type Ending, runCaptured } from "../base/child/captured.ts";
-import { type Foreground, runInForeground } from "../base/child/foreground.ts";
+import { type Finished, type Foreground, runInForeground } from "../base/child/foreground.ts";
 import type { Program } from "../base/child/program.ts";
+import { RimzError } from "../base/errors.ts";
+import type { Reporter } from "../base/reporter.ts";
 import { inheritedEnvironment } from "../git/environment.ts";
 import type { Repository } from "../git/repository.ts";
 import { readIsolation } from "../sandbox/choice.ts";
 import { confine, type ConfinedProgram } from "../sandbox/confine.ts";
 import type { LaunchPaths } from "../sandbox/paths.ts";
+import type { Report } from "../sandbox/supervisor/caller.ts";
 import { readSeeds } from "./seed/apply.ts";
 import type { Context } from "./tree/context.ts";
 import type { Tree } from "./tree/trees.ts";
@@ -19,6 +22,9 @@ export interface TreeCommand extends Omit<ConfinedProgram, "terminal"> {
   branch?: string | null | undefined;
 }
 
+/** Ready to start: if it is `confined`, its command line is the supervisor's. */
+export type TreeProgram = Program & { argv: string[]; env: Record<string, string>; confined?: boolean };
+
 /** Runs it unattended, with a time limit. */
 export async function captureInTree(
   context: Context,
@@ -29,27 +35,30 @@ export async function captureInTree(
   return runCaptured(await programFor(context, tree, command, { terminal: false }), capture);
 }
 
-/** Runs it with the caller's input and output. `onHost` is for the user's own shell, which no tree confines. */
-export async function runInTree(
-  context: Context,
-  tree: Tree,
-  command: TreeCommand,
-  { daemons, onHost }: Pick<Foreground, "daemons"> & { onHost?: boolean },
-): Promise<number> {
-  const inChannel = { ...command, env: { ...command.env, RIMZ_CHANNEL: tree.name } };
-  // A confined program that held the caller's terminal could type into their shell.
-  const terminal = onHost || (readIsolation(tree.adminDir)?.mode ?? "host") === "host";
-  const program = await programFor(context, tree, inChannel, { terminal, onHost });
-  return (await runInForeground(program, { terminal, daemons })).exitCode;
+/** Runs it with the caller's input and output. What a supervisor reports becomes this command's own warning or error. */
+export async function runAttended(program: TreeProgram, manner: Foreground, reporter: Reporter): Promise<Finished> {
+  if (!program.confined) return runInForeground(program, manner);
+  let error: RimzError | undefined;
+  const onMessage = (message: unknown) => {
+    const report = message as Report;
+    if ("warning" in report) return reporter.warn(report.warning);
+    const { failure } = report;
+    error = Object.assign(new RimzError(failure.code, failure.message, failure.hint), { stack: failure.stack });
+  };
+  // A confined program that held the caller's terminal could type into their shell. The supervisor ends the daemons
+  // itself, and its container may still serve other runs.
+  const finished = await runInForeground(program, { ...manner, terminal: false, daemons: "spare", onMessage });
+  if (error) throw error;
+  return finished;
 }
 
-/** Also for a pane, which the room starts. */
+/** `onHost` is for the user's own shell, which no tree confines. */
 export async function programFor(
   { repo, config, reporter }: Context,
   tree: Tree,
   { env, branch, ...command }: TreeCommand,
   { terminal, onHost = false }: { terminal: boolean; onHost?: boolean | undefined },
-): Promise<Program & { argv: string[]; env: Record<string, string>; confined?: true }> {
+): Promise<TreeProgram> {
   const program = {
     argv: [...command.argv],
     cwd: tree.path,

@@ -31,12 +31,12 @@ async function withLateCommit(repo, { number, head, fork }) {
 }
 
 async function judgeAll(repo, pulls) {
-  const judge = await openJudge(repo);
+  using judge = await openJudge(repo);
   const judged = pulls.map(async ({ number, head, fork }) => ({
     number,
     ...(await judge.landing({ head, baseRefName: "refs/heads/main", baseCommit: fork, ownRefs: [] })),
   }));
-  return Promise.all(judged).finally(() => judge.close());
+  return Promise.all(judged);
 }
 
 async function score(world, mirror) {

@@ -1,13 +1,13 @@
 // Runs a program unattended: in a process group of its own, with no input, a time limit, and its output captured.
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { closeSync, constants, mkdtempSync, openSync, rmSync } from "node:fs";
+import { closeSync, constants, openSync } from "node:fs";
 import { Socket } from "node:net";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { LONGEST_TIMER } from "../duration.ts";
 import { messageOf } from "../errors.ts";
+import { scratchFolder } from "../files.ts";
 import { onInterrupt } from "../interrupts.ts";
 import { endProcessTree, exitCodeOf, sendSignal } from "../processes.ts";
 import type { Program } from "./program.ts";
@@ -93,16 +93,12 @@ async function reach({ ms, since }: Capture["limit"], signal: AbortSignal): Prom
 /** Node's own pipes are sockets, on which `echo > /dev/stderr` fails. */
 async function openPipes(listeners: Listener[]): Promise<{ reader: Socket; writer: number }[]> {
   const { execa } = await import("execa");
-  const folder = mkdtempSync(join(tmpdir(), "rimz-pipe-"));
-  const pathOf = (index: number) => join(folder, String(index));
-  try {
-    await execa("mkfifo", [...listeners.keys()].map(pathOf));
-    return listeners.map((listener, index) => {
-      const fd = openSync(pathOf(index), constants.O_RDONLY | constants.O_NONBLOCK);
-      const writer = openSync(pathOf(index), constants.O_WRONLY);
-      return { writer, reader: new Socket({ fd, writable: false }).on("data", listener) };
-    });
-  } finally {
-    rmSync(folder, { recursive: true });
-  }
+  using folder = scratchFolder();
+  const pathOf = (index: number) => join(folder.path, String(index));
+  await execa("mkfifo", [...listeners.keys()].map(pathOf));
+  return listeners.map((listener, index) => {
+    const fd = openSync(pathOf(index), constants.O_RDONLY | constants.O_NONBLOCK);
+    const writer = openSync(pathOf(index), constants.O_WRONLY);
+    return { writer, reader: new Socket({ fd, writable: false }).on("data", listener) };
+  });
 }

@@ -22,23 +22,19 @@ export default command({
       );
     }
     const { room: settings } = await loadConfigOrDefaults(reporter);
-    const room = await ensure(root);
-    try {
-      const { panes } = await room.request("server.status", {});
-      if (panes > 0) return await attach(room, { settings });
-      const shell = await shellLaunch();
-      const opened = await room.request("launch", { ...shell, size, settings });
-      const owner = {
-        channel: shell.channel,
-        key: FIRST_SHELL_KEY,
-        tree: shell.tree ? { id: shell.tree.id ?? null } : null,
-      };
-      forgetReplacedTabs(root, owner, opened.panes, reporter);
-      const { resumeReminder } = await import("../launch/reminder.ts");
-      await attach(room, { settings, notice: await resumeReminder(root) });
-    } finally {
-      room.close();
-    }
+    using room = await ensure(root);
+    const { panes } = await room.request("server.status", {});
+    if (panes > 0) return await attach(room, { settings });
+    const shell = await shellLaunch();
+    const opened = await room.request("launch", { ...shell, size, settings });
+    const owner = {
+      channel: shell.channel,
+      key: FIRST_SHELL_KEY,
+      tree: shell.tree ? { id: shell.tree.id ?? null } : null,
+    };
+    forgetReplacedTabs(root, owner, opened.panes, reporter);
+    const { resumeReminder } = await import("../launch/reminder.ts");
+    await attach(room, { settings, notice: await resumeReminder(root) });
   },
 });
 

@@ -1,13 +1,14 @@
 import { fstatSync } from "node:fs";
+import type { Foreground } from "../../base/child/foreground.ts";
 import { RimzError } from "../../base/errors.ts";
-import type { LaunchRequest } from "../../launch/request.ts";
+import type { Headless, LaunchRequest } from "../../launch/request.ts";
 import { enclosingRoom } from "../../room/client.ts";
+import { runAttended } from "../../worktree/run-command.ts";
 import type { Flag, FlagValues } from "../command.ts";
 import type { ConsoleReporter } from "../console-reporter.ts";
-import { ISOLATION_FLAGS, isolationFlags } from "../isolation-flags.ts";
 import type { Format } from "../output.ts";
 import { terminalSize } from "../room/attach.ts";
-import { TREE_FLAGS, treeRequest } from "../tree-flags.ts";
+import { ISOLATION_FLAGS, isolationFlags, TREE_FLAGS, treeRequest } from "../tree-flags.ts";
 
 export const PROMPT_ARG = { describe: "For the team's leader, else the first agent", takes: "optional" } as const;
 
@@ -66,14 +67,21 @@ export function toRequest(
     root: flags.root,
     channel: flags.channel,
     isolation: isolationFlags(flags),
-    // A progress line must not be drawn over the agent's output.
     headless: flags.print
-      ? { capture: format !== "text", hasInput: isPiped(), onStart: () => reporter.endProgress() }
+      ? { hasInput: isPiped(), run: inForeground(reporter, { capture: format !== "text" }) }
       : undefined,
     resume: flags.resume,
     dryRun: flags["dry-run"],
     detach: flags.detach,
     size: flags.print ? undefined : attachingSize(flags.detach, format),
+  };
+}
+
+export function inForeground(reporter: ConsoleReporter, manner: Partial<Foreground>): Headless["run"] {
+  return (program) => {
+    // A progress line must not be drawn over the program's output.
+    reporter.endProgress();
+    return runAttended(program, { terminal: false, daemons: "end", ...manner }, reporter);
   };
 }
 

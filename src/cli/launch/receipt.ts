@@ -1,11 +1,13 @@
 // What a launch that opened panes reports, as text and as data.
 import { shortPath } from "../../base/paths.ts";
+import { shellLine } from "../../base/text.ts";
+import type { LaunchPreview } from "../../launch/dry-run/preview-launch.ts";
 import type { Outcome } from "../../launch/launch.ts";
 import type { Workspace } from "../../launch/workspace.ts";
 import { enclosingRoom } from "../../room/client.ts";
 import { readSeeds } from "../../worktree/seed/apply.ts";
-import { receipt } from "../output.ts";
-import { branchLine } from "../worktree/receipts.ts";
+import { receipt, type Result } from "../output.ts";
+import { branchLine, previewText } from "../worktree/receipts.ts";
 
 export type OpenedLaunch = Outcome & { type: "opened"; spec: string; verb: "launched" | "resumed" };
 
@@ -61,4 +63,26 @@ function creationOf({ tree, created }: Workspace) {
   const { base_branch: ref, base_ref: commit } = tree.marker;
   const { copies, links } = readSeeds(tree);
   return { base: { ref: ref ?? "HEAD", commit }, seeded: copies.length, linked: links.length };
+}
+
+export function showPreview({ channel, cwd, worktree, isolation, panes }: LaunchPreview): Result {
+  const launching = receipt(`would launch on #${channel} (dry run)`, [
+    ["path", shortPath(cwd)],
+    ...isolation.map((line): [string, string] => [line.replace(/: .*/, ""), line.replace(/.*?: /, "")]),
+    ...panes.map(({ handle, argv, running }): [string, string] => [
+      `@${handle}`,
+      running ? "already running" : shellLine(argv),
+    ]),
+  ]);
+  return {
+    data: {
+      dryRun: true,
+      channel,
+      cwd,
+      worktree: worktree ? { ...worktree, tree: undefined } : null,
+      isolation,
+      panes,
+    },
+    text: worktree ? `${previewText(worktree)}\n${launching}` : launching,
+  };
 }

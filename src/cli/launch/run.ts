@@ -7,9 +7,16 @@ import type { ConsoleReporter } from "../console-reporter.ts";
 import type { Result } from "../output.ts";
 import { attach } from "../room/attach.ts";
 import { reclaimLines } from "../worktree/receipts.ts";
-import { showPreview } from "./dry-run.ts";
 import { type LaunchWords, toRequest } from "./flags.ts";
-import { headline, openedData, type OpenedLaunch, openedReceipt, promptLine, treeData } from "./receipt.ts";
+import {
+  headline,
+  openedData,
+  type OpenedLaunch,
+  openedReceipt,
+  promptLine,
+  showPreview,
+  treeData,
+} from "./receipt.ts";
 
 export async function runLaunch(words: LaunchWords, reporter: ConsoleReporter): Promise<Result | void> {
   const request = toRequest(words, reporter);

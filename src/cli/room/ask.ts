@@ -17,12 +17,8 @@ export function timeoutOf(written: string | undefined): number | undefined {
 
 /** Asks this repository's room, if it is running. It is never started for a question. */
 export async function askIfRunning<M extends Method>(method: M, params: Params<M>): Promise<Results[M] | undefined> {
-  const room = await connect(await findRoomRoot());
-  try {
-    return await room?.request(method, params);
-  } finally {
-    room?.close();
-  }
+  using room = await connect(await findRoomRoot());
+  return await room?.request(method, params);
 }
 
 export async function askAbout<M extends Method>(

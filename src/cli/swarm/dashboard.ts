@@ -2,9 +2,9 @@
 import { emitKeypressEvents, type Key } from "node:readline";
 import { catchInterrupts } from "../../base/interrupts.ts";
 import { enclosingRoom, ensure } from "../../room/client.ts";
-import { paneOf } from "../../swarm/panes.ts";
 import { type Candidate, type Race, readSwarm, type Swarm } from "../../swarm/records.ts";
 import { followSwarm } from "../../swarm/refresh.ts";
+import { paneOf } from "../../swarm/start.ts";
 import { type SwarmView, viewOf } from "../../swarm/view.ts";
 import type { Context } from "../../worktree/tree/context.ts";
 import { paint } from "../output.ts";
@@ -82,12 +82,8 @@ function frameOf(view: SwarmView, selected: number, height: number): string {
 
 /** Inside the room this only changes tabs. Outside, it attaches until the user detaches. */
 async function visit(context: Context, race: Race, candidate: Candidate): Promise<void> {
-  const room = await ensure(race.room);
-  try {
-    const pane = await paneOf(context, room, race, candidate);
-    if (enclosingRoom() === race.room) await room.request("pane.focus", { address: pane });
-    else await attach(room, { pane, settings: context.config.room });
-  } finally {
-    room.close();
-  }
+  using room = await ensure(race.room);
+  const pane = await paneOf(context, room, race, candidate);
+  if (enclosingRoom() === race.room) await room.request("pane.focus", { address: pane });
+  else await attach(room, { pane, settings: context.config.room });
 }

@@ -1,5 +1,5 @@
 // A swarm in words: the table that the dashboard redraws, the line for a pipe, and the verdict.
-import { plural, printable } from "../../base/text.ts";
+import { excerpt, plural, printable } from "../../base/text.ts";
 import { describeFlag } from "../../swarm/grading/flags.ts";
 import { FAILING_CAP, WEIGHTS } from "../../swarm/grading/score.ts";
 import type { CandidateView, SwarmView } from "../../swarm/view.ts";
@@ -22,12 +22,7 @@ export function swarmResult(view: SwarmView): Result {
 
 export function heading({ task, prompt, base }: SwarmView): string {
   const from = paint.dim(`from ${printable(base.ref)} at ${base.commit.slice(0, 7)}`);
-  return `${paint.bold(`swarm ${task}`)}  ${printable(summaryOf(prompt))}  ${from}`;
-}
-
-export function summaryOf(prompt: string): string {
-  const letters = Array.from(prompt.trim().replace(/\s+/g, " "));
-  return letters.length > 60 ? `${letters.slice(0, 59).join("")}…` : letters.join("");
+  return `${paint.bold(`swarm ${task}`)}  ${printable(excerpt(prompt))}  ${from}`;
 }
 
 export function standings({ candidates, winner }: SwarmView): string {

@@ -1,13 +1,11 @@
 // The lines that commands print about trees.
 import { shortPath } from "../../base/paths.ts";
-import { plural, printable, shellLine } from "../../base/text.ts";
+import { printable, shellLine, someOf } from "../../base/text.ts";
 import type { Preview } from "../../worktree/create/preview.ts";
 import type { TreeReport } from "../../worktree/gate/report.ts";
 import type { Reclaimed } from "../../worktree/reclaim.ts";
 import type { SweptTree } from "../../worktree/sweep.ts";
 import { paint, receipt } from "../output.ts";
-
-const FILES_SHOWN = 8;
 
 export function stateOf(row: TreeReport): string {
   const notes = row.keepReasons.filter((reason) => !["in-use", "unlanded", "unknown"].includes(reason));
@@ -23,10 +21,7 @@ export function branchLine(branch: string | null, base: { ref: string; commit: s
   return `${branch ?? "detached"}${base ? `, from ${base.ref} at ${base.commit.slice(0, 7)}` : ""}`;
 }
 
-export function fileList(paths: string[]): string {
-  const more = paths.length > FILES_SHOWN ? ` and ${plural(paths.length - FILES_SHOWN, "more file")}` : "";
-  return paths.slice(0, FILES_SHOWN).join(", ") + more;
-}
+export const fileList = (paths: string[]) => someOf(paths, 8);
 
 type Aftermath = Pick<SweptTree, "name" | "branchFate" | "saved" | "unsaved" | "teardown" | "restorable">;
 

@@ -23,8 +23,8 @@ export async function previewLaunch(launch: CheckedLaunch): Promise<LaunchPrevie
   const worktree = request.tree && context.repo && (await preview({ repo: context.repo, config, reporter }, launch));
   if (worktree?.action === "enter-unmarked") requireConfinable(launch, worktree.path);
 
-  const room = request.headless ? undefined : await connect(context.room);
-  const open = (await room?.request("pane.list", {}).finally(() => room.close()))?.panes ?? [];
+  using room = request.headless ? undefined : await connect(context.room);
+  const open = (await room?.request("pane.list", {}))?.panes ?? [];
   const workspace = {
     channel: context.channel ?? context.channelPrefix + (worktree?.name ?? ""),
     cwd: worktree?.path ?? context.directory,

@@ -43,7 +43,7 @@ export async function expireHistory(ownRoom: string, reporter: Reporter): Promis
 
 function expireTabs(room: string): void {
   const tabs = dueForCheck(tabsFolder(room), tabFormat);
-  const launches = tabs.length > 0 ? pathsIn(launchesFolder(room)).map((path) => readQuietly(path, launchFormat)) : [];
+  const launches = tabs.length > 0 ? pathsIn(launchesFolder(room)).map((path) => launchFormat.tryRead(path)) : [];
   for (const { path, record: tab } of tabs) {
     // A launch that lost its tab's record would reopen what had been closed.
     if (launches.some((launch) => !launch || isTabOf(launch, tab))) keepOrDelete(path, "needed");
@@ -111,21 +111,13 @@ function keepOrDelete(path: string, need: Need): void {
 /** A record that cannot be read is left alone. */
 function dueForCheck<T>(folder: string, format: RecordFormat<T>): { path: string; record: T }[] {
   return pathsIn(folder).flatMap((path) => {
-    const record = isOlder(path, CHECK_AFTER_MS) && readQuietly(path, format);
+    const record = isOlder(path, CHECK_AFTER_MS) && format.tryRead(path);
     return record ? { path, record } : [];
   });
 }
 
 function knownRoots(): string[] {
-  return repositoryRecords().flatMap((path) => readQuietly(path, repositoryFormat)?.root ?? []);
-}
-
-function readQuietly<T>(path: string, format: RecordFormat<T>): T | undefined {
-  try {
-    return format.read(path);
-  } catch {
-    return undefined;
-  }
+  return repositoryRecords().flatMap((path) => repositoryFormat.tryRead(path)?.root ?? []);
 }
 
 function isOlder(path: string, ageMs: number): boolean {

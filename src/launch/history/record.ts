@@ -1,13 +1,12 @@
 // What `resume` needs after the room has gone. It lives under $RIMZ_HOME, out of any confined agent's reach, and
 // holds neither the prompt nor the environment.
-import { createHash } from "node:crypto";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
-import { toRimzError } from "../../base/errors.ts";
 import { entryAt, namesIn } from "../../base/files.ts";
 import { recordFormat } from "../../base/records.ts";
 import type { Reporter } from "../../base/reporter.ts";
+import { digest } from "../../base/text.ts";
 import { roomPaths } from "../../room/paths.ts";
 import type { SavedTab } from "../../room/saved-tabs.ts";
 import type { Tree } from "../../worktree/tree/trees.ts";
@@ -42,31 +41,31 @@ export type LaunchRecord = v.InferOutput<typeof LaunchRecord>;
 
 export const launchFormat = recordFormat("launch record", 1, LaunchRecord);
 
-export const digest = (text: string) => createHash("sha256").update(text).digest("hex").slice(0, 12);
+export const shortDigest = (text: string) => digest(text, 12);
 
 export const launchesFolder = (roomFolder: string) => join(roomFolder, "launches");
 const folderOf = (room: string) => launchesFolder(roomPaths(room).folder);
 
 /** A later tree of the same name gets a file of its own, since the earlier one may yet be restored. */
 function pathOf(room: string, { channel, key, tree }: LaunchRecord): string {
-  const stem = join(folderOf(room), `${digest(channel)}-${digest(key)}`);
+  const stem = join(folderOf(room), `${shortDigest(channel)}-${shortDigest(key)}`);
   const plain = `${stem}.json`;
-  return !tree || readOrWarn(plain)?.tree?.id === tree.id ? plain : `${stem}-${digest(tree.id)}.json`;
+  return !tree || launchFormat.tryRead(plain)?.tree?.id === tree.id ? plain : `${stem}-${shortDigest(tree.id)}.json`;
 }
 
 /** The room's launches, or one channel's, oldest first. */
 export function readLaunches(room: string, reporter: Reporter, channel?: string): LaunchRecord[] {
-  const prefix = channel === undefined ? "" : digest(channel);
+  const prefix = channel === undefined ? "" : shortDigest(channel);
   return namesIn(folderOf(room))
     .filter((file) => file.startsWith(prefix) && file.endsWith(".json"))
-    .flatMap((file) => readOrWarn(join(folderOf(room), file), reporter) ?? [])
+    .flatMap((file) => launchFormat.tryRead(join(folderOf(room), file), reporter) ?? [])
     .sort((a, b) => a.launchedAt.localeCompare(b.launchedAt));
 }
 
 export function saveLaunch(room: string, record: LaunchRecord): void {
   const path = pathOf(room, record);
   // One that cannot be read may be a newer rimz's, and has been warned of already.
-  if (!entryAt(path) || readOrWarn(path)) launchFormat.write(path, record);
+  if (!entryAt(path) || launchFormat.tryRead(path)) launchFormat.write(path, record);
 }
 
 export function forgetLaunch(room: string, record: LaunchRecord): void {
@@ -89,14 +88,4 @@ export function supersedes(newer: LaunchRecord, older: LaunchRecord): boolean {
   const replaced = ({ handle, conversation }: SavedMember) =>
     newer.members.some((member) => member.handle === handle || member.conversation.id === conversation.id);
   return older.key !== newer.key && (agents.length > 0 ? agents : older.members).every(replaced);
-}
-
-function readOrWarn(path: string, reporter?: Reporter): LaunchRecord | undefined {
-  try {
-    return launchFormat.read(path);
-  } catch (cause) {
-    const { message, hint } = toRimzError(cause);
-    reporter?.warn(`${message}; ${hint}`);
-    return undefined;
-  }
 }

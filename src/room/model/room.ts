@@ -242,6 +242,7 @@ export class Room {
       tab: this.tabs.indexOf(tab) + 1,
       tabId: tab.id,
       key: tab.key ?? null,
+      member: pane.member ?? null,
       focused: tab.focused === pane,
       agent: spec.agent
         ? { kind: spec.agent.kind, team: spec.agent.team ?? null, role: spec.agent.role ?? null }

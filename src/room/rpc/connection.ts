@@ -59,6 +59,10 @@ export class RoomClient {
     this.#socket.destroy();
   }
 
+  [Symbol.dispose](): void {
+    this.close();
+  }
+
   lost(): RimzError {
     return new RimzError(
       "ERROR",

@@ -2,9 +2,9 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
 import { text } from "node:stream/consumers";
+import { outsideAnyPane } from "../../base/paths.ts";
 import { stdioWithoutPanes } from "../../terminal/device/pty.ts";
 import type { Keep } from "../../worktree/gate/reasons.ts";
-import { outsideAnyPane } from "../environment.ts";
 import type { TreeSpec } from "../protocol.ts";
 
 export interface Checkout {

@@ -6,9 +6,10 @@ import * as v from "valibot";
 import { RimzError } from "../../base/errors.ts";
 import { readText } from "../../base/files.ts";
 import { isInside } from "../../base/paths.ts";
+import { digest } from "../../base/text.ts";
 import type { Isolator } from "../isolator.ts";
 import { arrange, blank, type Mount, readable, writable } from "../mounts.ts";
-import { digest, INSIDE, type LaunchPaths, stateFolder } from "../paths.ts";
+import { INSIDE, type LaunchPaths, stateFolder } from "../paths.ts";
 import { type Engine, runEngine, runEngineToEnd } from "./engine.ts";
 import type { Template } from "./templates.ts";
 

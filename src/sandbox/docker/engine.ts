@@ -2,8 +2,9 @@
 import * as v from "valibot";
 import { messageOf, RimzError } from "../../base/errors.ts";
 import { findProgram } from "../../base/files.ts";
+import { outsideAnyPane } from "../../base/paths.ts";
 import { ENGINES } from "../../config/tables/isolation.ts";
-import { environmentOutsidePane, runTool } from "../run-tool.ts";
+import { runTool } from "../run-tool.ts";
 import type { Template } from "./templates.ts";
 
 export type EngineName = (typeof ENGINES)[number];
@@ -71,7 +72,7 @@ export async function buildImage({ program }: Engine, { name, path, image }: Tem
 }
 
 export async function runEngine(program: string, args: string[], timeoutMs?: number): Promise<string> {
-  return (await runTool([program, ...args], { env: environmentOutsidePane(), timeoutMs })).toString().trim();
+  return (await runTool([program, ...args], { env: outsideAnyPane(), timeoutMs })).toString().trim();
 }
 
 /** For a command that always prints something. Podman exits 0 when SIGTERM cuts it short, as closing a pane does. */

@@ -1,21 +1,11 @@
 // A template is a folder of the operator's that describes a container. A repository can never supply one.
-import {
-  cpSync,
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  statSync,
-} from "node:fs";
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, statSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
 import { messageOf, RimzError, suggest } from "../../base/errors.ts";
-import { entryAt, namesIn, readText } from "../../base/files.ts";
+import { entryAt, namesIn, readText, scratchFolder } from "../../base/files.ts";
 import { makeHomePrivate, rimzHome, shippedPath, shortPath } from "../../base/paths.ts";
-import { digest } from "../paths.ts";
+import { digest } from "../../base/text.ts";
 
 const REQUIRED_FILES = ["Dockerfile", "container.json"];
 const NAME = /^[A-Za-z0-9][\w.-]{0,63}$/;
@@ -93,16 +83,12 @@ export function initTemplate(name: string, { from, force }: { from?: string; for
 
   makeHomePrivate();
   mkdirSync(userFolder(), { recursive: true });
-  const draft = mkdtempSync(join(userFolder(), ".draft-"));
-  try {
-    cpSync(`${source}/`, draft, { recursive: true, dereference: true });
-    const backup = entryAt(path) ? join(userFolder(), `.${name}-${Date.now()}`) : null;
-    if (backup) renameSync(path, backup);
-    renameSync(draft, path);
-    return { name, path, from: from ?? "default", backup };
-  } finally {
-    rmSync(draft, { recursive: true, force: true });
-  }
+  using draft = scratchFolder(join(userFolder(), ".draft-"));
+  cpSync(`${source}/`, draft.path, { recursive: true, dereference: true });
+  const backup = entryAt(path) ? join(userFolder(), `.${name}-${Date.now()}`) : null;
+  if (backup) renameSync(path, backup);
+  renameSync(draft.path, path);
+  return { name, path, from: from ?? "default", backup };
 }
 
 function foldersIn(parent: string, source: TemplateFolder["source"]): TemplateFolder[] {

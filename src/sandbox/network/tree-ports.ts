@@ -1,9 +1,10 @@
 // Makes a confined server answer on the host. For each of the tree's ports that has a server inside,
 // config/sandbox/bridge.cjs keeps a socket named PORT.RUN in the tree's ports folder.
-import { closeSync, constants, fstatSync, openSync, readdirSync, unlinkSync } from "node:fs";
+import { constants, fstatSync, readdirSync, unlinkSync } from "node:fs";
 import { connect, createServer, type Server, type Socket } from "node:net";
 import { join } from "node:path";
 import { addAbortSignal } from "node:stream";
+import { openFile } from "../../base/files.ts";
 import { LOOPBACK_ADDRESSES } from "./route.ts";
 import { splice } from "./sockets.ts";
 
@@ -58,15 +59,12 @@ function socketsIn(folder: string): string[] {
 /** A confined program can put a link to one of the host's sockets at `path`, so the file is held and checked first. */
 function passInside(client: Socket, path: string): void {
   client.on("error", () => {});
-  let handle: number | undefined;
   try {
-    handle = openSync(path, O_PATH | constants.O_NOFOLLOW);
-    if (!fstatSync(handle).isSocket()) return void client.destroy();
-    splice(client, connect({ path: `/proc/self/fd/${handle}`, allowHalfOpen: true }));
+    // Node connects to a socket file before `connect` returns.
+    using file = openFile(path, O_PATH | constants.O_NOFOLLOW);
+    if (!fstatSync(file.fd).isSocket()) return void client.destroy();
+    splice(client, connect({ path: `/proc/self/fd/${file.fd}`, allowHalfOpen: true }));
   } catch {
     client.destroy();
-  } finally {
-    // Node connects to a socket file before `connect` returns.
-    if (handle !== undefined) closeSync(handle);
   }
 }

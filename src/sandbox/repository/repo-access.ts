@@ -1,6 +1,7 @@
+import { digest } from "../../base/text.ts";
 // Reading and moving a repository, be it the real or the private one.
 import { CheckoutGit } from "../../git/checkout.ts";
-import { digest, privateGitDir, PUBLISHED, type TreePaths } from "../paths.ts";
+import { privateGitDir, PUBLISHED, type TreePaths } from "../paths.ts";
 import type { BranchState } from "./sync-state.ts";
 
 export type RunGit = (args: string[], input?: string | Buffer) => Promise<Buffer>;

@@ -3,7 +3,8 @@ import { type Dirent, lstatSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { hasCode } from "../../base/errors.ts";
 import { entryAt } from "../../base/files.ts";
-import { digest, privateGitDir, type TreePaths } from "../paths.ts";
+import { digest } from "../../base/text.ts";
+import { privateGitDir, type TreePaths } from "../paths.ts";
 
 /** Changes whenever either side's HEAD, index or refs do. */
 export function stampOf(tree: TreePaths): string {

@@ -14,9 +14,10 @@ import {
 import { basename, dirname, join, relative } from "node:path";
 import { hasCode } from "../../base/errors.ts";
 import { entryAt, namesIn, readText, replaceFile } from "../../base/files.ts";
+import { digest } from "../../base/text.ts";
 import { formatSettings, readConfig } from "../../git/config.ts";
 import { gitAlone } from "../../git/repository.ts";
-import { digest, type TreePaths, workFolder } from "../paths.ts";
+import { type TreePaths, workFolder } from "../paths.ts";
 import { listRuns, sealedInAll } from "../runs.ts";
 import { carriedSettings } from "../secrets/git-settings.ts";
 import { everythingIn, stampFiles } from "./stamps.ts";

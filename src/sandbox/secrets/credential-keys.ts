@@ -3,6 +3,7 @@
 import { parse as parseToml, stringify as stringifyToml } from "smol-toml";
 import stripJsonComments from "strip-json-comments";
 import { isInside } from "../../base/paths.ts";
+import { isTable } from "../../config/shape.ts";
 
 type Table = Record<string, unknown>;
 
@@ -62,6 +63,3 @@ export function apiUrlsIn(text: string): string[] {
 }
 
 const holdsNoSecret = (value: unknown) => ["boolean", "number", "bigint"].includes(typeof value);
-
-const isTable = (value: unknown): value is Table =>
-  typeof value === "object" && value !== null && !Array.isArray(value);

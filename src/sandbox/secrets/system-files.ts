@@ -3,10 +3,11 @@ import { lstatSync, readdirSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { ensureText } from "../../base/files.ts";
+import { digest } from "../../base/text.ts";
 import { CheckoutGit } from "../../git/checkout.ts";
 import { formatSettings } from "../../git/config.ts";
 import { type Mount, readable } from "../mounts.ts";
-import { digest, type TreePaths } from "../paths.ts";
+import type { TreePaths } from "../paths.ts";
 import { withoutSecrets } from "./git-settings.ts";
 
 /** What in `folder` is closed to other users. Root owns it, so a sandbox of root's could read it with no capability. */

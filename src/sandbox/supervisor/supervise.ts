@@ -6,7 +6,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { startWatchdog } from "../../base/child/watchdog.ts";
 import { messageOf, RimzError, toRimzError } from "../../base/errors.ts";
 import { entryAt } from "../../base/files.ts";
-import { isInside, ownProgram, searchPathOutside } from "../../base/paths.ts";
+import { isInside, outsideAnyPane, ownProgram, searchPathOutside } from "../../base/paths.ts";
 import { exitCodeOf } from "../../base/processes.ts";
 import type { Reporter } from "../../base/reporter.ts";
 import { NO_HOOKS_FLAGS } from "../../git/hooks.ts";
@@ -18,19 +18,19 @@ import type { Invocation, Isolator } from "../isolator.ts";
 import type { HostRule } from "../network/hosts.ts";
 import { openNetwork } from "../network/serve.ts";
 import { networkOf } from "../network/sharing.ts";
-import { choicePath, INSIDE, withIsolationLock } from "../paths.ts";
-import { writePrivateConfig, writePrivateRules } from "../repository/create.ts";
+import { choicePath, hasBeenConfined, INSIDE, stateFolder, type TreePaths, withIsolationLock } from "../paths.ts";
+import { createPrivateRepository, writePrivateConfig, writePrivateRules } from "../repository/create.ts";
 import type { RunGit } from "../repository/repo-access.ts";
 import { stampOf } from "../repository/stamps.ts";
 import { refreshViews, stampOfSubmodules } from "../repository/submodule-views.ts";
 import { surveyTree } from "../repository/survey.ts";
+import { syncStatePath } from "../repository/sync-state.ts";
 import { syncRepositories } from "../repository/sync.ts";
-import { environmentOutsidePane, runTool } from "../run-tool.ts";
+import { runTool } from "../run-tool.ts";
 import { addRun, otherLiveRuns, type Run } from "../runs.ts";
 import { stageCredentials } from "../secrets/credentials.ts";
-import { installHelpers, makeRunFolder, makeStateFolder, runFolder, stageFiles } from "../state-folder.ts";
+import { erase, installHelpers, makeRunFolder, makeStateFolder, runFolder, stageFiles } from "../state-folder.ts";
 import { confinedEnvironment, listedHosts } from "./environment.ts";
-import { prepareFirstRun } from "./first-run.ts";
 import { keepSeparating, separateHardLinks } from "./hard-links.ts";
 import { HeldSignals } from "./held-signals.ts";
 import { createMessageRelay } from "./messages.ts";
@@ -120,7 +120,7 @@ async function setUp(command: ConfinedCommand, warn: (error: unknown) => void) {
     makeStateFolder(command, engine);
     if (alone) installHelpers(tree.adminDir);
     // Closing a pane signals every process in it, this one's own clean-up included.
-    return startWatchdog([...ownProgram("collect"), JSON.stringify(tree)], environmentOutsidePane());
+    return startWatchdog([...ownProgram("collect"), JSON.stringify(tree)], outsideAnyPane());
   };
   const [survey, dismissWatchdog] = await Promise.all([surveyTree(tree), prepareFolders()]);
   writePrivateRules(tree, survey);
@@ -137,6 +137,14 @@ async function setUp(command: ConfinedCommand, warn: (error: unknown) => void) {
   await syncRepositories(tree, { running: true, inside: gitInside(command, isolator) }).catch(warn);
   const readOnly = mounts.filter(({ access, target }) => access === "read" && isInside(tree.path, target));
   return { run, isolator, readOnly: readOnly.map(({ target }) => target), dismissWatchdog };
+}
+
+/** Does nothing in a tree where a confined program has run before. Needs the isolation lock. */
+async function prepareFirstRun(tree: TreePaths): Promise<void> {
+  if (entryAt(syncStatePath(tree.adminDir))) return;
+  // An earlier tree at this path, removed behind rimz's back, may have left its homes.
+  if (!hasBeenConfined(tree.adminDir)) await erase(stateFolder(tree.adminDir));
+  await createPrivateRepository(tree);
 }
 
 function addressOf({ agent, terminal }: ConfinedCommand): Run["address"] {

@@ -13,8 +13,7 @@ import { forgetSaved } from "../../worktree/undo/expiry.ts";
 import { listSaved } from "../../worktree/undo/records.ts";
 import { TestReader } from "../grading/results.ts";
 import { baseTreeNameOf, type Race, swarmPath } from "../records.ts";
-import { type CandidateContext, runIn } from "./context.ts";
-import { createSwarmTree } from "./create-tree.ts";
+import { type CandidateContext, createSwarmTree, runIn } from "./context.ts";
 
 export const baseTestsFormat = recordFormat("record of the base's tests", 1, v.object({ ran: v.number() }));
 
@@ -57,15 +56,11 @@ async function runBaseTests(context: CandidateContext): Promise<number> {
   });
   const reader = new TestReader();
   try {
-    await runIn(
-      { ...context, tree },
-      {
-        argv: ["/bin/sh", "-c", race.test_command],
-        limit: { ms: race.test_timeout_ms },
-        onOutput: (bytes) => reader.write(bytes),
-        unlogged: true,
-      },
-    );
+    await runIn({ ...context, tree }, race.test_command, {
+      limit: { ms: race.test_timeout_ms },
+      onOutput: (bytes) => reader.write(bytes),
+      unlogged: true,
+    });
   } finally {
     release();
     await discard(context, tree);

@@ -1,15 +1,20 @@
-// Where a candidate's programs run. The agent and its tests get there through `runIn`.
-import type { Capture, Ending } from "../../base/child/captured.ts";
+import type { Catalog } from "../../agents/catalog.ts";
+import { resolveProgram, unknownName } from "../../agents/programs.ts";
+import type { Member } from "../../agents/resolved-layout.ts";
+import { type Capture, type Ending, runCaptured } from "../../base/child/captured.ts";
 import { RimzError } from "../../base/errors.ts";
 import { silent } from "../../base/reporter.ts";
 import type { Repository } from "../../git/repository.ts";
 import { recordIsolation } from "../../sandbox/choice.ts";
 import { requireCollected } from "../../worktree/commit/collect.ts";
-import { captureInTree, type TreeCommand } from "../../worktree/run-command.ts";
+import { enterTree } from "../../worktree/create/enter.ts";
+import { requireFreeBranch } from "../../worktree/register/start.ts";
+import { captureInTree, type TreeProgram } from "../../worktree/run-command.ts";
 import type { Context } from "../../worktree/tree/context.ts";
 import { readable, requireIntact, type Tree, treeNamed } from "../../worktree/tree/trees.ts";
 import { type Candidate, labelOf, logPathOf, type Race, treeNameOf, updateCandidate } from "../records.ts";
 import { Log } from "./log.ts";
+// Where a candidate's programs run. The agent and its tests get there through `runIn`.
 
 export interface CandidateContext extends Context {
   race: Race;
@@ -29,6 +34,22 @@ export interface CandidateOptions {
 export function treeOf(repo: Repository, race: Race, candidate: Candidate): Tree | undefined {
   const tree = treeNamed(repo, treeNameOf(race, candidate));
   return tree && readable(tree);
+}
+
+/** A new tree at the swarm's base, confined as the swarm is. This process holds it until `release`. */
+export async function createSwarmTree(context: Context, race: Race, name: string) {
+  const entry = await enterTree(context, {
+    name,
+    holder: "swarm",
+    isolation: race.isolation,
+    async findStart(branch) {
+      await requireFreeBranch(context, branch);
+      return { commit: race.base.commit, branch, adopted: false, base: race.base };
+    },
+  });
+  if (!entry?.tree || entry.outcome !== "created")
+    throw new RimzError("NAME_TAKEN", `there is already a worktree ${name}`, "try again");
+  return { tree: entry.tree, release: entry.release };
 }
 
 export async function withCandidate<T>(
@@ -60,21 +81,27 @@ export function tagOf(race: Race, candidate: Candidate): string {
   return `RIMZ_CANDIDATE=${labelOf(race, candidate)}`;
 }
 
-type Run = TreeCommand & Pick<Capture, "limit"> & { onOutput?: (bytes: Buffer) => void; unlogged?: boolean };
+type Run = Pick<Capture, "limit"> & { onOutput?: (bytes: Buffer) => void; unlogged?: boolean };
 
-/** Runs a program in the tree, and returns when what it committed can be read there. */
-export async function runIn(
-  context: CandidateContext,
-  { limit, onOutput, unlogged, ...command }: Run,
-): Promise<Ending> {
+/** Runs a shell command or a launch's program in the tree, and returns when what it committed can be read there. */
+export async function runIn(context: CandidateContext, what: string | TreeProgram, run: Run): Promise<Ending> {
   const { repo, race, candidate, tree, log, stop } = context;
   const write = (bytes: Buffer) => {
-    if (!unlogged) log.write(bytes);
-    onOutput?.(bytes);
+    if (!run.unlogged) log.write(bytes);
+    run.onOutput?.(bytes);
   };
-  const capture: Capture = { limit, output: [write], daemons: "end", tag: tagOf(race, candidate), stop };
-  const ending = await captureInTree(context, tree, command, capture);
+  const capture: Capture = { limit: run.limit, output: [write], daemons: "end", tag: tagOf(race, candidate), stop };
+  const ending = await (typeof what === "string"
+    ? captureInTree(context, tree, { argv: ["/bin/sh", "-c", what] }, capture)
+    : runCaptured(what, capture));
   stop?.throwIfAborted();
   await requireCollected(repo, tree);
   return ending;
+}
+
+/** What `--agents` names, as the member of a launch. */
+export function memberFor(catalog: Catalog, name: string, role?: string): Member {
+  const program = resolveProgram(catalog, name);
+  if (program.type === "agent" || program.type === "command") return { name, role, program, team: undefined };
+  throw new RimzError("NOT_FOUND", `\`${name}\` is no agent, profile or command`, unknownName(catalog, name).hint);
 }

@@ -47,8 +47,7 @@ async function measureCoverage(context: CandidateContext, command: string): Prom
 
 function runCommand(context: CandidateContext, command: string, reader: { write(bytes: Buffer): void }) {
   context.log.note(`running ${command}`);
-  return runIn(context, {
-    argv: ["/bin/sh", "-c", command],
+  return runIn(context, command, {
     limit: { ms: context.race.test_timeout_ms },
     onOutput: (bytes) => reader.write(bytes),
   });

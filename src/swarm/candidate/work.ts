@@ -1,10 +1,10 @@
 // A candidate's work in git: committing what it left behind, and seeing whether it is still at it.
 import { join } from "node:path";
 import { entryAt } from "../../base/files.ts";
+import { someOf } from "../../base/text.ts";
 import { fromBytes, rawEntryAt } from "../../git/raw-paths.ts";
 import { commitWork } from "../../worktree/commit/commit-work.ts";
 import { openSeedFinder } from "../../worktree/commit/seed-finder.ts";
-import { someOf } from "../../worktree/gate/reasons.ts";
 import type { Tree } from "../../worktree/tree/trees.ts";
 import { measureChanges } from "../grading/changes.ts";
 import { flagFor } from "../grading/flags.ts";

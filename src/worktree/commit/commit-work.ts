@@ -6,7 +6,7 @@ import { shellLine } from "../../base/text.ts";
 import { NO_HOOKS_FLAGS } from "../../git/hooks.ts";
 import { branchRef } from "../../git/queries.ts";
 import { ancestorsOf, toText } from "../../git/raw-paths.ts";
-import { readIsolation } from "../../sandbox/choice.ts";
+import { isConfined } from "../../sandbox/choice.ts";
 import { readStatus, uncommittedPaths } from "../gate/status.ts";
 import { captureInTree } from "../run-command.ts";
 import type { Context } from "../tree/context.ts";
@@ -51,10 +51,9 @@ export async function commitWork(context: Context, tree: Tree, request: CommitRe
     ...returnToOwnBranch(request),
     'git diff-index --cached --quiet HEAD -- || git commit -q --no-gpg-sign --cleanup=whitespace -m "$1"',
   ];
-  const isConfined = (readIsolation(tree.adminDir)?.mode ?? "host") !== "host";
   const hasIdentity = (await repo.git.run(["var", "GIT_COMMITTER_IDENT"])).status === 0;
   const env = {
-    ...(!isConfined && { GIT_DIR: tree.adminDir, GIT_WORK_TREE: tree.path }),
+    ...(!isConfined(tree) && { GIT_DIR: tree.adminDir, GIT_WORK_TREE: tree.path }),
     ...(!hasIdentity && STAND_IN_IDENTITY),
   };
 

@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import { RimzError } from "../../base/errors.ts";
 import { currentBranch } from "../../git/queries.ts";
+import { recordIsolation } from "../../sandbox/choice.ts";
 import { describeHookFailure, runHook } from "../hooks.ts";
 import type { TreeRequest } from "../register/plan.ts";
 import { keepAsPrivateAsCheckout } from "../register/privacy.ts";
@@ -26,7 +27,7 @@ export interface EntryRequest extends TreeRequest {
   scratchFiles?: string[];
 }
 
-export type Hold = Pick<EntryRequest, "holder" | "holderKind" | "scratchFiles">;
+export type Hold = Pick<EntryRequest, "holder" | "holderKind" | "scratchFiles" | "isolation">;
 
 export interface Entry {
   outcome: "created" | "reused" | "unmarked";
@@ -68,15 +69,16 @@ export async function enterTree(context: Context, request: EntryRequest): Promis
     : undefined;
 }
 
-/** Enters a tree that exists. The caller holds its lock or its lease. */
+/** Enters a tree that exists, and records how it is confined. The caller holds its lock or its lease. */
 export async function holdForLaunch(
   context: Context,
   tree: Tree,
-  { holder, holderKind, scratchFiles = [] }: Hold,
+  { holder, holderKind, scratchFiles = [], isolation }: Hold,
 ): Promise<Entry> {
   requireIntact(tree);
   keepAsPrivateAsCheckout(context.repo, tree.path);
   await excludeForTree(context.repo, tree, "scratch", scratchFiles);
+  if (isolation) await recordIsolation(tree.adminDir, isolation);
   const branch = await currentBranch(tree);
   return {
     outcome: "reused",

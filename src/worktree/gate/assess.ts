@@ -6,7 +6,7 @@ import { ownLineage } from "../../base/processes.ts";
 import { findOperations } from "../../git/operations.ts";
 import { commitOf, listCheckouts } from "../../git/queries.ts";
 import { type Judge, type Landing, openJudge, type Work } from "../proof/judge.ts";
-import { workOf } from "../proof/work.ts";
+import { workOf } from "../proof/targets.ts";
 import { dependencyState } from "../sync/state.ts";
 import type { Context } from "../tree/context.ts";
 import { holdersOf, scanOccupancy } from "../tree/holders.ts";
@@ -15,7 +15,7 @@ import { examineContents } from "./contents.ts";
 import type { Inventory } from "./inventory.ts";
 import { inspectIsolation } from "./isolation.ts";
 import * as reasons from "./reasons.ts";
-import { type TreeReport, reportOn, withKeeps } from "./report.ts";
+import { reportOn, type TreeReport, withKeeps } from "./report.ts";
 
 export interface Assessment<T extends ListedTree = ListedTree> {
   tree: T;
@@ -111,7 +111,7 @@ export async function assessTrees<T extends ListedTree>(
     if (options.radar) await addConflicts(await judging, assessments);
     return assessments;
   } finally {
-    (await judging).close();
+    (await judging)[Symbol.dispose]();
   }
 }
 

@@ -39,8 +39,8 @@ export async function decideBranch(
 
   let { state, target } = row;
   if (work && branch.commit !== work.head) {
-    const judge = await openJudge(context.repo);
-    ({ state, target } = await judge.landing({ ...work, head: branch.commit }).finally(() => judge.close()));
+    using judge = await openJudge(context.repo);
+    ({ state, target } = await judge.landing({ ...work, head: branch.commit }));
   }
   if (state === "landed") return fate("deleted");
   // Force speaks for what the user sees in the tree, not for a branch that it has left.

@@ -1,10 +1,10 @@
 import { listCheckouts } from "../../git/queries.ts";
 import { openJudge } from "../proof/judge.ts";
-import { workOf } from "../proof/work.ts";
+import { workOf } from "../proof/targets.ts";
 import type { Context } from "../tree/context.ts";
 import { type ListedTree, listTrees } from "../tree/trees.ts";
 import { assessTree } from "./assess.ts";
-import { type TreeReport } from "./report.ts";
+import type { TreeReport } from "./report.ts";
 
 export interface Explanation extends TreeReport {
   missing: { path: string }[];
@@ -18,18 +18,15 @@ export async function explainTree(context: Context, tree: ListedTree): Promise<E
   const witness = row.proof && (await describeCommit(context, row.proof.commit));
   if (!work || row.state !== "unlanded") return { ...row, missing: [], witness };
 
-  const [judge, checkouts] = await Promise.all([openJudge(context.repo), listCheckouts(context.repo)]);
-  try {
-    const trees = listTrees(context.repo).flatMap((other) => {
-      const checkout = checkouts.find(({ path }) => path === other.path);
-      const theirs = workOf(other, checkout);
-      return theirs ? { name: other.name, work: theirs } : [];
-    });
-    const [missing, conflicts] = await Promise.all([judge.missing(work), judge.conflicts(trees, tree.name)]);
-    return { ...row, conflicts: conflicts.get(tree.name) ?? [], missing: missing.map((path) => ({ path })), witness };
-  } finally {
-    judge.close();
-  }
+  using judge = await openJudge(context.repo);
+  const checkouts = await listCheckouts(context.repo);
+  const trees = listTrees(context.repo).flatMap((other) => {
+    const checkout = checkouts.find(({ path }) => path === other.path);
+    const theirs = workOf(other, checkout);
+    return theirs ? { name: other.name, work: theirs } : [];
+  });
+  const [missing, conflicts] = await Promise.all([judge.missing(work), judge.conflicts(trees, tree.name)]);
+  return { ...row, conflicts: conflicts.get(tree.name) ?? [], missing: missing.map((path) => ({ path })), witness };
 }
 
 async function describeCommit({ repo }: Context, commit: string): Promise<Explanation["witness"]> {

@@ -8,7 +8,7 @@ import type { Context } from "../tree/context.ts";
 import type { ListedTree } from "../tree/trees.ts";
 import { type Keep, unknown } from "./reasons.ts";
 
-export interface Confinement {
+export interface IsolationState {
   isolation: IsolationChoice | null;
   running: boolean;
   /** Whether the tree's inner repositories may still be as the confined agent left them. */
@@ -16,37 +16,37 @@ export interface Confinement {
   keeps: Keep[];
 }
 
-export function siteOf({ repo }: Context, { name, path, adminDir }: Omit<TreePaths, "commonDir">): TreePaths {
+export function treePathsOf({ repo }: Context, { name, path, adminDir }: Omit<TreePaths, "commonDir">): TreePaths {
   return { name, path, adminDir, commonDir: repo.commonDir };
 }
 
 /** It only reads. */
-export function inspectIsolation({ name, adminDir }: ListedTree): Confinement {
-  const confinement: Confinement = { isolation: null, running: false, distrustNested: false, keeps: [] };
+export function inspectIsolation({ name, adminDir }: ListedTree): IsolationState {
+  const state: IsolationState = { isolation: null, running: false, distrustNested: false, keeps: [] };
   try {
-    confinement.isolation = readIsolation(adminDir) ?? null;
-    if (!hasBeenConfined(adminDir)) return confinement;
-    confinement.running = otherLiveRuns(adminDir).length > 0;
-    confinement.distrustNested = listRuns(adminDir).length > 0;
+    state.isolation = readIsolation(adminDir) ?? null;
+    if (!hasBeenConfined(adminDir)) return state;
+    state.running = otherLiveRuns(adminDir).length > 0;
+    state.distrustNested = listRuns(adminDir).length > 0;
   } catch (error) {
     const { message, hint } = toRimzError(error);
-    return { ...confinement, distrustNested: true, keeps: unknown(`cannot be judged: ${message}`, hint) };
+    return { ...state, distrustNested: true, keeps: unknown(`cannot be judged: ${message}`, hint) };
   }
-  if (confinement.distrustNested && !confinement.running) {
+  if (state.distrustNested && !state.running) {
     const fix = "`rimz gc` collects it, or says why it cannot";
-    confinement.keeps.push(...unknown("has work from isolation that has not been collected", fix));
+    state.keeps.push(...unknown("has work from isolation that has not been collected", fix));
   }
   if (hasOperationFiles(privateGitDir(adminDir))) {
     const fix = `finish it in a shell there: \`rimz agents term -w ${name}\``;
-    confinement.keeps.push({ reason: "operation", detail: "is in the middle of a git operation in isolation", fix });
+    state.keeps.push({ reason: "operation", detail: "is in the middle of a git operation in isolation", fix });
   }
-  return confinement;
+  return state;
 }
 
 /** Brings a confined tree's commits out, which moves its branch. `stop` first ends the programs that are confined in it. */
 export async function collectConfinedWork(context: Context, tree: ListedTree, { stop = false } = {}): Promise<void> {
   if (!hasBeenConfined(tree.adminDir)) return;
   const { collectWork } = await import("../../sandbox/collect.ts");
-  const { problem } = await collectWork(siteOf(context, tree), { stop });
+  const { problem } = await collectWork(treePathsOf(context, tree), { stop });
   if (problem) context.reporter.warn(`in ${tree.name}, ${problem}`);
 }

@@ -2,7 +2,7 @@
 import { dirname, join, relative, resolve } from "node:path";
 import { RimzError, toRimzError } from "../../base/errors.ts";
 import { entryAt, namesIn } from "../../base/files.ts";
-import { plural, shellLine } from "../../base/text.ts";
+import { plural, shellLine, someOf } from "../../base/text.ts";
 import { gitDirOf } from "../../git/checkout.ts";
 import type { Operation } from "../../git/operations.ts";
 import type { Repository } from "../../git/repository.ts";
@@ -121,10 +121,6 @@ export function beingWritten(paths: string[], holders: Holder[]): Keep[] {
   const writer = holders.length > 0 ? describeHolders(holders) : "whatever writes there";
   const detail = `was written to meanwhile (${someOf(paths) || "its index or HEAD"})`;
   return [{ reason: "in-use", detail, fix: `stop ${writer}, then try again` }];
-}
-
-export function someOf(paths: string[]): string {
-  return `${paths.slice(0, 3).join(", ")}${paths.length > 3 ? ", …" : ""}`;
 }
 
 export function nested(findings: string[]): Keep[] {

@@ -1,7 +1,6 @@
 // What differs between a checkout and its HEAD, whatever the user's git config would rather not show.
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { scratchFolder } from "../../base/files.ts";
 import { CheckoutGit } from "../../git/checkout.ts";
 import { fromBytes, rawEntriesIn, rawEntryAt, type RawPath, toBytes } from "../../git/raw-paths.ts";
 import { hiddenForOtherTrees } from "../tree/excludes.ts";
@@ -127,15 +126,11 @@ async function readIndex(checkout: InspectedCheckout) {
 /** Compares flagged entries through a scratch index that holds them without their flags. */
 async function hiddenEdits(checkout: InspectedCheckout, entries: string[]): Promise<RawPath[]> {
   if (entries.length === 0) return [];
-  const scratch = mkdtempSync(join(tmpdir(), "rimz-index-"));
+  using scratch = scratchFolder();
   const options = {
-    env: { GIT_INDEX_FILE: join(scratch, "index") },
+    env: { GIT_INDEX_FILE: join(scratch.path, "index") },
     config: { ...NOTHING_HIDDEN, "core.splitIndex": "false", "core.sparseCheckout": "false" },
   };
-  try {
-    await checkout.git.bytes(["update-index", "-z", "--index-info"], { ...options, input: toBytes(entries) });
-    return fromBytes(await checkout.git.bytes(["ls-files", "--modified", "-z"], options));
-  } finally {
-    rmSync(scratch, { recursive: true, force: true });
-  }
+  await checkout.git.bytes(["update-index", "-z", "--index-info"], { ...options, input: toBytes(entries) });
+  return fromBytes(await checkout.git.bytes(["ls-files", "--modified", "-z"], options));
 }

@@ -78,11 +78,7 @@ export function forgetPreparation(tree: Tree): void {
 
 /** One that cannot be read costs only another preparation. */
 function readPreparation(tree: Tree): Preparation | undefined {
-  try {
-    return preparationFormat.read(recordPath(tree));
-  } catch {
-    return undefined;
-  }
+  return preparationFormat.tryRead(recordPath(tree));
 }
 
 function writeTimes(tree: Tree, paths: string[]): Preparation["written"] {

@@ -1,5 +1,5 @@
 import { hasCode, RimzError, toRimzError } from "../../base/errors.ts";
-import { readIsolation } from "../../sandbox/choice.ts";
+import { isConfined } from "../../sandbox/choice.ts";
 import { describeHookFailure, runHook } from "../hooks.ts";
 import { syncDependencies } from "../sync/sync.ts";
 import type { Context } from "../tree/context.ts";
@@ -14,8 +14,7 @@ export async function prepareSlot(context: Context, tree: Tree): Promise<RimzErr
   try {
     await syncDependencies(context, tree);
   } catch (error) {
-    const isConfined = (readIsolation(tree.adminDir)?.mode ?? "host") !== "host";
-    if (isConfined && !hasCode(error, "TIMEOUT")) return toRimzError(error);
+    if (isConfined(tree) && !hasCode(error, "TIMEOUT")) return toRimzError(error);
     throw error;
   }
   if (isPrepared(tree)) return undefined;

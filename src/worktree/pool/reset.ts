@@ -20,7 +20,7 @@ import { choicePath } from "../../sandbox/paths.ts";
 import type { Assessment } from "../gate/assess.ts";
 import { type BranchFate, decideBranch, deleteJudgedBranch } from "../gate/branch.ts";
 import type { Inventory } from "../gate/inventory.ts";
-import { siteOf } from "../gate/isolation.ts";
+import { treePathsOf } from "../gate/isolation.ts";
 import { beingWritten, isWork, type Keep, unknown } from "../gate/reasons.ts";
 import { readStatus, uncommittedPaths } from "../gate/status.ts";
 import type { Base } from "../register/base.ts";
@@ -113,7 +113,7 @@ export async function resetSlot(
     }
     await dropScratchExcludes(context.repo, tree);
     const late = [...rewritten, ...(clears || exposesFiles ? await clearUncommitted(tree, clear) : [])];
-    await tearDown(siteOf(context, tree));
+    await tearDown(treePathsOf(context, tree));
     // A slot that was confined stays so, for its ignored files are still a confined program's work.
     if (row.isolation?.mode === "host") deleteFile(choicePath(tree.adminDir));
     forgetRemovedLinks(tree);

@@ -1,15 +1,15 @@
 // A tree's work as a patch: its commits, its edits and its new files, without what the target did meanwhile.
-import { cpSync, mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { RimzError } from "../../base/errors.ts";
+import { scratchFolder } from "../../base/files.ts";
 import { listCheckouts, mergeBase } from "../../git/queries.ts";
 import { fromBytes, rawEntryAt, type RawPath, toBytes } from "../../git/raw-paths.ts";
 import type { Repository } from "../../git/repository.ts";
 import type { Git } from "../../git/run.ts";
 import { conditionOf, type Tree } from "../tree/trees.ts";
 import { openJudge, type Work } from "./judge.ts";
-import { workOf } from "./work.ts";
+import { workOf } from "./targets.ts";
 
 export interface TreeDiff {
   base: { ref: string | null; commit: string };
@@ -41,13 +41,9 @@ export async function diffTree(repo: Repository, tree: Tree, { stat, since }: Di
 
   if (conditionOf(tree) === "missing") return { ...(await diffCommits(repo, base.commit, work.head, { stat })), base };
 
-  const scratch = mkdtempSync(join(tmpdir(), "rimz-index-"));
-  try {
-    const git = await announceNewFiles(tree, join(scratch, "index"));
-    return { base, ...(await runDiff(git, [base.commit], stat)) };
-  } finally {
-    rmSync(scratch, { recursive: true, force: true });
-  }
+  using scratch = scratchFolder();
+  const git = await announceNewFiles(tree, join(scratch.path, "index"));
+  return { base, ...(await runDiff(git, [base.commit], stat)) };
 }
 
 export async function diffCommits(
@@ -71,15 +67,11 @@ async function runDiff(git: Git, commits: string[], stat = false) {
 
 /** Where the tree last took in its target. Once the target has merged the tree, only the marker still knows. */
 async function findBase(repo: Repository, work: Work): Promise<TreeDiff["base"]> {
-  const judge = await openJudge(repo);
-  try {
-    const [{ target, proof, empty }, targets] = await Promise.all([judge.landing(work), judge.targets(work)]);
-    const tips = proof?.method === "ancestor" && !empty ? [] : targets.map(({ commit }) => commit);
-    const fork = await mergeBase(repo, work.head, work.baseCommit, ...tips);
-    return { ref: target, commit: fork ?? work.baseCommit };
-  } finally {
-    judge.close();
-  }
+  using judge = await openJudge(repo);
+  const [{ target, proof, empty }, targets] = await Promise.all([judge.landing(work), judge.targets(work)]);
+  const tips = proof?.method === "ancestor" && !empty ? [] : targets.map(({ commit }) => commit);
+  const fork = await mergeBase(repo, work.head, work.baseCommit, ...tips);
+  return { ref: target, commit: fork ?? work.baseCommit };
 }
 
 /** Untracked files are announced to a copy of the index, so that the tree's own is never touched. */

@@ -42,7 +42,7 @@ export interface Judge {
   /** By tree name; a tree with no conflict has no entry. `only` spares comparing the others with each other. */
   conflicts(trees: { name: string; work: Work }[], only?: string): Promise<Map<string, Conflict[]>>;
   /** Saves the cache and removes scratch files. */
-  close(): void;
+  [Symbol.dispose](): void;
 }
 
 export async function openJudge(repo: Repository): Promise<Judge> {
@@ -113,7 +113,7 @@ export async function openJudge(repo: Repository): Promise<Judge> {
       );
       return scanForConflicts(repo, verdicts, unlanded.flat(), only);
     },
-    close: () => verdicts.close(),
+    [Symbol.dispose]: () => verdicts.close(),
   };
 }
 

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { RimzError } from "../../base/errors.ts";
 import { entryAt } from "../../base/files.ts";
 import { silent } from "../../base/reporter.ts";
-import { plural } from "../../base/text.ts";
+import { someOf } from "../../base/text.ts";
 import type { StartRequest } from "../register/start.ts";
 import { hideSeeds, readSeeds } from "../seed/apply.ts";
 import { planSeeds, type SeedPlan } from "../seed/plan.ts";
@@ -12,8 +12,6 @@ import type { Context } from "../tree/context.ts";
 import { isStrangers } from "../tree/marker.ts";
 import type { Tree } from "../tree/trees.ts";
 import type { Pull } from "./look-up.ts";
-
-const NAMES_SHOWN = 3;
 
 /** For a new tree. It asks only if there is something to withhold. */
 export async function isVouchedFor(context: Context, pull: Pull, { trustPr, dryRun }: StartRequest): Promise<boolean> {
@@ -59,7 +57,7 @@ export async function requireSeedsHidden({ repo }: Context, tree: Tree): Promise
   if (exposed.length === 0) return;
   throw new RimzError(
     "DIRTY",
-    `the pull request's .gitignore would have git commit ${shortList(exposed)}, seeded from the main checkout`,
+    `the pull request's .gitignore would have git commit ${someOf(exposed)}, seeded from the main checkout`,
     `move that out of ${tree.path}, and launch again`,
   );
 }
@@ -77,12 +75,7 @@ async function describeSetup(context: Context): Promise<string> {
 
 function describeSeeds({ copies, links }: SeedPlan): string[] {
   return [
-    ...(copies.length > 0 ? [`your seeds (${shortList(copies)})`] : []),
-    ...(links.length > 0 ? [`your links (${shortList(links)})`] : []),
+    ...(copies.length > 0 ? [`your seeds (${someOf(copies)})`] : []),
+    ...(links.length > 0 ? [`your links (${someOf(links)})`] : []),
   ];
-}
-
-function shortList(paths: string[]): string {
-  const more = paths.length > NAMES_SHOWN ? [plural(paths.length - NAMES_SHOWN, "other")] : [];
-  return [...paths.slice(0, NAMES_SHOWN), ...more].join(", ");
 }

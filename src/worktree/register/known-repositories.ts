@@ -1,10 +1,10 @@
 // The repositories that rimz has made trees in, for `gc --all`.
-import { createHash } from "node:crypto";
 import { join } from "node:path";
 import * as v from "valibot";
 import { entryAt, namesIn } from "../../base/files.ts";
 import { makeHomePrivate, rimzHome } from "../../base/paths.ts";
 import { recordFormat } from "../../base/records.ts";
+import { digest } from "../../base/text.ts";
 import type { Repository } from "../../git/repository.ts";
 
 export const repositoryFormat = recordFormat("repository record", 1, v.object({ root: v.string() }));
@@ -12,7 +12,7 @@ export const repositoryFormat = recordFormat("repository record", 1, v.object({ 
 const folder = () => join(rimzHome(), "repositories");
 
 export function rememberRepository({ root }: Repository): void {
-  const path = join(folder(), `${createHash("sha256").update(root).digest("hex").slice(0, 16)}.json`);
+  const path = join(folder(), `${digest(root)}.json`);
   makeHomePrivate();
   if (!entryAt(path)) repositoryFormat.write(path, { root });
 }

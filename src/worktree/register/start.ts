@@ -70,9 +70,9 @@ export async function requireNoNamesake(
   const theirs = (known ?? (await readBranches(repo))).get(`refs/remotes/origin/${branch}`);
   if (!theirs || request.base !== undefined || (await isAncestor(repo, theirs.commit, base.commit))) return;
   const fork = await mergeBase(repo, base.commit, theirs.commit);
-  const judge = await (await import("../proof/judge.ts")).openJudge(repo);
+  using judge = await (await import("../proof/judge.ts")).openJudge(repo);
   const work = { head: theirs.commit, baseRefName: base.ref, baseCommit: fork ?? base.commit, ownRefs: [theirs.ref] };
-  if ((await judge.landing(work).finally(() => judge.close())).state === "landed") return;
+  if ((await judge.landing(work)).state === "landed") return;
   throw new RimzError(
     "BRANCH_EXISTS",
     `origin has a branch \`${branch}\`, with work that has not landed`,

@@ -10,13 +10,13 @@ import { type RawPath, toRaw } from "../../git/raw-paths.ts";
 import { hasBeenConfined, type TreePaths } from "../../sandbox/paths.ts";
 import type { Teardown } from "../../sandbox/teardown.ts";
 import { deleteJudgedBranch } from "../gate/branch.ts";
-import { siteOf } from "../gate/isolation.ts";
+import { treePathsOf } from "../gate/isolation.ts";
 import type { TreeReport } from "../gate/report.ts";
 import { describeHookFailure, runHook } from "../hooks.ts";
 import { dropPullRequestLeftovers } from "../register/fork-remote.ts";
 import { removePushGuard } from "../register/push-guard.ts";
 import { type Context, type Reading, statePath, withRepositoryLock } from "../tree/context.ts";
-import { refreshExcludes } from "../tree/excludes.ts";
+import { trimExcludes } from "../tree/excludes.ts";
 import { readTree, treeAt } from "../tree/trees.ts";
 import { type Deletable, deleteSaved } from "../undo/delete-saved.ts";
 import { FileListing } from "../undo/file-listing.ts";
@@ -72,7 +72,7 @@ export async function finishRemoval(context: Context, saved: Saved, deletable: D
   const { repo, reporter } = context;
   const { name, path, admin_dir: adminDir, marker, branch, own_branch: ownBranch } = saved.record;
   reporter.step(`deleting ${name}`);
-  const teardown = await tearDown(siteOf(context, { name, path, adminDir }), unregisteredPath(saved));
+  const teardown = await tearDown(treePathsOf(context, { name, path, adminDir }), unregisteredPath(saved));
   // Uncollected work that could not be moved out stays with the record.
   if (!hasBeenConfined(unregisteredPath(saved))) rmSync(unregisteredPath(saved), { recursive: true, force: true });
   try {
@@ -90,7 +90,7 @@ export async function finishRemoval(context: Context, saved: Saved, deletable: D
     : await runHook(context, "removed", treeAt(path, adminDir, marker), branch ?? marker.branch);
   if (failure) reporter.warn(describeHookFailure("removed", failure));
   await removePushGuard(context, marker);
-  await refreshExcludes(repo);
+  await trimExcludes(repo);
   const fate = await deleteJudgedBranch(context, ownBranch);
   if (marker.from_pr !== null) await withRepositoryLock(repo, () => dropPullRequestLeftovers(repo));
   fileRecord(context, saved);

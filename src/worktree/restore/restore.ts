@@ -81,8 +81,8 @@ async function restoreLocked(context: Context, saved: Saved, name: string, newNa
 
 async function restoreAfresh(context: Context, saved: Saved, name: string, newName: string | undefined) {
   const { record } = saved;
-  const { path, slot } = await findPlace(context, record, name);
-  const position = await choosePosition(context, saved, newName);
+  const { path, slot } = await findFreePath(context, record, name);
+  const position = await chooseBranchPoint(context, saved, newName);
   await importObjects(context, saved);
   // Only now is nothing left to refuse.
   if (slot) await discardUnfinished(context, slot, { force: false });
@@ -131,7 +131,7 @@ async function adoptUnprepared(context: Context, saved: Saved, tree: Tree) {
 }
 
 /** The path to restore to, and the slot that may be cleared from it. Throws if anything else is there. */
-async function findPlace(context: Context, record: RestoreRecord, name: string) {
+async function findFreePath(context: Context, record: RestoreRecord, name: string) {
   const { repo, config } = context;
   // If the repository has moved since, the old place means nothing.
   const path =
@@ -154,7 +154,7 @@ function nameIsTaken(record: RestoreRecord, name: string, by: string): RimzError
   return new RimzError("NAME_TAKEN", `\`${name}\` is taken, by ${by}; nothing was changed`, hint);
 }
 
-async function choosePosition(
+async function chooseBranchPoint(
   context: Context,
   { folder, record }: Saved,
   newName: string | undefined,

@@ -26,12 +26,7 @@ export const seedsFormat = recordFormat(
 
 /** What was seeded into the tree. With no readable record nothing counts as a seed, so a removal saves it all. */
 export function readSeeds({ adminDir, marker }: Tree): SeedPlan {
-  const none = { source: marker.repo_root, copies: [], links: [] };
-  try {
-    return seedsFormat.read(join(adminDir, SEEDS_FILE)) ?? none;
-  } catch {
-    return none;
-  }
+  return seedsFormat.tryRead(join(adminDir, SEEDS_FILE)) ?? { source: marker.repo_root, copies: [], links: [] };
 }
 
 /** A seed copy bigger than this counts as changed, without being read. */

@@ -4,7 +4,7 @@ import { RimzError } from "../../base/errors.ts";
 import { findProgram } from "../../base/files.ts";
 import { searchPathOutside } from "../../base/paths.ts";
 import { shellLine } from "../../base/text.ts";
-import { readIsolation } from "../../sandbox/choice.ts";
+import { isConfined } from "../../sandbox/choice.ts";
 import { captureInTree } from "../run-command.ts";
 import type { Context } from "../tree/context.ts";
 import type { Marker } from "../tree/marker.ts";
@@ -97,10 +97,6 @@ async function install(
     `\`${shellLine([lock.manager.program, ...args])}\` failed in ${tree.name}: ${failure.reason}${failure.output}`,
     `fix what it reports, or ${SWITCH_OFF}`,
   );
-}
-
-function isConfined({ adminDir }: Tree): boolean {
-  return (readIsolation(adminDir)?.mode ?? "host") !== "host";
 }
 
 /** An entry such as ./node_modules/.bin would let a pull request supply the manager itself. */

@@ -48,7 +48,12 @@ export async function dropScratchExcludes(repo: Repository, tree: Owner): Promis
   await refreshExcludes(repo);
 }
 
-/** Call it when a tree has come or gone. */
+/** Call it when a tree has gone. With no block there is nothing to take out, which spares reading every tree's record. */
+export async function trimExcludes(repo: Repository): Promise<void> {
+  if (readText(excludeFile(repo))?.includes(BEGIN)) await refreshExcludes(repo);
+}
+
+/** Call it when a tree has come. */
 export async function refreshExcludes(repo: Repository): Promise<void> {
   if (wantedText(repo) !== undefined) await withRepositoryLock(repo, () => rewriteBlock(repo));
 }
@@ -91,13 +96,8 @@ export async function ignoreRules(git: Git, paths: RawPath[]) {
 }
 
 function excludesOf({ adminDir }: Owner): Excludes {
-  const none = { seeds: [], scratch: [] };
-  try {
-    return excludesFormat.read(join(adminDir, EXCLUDES_FILE)) ?? none;
-  } catch {
-    // Its files then show as untracked, which keeps the tree.
-    return none;
-  }
+  // Without its record a tree's files show as untracked, which keeps the tree.
+  return excludesFormat.tryRead(join(adminDir, EXCLUDES_FILE)) ?? { seeds: [], scratch: [] };
 }
 
 function patternsOf(tree: Owner): string[] {

@@ -1,26 +1,22 @@
 // Saved files are tar archives: one owner-only file that keeps modes, links, times and names of any bytes.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { closeSync, fsyncSync, openSync } from "node:fs";
+import { fsyncSync } from "node:fs";
 import { text } from "node:stream/consumers";
 import { FREE_SOME_SPACE, hasCode, isOutOfSpace, RimzError } from "../../base/errors.ts";
-import { entryAt } from "../../base/files.ts";
+import { entryAt, openFile } from "../../base/files.ts";
 import { type RawPath, toBytes } from "../../git/raw-paths.ts";
 
 /** Archives these paths below `root` and flushes the result to disk. A folder takes all that it holds, unless `shallow`. */
 export async function pack(archive: string, root: string, paths: RawPath[], { shallow = false } = {}): Promise<void> {
   if (paths.length === 0) return;
-  const file = openSync(archive, "wx", 0o600);
-  try {
-    // The ./ keeps a name that starts with - or @ from being read as an instruction.
-    await tar(
-      ["-c", "-f", archive, "-C", root, ...(shallow ? ["--no-recursion"] : []), "--null", "-T", "-"],
-      toBytes(paths.map((path) => `./${path}`)),
-    );
-    fsyncSync(file);
-  } finally {
-    closeSync(file);
-  }
+  using file = openFile(archive, "wx");
+  // The ./ keeps a name that starts with - or @ from being read as an instruction.
+  await tar(
+    ["-c", "-f", archive, "-C", root, ...(shallow ? ["--no-recursion"] : []), "--null", "-T", "-"],
+    toBytes(paths.map((path) => `./${path}`)),
+  );
+  fsyncSync(file.fd);
 }
 
 /** There is no archive where there was nothing to save. */

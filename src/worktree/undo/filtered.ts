@@ -1,8 +1,6 @@
 // A clean filter can hide part of a file from git, such as a notebook's output.
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { entryAt } from "../../base/files.ts";
+import { readFileSync } from "node:fs";
+import { entryAt, scratchFolder } from "../../base/files.ts";
 import { fromBytes, onDisk, rawEntryAt, type RawPath, toBytes } from "../../git/raw-paths.ts";
 import type { Tree } from "../tree/trees.ts";
 
@@ -15,14 +13,10 @@ export async function filteredFiles({ path: root, git }: Tree): Promise<RawPath[
   const listed = fromBytes(await git.bytes(["ls-files", "-z", "--", ...UNFILTERED]));
   const paths = listed.filter((path) => rawEntryAt(root, path)?.isFile());
   if (paths.length === 0) return [];
-  const scratch = mkdtempSync(join(tmpdir(), "rimz-filtered-"));
-  try {
-    // A file that git fails to write differs.
-    await git.run(["checkout-index", `--prefix=${scratch}/`, "-z", "--stdin"], { input: toBytes(paths) });
-    return paths.filter((path) => !isSame(onDisk(root, path), onDisk(scratch, path)));
-  } finally {
-    rmSync(scratch, { recursive: true, force: true });
-  }
+  using scratch = scratchFolder();
+  // A file that git fails to write differs.
+  await git.run(["checkout-index", `--prefix=${scratch.path}/`, "-z", "--stdin"], { input: toBytes(paths) });
+  return paths.filter((path) => !isSame(onDisk(root, path), onDisk(scratch.path, path)));
 }
 
 function isSame(file: Buffer, other: Buffer): boolean {

@@ -1,6 +1,6 @@
-import { closeSync, fsyncSync, openSync } from "node:fs";
+import { fsyncSync } from "node:fs";
 import { join } from "node:path";
-import { entryAt } from "../../base/files.ts";
+import { entryAt, openFile } from "../../base/files.ts";
 import { revisionsHeldBy } from "../../git/operations.ts";
 import { branchRef, commitOf } from "../../git/queries.ts";
 import type { Git } from "../../git/run.ts";
@@ -37,20 +37,15 @@ export async function saveObjects(
   const objects = await git.bytes(walk, { input: `${revisions.join("\n")}\n` });
   if (objects.length === 0) return;
 
-  const archive = join(folder, PARTS.objects);
-  const file = openSync(archive, "wx", 0o600);
-  try {
-    await git.text(["pack-objects", "--quiet", "--stdout"], { input: objects, output: file });
-    fsyncSync(file);
-  } finally {
-    closeSync(file);
-  }
+  using file = openFile(join(folder, PARTS.objects), "wx");
+  await git.text(["pack-objects", "--quiet", "--stdout"], { input: objects, output: file.fd });
+  fsyncSync(file.fd);
 }
 
 export async function importObjects({ repo }: Context, { folder }: Saved): Promise<void> {
   if (!entryAt(join(folder, PARTS.objects))) return;
-  const file = openSync(join(folder, PARTS.objects), "r");
-  await repo.git.text(["index-pack", "--stdin"], { input: file }).finally(() => closeSync(file));
+  using file = openFile(join(folder, PARTS.objects), "r");
+  await repo.git.text(["index-pack", "--stdin"], { input: file.fd });
 }
 
 /** The newest commit that the tree shares with its base or the main checkout, as they are now. */

@@ -2,7 +2,6 @@
 import { mkdirSync, renameSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import * as v from "valibot";
-import { toRimzError } from "../../base/errors.ts";
 import { namesIn } from "../../base/files.ts";
 import { withLock } from "../../base/lock.ts";
 import { recordFormat } from "../../base/records.ts";
@@ -98,12 +97,9 @@ export function listSaved({ repo, reporter }: Reading): Saved[] {
     .sort()
     .reverse()
     .flatMap((id) => {
-      try {
-        return readSaved(statePath(repo, "removed", id)) ?? [];
-      } catch (error) {
-        reporter.warn(toRimzError(error).message);
-        return [];
-      }
+      const folder = statePath(repo, "removed", id);
+      const record = restoreFormat.tryRead(join(folder, PARTS.record), reporter);
+      return record ? { id, folder, record } : [];
     });
 }
 

@@ -31,7 +31,7 @@ export async function workOf(world) {
 }
 
 export async function ask(world, question) {
-  const judge = await openJudge(await openRepository(world.repo));
+  using judge = await openJudge(await openRepository(world.repo));
   try {
     return await question(judge);
   } finally {

@@ -1,11 +1,10 @@
-import { formatDuration } from "../../../base/duration.ts";
+import { ageOf } from "../../../base/duration.ts";
+import { excerpt } from "../../../base/text.ts";
 import { findRoomRoot } from "../../../room/client.ts";
 import { readMessages } from "../../../room/messages/store.ts";
 import { roomPaths } from "../../../room/paths.ts";
 import { command } from "../../command.ts";
 import { table } from "../../table.ts";
-
-const EXCERPT_LENGTH = 60;
 
 export default command({
   summary: "List the queued messages and the latest delivered ones",
@@ -16,7 +15,7 @@ export default command({
       state,
       from ?? "-",
       `@${handle}#${channel}`,
-      formatDuration(Math.max(1000, Date.now() - Date.parse(sentAt))),
+      ageOf(sentAt),
       excerpt(text),
     ]);
     return {
@@ -25,8 +24,3 @@ export default command({
     };
   },
 });
-
-function excerpt(text: string): string {
-  const line = text.trim().replace(/\s+/g, " ");
-  return line.length > EXCERPT_LENGTH ? `${line.slice(0, EXCERPT_LENGTH - 1).toWellFormed()}…` : line;
-}

@@ -1,5 +1,5 @@
-import { RimzError, suggest } from "../../../base/errors.ts";
-import { type Status, STATUSES } from "../../../room/statuses.ts";
+import { oneOf, RimzError } from "../../../base/errors.ts";
+import { STATUSES } from "../../../room/statuses.ts";
 import { command } from "../../command.ts";
 import { ADDRESS_ARG, askAbout, TIMEOUT_FLAG, timeoutOf } from "../../room/ask.ts";
 
@@ -27,17 +27,7 @@ export default command({
         "give it --text TEXT or --status STATUS",
       );
     }
-    const statuses = status?.split(",").map((name) => statusNamed(name.trim()));
+    const statuses = status?.split(",").map((name) => oneOf(STATUSES, name.trim(), "status", "--status"));
     return { data: await askAbout("pane.wait", { address, text, status: statuses, timeoutMs: timeoutOf(timeout) }) };
   },
 });
-
-function statusNamed(name: string): Status {
-  const status = STATUSES.find((known) => known === name);
-  if (status) return status;
-  throw new RimzError(
-    "USAGE",
-    `unknown status \`${name}\``,
-    suggest(name, STATUSES, `--status takes ${STATUSES.join(", ")}`),
-  );
-}

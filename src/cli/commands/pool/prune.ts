@@ -1,4 +1,4 @@
-import { openContext, purposeOf } from "../../../worktree/open.ts";
+import { purposeOf } from "../../../worktree/open.ts";
 import { prunePool } from "../../../worktree/sweep.ts";
 import { treesFolder } from "../../../worktree/tree/folder.ts";
 import { command } from "../../command.ts";
@@ -9,8 +9,8 @@ export default command({
   summary: "Remove the slots that nobody holds, with their build output",
   flags: { "dry-run": { describe: "Report what would go, and change nothing" } },
   examples: [["rimz pool prune --dry-run", "See how much disk the idle slots take"]],
-  async run({ flags, reporter }) {
-    const context = await openContext(".", reporter, purposeOf(flags["dry-run"]), { lenient: true });
+  async run({ flags, open }) {
+    const context = await open(purposeOf(flags["dry-run"]), { lenient: true });
     const sweep = await prunePool(context, { dryRun: flags["dry-run"] });
     const { dryRun, removed, kept, bytes } = withRows(sweep);
     return {

@@ -1,7 +1,6 @@
 import { shortPath } from "../../../base/paths.ts";
 import { plural } from "../../../base/text.ts";
 import { assessTrees } from "../../../worktree/gate/assess.ts";
-import { openContext } from "../../../worktree/open.ts";
 import { listSlots, statusOf } from "../../../worktree/pool/slots.ts";
 import { describeLease, hasExpired } from "../../../worktree/tree/leases.ts";
 import { command } from "../../command.ts";
@@ -13,8 +12,8 @@ import { rowOf } from "../../worktree/row.ts";
 export default command({
   summary: "Show each slot, and what holds it",
   examples: [["rimz pool status --json", "Leases and holders, for an orchestrator"]],
-  async run({ reporter }) {
-    const context = await openContext(".", reporter, "read", { lenient: true });
+  async run({ open }) {
+    const context = await open("read", { lenient: true });
     const slots = (await assessTrees(context, listSlots(context.repo))).map((assessment) => ({
       ...rowOf(assessment.row),
       status: statusOf(assessment),

@@ -8,8 +8,8 @@ export default command({
   summary: "Say whether this repository's room is running",
   async run() {
     const { root, socket, log } = roomPaths(await findRoomRoot());
-    const room = await connect(root, { anyVersion: true });
-    const status = await room?.request("server.status", {}).finally(() => room.close());
+    using room = await connect(root, { anyVersion: true });
+    const status = await room?.request("server.status", {});
     return {
       data: { running: status !== undefined, pid: null, socket, root, log, ...status },
       text: receipt(status ? "running" : "not running", [

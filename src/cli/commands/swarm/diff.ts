@@ -1,7 +1,6 @@
 import { diffCandidate } from "../../../swarm/diff.ts";
 import { findCandidate } from "../../../swarm/find.ts";
 import { labelOf } from "../../../swarm/records.ts";
-import { openContext } from "../../../worktree/open.ts";
 import { command } from "../../command.ts";
 import { CANDIDATE_ARG } from "../../swarm/arguments.ts";
 import { diffResult } from "../../worktree/patch.ts";
@@ -11,8 +10,8 @@ export default command({
   args: { id: CANDIDATE_ARG },
   flags: { stat: { describe: "Show only how much each file changed" } },
   examples: [["rimz swarm diff c2", "What merging c2 would bring"]],
-  async run({ args, flags: { stat }, format, reporter }) {
-    const context = await openContext(".", reporter, "read", { lenient: true });
+  async run({ args, flags: { stat }, format, open }) {
+    const context = await open("read", { lenient: true });
     const { race, candidate } = await findCandidate(context, args.id);
     const diff = await diffCandidate(context.repo, race, candidate, { stat });
     return diffResult(labelOf(race, candidate), diff, { format, stat });

@@ -3,7 +3,6 @@ import { abortOnInterrupt } from "../../../base/interrupts.ts";
 import { evaluateSwarm, regradeSwarm } from "../../../swarm/evaluate.ts";
 import { findSwarm } from "../../../swarm/find.ts";
 import { viewOf } from "../../../swarm/view.ts";
-import { openContext } from "../../../worktree/open.ts";
 import { command } from "../../command.ts";
 import { SWARM_ARG } from "../../swarm/arguments.ts";
 import { swarmResult } from "../../swarm/results-table.ts";
@@ -16,9 +15,9 @@ export default command({
     "test-cmd": { describe: "With --re-run: judge by this command from now on", value: "CMD" },
   },
   examples: [["rimz swarm eval --re-run", "After a flaky test, or a fix by hand in a candidate's tree"]],
-  async run({ args, flags: { "re-run": again, "test-cmd": testCommand }, reporter }) {
+  async run({ args, flags: { "re-run": again, "test-cmd": testCommand }, open }) {
     if (testCommand !== undefined && !again) throw new RimzError("USAGE", "--test-cmd needs a new run", "add --re-run");
-    const context = await openContext(".", reporter, "change", { lenient: !again });
+    const context = await open("change", { lenient: !again });
     const { race } = await findSwarm(context, args.task);
     if (!again) return swarmResult(viewOf(context.repo, await evaluateSwarm(context, race.id)));
 

@@ -1,11 +1,9 @@
-import { RimzError } from "../../../base/errors.ts";
 import { refreshSwarm } from "../../../swarm/refresh.ts";
 import { startSwarm } from "../../../swarm/start.ts";
 import { viewOf } from "../../../swarm/view.ts";
-import { openContext } from "../../../worktree/open.ts";
 import { command } from "../../command.ts";
-import { ISOLATION_FLAGS, isolationFlags } from "../../isolation-flags.ts";
 import { detached, follow } from "../../swarm/follow.ts";
+import { ISOLATION_FLAGS, isolationFlags } from "../../tree-flags.ts";
 
 export default command({
   group: "Race agents on one task, test each, and merge the winner",
@@ -26,10 +24,8 @@ export default command({
     ["rimz swarm 'fix the race' --agents claude-auto,codex-auto --test-cmd 'npm test'", "Two agents, one winner"],
     ["rimz swarm 'fix the race' -n 4 --agents codex-auto --test-cmd pytest --detach", "Four tries by one agent"],
   ],
-  async run({ args: { prompt }, flags, format, reporter }) {
-    if (flags.firewall && flags["no-firewall"])
-      throw new RimzError("USAGE", "--firewall and --no-firewall do not go together", "leave one out");
-    const context = await openContext(".", reporter, "change");
+  async run({ args: { prompt }, flags, format, reporter, open }) {
+    const context = await open("change");
     const { id } = await startSwarm(context, {
       prompt,
       agents: (flags.agents ?? "").split(",").flatMap((name) => name.trim() || []),

@@ -1,10 +1,8 @@
-import { formatDuration } from "../../../base/duration.ts";
-import { plural } from "../../../base/text.ts";
+import { ageOf } from "../../../base/duration.ts";
+import { excerpt, plural } from "../../../base/text.ts";
 import { listSwarms } from "../../../swarm/find.ts";
 import { type SwarmView, viewOf } from "../../../swarm/view.ts";
-import { openContext } from "../../../worktree/open.ts";
 import { command } from "../../command.ts";
-import { summaryOf } from "../../swarm/results-table.ts";
 import { table } from "../../table.ts";
 
 const LATEST = 20;
@@ -12,8 +10,8 @@ const LATEST = 20;
 export default command({
   summary: "List this repository's swarms, the latest first",
   flags: { all: { describe: `Also show ended swarms older than the latest ${LATEST}` } },
-  async run({ flags, reporter }) {
-    const context = await openContext(".", reporter, "read", { lenient: true });
+  async run({ flags, reporter, open }) {
+    const context = await open("read", { lenient: true });
     const tasks = (await listSwarms(context, (problem) => reporter.warn(problem))).map((swarm) =>
       viewOf(context.repo, swarm),
     );
@@ -28,6 +26,6 @@ export default command({
 function reportOn({ task, state, winner, candidates, createdAt, prompt }: SwarmView): string[] {
   const states = candidates.map(({ state }) => state);
   const counts = [...new Set(states)].map((state) => `${states.filter((other) => other === state).length} ${state}`);
-  const age = formatDuration(Math.max(1000, Date.now() - Date.parse(createdAt)));
-  return [task, state, winner ?? "-", counts.join(", "), age, summaryOf(prompt)];
+  const age = ageOf(createdAt);
+  return [task, state, winner ?? "-", counts.join(", "), age, excerpt(prompt)];
 }

@@ -2,7 +2,6 @@ import { printable } from "../../../base/text.ts";
 import { findChosenCandidate } from "../../../swarm/find.ts";
 import { mergeCandidate } from "../../../swarm/merge.ts";
 import { labelOf } from "../../../swarm/records.ts";
-import { openContext } from "../../../worktree/open.ts";
 import { command } from "../../command.ts";
 import { CANDIDATE_ARG } from "../../swarm/arguments.ts";
 
@@ -14,8 +13,8 @@ export default command({
     autostash: { describe: "Carry uncommitted changes across the merge instead of refusing" },
   },
   examples: [["rimz swarm merge c2 --squash", "Take c2's work as one commit"]],
-  async run({ args, flags, reporter }) {
-    const context = await openContext(".", reporter, "change", { lenient: true });
+  async run({ args, flags, open }) {
+    const context = await open("change", { lenient: true });
     const { race, candidate } = await findChosenCandidate(context, args.id);
     const merged = await mergeCandidate(context, race.id, candidate.name, flags);
     const { outcome, destination, head } = merged;

@@ -2,7 +2,6 @@ import { RimzError } from "../../../base/errors.ts";
 import { plural } from "../../../base/text.ts";
 import { findSwarm, listSwarms } from "../../../swarm/find.ts";
 import { purgeSwarms } from "../../../swarm/purge.ts";
-import { openContext } from "../../../worktree/open.ts";
 import { sweptTree } from "../../../worktree/sweep.ts";
 import { command } from "../../command.ts";
 import { aftermath } from "../../worktree/receipts.ts";
@@ -12,10 +11,10 @@ export default command({
   summary: "Remove a swarm's trees, branches and logs; `worktree restore` brings a tree back",
   args: { task: { describe: "Its id, or the start of it", takes: "optional" } },
   flags: { all: { describe: "Every swarm of this repository" } },
-  async run({ args: { task }, flags: { all }, reporter }) {
+  async run({ args: { task }, flags: { all }, open }) {
     if (all === (task !== undefined))
       throw new RimzError("USAGE", "purge takes either a task or --all", "`rimz swarm list` shows the tasks");
-    const context = await openContext(".", reporter, "change", { lenient: true });
+    const context = await open("change", { lenient: true });
     const swarms = all ? await listSwarms(context) : [await findSwarm(context, task)];
     const { tasks, removed, left } = await purgeSwarms(context, swarms);
 

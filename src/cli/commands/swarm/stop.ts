@@ -1,7 +1,6 @@
 import { findCandidate, findSwarm, splitReference } from "../../../swarm/find.ts";
 import { stopCandidates } from "../../../swarm/stop.ts";
 import { viewOf } from "../../../swarm/view.ts";
-import { openContext } from "../../../worktree/open.ts";
 import { command } from "../../command.ts";
 import { swarmResult } from "../../swarm/results-table.ts";
 
@@ -9,8 +8,8 @@ export default command({
   summary: "End a swarm's running candidates, or one of them, and keep their work",
   args: { id: { describe: "A task, c2 or TASK/c2; by default the latest task", takes: "optional" } },
   examples: [["rimz swarm stop c3", "Stop waiting for the slow one"]],
-  async run({ args: { id }, reporter }) {
-    const context = await openContext(".", reporter, "change", { lenient: true });
+  async run({ args: { id }, reporter, open }) {
+    const context = await open("change", { lenient: true });
     const one = id && splitReference(id).name ? await findCandidate(context, id) : undefined;
     const { race } = one ?? (await findSwarm(context, id));
     reporter.step("stopping");

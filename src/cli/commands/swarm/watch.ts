@@ -1,5 +1,4 @@
 import { findSwarm } from "../../../swarm/find.ts";
-import { openContext } from "../../../worktree/open.ts";
 import { command } from "../../command.ts";
 import { SWARM_ARG } from "../../swarm/arguments.ts";
 import { follow } from "../../swarm/follow.ts";
@@ -7,8 +6,8 @@ import { follow } from "../../swarm/follow.ts";
 export default command({
   summary: "Return to a swarm's dashboard, and wait for its verdict",
   args: { task: SWARM_ARG },
-  async run({ args, format, reporter }) {
-    const context = await openContext(".", reporter, "read", { lenient: true });
+  async run({ args, format, open }) {
+    const context = await open("read", { lenient: true });
     return follow(context, (await findSwarm(context, args.task)).race.id, format, "read");
   },
 });

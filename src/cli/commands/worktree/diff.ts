@@ -1,4 +1,3 @@
-import { openContext } from "../../../worktree/open.ts";
 import { diffTree } from "../../../worktree/proof/diff.ts";
 import { findTree } from "../../../worktree/tree/trees.ts";
 import { command } from "../../command.ts";
@@ -12,8 +11,8 @@ export default command({
     ["rimz worktree diff auth --stat", "Which files an agent has touched"],
     ["rimz worktree diff auth | less", "Read all of it"],
   ],
-  async run({ args, flags, reporter, format }) {
-    const context = await openContext(".", reporter, "read", { lenient: true });
+  async run({ args, flags, open, format }) {
+    const context = await open("read", { lenient: true });
     const tree = await findTree(context.repo, args.name, { loosely: true });
     return diffResult(tree.name, await diffTree(context.repo, tree, flags), { format, ...flags });
   },

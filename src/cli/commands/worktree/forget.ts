@@ -1,6 +1,5 @@
 import { RimzError } from "../../../base/errors.ts";
 import { formatBytes, plural } from "../../../base/text.ts";
-import { openContext } from "../../../worktree/open.ts";
 import { spendReserveIfFull } from "../../../worktree/register/disk-reserve.ts";
 import { forgetSaved } from "../../../worktree/undo/expiry.ts";
 import { findAllSaved } from "../../../worktree/undo/find.ts";
@@ -22,10 +21,10 @@ export default command({
     yes: { describe: "Do not ask first", alias: "y" },
   },
   examples: [["rimz worktree forget spike", "Free the disk that its restore records take"]],
-  async run({ args, flags, reporter }) {
+  async run({ args, flags, reporter, open }) {
     if (flags.all === args.name.length > 0)
       throw new RimzError("USAGE", "forget takes either names or --all", "`rimz worktree restore` lists what is saved");
-    const context = await openContext(".", reporter, "change", { lenient: true });
+    const context = await open("change", { lenient: true });
     const named = args.name.flatMap((name) => findAllSaved(context, name).map(({ id }) => id));
     const records = listSaved(context).filter(({ id }) => flags.all || named.includes(id));
 

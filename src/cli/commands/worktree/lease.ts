@@ -1,18 +1,17 @@
 import { leaseTree } from "../../../worktree/lease.ts";
-import { openContext } from "../../../worktree/open.ts";
 import { findTree } from "../../../worktree/tree/trees.ts";
 import { command } from "../../command.ts";
 import { receipt } from "../../output.ts";
-import { LEASE_FLAGS, leaseTerms } from "../../worktree/pool-flags.ts";
+import { LEASE_FLAGS, leaseTerms } from "../../tree-flags.ts";
 
 export default command({
   summary: "Hold a worktree against sweeps, with no process in it",
   args: { name: { describe: "Its name or its branch", complete: "tree" } },
   flags: { ...LEASE_FLAGS, "if-lease-id": { describe: "Renew the lease that has this id", value: "ID" } },
   examples: [["rimz worktree lease auth --ttl 2h --holder ci", "Keep it for two hours"]],
-  async run({ args, flags, reporter }) {
+  async run({ args, flags, open }) {
     const terms = { ...leaseTerms(flags), ifLeaseId: flags["if-lease-id"] };
-    const context = await openContext(".", reporter, "change", { lenient: true });
+    const context = await open("change", { lenient: true });
     const tree = await findTree(context.repo, args.name);
     const lease = await leaseTree(context, tree, terms);
     return {

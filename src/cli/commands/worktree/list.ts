@@ -3,7 +3,6 @@ import { plural, printable } from "../../../base/text.ts";
 import { labelIsolation } from "../../../sandbox/choice.ts";
 import { assessTrees } from "../../../worktree/gate/assess.ts";
 import type { TreeReport } from "../../../worktree/gate/report.ts";
-import { openContext } from "../../../worktree/open.ts";
 import { treesFolder } from "../../../worktree/tree/folder.ts";
 import { listTrees } from "../../../worktree/tree/trees.ts";
 import { command } from "../../command.ts";
@@ -14,8 +13,8 @@ import { rowOf } from "../../worktree/row.ts";
 export default command({
   summary: "List the worktrees, with whether their work has landed and who is in them",
   examples: [["rimz worktree list --json", "Every keep reason and holder, for a script"]],
-  async run({ reporter, format }) {
-    const context = await openContext(".", reporter, "read", { lenient: true });
+  async run({ open, format }) {
+    const context = await open("read", { lenient: true });
     const worktrees = (await assessTrees(context, listTrees(context.repo), { radar: true })).map(({ row }) => row);
     if (format !== "text") return { data: { worktrees: worktrees.map(rowOf) } };
     return { text: await describe(worktrees, printable(shortPath(treesFolder(context.repo, context.config)))) };

@@ -1,7 +1,6 @@
 import { shortPath } from "../../../base/paths.ts";
 import { printable } from "../../../base/text.ts";
 import { mergeTree } from "../../../land/merge-tree.ts";
-import { openContext } from "../../../worktree/open.ts";
 import { findTree } from "../../../worktree/tree/trees.ts";
 import { command } from "../../command.ts";
 import { receipt } from "../../output.ts";
@@ -11,8 +10,8 @@ export default command({
   args: { name: { describe: "Its name or its branch", complete: "tree" } },
   flags: { yes: { describe: "Do not ask first", alias: "y" } },
   examples: [["rimz worktree merge auth --yes", "Land local work from a script"]],
-  async run({ args, flags, reporter }) {
-    const context = await openContext(".", reporter, "change", { lenient: true });
+  async run({ args, flags, open }) {
+    const context = await open("change", { lenient: true });
     const tree = await findTree(context.repo, args.name);
     const merge = await mergeTree(context, tree, flags);
     if (merge.outcome === "declined") return { text: "Merge aborted; nothing changed." };

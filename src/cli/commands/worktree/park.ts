@@ -1,5 +1,4 @@
 import { refusal } from "../../../worktree/gate/reasons.ts";
-import { openContext } from "../../../worktree/open.ts";
 import { removeTree } from "../../../worktree/remove/remove.ts";
 import { findTree } from "../../../worktree/tree/trees.ts";
 import { command } from "../../command.ts";
@@ -10,8 +9,8 @@ export default command({
   summary: "Remove a clean worktree's folder, and keep its branch",
   args: { name: { describe: "Its name or its branch", complete: "tree" } },
   examples: [["rimz worktree park auth", "Free the disk while a review is pending"]],
-  async run({ args, reporter }) {
-    const context = await openContext(".", reporter, "change", { lenient: true });
+  async run({ args, open }) {
+    const context = await open("change", { lenient: true });
     const tree = await findTree(context.repo, args.name);
     const removal = await removeTree(context, tree, { park: true });
     if (removal.outcome === "kept") throw refusal(tree.name, removal.blockers, "it was not parked");

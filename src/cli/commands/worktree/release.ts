@@ -1,5 +1,4 @@
 import { releaseTree } from "../../../worktree/lease.ts";
-import { openContext } from "../../../worktree/open.ts";
 import { findTree } from "../../../worktree/tree/trees.ts";
 import { command } from "../../command.ts";
 
@@ -8,8 +7,8 @@ export default command({
   args: { name: { describe: "Its name or its branch", complete: "tree" } },
   flags: { "if-lease-id": { describe: "Only if this is still the lease", value: "ID" } },
   examples: [["rimz worktree release auth", "Let a sweep take it once it has landed"]],
-  async run({ args, flags, reporter }) {
-    const context = await openContext(".", reporter, "change", { lenient: true });
+  async run({ args, flags, open }) {
+    const context = await open("change", { lenient: true });
     const tree = await findTree(context.repo, args.name);
     const lease = await releaseTree(context, tree, flags["if-lease-id"]);
     return {

@@ -1,7 +1,6 @@
 import { EXIT_CODES, RimzError } from "../../../base/errors.ts";
 import { assessTrees } from "../../../worktree/gate/assess.ts";
 import { refusal } from "../../../worktree/gate/reasons.ts";
-import { openContext } from "../../../worktree/open.ts";
 import { spendReserveIfFull } from "../../../worktree/register/disk-reserve.ts";
 import { removeTree } from "../../../worktree/remove/remove.ts";
 import { type SweptTree, sweptTree } from "../../../worktree/sweep.ts";
@@ -23,8 +22,8 @@ export default command({
     ["rimz worktree remove feat-a", "Refuses if anything would be lost"],
     ["rimz worktree remove spike --force", "Throw away unlanded work, undoably"],
   ],
-  async run({ args, flags: { force }, reporter }) {
-    const context = await openContext(".", reporter, "change", { lenient: true });
+  async run({ args, flags: { force }, reporter, open }) {
+    const context = await open("change", { lenient: true });
     const picked = args.name.length === 0;
     const trees = await resolve(context, picked ? await pick(context, reporter) : args.name, force);
     spendReserveIfFull(context.repo);

@@ -1,9 +1,8 @@
 import { join } from "node:path";
-import { formatDuration } from "../../../base/duration.ts";
+import { ageOf } from "../../../base/duration.ts";
 import { RimzError } from "../../../base/errors.ts";
 import { entryAt } from "../../../base/files.ts";
 import { shortPath } from "../../../base/paths.ts";
-import { openContext } from "../../../worktree/open.ts";
 import { restoreTree } from "../../../worktree/restore/restore.ts";
 import type { Context } from "../../../worktree/tree/context.ts";
 import { expiryOf } from "../../../worktree/undo/expiry.ts";
@@ -21,8 +20,8 @@ export default command({
   },
   flags: { as: { describe: "Restore it under another name", value: "NAME" } },
   examples: [["rimz worktree restore spike", "Its commits, index, edits and saved files"]],
-  async run({ args, flags, reporter }) {
-    const context = await openContext(".", reporter, "change", { lenient: true });
+  async run({ args, flags, open }) {
+    const context = await open("change", { lenient: true });
     if (args.name === undefined && flags.as !== undefined)
       throw new RimzError("USAGE", "--as needs a tree to restore", "rimz worktree restore NAME --as NEW-NAME");
     if (args.name === undefined) return listRestorable(context);
@@ -58,7 +57,7 @@ function listRestorable(context: Context): Result {
     };
   });
   const rows = restorable.map(({ id, name, kind, branch, saved, removedAt, expiresAt }) => {
-    const age = formatDuration(Math.max(1000, Date.now() - Date.parse(removedAt)));
+    const age = ageOf(removedAt);
     const kept = expiresAt ? `until ${expiresAt.slice(0, 10)}` : "until forgotten";
     return [
       name,

@@ -1,4 +1,4 @@
-import { openContext, purposeOf } from "../../../worktree/open.ts";
+import { purposeOf } from "../../../worktree/open.ts";
 import { sweepTrees } from "../../../worktree/sweep.ts";
 import { treesFolder } from "../../../worktree/tree/folder.ts";
 import { command } from "../../command.ts";
@@ -9,8 +9,8 @@ export default command({
   summary: "Remove every worktree that is clean, landed and unoccupied",
   flags: { "dry-run": { describe: "Report what would go, and change nothing" } },
   examples: [["rimz worktree sweep --dry-run", "See what would go, and why the rest stays"]],
-  async run({ flags, reporter }) {
-    const context = await openContext(".", reporter, purposeOf(flags["dry-run"]), { lenient: true });
+  async run({ flags, open }) {
+    const context = await open(purposeOf(flags["dry-run"]), { lenient: true });
     const sweep = await sweepTrees(context, { dryRun: flags["dry-run"] });
     return { data: withRows(sweep), text: sweepReport("sweep", sweep, treesFolder(context.repo, context.config)) };
   },

@@ -1,6 +1,5 @@
 import { plural } from "../../../base/text.ts";
 import { explainTree, type Explanation } from "../../../worktree/gate/explain.ts";
-import { openContext } from "../../../worktree/open.ts";
 import { findListedTree } from "../../../worktree/tree/trees.ts";
 import { command } from "../../command.ts";
 import { receipt } from "../../output.ts";
@@ -15,8 +14,8 @@ export default command({
   summary: "Explain whether a worktree's work has landed, what keeps it, and how to clear that",
   args: { name: { describe: "Its name, its branch, or a unique part of either", complete: "tree" } },
   examples: [["rimz worktree why auth", "The commit that holds its work, or the paths still missing"]],
-  async run({ args, reporter }) {
-    const context = await openContext(".", reporter, "read", { lenient: true });
+  async run({ args, open }) {
+    const context = await open("read", { lenient: true });
     const why = await explainTree(context, await findListedTree(context.repo, args.name, { loosely: true }));
     return {
       data: { ...rowOf(why), missing: why.missing, witness: why.witness },

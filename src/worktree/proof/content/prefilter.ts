@@ -7,7 +7,11 @@ import { ABSENT, type Change, isFile, type Objects } from "./objects.ts";
 const FILES_FOR_ONE = 3;
 
 /** The candidates that may hold the changes. It never proves anything. */
-export async function sieve({ content }: Objects, changes: Change[], candidates: Candidate[]): Promise<Candidate[]> {
+export async function prefilter(
+  { content }: Objects,
+  changes: Change[],
+  candidates: Candidate[],
+): Promise<Candidate[]> {
   let survivors = candidates;
   let filesRead = 0;
   // A new file may be a deleted one renamed, so the lines of those are not the work's own either.

@@ -1,9 +1,9 @@
 import { type Candidate, candidatesFor, type Claim } from "./candidates.ts";
 import type { Divergence } from "./divergence.ts";
 import { ABSENT, type Merge, type Objects } from "./objects.ts";
-import { sieve } from "./prefilter.ts";
+import { prefilter } from "./prefilter.ts";
 
-/** Candidates sieved at a time, which bounds how many versions of a file are in memory. */
+/** Candidates filtered at a time, which bounds how many versions of a file are in memory. */
 const LARGEST_GROUP = 64;
 
 /**
@@ -16,7 +16,7 @@ export async function findWitness(objects: Objects, divergence: Divergence, clai
     changes.every(({ path, after }) => (state.get(path)?.get(path) ?? ABSENT) === after);
   const failures: unknown[] = [];
   for await (const group of inGrowingGroups(candidatesFor(objects, divergence, claim, changes))) {
-    for (const candidate of await sieve(objects, changes, group)) {
+    for (const candidate of await prefilter(objects, changes, group)) {
       try {
         if (isIdentical(candidate) || (await holds(objects, divergence, claim, candidate))) {
           return candidate.commit;

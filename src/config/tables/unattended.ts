@@ -8,3 +8,8 @@ export const swarmTable = table(
   },
   "Racing agents on one task.",
 );
+
+export const poolTable = table(
+  { "max-trees": setting(wholeNumber(1, 10_000), 16, "How many slots a repository's pool may hold.") },
+  "Reusable trees for unattended work.",
+);
