@@ -1,10 +1,10 @@
 // Each agent gets an id of rimz's own. A kind says how its CLI is told that id, or how its transcript is found by it.
 import { randomUUID } from "node:crypto";
-import { closeSync, mkdirSync, openSync, readSync, writeFileSync } from "node:fs";
+import { mkdirSync, readSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, join } from "node:path";
 import picomatch from "picomatch/posix.js";
-import { entryAt, namesIn } from "../base/files.ts";
+import { entryAt, namesIn, openFile } from "../base/files.ts";
 import { rimzHome } from "../base/paths.ts";
 import type { Agent } from "./profiles.ts";
 import { fill } from "./template.ts";
@@ -88,10 +88,6 @@ function glob(folder: string, [segment, ...rest]: string[]): string[] {
 
 function readHead(path: string): string {
   const buffer = Buffer.allocUnsafe(HEAD_BYTES);
-  const file = openSync(path, "r");
-  try {
-    return buffer.toString("utf8", 0, readSync(file, buffer));
-  } finally {
-    closeSync(file);
-  }
+  using file = openFile(path, "r");
+  return buffer.toString("utf8", 0, readSync(file.fd, buffer));
 }

@@ -77,9 +77,9 @@ export function oneOf<T extends string>(names: readonly T[], written: string, wh
 }
 
 /** A hint that names the candidates close to a mistyped `name`, followed by `advice`. */
-export function suggest(name: string, candidates: Iterable<string>, advice: string): string {
+export function suggest(name: string, candidates: Iterable<string | { name: string }>, advice: string): string {
   const tolerance = Math.max(1, Math.ceil(name.length / 3));
-  const close = [...new Set(candidates)]
+  const close = [...new Set(Array.from(candidates, (one) => (typeof one === "string" ? one : one.name)))]
     .filter((candidate) => distance(name, candidate) <= tolerance || (name.length > 2 && candidate.startsWith(name)))
     .sort((a, b) => distance(name, a) - distance(name, b))
     .slice(0, 3);

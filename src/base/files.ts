@@ -12,6 +12,7 @@ import {
   rmdirSync,
   rmSync,
   statfsSync,
+  type Dirent,
   type Stats,
   statSync,
   unlinkSync,
@@ -56,6 +57,15 @@ export function ensureText(path: string, text: string, options?: { mode: number 
 /** The names in a folder; none if there is no such folder. */
 export function namesIn(folder: string): string[] {
   return unlessAbsent(() => readdirSync(folder)) ?? [];
+}
+
+/** None if it cannot be listed. */
+export function entriesIn(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch {
+    return [];
+  }
 }
 
 /** What stands at `path` itself, never what a link there points to. */

@@ -48,7 +48,8 @@ export function recordFormat<T extends object>(
         return this.read(path);
       } catch (error) {
         const { message, hint } = toRimzError(error);
-        return void reporter?.warn(`${message}; ${hint}`);
+        reporter?.warn(`${message}; ${hint}`);
+        return undefined;
       }
     },
     write(path, record, { durable = true } = {}) {
@@ -56,4 +57,9 @@ export function recordFormat<T extends object>(
       replaceFile(path, `${JSON.stringify({ version, ...record }, null, 2)}\n`, { flush: durable });
     },
   };
+}
+
+/** These fields alone, for what leaves rimz. */
+export function pick<T, K extends keyof T>(value: T, ...keys: K[]): Pick<T, K> {
+  return Object.fromEntries(keys.flatMap((key) => (value[key] === undefined ? [] : [[key, value[key]]]))) as Pick<T, K>;
 }

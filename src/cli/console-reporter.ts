@@ -11,6 +11,8 @@ const SPINNER = ["⠋", "⠙", "⠹", "⠸", "⠼", "⠴", "⠦", "⠧", "⠇", 
 export class ConsoleReporter implements Reporter {
   /** Present only when a person is there to answer. */
   readonly confirm: Reporter["confirm"];
+  /** The room covers the terminal before a warning can be read, so they are kept to be shown again there. */
+  readonly warnings: string[] = [];
   readonly #format: Format;
   #held: string[] = [];
   #label = "";
@@ -25,6 +27,7 @@ export class ConsoleReporter implements Reporter {
 
   /** Under --json warnings wait for the outcome, so that a failure leaves one object alone on stderr. */
   warn(message: string): void {
+    this.warnings.push(message);
     if (this.#format === "text") this.#sayWarning(message);
     else this.#held.push(message);
   }

@@ -27,3 +27,10 @@ export function inheritedEnvironment(): Record<string, string> {
 
 /** In the environment of every git that rimz starts, so that one rimz does not take another's for a user. */
 export const OWN_GIT_TAG = "RIMZ_GIT=1";
+
+export const STAND_IN_IDENTITY = {
+  GIT_AUTHOR_NAME: "rimz",
+  GIT_AUTHOR_EMAIL: "rimz@localhost",
+  GIT_COMMITTER_NAME: "rimz",
+  GIT_COMMITTER_EMAIL: "rimz@localhost",
+};

@@ -5,17 +5,12 @@ import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";
 import pLimit from "p-limit";
 import { readText } from "../base/files.ts";
+import { STAND_IN_IDENTITY } from "./environment.ts";
 import { gitFailure } from "./failure.ts";
 import type { Repository } from "./repository.ts";
-import { Git, type GitOptions, type GitResult } from "./run.ts";
+import { Git, type GitOptions } from "./run.ts";
 
-export interface Scratch {
-  isShallow: boolean;
-  run(args: string[], options?: GitOptions): Promise<GitResult>;
-  /** The output of a command that must succeed, one character per byte, so that any file name survives. */
-  read(args: string[], input?: string): Promise<string>;
-  remove(): void;
-}
+export type Scratch = Awaited<ReturnType<typeof openScratch>>;
 
 const SEALED = {
   GIT_CONFIG_GLOBAL: "/dev/null",
@@ -23,19 +18,17 @@ const SEALED = {
   GIT_CONFIG_COUNT: "0",
   GIT_CONFIG_PARAMETERS: "",
   GIT_ATTR_NOSYSTEM: "1",
-  GIT_AUTHOR_NAME: "rimz",
-  GIT_AUTHOR_EMAIL: "rimz@localhost",
-  GIT_COMMITTER_NAME: "rimz",
-  GIT_COMMITTER_EMAIL: "rimz@localhost",
+  ...STAND_IN_IDENTITY,
 };
 
 /** `anyCommit` is an id from the repository: its length tells the hash function. */
-export async function openScratch({ commonDir }: Repository, anyCommit: string): Promise<Scratch> {
+export async function openScratch({ commonDir }: Repository, anyCommit: string) {
   const gitDir = mkdtempSync(join(tmpdir(), "rimz-proof-"));
   const git = new Git(() => ({ directory: gitDir, env: { ...SEALED, GIT_DIR: gitDir } }));
   const remove = () => rmSync(gitDir, { recursive: true, force: true });
   const limit = pLimit(availableParallelism() * 2);
   const run = (args: string[], options?: GitOptions) => limit(() => git.run(args, options));
+  /** The output of a command that must succeed, one character per byte, so that any file name survives. */
   const read = async (args: string[], input?: string) => {
     const result = await run(args, { input });
     if (result.status !== 0) throw gitFailure(args, result);

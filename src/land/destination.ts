@@ -23,16 +23,16 @@ export interface Destination {
 /** The local branch that a merge advances: the target itself, or the one that stands for a remote-tracking target. */
 export async function findDestination(
   repo: Repository,
-  row: TreeReport,
+  report: TreeReport,
   target: Branch | undefined,
 ): Promise<Destination & Branch> {
   const branches = await readBranches(repo);
   const trunk = trunkOf(branches);
-  if (row.branch === trunk?.name) {
+  if (report.branch === trunk?.name) {
     const hint = "switch the tree to a branch of its own first";
     throw new RimzError(
       "BRANCH_IN_USE",
-      `worktree \`${row.name}\` is on ${row.branch}, which rimz will not rebase`,
+      `worktree \`${report.name}\` is on ${report.branch}, which rimz will not rebase`,
       hint,
     );
   }
@@ -42,7 +42,7 @@ export async function findDestination(
     const wanted = target ? shortRef(target.ref) : "its base";
     throw new RimzError(
       "TREE_KEPT",
-      `worktree \`${row.name}\` has no branch to land on: no local branch tracks ${wanted}`,
+      `worktree \`${report.name}\` has no branch to land on: no local branch tracks ${wanted}`,
       `make one with \`${shellLine(["git", "switch", "--track", wanted])}\`, or push the work instead`,
     );
   }
@@ -55,7 +55,7 @@ export async function findDestination(
   const checkOut = repo.bare ? ["worktree", "add", name, name] : ["switch", name];
   throw new RimzError(
     "TREE_KEPT",
-    `worktree \`${row.name}\` lands on ${name}, which is not checked out`,
+    `worktree \`${report.name}\` lands on ${name}, which is not checked out`,
     `run \`${shellLine(["git", "-C", repo.root, ...checkOut])}\`, then merge again`,
   );
 }

@@ -22,8 +22,8 @@ export type MergeOutcome =
   | { outcome: "declined" };
 
 type Merge =
-  | { row: TreeReport; proof: Proof }
-  | { row: TreeReport; head: string; destination: Destination; landedUpTo: string | undefined };
+  | { report: TreeReport; proof: Proof }
+  | { report: TreeReport; head: string; destination: Destination; landedUpTo: string | undefined };
 
 const BLOCKERS: KeepReason[] = ["in-use", "operation", "dirty", "unknown", "incomplete"];
 
@@ -35,7 +35,7 @@ export async function mergeTree(context: Context, tree: Tree, { yes = false } = 
   return withMergeLock(context, () =>
     withTreeLock(context, tree.name, async () => {
       const merge = await assessMerge(context, reread(tree));
-      const { branch, empty, target } = merge.row;
+      const { branch, empty, target } = merge.report;
       if ("proof" in merge) {
         const { target: destination, commit: head } = merge.proof;
         return { outcome: empty ? "empty" : "already-landed", branch, destination, head };
@@ -63,8 +63,8 @@ export async function mergeTree(context: Context, tree: Tree, { yes = false } = 
 
 async function assessMerge(context: Context, tree: Tree): Promise<Merge> {
   requireIntact(tree);
-  const { row, work } = await assessTree(context, tree, { ignoreCaller: true });
-  const blockers = row.keeps.filter(({ reason }) => BLOCKERS.includes(reason));
+  const { report, work } = await assessTree(context, tree, { ignoreCaller: true });
+  const blockers = report.keeps.filter(({ reason }) => BLOCKERS.includes(reason));
   if (blockers.length > 0 || !work) {
     const { code, message, hint } = refusal(tree.name, blockers, "it was not merged");
     throw new RimzError(blockers.every(({ reason }) => reason === "dirty") ? "DIRTY" : code, message, hint);
@@ -72,17 +72,17 @@ async function assessMerge(context: Context, tree: Tree): Promise<Merge> {
 
   using judge = await openJudge(context.repo);
   const [target] = await judge.targets(work);
-  const counts = [target?.ref, target?.upstream].some((ref) => ref && shortRef(ref) === row.proof?.target);
-  if (row.proof && counts) return { row, proof: row.proof };
+  const counts = [target?.ref, target?.upstream].some((ref) => ref && shortRef(ref) === report.proof?.target);
+  if (report.proof && counts) return { report, proof: report.proof };
 
-  const destination = await findDestination(context.repo, row, target);
+  const destination = await findDestination(context.repo, report, target);
   const proof = await judge.landingOn(work, destination);
-  if (proof) return { row, proof };
+  if (proof) return { report, proof };
   await requireClean(destination);
   const landedUpTo = (await judge.landedPart(work, destination))?.commit;
   const seeds = await (await openSeedFinder(context, tree, destination.commit)).inHistory(work.head, landedUpTo);
   if (seeds.length > 0) throw holdsSeeds(tree, destination, seeds);
-  return { row, head: work.head, destination, landedUpTo };
+  return { report, head: work.head, destination, landedUpTo };
 }
 
 function holdsSeeds({ name, path }: Tree, destination: Destination, seeds: string[]): RimzError {
@@ -94,9 +94,12 @@ function holdsSeeds({ name, path }: Tree, destination: Destination, seeds: strin
   );
 }
 
-async function confirm({ reporter }: Context, { row, destination }: { row: TreeReport; destination: Destination }) {
-  const what = `${row.name} (${plural(row.ahead, "commit")}) on ${destination.name}`;
+async function confirm(
+  { reporter }: Context,
+  { report, destination }: { report: TreeReport; destination: Destination },
+) {
+  const what = `${report.name} (${plural(report.ahead, "commit")}) on ${destination.name}`;
   if (reporter.confirm) return reporter.confirm(`Land ${what}, checked out at ${destination.checkout}?`);
-  const again = shellLine(["rimz", "worktree", "merge", row.name, "--yes"]);
+  const again = shellLine(["rimz", "worktree", "merge", report.name, "--yes"]);
   throw new RimzError("NEEDS_CONFIRMATION", `landing ${what} needs confirmation`, `run \`${again}\``);
 }

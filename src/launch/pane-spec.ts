@@ -1,10 +1,10 @@
 // The last step before a member's program runs: its files, its environment and its isolation.
-import type { Kind } from "../agents/catalog.ts";
 import { folderOf, writeFolder } from "../agents/conversation.ts";
 import { userShell } from "../agents/programs.ts";
+import { pick } from "../base/records.ts";
 import { inheritedEnvironment } from "../git/environment.ts";
 import type { PaneSpec } from "../room/protocol.ts";
-import { type AgentAccess, confine, type ConfinedProgram } from "../sandbox/confine.ts";
+import { ACCESS_KEYS, confine, type ConfinedProgram } from "../sandbox/confine.ts";
 import { isolationPaths } from "../worktree/run-command.ts";
 import type { CheckedLaunch } from "./launch-context.ts";
 import type { PaneCommand } from "./pane-commands.ts";
@@ -37,7 +37,7 @@ export function prepareCommand({ isolation, context }: CheckedLaunch, workspace:
   const { kind, conversation, files } = command;
   if (files) writeFolder(conversation, files);
   const granted: Pick<ConfinedProgram, "agent" | "variables" | "files"> = {
-    agent: kind && accessOf(kind),
+    agent: kind && { kind: kind.name, ...pick(kind, ...ACCESS_KEYS) },
     variables: Object.keys(command.env),
     files: files && [folderOf(conversation)],
   };
@@ -47,18 +47,6 @@ export function prepareCommand({ isolation, context }: CheckedLaunch, workspace:
     return confine(isolation, isolationPaths(context.repo, tree), { argv, terminal, ...access });
   };
   return { env: { ...callerEnvironment(), ...command.env, ...env, PWD: cwd }, confined };
-}
-
-function accessOf(kind: Kind): AgentAccess {
-  return {
-    kind: kind.name,
-    home: kind.home,
-    homeVariable: kind["home-variable"],
-    credentialFiles: kind["credential-files"] ?? [],
-    credentialKeys: kind["credential-keys"],
-    variables: kind["credential-variables"] ?? [],
-    apiHosts: kind["api-hosts"] ?? [],
-  };
 }
 
 /** A caller that runs in one tree must not pass that tree's facts on to a launch elsewhere. */

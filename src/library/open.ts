@@ -32,9 +32,9 @@ export function proofOptions({ releaseProof }: ProofOptions): AssessOptions {
   return { askForge: releaseProof === "git-or-merged-pr-tip" ? "always" : "never" };
 }
 
-export function refusalOf({ row, blockers }: Kept): Refusal {
+export function refusalOf({ report, blockers }: Kept): Refusal {
   return {
-    refusal: refusal(row.name, blockers, "").message,
+    refusal: refusal(report.name, blockers, "").message,
     keepReasons: [...new Set(blockers.map(({ reason }) => reason))],
   };
 }

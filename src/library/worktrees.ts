@@ -1,8 +1,9 @@
+import { pick } from "../base/records.ts";
 import { assessTree } from "../worktree/gate/assess.ts";
 import { purposeOf } from "../worktree/open.ts";
+import { sweepTrees } from "../worktree/reclaim.ts";
 import { blockersOf, removeTree } from "../worktree/remove/remove.ts";
 import { restoreTree } from "../worktree/restore/restore.ts";
-import { sweepTrees } from "../worktree/sweep.ts";
 import { findSaved } from "../worktree/undo/find.ts";
 import { openQuietly, openTree, proofOptions, refusalOf } from "./open.ts";
 import type { CallOptions, Inspection, ProofOptions, Refusal, WorktreeRef } from "./types.ts";
@@ -18,10 +19,10 @@ export async function inspectForRelease(ref: WorktreeRef, options: ProofOptions 
   const assessment = await assessTree(context, tree, proofOptions(options));
   const { keepReasons } = refusalOf({
     outcome: "kept",
-    row: assessment.row,
+    report: assessment.report,
     blockers: blockersOf(assessment, options),
   });
-  return inspectionOf({ ...assessment.row, keepReasons, removable: keepReasons.length === 0 });
+  return inspectionOf({ ...assessment.report, keepReasons, removable: keepReasons.length === 0 });
 }
 
 /** Removes a clean, unoccupied tree and keeps its branch. */
@@ -57,17 +58,18 @@ export async function sweepWorktrees(
 }
 
 /** Only the promised fields leave the library. */
-function inspectionOf({
-  name,
-  path,
-  branch,
-  state,
-  empty,
-  dirty,
-  removable,
-  keepReasons,
-  holders,
-  proof,
-}: Inspection): Inspection {
-  return { name, path, branch, state, empty, dirty, removable, keepReasons, holders, proof };
+function inspectionOf(report: Inspection): Inspection {
+  return pick(
+    report,
+    "name",
+    "path",
+    "branch",
+    "state",
+    "empty",
+    "dirty",
+    "removable",
+    "keepReasons",
+    "holders",
+    "proof",
+  );
 }

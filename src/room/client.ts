@@ -4,18 +4,19 @@ import { once } from "node:events";
 import { closeSync, openSync, realpathSync } from "node:fs";
 import { createConnection } from "node:net";
 import { devNull } from "node:os";
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { hasCode, RimzError } from "../base/errors.ts";
+import { entryAt } from "../base/files.ts";
 import { lockOwner, withLock } from "../base/lock.ts";
 import { outsideAnyPane, ownProgram } from "../base/paths.ts";
 import { processTable } from "../base/process-table/index.ts";
+import { gitDirOf } from "../git/checkout.ts";
 import { findRepository } from "../git/repository.ts";
 import { makePrivateFolders, requireOwn, roomPaths, type RoomPaths } from "./paths.ts";
-import type { Caller, Results } from "./protocol.ts";
+import type { Caller, PaneInfo, Results } from "./protocol.ts";
 import { RoomClient } from "./rpc/connection.ts";
 import { PROTOCOL_VERSION } from "./rpc/wire.ts";
-import { treeAround } from "./tree-around.ts";
 
 export type { RoomClient };
 
@@ -62,6 +63,12 @@ export async function connect(root: string, { anyVersion = false } = {}): Promis
   );
 }
 
+/** None if the room is not running. It is never started for a question. */
+export async function listPanes(root?: string): Promise<PaneInfo[]> {
+  using room = await connect(root ?? (await findRoomRoot()));
+  return (await room?.request("pane.list", {}))?.panes ?? [];
+}
+
 /** The room of `root`, started if need be. It lives at least until the caller closes it. */
 export async function ensure(root: string): Promise<RoomClient> {
   const running = await connect(root);
@@ -84,6 +91,13 @@ export async function stopRoom(root: string): Promise<{ panes: number } | undefi
   await room.closed;
   for (const deadline = Date.now() + 5000; processTable.one(pid) && Date.now() < deadline;) await delay(5);
   return stopped;
+}
+
+/** The worktree that `folder` is in. It looks past submodules, and starts no git, since every request needs it. */
+export function treeAround(folder: string): string | undefined {
+  const gitDir = gitDirOf(folder);
+  if (gitDir && entryAt(join(gitDir, "commondir"))) return folder;
+  return dirname(folder) === folder ? undefined : treeAround(dirname(folder));
 }
 
 function callerIn(root: string): Caller {

@@ -49,15 +49,17 @@ const PaneSpec = v.object({
 });
 export type PaneSpec = v.InferOutput<typeof PaneSpec>;
 
-const Percent = v.exactOptional(v.pipe(v.number(), v.gtValue(0), v.maxValue(100)));
-const PaneLayout: v.GenericSchema<Layout<PaneSpec>> = v.variant("type", [
-  v.object({ type: v.literal("cell"), cell: PaneSpec, percent: Percent }),
-  v.object({
-    type: v.picklist(["columns", "rows", "stack"]),
-    parts: v.pipe(v.array(v.lazy(() => PaneLayout)), v.nonEmpty()),
-    percent: Percent,
-  }),
-]);
+export function layoutSchema<C>(cell: v.GenericSchema<C>, share: v.GenericSchema<number>): v.GenericSchema<Layout<C>> {
+  const percent = v.exactOptional(share);
+  const parts = v.pipe(v.array(v.lazy(() => layout)), v.nonEmpty());
+  const layout: v.GenericSchema<Layout<C>> = v.variant("type", [
+    v.object({ type: v.literal("cell"), cell, percent }),
+    v.object({ type: v.picklist(["columns", "rows", "stack"]), parts, percent }),
+  ]);
+  return layout;
+}
+
+const PaneLayout = layoutSchema(PaneSpec, v.pipe(v.number(), v.gtValue(0), v.maxValue(100)));
 
 const TreeSpec = v.object({
   name: Word,
@@ -175,20 +177,21 @@ export interface PaneInfo {
   tree: { name: string; path: string } | null;
 }
 
-export interface Message {
-  id: string;
+export const MessageSchema = v.object({
+  id: v.pipe(v.string(), v.regex(/^m\d+$/)),
   /** The sender's address, or null for someone outside the room. */
-  from: string | null;
-  handle: string;
-  channel: string;
+  from: v.nullable(v.string()),
+  handle: v.string(),
+  channel: v.string(),
   /** The id of the recipient's tree, or null outside one. Older records have none. */
-  treeId?: string | null | undefined;
-  text: string;
-  steer: boolean;
-  state: "queued" | "delivered" | "dropped";
-  sentAt: string;
-  deliveredAt: string | null;
-}
+  treeId: v.optional(v.nullable(v.string())),
+  text: v.string(),
+  steer: v.boolean(),
+  state: v.picklist(["queued", "delivered", "dropped"]),
+  sentAt: v.string(),
+  deliveredAt: v.nullable(v.string()),
+});
+export type Message = v.InferOutput<typeof MessageSchema>;
 
 export interface ServerStatus {
   pid: number;

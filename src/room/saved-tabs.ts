@@ -7,7 +7,7 @@ import { entryAt, namesIn } from "../base/files.ts";
 import { recordFormat } from "../base/records.ts";
 import type { Reporter } from "../base/reporter.ts";
 import { digest } from "../base/text.ts";
-import type { Layout } from "../layout/layout.ts";
+import { layoutSchema } from "./protocol.ts";
 
 const SavedPane = v.object({
   handle: v.string(),
@@ -18,15 +18,7 @@ const SavedPane = v.object({
 export type SavedPane = v.InferOutput<typeof SavedPane>;
 
 /** Rounding can take a share just past the 100 that a launch accepts. */
-const Percent = v.exactOptional(v.pipe(v.number(), v.toMaxValue(100)));
-const SavedLayout: v.GenericSchema<Layout<SavedPane>> = v.variant("type", [
-  v.object({ type: v.literal("cell"), cell: SavedPane, percent: Percent }),
-  v.object({
-    type: v.picklist(["columns", "rows", "stack"]),
-    parts: v.array(v.lazy(() => SavedLayout)),
-    percent: Percent,
-  }),
-]);
+const SavedLayout = layoutSchema(SavedPane, v.pipe(v.number(), v.toMaxValue(100)));
 
 const EndedMember = v.object({
   member: v.string(),

@@ -11,16 +11,11 @@ import { syncRepositories } from "./repository/sync.ts";
 import { dropRun, listRuns, otherLiveRuns, type Run, sealedInAll } from "./runs.ts";
 import { runFolder } from "./state-folder.ts";
 
-export interface Collected {
-  /** Why the tree may lack work that was done inside. */
-  problem?: string;
-}
-
 /** How long a supervisor whose program has ended may take to publish its work, and as long again to die. */
 const PUBLISH_PATIENCE_MS = 2000;
 
-/** `stop` first ends the confined programs. */
-export async function collectWork(tree: TreePaths, { stop = false } = {}): Promise<Collected> {
+/** `stop` first ends the confined programs. `problem` is why the tree may lack work that was done inside. */
+export async function collectWork(tree: TreePaths, { stop = false } = {}): Promise<{ problem?: string }> {
   const { adminDir } = tree;
   try {
     if (stop) await Promise.all(otherLiveRuns(adminDir).map((run) => stopRun(adminDir, run)));

@@ -1,4 +1,5 @@
 import { ownProgram } from "../base/paths.ts";
+import type { KindSettings } from "../config/tables/agents.ts";
 import type { IsolationSettings } from "../config/tables/isolation.ts";
 import type { IsolationChoice } from "./choice.ts";
 import type { Engine } from "./docker/engine.ts";
@@ -13,20 +14,16 @@ export type Isolated = IsolationChoice & { settings: IsolationSettings } & (
 /** A choice that this machine has been seen to support. */
 export type Isolation = (IsolationChoice & { mode: "host" }) | Isolated;
 
-/** What an agent needs in order to log in and think. */
-export interface AgentAccess {
-  kind: string;
-  /** Files below the home folder, written with `~/`. */
-  credentialFiles: readonly string[];
-  /** For those that hold more than a login, the keys to copy. */
-  credentialKeys?: Readonly<Record<string, readonly string[]>>;
-  /** The agent's own folder, and the variable that moves it. Its credentials are then taken from there. */
-  home?: string;
-  homeVariable?: string;
-  /** Names, or prefixes that end in `*`. */
-  variables: readonly string[];
-  apiHosts: readonly string[];
-}
+/** The keys of its kind that an agent needs in order to log in and think. */
+export const ACCESS_KEYS = [
+  "home",
+  "home-variable",
+  "credential-files",
+  "credential-keys",
+  "credential-variables",
+  "api-hosts",
+] as const;
+export type AgentAccess = Pick<KindSettings, (typeof ACCESS_KEYS)[number]> & { kind: string };
 
 export interface ConfinedProgram {
   argv: readonly string[];

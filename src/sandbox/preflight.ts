@@ -1,10 +1,10 @@
 // Everything that can go wrong with isolation is tried here, before a tree is made.
-import { RimzError, toRimzError } from "../base/errors.ts";
+import { RimzError } from "../base/errors.ts";
 import { shortPath } from "../base/paths.ts";
-import { type Reporter, silent } from "../base/reporter.ts";
+import type { Reporter } from "../base/reporter.ts";
 import type { IsolationSettings } from "../config/tables/isolation.ts";
 import { findBubblewrap } from "./bubblewrap/sandbox.ts";
-import { type IsolationChoice, labelIsolation } from "./choice.ts";
+import type { IsolationChoice } from "./choice.ts";
 import type { Isolated, Isolation } from "./confine.ts";
 import { buildImage, findEngine, hasImage } from "./docker/engine.ts";
 import { openTemplate } from "./docker/templates.ts";
@@ -62,26 +62,6 @@ export function describeIsolation(isolation: Isolation): string[] {
   ];
 }
 
-export interface IsolationCheck {
-  name: string;
-  ok: boolean;
-  detail: string;
-  fix: string | null;
-}
-
-/** The row of `doctor` for one choice. It builds and changes nothing. */
-export async function checkIsolation(choice: IsolationChoice, settings: IsolationSettings): Promise<IsolationCheck> {
-  const row = { name: "isolation", detail: labelIsolation(choice) };
-  try {
-    const isolation = await prepareIsolation(choice, { settings, reporter: silent, inTree: true, dryRun: true });
-    const detail = isolation.mode === "host" ? row.detail : `${row.detail}, with ${programOf(isolation)}`;
-    return { ...row, ok: true, detail, fix: null };
-  } catch (error) {
-    const { message, hint } = toRimzError(error);
-    return { ...row, ok: false, detail: `${row.detail}: ${message}`, fix: hint };
-  }
-}
-
-function programOf(isolation: Isolated): string {
+export function programOf(isolation: Isolated): string {
   return isolation.mode === "sandbox" ? isolation.bubblewrap : isolation.runtime.program;
 }

@@ -3,13 +3,13 @@ import { cpSync, mkdirSync, readFileSync, realpathSync, rmSync, writeFileSync } 
 import { homedir } from "node:os";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import * as v from "valibot";
+import { runTool } from "../base/child/tool.ts";
 import { RimzError } from "../base/errors.ts";
 import { ensureText } from "../base/files.ts";
 import { expandHome, isInside, shippedPath } from "../base/paths.ts";
 import { recordFormat } from "../base/records.ts";
 import type { ConfinedCommand } from "./confine.ts";
 import { cacheFolder, homeName, homesFolder, INSIDE, portsFolder, stateFolder, workFolder } from "./paths.ts";
-import { runTool } from "./run-tool.ts";
 
 const ownerFormat = recordFormat(
   "isolation owner",
@@ -40,7 +40,9 @@ export function makeStateFolder({ tree, agent, isolation }: ConfinedCommand, eng
   for (const folder of [home, portsFolder(tree.adminDir), cacheFolder(tree, isolation.settings)])
     mkdirSync(folder, OWNER_ONLY);
   const was = readOwner(state);
-  const credentials = [...new Set([...(was?.credentials ?? []), ...(agent?.credentialFiles ?? []).map(belowHome)])];
+  const credentials = [
+    ...new Set([...(was?.credentials ?? []), ...(agent?.["credential-files"] ?? []).map(belowHome)]),
+  ];
   if (!was || was.engine !== engine || was.credentials.length < credentials.length)
     ownerFormat.write(join(state, "owner.json"), { adminDir: tree.adminDir, engine, credentials }, { durable: false });
 }

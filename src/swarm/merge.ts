@@ -7,7 +7,7 @@ import { toText } from "../git/raw-paths.ts";
 import type { Destination } from "../land/destination.ts";
 import { mergeCommit, type MergeOptions } from "../land/merge-commit.ts";
 import { addsNothing, tryMerge } from "../land/trial.ts";
-import { requireCollected } from "../worktree/commit/collect.ts";
+import { requireCollected } from "../worktree/commit/commit-work.ts";
 import { openSeedFinder } from "../worktree/commit/seed-finder.ts";
 import { awaitMerges } from "../worktree/fast-forward/journal.ts";
 import { uncommittedIn } from "../worktree/gate/status.ts";

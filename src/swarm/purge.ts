@@ -27,10 +27,10 @@ export async function purgeSwarms(context: Context, swarms: Swarm[]): Promise<Pu
   for (const { race, candidates } of swarms) requireEnded(race, candidates);
   await Promise.all(swarms.map(panesClosed));
   const trees = swarms.flatMap((swarm) => treesOf(context, swarm));
-  for (const { row } of await assessTrees(context, trees)) {
+  for (const { report } of await assessTrees(context, trees)) {
     // Losing work is the point of a purge, and `restore` undoes it. A half-made tree of an ended swarm is nobody's.
-    const claims = row.keeps.filter((keep) => isClaim(keep) && keep.reason !== "incomplete");
-    if (claims.length > 0) throw refusal(row.name, claims, "nothing was purged");
+    const claims = report.keeps.filter((keep) => isClaim(keep) && keep.reason !== "incomplete");
+    if (claims.length > 0) throw refusal(report.name, claims, "nothing was purged");
   }
 
   const purge: Purge = { tasks: [], removed: [], left: { trees: [], branches: [] } };

@@ -1,4 +1,4 @@
-// Starting a swarm: check everything, then give each candidate a tree and a pane.
+// Starting a swarm: check everything, then give each candidate a tree and a pane. The pane's program launches the agent.
 import { randomBytes } from "node:crypto";
 import { rmSync } from "node:fs";
 import { commandLine } from "../agents/argv.ts";
@@ -10,7 +10,6 @@ import { messageOf, RimzError } from "../base/errors.ts";
 import { entryAt } from "../base/files.ts";
 import { ownProgram } from "../base/paths.ts";
 import { identify, type ProcessId, thisProcess } from "../base/processes.ts";
-import { inheritedEnvironment } from "../git/environment.ts";
 import { treeSpecOf } from "../launch/workspace.ts";
 import { enclosingRoom, ensure, type RoomClient } from "../room/client.ts";
 import { chooseIsolation, type IsolationFlags } from "../sandbox/choice.ts";
@@ -22,7 +21,6 @@ import { createSwarmTree, memberFor } from "./candidate/context.ts";
 import { scaffoldingOfNewTree } from "./candidate/scaffolding.ts";
 import {
   type Candidate,
-  logPathOf,
   type Race,
   swarmPath,
   treeNameOf,
@@ -160,20 +158,9 @@ async function openPane(
   { candidate, tree, release }: Awaited<ReturnType<typeof makeTree>>,
 ): Promise<void> {
   const { repo, config } = context;
-  const {
-    argv: shell,
-    cwd,
-    env,
-    confined,
-  } = await programFor(context, tree, { argv: [userShell()] }, { terminal: true });
-  const cell = {
-    handle: candidate.name,
-    argv: [...ownProgram("swarm-candidate"), repo.root, race.id, candidate.name],
-    shell,
-    confined,
-    cwd,
-    env,
-  };
+  const shell = await programFor(context, tree, { argv: [userShell()] }, { terminal: true });
+  const argv = [...ownProgram("swarm-candidate"), repo.root, race.id, candidate.name];
+  const cell = { ...shell, handle: candidate.name, argv, shell: shell.argv };
   // Under the lock, which the pane's program takes before it reads its record.
   await withSwarmLock(repo, race.id, async () => {
     const { panes } = await room.request("launch", {
@@ -186,17 +173,4 @@ async function openPane(
     const pid = panes[0]?.pid ?? 0;
     updateCandidate(repo, race, candidate, { owner: identify(pid) });
   }).finally(release);
-}
-
-const SHOW_LOG = `cat "$1.old" "$1" 2> /dev/null | tail -n 2000; printf '\\nrimz: Enter closes this pane'; read -r _`;
-
-/** The id of the candidate's pane. One that has ended gets a new pane, with the end of its log. */
-export async function paneOf({ repo }: Context, room: RoomClient, race: Race, candidate: Candidate) {
-  const channel = treeNameOf(race, candidate);
-  const { panes } = await room.request("pane.list", {});
-  const open = panes.find((pane) => pane.channel === channel && pane.handle === candidate.name);
-  if (open) return open.id;
-  const argv = ["/bin/sh", "-c", SHOW_LOG, "sh", logPathOf(repo, race, candidate)];
-  const cell = { handle: candidate.name, argv, cwd: repo.root, env: inheritedEnvironment() };
-  return (await room.request("launch", { channel, layout: { type: "cell", cell }, focus: false })).panes[0]!.id;
 }

@@ -1,12 +1,13 @@
 import { printable } from "../base/text.ts";
-import type { Frame, Rect } from "./frame.ts";
+import type { Rect } from "../layout/tile.ts";
+import type { Frame } from "./frame.ts";
 import { createRow, isBrightTextAt, type Row, textAt } from "./grid/cells.ts";
 import type { PaneModes } from "./input/events.ts";
 import { KeyboardModes } from "./keyboard-modes.ts";
 import { type DefaultColors, OscCommands, type OscEvent } from "./osc.ts";
 import { answerQueries } from "./queries.ts";
 import { History } from "./scrollback/history.ts";
-import { findText, joinRows, type TextPoint, type Span, textBetween, trimmedText } from "./scrollback/text.ts";
+import { findText, joinRows, type Span, textBetween, type TextPoint, trimmedText } from "./scrollback/text.ts";
 import { SynchronizedOutput } from "./synchronized.ts";
 import { Screen } from "./xterm/screen.ts";
 

@@ -1,3 +1,4 @@
+import type { Rect } from "../layout/tile.ts";
 import {
   CLUSTER,
   columnsOf,
@@ -15,13 +16,6 @@ import {
 } from "./grid/cells.ts";
 import { type Style, styleBackground, styleForeground } from "./grid/style.ts";
 import { type Glyph, glyphsOf } from "./width.ts";
-
-export interface Rect {
-  x: number;
-  y: number;
-  width: number;
-  height: number;
-}
 
 export interface FrameCursor {
   x: number;

@@ -1,8 +1,8 @@
 // A repository's routine upkeep: the sweep, and the records that nothing needs any more.
 import { unlessLocked } from "../base/lock.ts";
 import { leased } from "./gate/reasons.ts";
+import { type Sweep, sweepTrees } from "./reclaim.ts";
 import { withTreeLock } from "./remove/tree-lock.ts";
-import { type Sweep, sweepTrees } from "./sweep.ts";
 import type { Context } from "./tree/context.ts";
 import { refreshExcludes } from "./tree/excludes.ts";
 import { dropLease, hasExpired } from "./tree/leases.ts";

@@ -1,7 +1,7 @@
 import { type Capture, runCaptured } from "../base/child/captured.ts";
-import { type Failure, runSetupStep } from "../base/child/setup-step.ts";
+import { runSetupStep } from "../base/child/setup-step.ts";
 import { readDuration } from "../base/duration.ts";
-import { messageOf } from "../base/errors.ts";
+import { messageOf, RimzError } from "../base/errors.ts";
 import type { Config } from "../config/load.ts";
 import { inheritedEnvironment } from "../git/environment.ts";
 import { captureInTree, treeEnvironment } from "./run-command.ts";
@@ -20,7 +20,7 @@ export async function runHook(
   event: "created" | "removed",
   tree: Tree,
   branch = tree.marker.branch,
-): Promise<Failure | undefined> {
+): Promise<(RimzError & { timedOut: boolean }) | undefined> {
   const { repo, config, reporter } = context;
   const script = hookFor(config, event, tree.marker);
   if (!script) return undefined;
@@ -32,11 +32,11 @@ export async function runHook(
     const outside = { ...inheritedEnvironment(), ...treeEnvironment(tree, branch), ...env, PWD: repo.root };
     return runCaptured({ argv, cwd: repo.root, env: outside }, capture);
   };
-  return runSetupStep(readDuration(config.agents.worktree.hooks.timeout) ?? Infinity, run).catch((error: unknown) => {
-    return { timedOut: false, reason: messageOf(error), output: "" };
-  });
-}
-
-export function describeHookFailure(event: "created" | "removed", { reason, output }: Failure): string {
-  return `worktree.${event} hook failed: ${reason}${output}`;
+  const failure = await runSetupStep(readDuration(config.agents.worktree.hooks.timeout) ?? Infinity, run).catch(
+    (error: unknown) => ({ timedOut: false, reason: messageOf(error), output: "" }),
+  );
+  if (!failure) return undefined;
+  const message = `worktree.${event} hook failed: ${failure.reason}${failure.output}`;
+  const error = new RimzError("HOOK_FAILED", message, `fix agents.worktree.hooks.${event}`);
+  return Object.assign(error, { timedOut: failure.timedOut });
 }

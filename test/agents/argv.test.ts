@@ -1,7 +1,9 @@
 import { parse } from "smol-toml";
 import { commandLine } from "../../src/agents/argv.ts";
 import { newConversation } from "../../src/agents/conversation.ts";
-import { headlessCommand } from "../../src/agents/headless.ts";
+import { layoutOfOne } from "../../src/agents/resolved-layout.ts";
+import { paneCommands } from "../../src/launch/pane-commands.ts";
+import { memberFor } from "../../src/swarm/candidate/context.ts";
 import { expect, test } from "../support/test.ts";
 import { agentOf, catalogOf } from "./home.ts";
 
@@ -10,6 +12,8 @@ const PROMPT = `fix "it" $(now) {model} $& \\n\n日本`;
 const conversation = newConversation();
 const start = (agent, more = {}) =>
   commandLine(agent, { conversation, entrance: { type: "start" }, headless: false, ...more });
+const headlessCommand = (catalog, name, prompt) =>
+  paneCommands(layoutOfOne(memberFor(catalog, name)), { prompt, headless: {}, args: [], taken: [], returning: [] })[0];
 
 test("every kind takes a prompt as its one last argument, and no mode unasked", async ({ world }) => {
   const catalog = await catalogOf(world);

@@ -198,3 +198,16 @@ test("isolation is refused where it could not hold, and a tree keeps its first c
   expect(await world.failure("agents", "codex", "--root", world.tree("t"))).toMatchObject({ code: "USAGE" });
   expect(world.started("codex")).toBeUndefined();
 });
+
+test("a shell that was split off holds its handle, and does not pass for the member that had it", async ({ world }) => {
+  const window = await world.window("rimz agents claude,term -w t");
+  await expect.poll(() => addresses(world)).toEqual(["claude#t", "term#t"]);
+  await world.rimz("pane", "close", "@term#t");
+  await window.press("C-Space", "|");
+  await expect.poll(() => addresses(world)).toEqual(["claude#t", "term#t"]);
+  const { panes } = await world.json("agents", "claude,term", "-w", "t", "--dry-run");
+  expect(panes).toMatchObject([
+    { handle: "claude", running: true },
+    { handle: "term-2", running: false },
+  ]);
+});

@@ -17,9 +17,9 @@ export const MODES = ["sandbox", "docker"];
 
 export const AGENT = {
   kind: "claude",
-  credentialFiles: ["~/.claude/login.json"],
-  variables: ["CLAUDE_*"],
-  apiHosts: [],
+  "credential-files": ["~/.claude/login.json"],
+  "credential-variables": ["CLAUDE_*"],
+  "api-hosts": [],
 };
 
 const HELPERS = `

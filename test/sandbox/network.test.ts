@@ -35,7 +35,7 @@ describe.each(MODES)("the firewall of %s", (mode) => {
     const script = `curl -sf ${api.host} || true; curl -sf ${gateway.host} || true`;
     const env = { CLAUDE_BASE_URL: `http://${gateway.host}/v1` };
 
-    expect(await tree.sh(script, { agent: { ...AGENT, apiHosts: [api.host] } }, { env })).toBe("api 1\ngateway 1");
+    expect(await tree.sh(script, { agent: { ...AGENT, "api-hosts": [api.host] } }, { env })).toBe("api 1\ngateway 1");
     expect(await tree.sh(script, { agent: undefined }, { env })).toBe("");
   });
 });

@@ -36,7 +36,7 @@ describe.each(MODES)("a program in %s", (mode) => {
     expect(await tree.sh(show)).toBe("none");
     world.write("home/.claude/login.json", "login-2");
     expect(await tree.sh(`${show}; mkdir -p ~/stuck/in; chmod a-w ~/stuck`)).toBe("login-2");
-    expect(await tree.sh(show, { agent: { ...AGENT, kind: "codex", credentialFiles: [] } })).toBe("none");
+    expect(await tree.sh(show, { agent: { ...AGENT, kind: "codex", "credential-files": [] } })).toBe("none");
 
     expect(await world.sh(COPIES)).not.toBe("");
     const container = mode === "docker" ? "removed" : "none";
@@ -47,7 +47,7 @@ describe.each(MODES)("a program in %s", (mode) => {
   test("gets the credentials of the account that its home variable picks", async ({ world, tree }) => {
     world.write("home/.claude/login.json", "usual");
     world.write("work-account/login.json", "picked");
-    const agent = { ...AGENT, home: "~/.claude", homeVariable: "CLAUDE_HOME" };
+    const agent = { ...AGENT, home: "~/.claude", "home-variable": "CLAUDE_HOME" };
     const env = { CLAUDE_HOME: join(world.root, "work-account") };
 
     expect(await tree.sh("printenv CLAUDE_HOME || cat ~/.claude/login.json", { agent }, { env })).toBe("picked");

@@ -27,23 +27,17 @@ export default command({
     if (panes > 0) return await attach(room, { settings });
     const shell = await shellLaunch();
     const opened = await room.request("launch", { ...shell, size, settings });
-    const owner = {
-      channel: shell.channel,
-      key: FIRST_SHELL_KEY,
-      tree: shell.tree ? { id: shell.tree.id ?? null } : null,
-    };
+    const owner = { ...shell, key: FIRST_SHELL_KEY, tree: shell.tree ? { id: shell.tree.id ?? null } : null };
     forgetReplacedTabs(root, owner, opened.panes, reporter);
-    const { resumeReminder } = await import("../launch/reminder.ts");
+    const { resumeReminder } = await import("../../launch/resume/find.ts");
     await attach(room, { settings, notice: await resumeReminder(root) });
   },
 });
 
 async function shellLaunch(): Promise<Params<"launch">> {
-  const [{ findLaunchContext }, { treeEnvironment }, { userShell }] = await Promise.all([
-    import("../../launch/launch-context.ts"),
-    import("../../worktree/run-command.ts"),
-    import("../../agents/programs.ts"),
-  ]);
+  const { findLaunchContext } = await import("../../launch/launch-context.ts");
+  const { treeEnvironment } = await import("../../worktree/run-command.ts");
+  const { userShell } = await import("../../agents/programs.ts");
   const { repo, tree, channel = "root" } = await findLaunchContext({});
   const cwd = process.cwd();
   const env = { ...inheritedEnvironment(), ...(tree && treeEnvironment(tree)) };

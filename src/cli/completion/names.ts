@@ -63,10 +63,7 @@ async function removedTrees(): Promise<Candidate[]> {
 }
 
 async function addresses(current: string): Promise<Candidate[]> {
-  const { connect, findRoomRoot } = await import("../../room/client.ts");
-  const room = await connect(await findRoomRoot());
-  if (!room) return [];
-  const { panes } = await room.request("pane.list", {}).finally(() => room.close());
+  const panes = await (await import("../../room/client.ts")).listPanes();
   // With one channel a handle says it all.
   const qualified = current.includes("#") || new Set(panes.map(({ channel }) => channel)).size > 1;
   return panes.flatMap(({ handle, channel, status }) => {

@@ -9,8 +9,8 @@ import { silent } from "../../base/reporter.ts";
 import { shellLine } from "../../base/text.ts";
 import { type Config, configPath, loadConfig } from "../../config/load.ts";
 import { gitAlone } from "../../git/repository.ts";
-import { chooseIsolation, type IsolationChoice } from "../../sandbox/choice.ts";
-import { checkIsolation } from "../../sandbox/preflight.ts";
+import { chooseIsolation, type IsolationChoice, labelIsolation } from "../../sandbox/choice.ts";
+import { prepareIsolation, programOf } from "../../sandbox/preflight.ts";
 import { editCommand, faultOf, type Finding, passed } from "./finding.ts";
 
 const OLDEST_GIT = "2.38";
@@ -86,7 +86,11 @@ export function checkMachineIsolation(config: Config): Promise<Finding> {
   return checkChoice(chooseIsolation({}, config.isolation), config);
 }
 
-export async function checkChoice(choice: IsolationChoice, { isolation }: Config): Promise<Finding> {
-  const { name, detail, fix } = await checkIsolation(choice, isolation);
-  return fix === null ? passed(name, detail) : { name, level: "failure", detail, fix };
+/** It builds and changes nothing. */
+export async function checkChoice(choice: IsolationChoice, { isolation: settings }: Config): Promise<Finding> {
+  const label = labelIsolation(choice);
+  return prepareIsolation(choice, { settings, reporter: silent, inTree: true, dryRun: true }).then(
+    (ready) => passed("isolation", ready.mode === "host" ? label : `${label}, with ${programOf(ready)}`),
+    (error: unknown) => ({ ...faultOf("isolation", error), detail: `${label}: ${messageOf(error)}` }),
+  );
 }

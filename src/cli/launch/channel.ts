@@ -3,8 +3,7 @@ import { RimzError } from "../../base/errors.ts";
 import { shellLine } from "../../base/text.ts";
 import { findLaunchContext } from "../../launch/launch-context.ts";
 import { checkChannel } from "../../launch/request.ts";
-import { enclosingRoom } from "../../room/client.ts";
-import { treeAround } from "../../room/tree-around.ts";
+import { enclosingRoom, treeAround } from "../../room/client.ts";
 import type { Flag, FlagValues } from "../command.ts";
 
 export const TEAM_ARG = { describe: "TEAM, or TEAM#CHANNEL where it is in several", complete: "team" } as const;

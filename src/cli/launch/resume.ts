@@ -3,10 +3,10 @@ import { loadConfig } from "../../config/load.ts";
 import { launch } from "../../launch/launch.ts";
 import type { Resumable } from "../../launch/resume/find.ts";
 import type { ConsoleReporter } from "../console-reporter.ts";
-import { type Format, type Result } from "../output.ts";
+import type { Format, Result } from "../output.ts";
 import { attachingSize } from "./flags.ts";
 import { openedData, type OpenedLaunch, openedReceipt } from "./receipt.ts";
-import { keepingWarnings, showRoom } from "./run.ts";
+import { showRoom } from "./run.ts";
 
 interface Manner {
   detach: boolean;
@@ -20,22 +20,21 @@ export async function resumeLaunches(
   launches: Resumable[],
   { detach, format, reporter }: Manner,
 ): Promise<Result> {
-  const heard = keepingWarnings(reporter);
-  const config = await loadConfig(heard);
+  const config = await loadConfig(reporter);
   const size = attachingSize(detach, format);
   const reopened: OpenedLaunch[] = [];
   let exitCode = 0;
   for (const past of launches) {
     const { spec } = past.request;
     try {
-      const outcome = await launch({ ...past.request, room, size, detach }, config, heard);
+      const outcome = await launch({ ...past.request, room, size, detach }, config, reporter);
       if (outcome.type !== "opened") exitCode = 1;
       else if (outcome.panes.length > 0) reopened.push({ ...outcome, spec, verb: "resumed" });
       else outcome.room.close();
     } catch (error) {
       if (reopened.length === 0 && past === launches.at(-1)) throw error;
       const { message, hint } = toRimzError(error);
-      heard.warn(`${spec} on #${past.channel} was not resumed: ${message}; ${hint}`);
+      reporter.warn(`${spec} on #${past.channel} was not resumed: ${message}; ${hint}`);
       exitCode = 1;
     }
   }
@@ -49,6 +48,6 @@ export async function resumeLaunches(
       text: reopened.map(openedReceipt).join("\n") || "nothing was reopened",
       exitCode,
     };
-  await showRoom(shown, config, reporter, heard.warnings);
+  await showRoom(shown, config, reporter);
   return { exitCode };
 }

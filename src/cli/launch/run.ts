@@ -1,5 +1,4 @@
 // A launch as the user sees it: its receipt, and the room if there is a terminal to show it on.
-import type { Reporter } from "../../base/reporter.ts";
 import { printable } from "../../base/text.ts";
 import { type Config, loadConfig } from "../../config/load.ts";
 import { launch, type Outcome } from "../../launch/launch.ts";
@@ -20,9 +19,8 @@ import {
 
 export async function runLaunch(words: LaunchWords, reporter: ConsoleReporter): Promise<Result | void> {
   const request = toRequest(words, reporter);
-  const heard = keepingWarnings(reporter);
-  const config = await loadConfig(heard);
-  const outcome = await launch(request, config, heard);
+  const config = await loadConfig(reporter);
+  const outcome = await launch(request, config, reporter);
   reporter.endProgress();
   switch (outcome.type) {
     case "declined":
@@ -33,35 +31,17 @@ export async function runLaunch(words: LaunchWords, reporter: ConsoleReporter): 
       return showFinished(outcome, reporter);
     case "opened": {
       const opened: OpenedLaunch = { ...outcome, spec: request.spec, verb: request.resume ? "resumed" : "launched" };
-      if (request.size) return showRoom(opened, config, reporter, heard.warnings);
+      if (request.size) return showRoom(opened, config, reporter);
       outcome.room.close();
       return { data: openedData(opened), text: openedReceipt(opened) };
     }
   }
 }
 
-/** The room covers the terminal before a warning can be read, so the warnings are kept to be shown again there. */
-export function keepingWarnings(reporter: ConsoleReporter): Reporter & { warnings: string[] } {
-  const warnings: string[] = [];
-  return {
-    warnings,
-    warn(message) {
-      warnings.push(message);
-      reporter.warn(message);
-    },
-    step: (label) => reporter.step(label),
-    confirm: reporter.confirm,
-  };
-}
-
-export function showRoom(
-  opened: OpenedLaunch,
-  config: Config,
-  reporter: ConsoleReporter,
-  warnings: string[],
-): Promise<void> {
+export function showRoom(opened: OpenedLaunch, config: Config, reporter: ConsoleReporter): Promise<void> {
   const { room, panes } = opened;
   if (panes.some((pane) => !pane.opened)) reporter.say(printable(headline(opened)));
+  const { warnings } = reporter;
   const prompt = promptLine(opened);
   const notices = [warnings.length > 0 && `warning: ${warnings.join(" · ")}`, prompt && `the prompt is ${prompt}`];
   return attach(room, {
@@ -80,7 +60,7 @@ function showFinished(
   const worktree = tree && {
     ...tree,
     outcome: reclaimed?.outcome ?? "kept",
-    keepReasons: reclaimed?.outcome === "kept" ? reclaimed.row.keepReasons : [],
+    keepReasons: reclaimed?.outcome === "kept" ? reclaimed.report.keepReasons : [],
   };
   return { data: { handle, channel: workspace.channel, exitCode, output, worktree }, exitCode };
 }

@@ -1,8 +1,12 @@
 // What the commands that talk to a room have in common.
 import { parseDuration } from "../../base/duration.ts";
 import { RimzError } from "../../base/errors.ts";
+import { printable } from "../../base/text.ts";
 import { connect, findRoomRoot } from "../../room/client.ts";
-import type { Method, Params, Results } from "../../room/protocol.ts";
+import { addressOf } from "../../room/model/address.ts";
+import type { Method, PaneInfo, Params, Results } from "../../room/protocol.ts";
+import type { Invocation } from "../command.ts";
+import type { Result } from "../output.ts";
 
 export const ADDRESS_ARG = {
   describe: "@handle, @handle#channel, @all#channel or a pane's id",
@@ -15,21 +19,25 @@ export function timeoutOf(written: string | undefined): number | undefined {
   return written === undefined ? undefined : parseDuration(written, "--timeout");
 }
 
-/** Asks this repository's room, if it is running. It is never started for a question. */
-export async function askIfRunning<M extends Method>(method: M, params: Params<M>): Promise<Results[M] | undefined> {
-  using room = await connect(await findRoomRoot());
-  return await room?.request(method, params);
-}
-
 export async function askAbout<M extends Method>(
   method: M,
   params: Params<M> & { address: string },
 ): Promise<Results[M]> {
-  const result = await askIfRunning(method, params);
-  if (result !== undefined) return result;
+  using room = await connect(await findRoomRoot());
+  if (room) return await room.request(method, params);
   throw new RimzError(
     "NOT_FOUND",
     `no pane answers to \`${params.address}\`: no room is running here`,
     "open one with `rimz agents SPEC`, or reopen the last with `rimz agents resume`",
   );
+}
+
+/** A line for each pane, after what the reclaim check had to say. */
+export function panesResult(
+  verb: string,
+  data: { panes: PaneInfo[]; notices?: string[] },
+  { format, reporter }: Pick<Invocation<{}, {}>, "format" | "reporter">,
+): Result {
+  if (format === "text") for (const notice of data.notices ?? []) reporter.say(notice);
+  return { data, text: data.panes.map((pane) => printable(`${verb} ${addressOf(pane)}`)).join("\n") };
 }

@@ -24,10 +24,10 @@ async function run(job: string | undefined) {
   const finding = await (job === "discard" ? discard : reclaim)(ask, reporter);
   if (!finding) return null;
   const { result, ...rest } = finding;
-  const { outcome, row } = result;
+  const { outcome, report } = result;
   const lines = reclaimLines(result);
-  if (job === "discard" && outcome === "removed") lines[0] = `rimz: removed worktree ${row.path}`;
+  if (job === "discard" && outcome === "removed") lines[0] = `rimz: removed worktree ${report.path}`;
   if (job === "discard" && outcome === "kept")
-    lines.unshift(`rimz: worktree ${row.name} has changed since the question`);
+    lines.unshift(`rimz: worktree ${report.name} has changed since the question`);
   return { ...rest, outcome, lines: [...lines, ...warnings] } satisfies Verdict;
 }

@@ -2,9 +2,9 @@
 import { emitKeypressEvents, type Key } from "node:readline";
 import { catchInterrupts } from "../../base/interrupts.ts";
 import { enclosingRoom, ensure } from "../../room/client.ts";
+import { paneOf } from "../../swarm/panes.ts";
 import { type Candidate, type Race, readSwarm, type Swarm } from "../../swarm/records.ts";
 import { followSwarm } from "../../swarm/refresh.ts";
-import { paneOf } from "../../swarm/start.ts";
 import { type SwarmView, viewOf } from "../../swarm/view.ts";
 import type { Context } from "../../worktree/tree/context.ts";
 import { paint } from "../output.ts";

@@ -9,7 +9,10 @@ export async function pickTrees(rows: TreeReport[]): Promise<string[]> {
   const width = Math.max(...rows.map(({ name }) => name.length));
   const picked = await multiselect({
     message: "Remove which worktrees? Space ticks one, Enter removes.",
-    options: rows.map((row) => ({ value: row.name, label: `${printable(row.name).padEnd(width)}  ${badge(row)}` })),
+    options: rows.map((report) => ({
+      value: report.name,
+      label: `${printable(report.name).padEnd(width)}  ${badge(report)}`,
+    })),
     required: false,
     output: process.stderr,
   });

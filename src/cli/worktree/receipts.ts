@@ -4,12 +4,12 @@ import { printable, shellLine, someOf } from "../../base/text.ts";
 import type { Preview } from "../../worktree/create/preview.ts";
 import type { TreeReport } from "../../worktree/gate/report.ts";
 import type { Reclaimed } from "../../worktree/reclaim.ts";
-import type { SweptTree } from "../../worktree/sweep.ts";
+import type { SweptTree } from "../../worktree/reclaim.ts";
 import { paint, receipt } from "../output.ts";
 
-export function stateOf(row: TreeReport): string {
-  const notes = row.keepReasons.filter((reason) => !["in-use", "unlanded", "unknown"].includes(reason));
-  return [row.state, ...(row.condition === "intact" ? [] : [row.condition]), ...notes].join(" · ");
+export function stateOf(report: TreeReport): string {
+  const notes = report.keepReasons.filter((reason) => !["in-use", "unlanded", "unknown"].includes(reason));
+  return [report.state, ...(report.condition === "intact" ? [] : [report.condition]), ...notes].join(" · ");
 }
 
 export function stateColour({ state, removable }: TreeReport): (text: string) => string {
@@ -46,7 +46,7 @@ export function aftermath(
 
 /** What the check after a tree's last pane or run has done. */
 export function reclaimLines(reclaimed: Reclaimed): string[] {
-  const { name, path } = reclaimed.row;
+  const { name, path } = reclaimed.report;
   if (reclaimed.outcome === "kept") {
     return [
       printable(`rimz: worktree ${path} kept: it ${reclaimed.blockers.map(({ detail }) => detail).join(", and ")}`),

@@ -1,6 +1,7 @@
+import { pick } from "../../base/records.ts";
 // Trees as the JSON shows them. Each field is named here, so that a change inside the gate never reaches a script.
 import type { TreeReport } from "../../worktree/gate/report.ts";
-import type { Sweep, SweptTree } from "../../worktree/sweep.ts";
+import type { Sweep, SweptTree } from "../../worktree/reclaim.ts";
 
 export function rowOf({ isolation, ...report }: TreeReport) {
   return {
@@ -18,8 +19,4 @@ export function removedRowOf(tree: SweptTree) {
 export function withRows<T extends Sweep>(sweep: T) {
   const kept = sweep.kept.map((tree) => ({ ...rowOf(tree), ...pick(tree, "spared") }));
   return { ...sweep, removed: sweep.removed.map(removedRowOf), kept, freed: sweep.freed.map(rowOf) };
-}
-
-function pick<T, K extends keyof T>(value: T, ...keys: K[]): Pick<T, K> {
-  return Object.fromEntries(keys.flatMap((key) => (value[key] === undefined ? [] : [[key, value[key]]]))) as Pick<T, K>;
 }

@@ -1,7 +1,7 @@
 import { shortPath } from "../../base/paths.ts";
 import { formatBytes, printable } from "../../base/text.ts";
 import { KEEP_REASONS } from "../../worktree/gate/reasons.ts";
-import type { Sweep } from "../../worktree/sweep.ts";
+import type { Sweep } from "../../worktree/reclaim.ts";
 import { paint } from "../output.ts";
 import { aftermath } from "./receipts.ts";
 
@@ -19,7 +19,9 @@ export function sweepReport(
       printable(name) + (others.length > 0 ? paint.dim(`  also ${others.join(", ")}`) : ""),
     ]);
   }
-  const removals = removed.map((row) => [row.name, ...aftermath(row).map((note) => `  ${paint.dim(note)}`)].join("\n"));
+  const removals = removed.map((report) =>
+    [report.name, ...aftermath(report).map((note) => `  ${paint.dim(note)}`)].join("\n"),
+  );
   return [
     `${title} — ${verb} ${removed.length} · ${formatBytes(bytes)} · ${kept.length} kept`,
     ...[...groups].flatMap(([heading, lines]) => section(`kept, ${heading}`, lines)),

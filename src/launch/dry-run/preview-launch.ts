@@ -1,5 +1,5 @@
+import { listPanes } from "../../room/client.ts";
 // A dry run: the same decisions and refusals as a launch, with nothing made and no room started.
-import { connect } from "../../room/client.ts";
 import { describeIsolation } from "../../sandbox/preflight.ts";
 import { type Preview, previewTree } from "../../worktree/create/preview.ts";
 import { previewPullRequest } from "../../worktree/pull-request/enter.ts";
@@ -23,8 +23,7 @@ export async function previewLaunch(launch: CheckedLaunch): Promise<LaunchPrevie
   const worktree = request.tree && context.repo && (await preview({ repo: context.repo, config, reporter }, launch));
   if (worktree?.action === "enter-unmarked") requireConfinable(launch, worktree.path);
 
-  using room = request.headless ? undefined : await connect(context.room);
-  const open = (await room?.request("pane.list", {}))?.panes ?? [];
+  const open = request.headless ? [] : await listPanes(context.room);
   const workspace = {
     channel: context.channel ?? context.channelPrefix + (worktree?.name ?? ""),
     cwd: worktree?.path ?? context.directory,

@@ -15,7 +15,7 @@ export async function previewSlot(context: Context, request: TreeRequest & SlotR
   const available = (await assessTrees(context, slots)).filter((slot) => statusOf(slot) === "available");
   const isFull = slots.length >= context.config.pool["max-trees"];
   const suitable = available.find(({ tree }) => suits(tree, request));
-  const free = (suitable ?? (isFull ? available[0] : undefined))?.row;
+  const free = (suitable ?? (isFull ? available[0] : undefined))?.report;
   if (free) {
     const { label, commit } = await resolveBase(context, { ...request, noFetch: true });
     const steps = [

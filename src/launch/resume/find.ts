@@ -3,9 +3,9 @@ import type { ResolvedLayout } from "../../agents/resolved-layout.ts";
 import { RimzError, suggest } from "../../base/errors.ts";
 import { entryAt } from "../../base/files.ts";
 import { isInside } from "../../base/paths.ts";
-import type { Reporter } from "../../base/reporter.ts";
-import { shellLine } from "../../base/text.ts";
-import { connect } from "../../room/client.ts";
+import { type Reporter, silent } from "../../base/reporter.ts";
+import { plural, shellLine } from "../../base/text.ts";
+import { listPanes } from "../../room/client.ts";
 import { roomPaths } from "../../room/paths.ts";
 import { readTabs, type SavedTab } from "../../room/saved-tabs.ts";
 import type { Tree } from "../../worktree/tree/trees.ts";
@@ -70,7 +70,7 @@ export async function findResumable(scope: Scope, reporter: Reporter): Promise<R
 }
 
 /** The tab of each recorded launch, and every other that holds shells and is not open, in the room's order. */
-export async function earlierTabs({ room, team }: Scope, reporter: Reporter): Promise<Resumable[]> {
+async function earlierTabs({ room, team }: Scope, reporter: Reporter): Promise<Resumable[]> {
   const tabs = readTabs(roomPaths(room).folder, reporter);
   const launches = readLaunches(room, reporter)
     .filter((launch) => !launch.headless && (!team || membersOf(launch, team).length > 0))
@@ -89,8 +89,7 @@ export async function earlierTabs({ room, team }: Scope, reporter: Reporter): Pr
     };
   });
 
-  const client = await connect(room);
-  const open = (await client?.request("pane.list", {}).finally(() => client.close()))?.panes ?? [];
+  const open = await listPanes(room);
   const shells = (team ? [] : tabs)
     .filter((tab) => panesOf(tab).some((pane) => isOwnShell(tab, pane)))
     .filter(({ id }) => !launches.some(({ tab }) => tab?.id === id) && !open.some(({ tabId }) => tabId === id))
@@ -102,11 +101,19 @@ export async function earlierTabs({ room, team }: Scope, reporter: Reporter): Pr
   return [...launched, ...shells].sort((a, b) => a.openedAt.localeCompare(b.openedAt));
 }
 
-export async function stillStanding(tabs: Resumable[]): Promise<Resumable[]> {
+async function stillStanding(tabs: Resumable[]): Promise<Resumable[]> {
   const trees = new Map<string, Tree | undefined>();
   for (const { cwd } of tabs)
     if (!trees.has(cwd) && entryAt(cwd)) trees.set(cwd, (await findLaunchContext({ root: cwd })).tree);
   return tabs.filter((past) => trees.has(past.cwd) && belongsTo(past, trees.get(past.cwd)));
+}
+
+/** An empty room looks the same after a reboot as on the first day, so it says what can come back, if anything can. */
+export async function resumeReminder(room: string): Promise<string | undefined> {
+  const tabs = (await earlierTabs({ room }, silent)).filter(({ isClosed, agents }) => !isClosed && agents > 0);
+  const agents = (await stillStanding(tabs)).reduce((total, tab) => total + tab.agents, 0);
+  if (agents === 0) return undefined;
+  return `\`rimz agents resume\` brings back ${plural(agents, "agent")} that ran here`;
 }
 
 /** The request that opens a recorded launch again, as today's config defines its layout. */
@@ -116,12 +123,8 @@ export function reopening(launch: LaunchRecord): LaunchRequest {
 }
 
 /** A tree says itself how it is confined. Nothing outside one can be, so there it takes the user's word to go on. */
-function returningTo({
-  channel,
-  cwd,
-  tree,
-  unconfined,
-}: Pick<Resumable, "channel" | "cwd" | "tree"> & Pick<LaunchRecord, "unconfined">) {
+function returningTo(past: Pick<Resumable, "channel" | "cwd" | "tree"> & Pick<LaunchRecord, "unconfined">) {
+  const { channel, cwd, tree, unconfined } = past;
   return { channel, root: cwd, args: [], isolation: !tree && unconfined ? { mode: "host" } : {} };
 }
 

@@ -26,21 +26,16 @@ export async function restartArgv(room: string, pane: PaneInfo, config: Config, 
   const request = { ...reopening(past), room, tree: undefined };
   const resolved = checkedLayout(await loadCatalog(config, reporter), request);
   const choice = chooseIsolation(request.isolation, config.isolation, context.adminDir);
-  const isolation = await prepareIsolation(choice, {
-    settings: config.isolation,
-    reporter,
-    inTree: Boolean(context.tree),
-  });
+  const settings = config.isolation;
+  const isolation = await prepareIsolation(choice, { settings, reporter, inTree: Boolean(context.tree) });
   const checked = { request, resolved, context, isolation, config, reporter };
   const workspace = await currentWorkspace(checked);
-  try {
-    const { commands } = matchPrevious(checked, workspace, []);
-    const command = commands.find(({ handle, kind }) => handle === pane.handle && kind?.name === pane.agent?.kind);
-    if (!command) return undefined;
-    const members = past.members.map((member) => (member.handle === command.handle ? savedMember(command) : member));
-    saveLaunch(room, { ...past, members });
-    return paneSpecOf(checked, workspace, command).argv;
-  } finally {
-    workspace.release();
-  }
+  // The pane holds the tree.
+  workspace.release();
+  const { commands } = matchPrevious(checked, workspace, []);
+  const command = commands.find(({ handle, kind }) => handle === pane.handle && kind?.name === pane.agent?.kind);
+  if (!command) return undefined;
+  const members = past.members.map((member) => (member.handle === command.handle ? savedMember(command) : member));
+  saveLaunch(room, { ...past, members });
+  return paneSpecOf(checked, workspace, command).argv;
 }

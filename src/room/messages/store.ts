@@ -1,30 +1,13 @@
 // Messages on disk, a file each, so that they outlive the server and can be listed without one.
 import { renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import * as v from "valibot";
-import { messageOf } from "../../base/errors.ts";
 import { entryAt, namesIn } from "../../base/files.ts";
 import { recordFormat } from "../../base/records.ts";
 import type { Reporter } from "../../base/reporter.ts";
 import type { RoomPaths } from "../paths.ts";
-import type { Message } from "../protocol.ts";
+import { type Message, MessageSchema } from "../protocol.ts";
 
-export const messageFormat = recordFormat<Message>(
-  "message",
-  1,
-  v.object({
-    id: v.pipe(v.string(), v.regex(/^m\d+$/)),
-    from: v.nullable(v.string()),
-    handle: v.string(),
-    channel: v.string(),
-    treeId: v.optional(v.nullable(v.string())),
-    text: v.string(),
-    steer: v.boolean(),
-    state: v.picklist(["queued", "delivered", "dropped"]),
-    sentAt: v.string(),
-    deliveredAt: v.nullable(v.string()),
-  }),
-);
+export const messageFormat = recordFormat("message", 1, MessageSchema);
 
 type State = Message["state"];
 
@@ -43,19 +26,15 @@ export function messageNumbers(paths: RoomPaths): number[] {
 
 export function* readMessages(paths: RoomPaths, reporter: Pick<Reporter, "warn">): Generator<Message> {
   for (const number of messageNumbers(paths)) {
-    try {
-      const message = readMessage(paths, `m${number}`);
-      if (message) yield message;
-    } catch (error) {
-      reporter.warn(messageOf(error));
-    }
+    const message = readMessage(paths, `m${number}`, reporter);
+    if (message) yield message;
   }
 }
 
-function readMessage(paths: RoomPaths, id: string): Message | undefined {
+function readMessage(paths: RoomPaths, id: string, reporter: Pick<Reporter, "warn">): Message | undefined {
   for (const state of STATES) {
     const path = pathOf(paths, id, state);
-    const message = messageFormat.read(path);
+    const message = messageFormat.tryRead(path, reporter);
     if (!message) continue;
     if (state === "queued" || state === message.state) return message;
     // The file was renamed, and then could not be rewritten.

@@ -28,7 +28,7 @@ export async function recheck(spec: TreeSpec): Promise<TreeFacts | null> {
   const tree = treeOf(spec);
   if (!tree) return null;
   const context = await openContext(spec.repoRoot, silent, "read", { lenient: true });
-  return factsOf((await assessTree(context, tree, { askForge: "never" })).row);
+  return factsOf((await assessTree(context, tree, { askForge: "never" })).report);
 }
 
 function factsOf({ head, keeps }: TreeReport): TreeFacts {
@@ -67,11 +67,11 @@ async function decide(
 
 /** The answer covers only what the question showed: not later work, nor someone who has moved in since. */
 async function discardTree(context: Context, tree: Tree, asked: TreeFacts | undefined): Promise<Reclaimed> {
-  const { row } = await assessTree(context, tree, { askForge: "never" });
-  const isAsAsked = isDeepStrictEqual(factsOf(row), asked) && !row.keeps.some(isClaim);
-  return isAsAsked || row.keeps.length === 0
+  const { report } = await assessTree(context, tree, { askForge: "never" });
+  const isAsAsked = isDeepStrictEqual(factsOf(report), asked) && !report.keeps.some(isClaim);
+  return isAsAsked || report.keeps.length === 0
     ? removeTree(context, tree, { force: isAsAsked, requested: true })
-    : { outcome: "kept", row, blockers: row.keeps };
+    : { outcome: "kept", report, blockers: report.keeps };
 }
 
 export async function describe(root: string, checkouts: Checkout[]): Promise<CheckoutFacts[]> {
@@ -86,7 +86,7 @@ export async function describe(root: string, checkouts: Checkout[]): Promise<Che
   const facts = checkouts.map(async ({ channel, folder }): Promise<CheckoutFacts | []> => {
     const found = assessments.find(({ tree }) => tree.path === folder);
     if (found) {
-      const { branch, empty, state, dirty } = found.row;
+      const { branch, empty, state, dirty } = found.report;
       return { channel, branch, state: empty ? "empty" : state, dirty, gitFolders: [...shared, found.tree.adminDir] };
     }
     const top = (await findRepository(folder).catch(() => undefined))?.checkout;

@@ -2,13 +2,13 @@
 import { existsSync, readlinkSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path";
-import { ensureText, entryAt, findProgram } from "../../base/files.ts";
+import { ensureText, entriesIn, entryAt, findProgram } from "../../base/files.ts";
 import { expandHome, isInside, rimzHome } from "../../base/paths.ts";
 import type { ConfinedCommand } from "../confine.ts";
 import { blank, type Mount, readable } from "../mounts.ts";
 import { stateFolder } from "../paths.ts";
 import { gitConfigCovers, privateEntriesIn } from "../secrets/system-files.ts";
-import { entriesIn, secretsIn } from "../secrets/tool-folders.ts";
+import { secretsIn } from "../secrets/tool-folders.ts";
 
 /** A link that is made inside, and so leads only to what is shown there. */
 export type SandboxMount = Mount | { access: "link"; source: string; target: string };

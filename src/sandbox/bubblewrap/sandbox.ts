@@ -1,6 +1,7 @@
 // The sandbox: the host's own programs, in namespaces that hold little else.
 import { existsSync, readlinkSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
+import { runTool } from "../../base/child/tool.ts";
 import { messageOf, RimzError } from "../../base/errors.ts";
 import { entryAt, findProgram } from "../../base/files.ts";
 import { expandHome } from "../../base/paths.ts";
@@ -11,7 +12,6 @@ import type { Isolator } from "../isolator.ts";
 import { arrange, type Mount, readable, writable } from "../mounts.ts";
 import { networkOf } from "../network/sharing.ts";
 import { homeName, INSIDE, stateFolder } from "../paths.ts";
-import { runTool } from "../run-tool.ts";
 import { hostMounts, type SandboxMount, SYSTEM } from "./host-mounts.ts";
 
 // From a user namespace of its own, a program could unlink the mount points that confine it.

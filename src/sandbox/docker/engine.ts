@@ -1,10 +1,10 @@
 // The docker and podman command lines, which agree on all that is used here.
 import * as v from "valibot";
+import { runTool } from "../../base/child/tool.ts";
 import { messageOf, RimzError } from "../../base/errors.ts";
 import { findProgram } from "../../base/files.ts";
 import { outsideAnyPane } from "../../base/paths.ts";
 import { ENGINES } from "../../config/tables/isolation.ts";
-import { runTool } from "../run-tool.ts";
 import type { Template } from "./templates.ts";
 
 export type EngineName = (typeof ENGINES)[number];

@@ -43,9 +43,8 @@ export function findTemplate(name: string): TemplateFolder {
   const all = listTemplates();
   const found = all.find((folder) => folder.name === name);
   if (found) return found;
-  const names = all.map((folder) => folder.name);
   const advice = `make it with \`rimz template init ${name}\``;
-  throw new RimzError("NOT_FOUND", `there is no template \`${name}\``, suggest(name, names, advice));
+  throw new RimzError("NOT_FOUND", `there is no template \`${name}\``, suggest(name, all, advice));
 }
 
 /** A template that is whole and valid. */

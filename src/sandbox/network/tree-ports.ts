@@ -1,10 +1,10 @@
 // Makes a confined server answer on the host. For each of the tree's ports that has a server inside,
 // config/sandbox/bridge.cjs keeps a socket named PORT.RUN in the tree's ports folder.
-import { constants, fstatSync, readdirSync, unlinkSync } from "node:fs";
+import { constants, fstatSync, unlinkSync } from "node:fs";
 import { connect, createServer, type Server, type Socket } from "node:net";
 import { join } from "node:path";
 import { addAbortSignal } from "node:stream";
-import { openFile } from "../../base/files.ts";
+import { entriesIn, openFile } from "../../base/files.ts";
 import { LOOPBACK_ADDRESSES } from "./route.ts";
 import { splice } from "./sockets.ts";
 
@@ -48,13 +48,7 @@ export function releaseTreePorts(folder: string, runId: string): void {
   }
 }
 
-function socketsIn(folder: string): string[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => (entry.isSocket() ? entry.name : []));
-  } catch {
-    return [];
-  }
-}
+const socketsIn = (folder: string) => entriesIn(folder).flatMap((entry) => (entry.isSocket() ? entry.name : []));
 
 /** A confined program can put a link to one of the host's sockets at `path`, so the file is held and checked first. */
 function passInside(client: Socket, path: string): void {

@@ -47,12 +47,12 @@ export async function createPrivateRepository(tree: TreePaths): Promise<void> {
 
   rmSync(folder, { recursive: true, force: true });
   for (const name of ["refs/heads", "hooks", "modules"]) mkdirSync(join(folder, name), { recursive: true });
-  write(folder, "HEAD", `${position.detached ?? `ref: ${position.branch}`}\n`);
-  write(folder, "packed-refs", [...real.refs].map(([ref, id]) => `${id} ${ref}\n`).join(""));
-  write(folder, "objects/info/alternates", `${join(commonDir, "objects")}\n`);
-  write(folder, "rimz-worktree.json", "");
+  ensureText(join(folder, "HEAD"), `${position.detached ?? `ref: ${position.branch}`}\n`);
+  ensureText(join(folder, "packed-refs"), [...real.refs].map(([ref, id]) => `${id} ${ref}\n`).join(""));
+  ensureText(join(folder, "objects/info/alternates"), `${join(commonDir, "objects")}\n`);
+  ensureText(join(folder, "rimz-worktree.json"), "");
   const shallow = readText(join(commonDir, "shallow"));
-  if (shallow) write(folder, "shallow", shallow);
+  if (shallow) ensureText(join(folder, "shallow"), shallow);
   // The index's own time tells git which of its cached file times to distrust.
   for (const name of namesIn(adminDir).filter((name) => /^(index|sharedindex\.\w+)$/.test(name)))
     cpSync(join(adminDir, name), join(folder, name), { preserveTimestamps: true });
@@ -71,27 +71,19 @@ export async function createPrivateRepository(tree: TreePaths): Promise<void> {
 export function writePrivateConfig({ path, adminDir }: TreePaths, { settings, hooks }: Survey): void {
   const folder = privateGitDir(adminDir);
   const hooksPath: Setting[] = isInside(path, hooks) ? [["core.hookspath", hooks]] : [];
-  write(folder, "config", formatSettings([...carriedSettings(settings), ...hooksPath, ...FIXED]));
+  ensureText(join(folder, "config"), formatSettings([...carriedSettings(settings), ...hooksPath, ...FIXED]));
 }
 
 /** The user's own ignore and attribute rules are added to the repository's, since their home is not there. */
 export function writePrivateRules({ adminDir, commonDir }: TreePaths, { settings }: Survey): void {
+  const usual = join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "git");
   const userFile = (key: string, name: string) =>
-    resolve(
-      commonDir,
-      expandHome(
-        valueOf(settings, key) || join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "git", name),
-      ),
-    );
+    resolve(commonDir, expandHome(valueOf(settings, key) || join(usual, name)));
   const sources = {
     exclude: [userFile("core.excludesfile", "ignore"), join(commonDir, "info/exclude")],
     attributes: [userFile("core.attributesfile", "attributes"), join(commonDir, "info/attributes")],
     "sparse-checkout": [join(adminDir, "info/sparse-checkout")],
   };
   for (const [name, files] of Object.entries(sources))
-    write(privateGitDir(adminDir), `info/${name}`, files.map((file) => readText(file) ?? "").join("\n"));
-}
-
-function write(folder: string, name: string, text: string): void {
-  ensureText(join(folder, name), text);
+    ensureText(join(privateGitDir(adminDir), `info/${name}`), files.map((file) => readText(file) ?? "").join("\n"));
 }

@@ -15,7 +15,7 @@ import { apiUrlsIn, formatNameOf, keepKeys } from "./credential-keys.ts";
  */
 export function stageCredentials(command: ConfinedCommand, id: string): string[] {
   const folder = runFolder(command.tree.adminDir, id);
-  const files = (command.agent?.credentialFiles ?? []).map(belowHome);
+  const files = (command.agent?.["credential-files"] ?? []).map(belowHome);
   writeOwnerOnly(join(folder, "credentials.list"), files.map((file) => `${file}\n`).join(""));
   return files.flatMap((file) => {
     const copy = copyOf(command, file);
@@ -29,7 +29,7 @@ function copyOf({ agent, tree }: ConfinedCommand, file: string): Buffer | string
   const source = sourceOf(file, agent);
   if (!existsSync(source)) return undefined;
   const content = readFileSync(source);
-  const keys = Object.entries(agent?.credentialKeys ?? {}).flatMap(([written, named]) =>
+  const keys = Object.entries(agent?.["credential-keys"] ?? {}).flatMap(([written, named]) =>
     belowHome(written) === file ? [named] : [],
   );
   if (keys.length === 0) return content;
@@ -44,7 +44,7 @@ function copyOf({ agent, tree }: ConfinedCommand, file: string): Buffer | string
 
 /** Inside, the agent's folder is always in its usual place. A file that usually lies beside the folder moves into it. */
 function sourceOf(file: string, agent: AgentAccess | undefined): string {
-  const moved = agent?.homeVariable && process.env[agent.homeVariable];
+  const moved = agent?.["home-variable"] && process.env[agent["home-variable"]];
   if (!moved || !agent.home?.startsWith("~/")) return join(homedir(), file);
   const usual = belowHome(agent.home);
   return resolve(moved, isInside(usual, file) ? relative(usual, file) : basename(file));

@@ -1,8 +1,8 @@
 // A folder on PATH may be somebody's project. A sandbox shows its programs, and not the secrets beside them.
-import { type Dirent, existsSync, readdirSync, realpathSync, statSync } from "node:fs";
+import { type Dirent, existsSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, relative } from "node:path";
-import { entryAt } from "../../base/files.ts";
+import { entriesIn, entryAt } from "../../base/files.ts";
 import { CheckoutGit, gitDirOf } from "../../git/checkout.ts";
 
 const SECRET_FILES = [
@@ -64,15 +64,6 @@ async function ignoredSettingsIn(top: string): Promise<Set<string>> {
     .split("\0")
     .filter((file) => SETTINGS_FILE.test(file));
   return new Set(files.map((file) => join(top, relative(real, join(checkout, file)))));
-}
-
-export function entriesIn(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    // What the user cannot list, their sandbox cannot either.
-    return [];
-  }
 }
 
 /** A socket counts, since it takes connections even in a read-only folder. */

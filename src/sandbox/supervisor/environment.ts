@@ -28,9 +28,14 @@ export function confinedEnvironment(command: ConfinedCommand, runId: string, lis
   const caches = Object.entries(CACHES).map(([name, folder]) => [name, join(INSIDE.cache, folder)]);
   return {
     ...Object.fromEntries(caches),
-    ...variablesNamed([...HARMLESS, ...isolation.settings["pass-env"], ...(agent?.variables ?? []), ...variables]),
+    ...variablesNamed([
+      ...HARMLESS,
+      ...isolation.settings["pass-env"],
+      ...(agent?.["credential-variables"] ?? []),
+      ...variables,
+    ]),
     ...(networkOf(isolation) === "own" ? ownNetworkVariables(command, listed) : variablesNamed(PROXY)),
-    ...(agent?.homeVariable && { [agent.homeVariable]: undefined }),
+    ...(agent?.["home-variable"] && { [agent["home-variable"]]: undefined }),
     HOME: join(INSIDE.homes, homeName(agent?.kind)),
     RIMZ_ENTRY: join(INSIDE.entries, runId),
     RIMZ_ISOLATION: isolation.mode,
@@ -39,14 +44,16 @@ export function confinedEnvironment(command: ConfinedCommand, runId: string, lis
 
 /** The configured hosts, and the agent's API wherever its variables or `settingsUrls` point that. */
 export function listedHosts({ isolation, agent, variables = [] }: ConfinedCommand, settingsUrls: string[]): HostRule[] {
-  const variableUrls = Object.entries(variablesNamed(agent ? [...agent.variables, ...variables] : [])).flatMap(
+  const variableUrls = Object.entries(
+    variablesNamed(agent ? [...(agent["credential-variables"] ?? []), ...variables] : []),
+  ).flatMap(
     // A variable may hold a whole config, as opencode's does.
     ([name, value = ""]) => (/_(BASE_URL|API_BASE)$/.test(name) ? value : apiUrlsIn(value)),
   );
   const endpoints = [...variableUrls, ...settingsUrls]
     .filter((url) => URL.canParse(url))
     .map((url) => authorityOf(new URL(url)));
-  return [...isolation.settings["allow-hosts"], ...(agent?.apiHosts ?? []), ...endpoints].flatMap(
+  return [...isolation.settings["allow-hosts"], ...(agent?.["api-hosts"] ?? []), ...endpoints].flatMap(
     (authority) => parseHost(authority) ?? [],
   );
 }

@@ -1,11 +1,11 @@
 // pnpm and uv install by hard-linking files from a store, so a write in the tree would change the host's file too.
 import { lstatSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
+import { runTool } from "../../base/child/tool.ts";
 import { messageOf, RimzError } from "../../base/errors.ts";
 import { isInside } from "../../base/paths.ts";
 import type { Isolator } from "../isolator.ts";
 import { INSIDE } from "../paths.ts";
-import { runTool } from "../run-tool.ts";
 
 const PATIENCE_MS = 3_600_000;
 const SHORTEST_PAUSE_MS = 1000;

@@ -4,11 +4,11 @@ import { rmSync, writeFileSync } from "node:fs";
 import { createServer, type Server, type Socket } from "node:net";
 import { join } from "node:path";
 import * as v from "valibot";
+import { runTool } from "../../base/child/tool.ts";
 import { LONGEST_TIMER } from "../../base/duration.ts";
 import { messageOf } from "../../base/errors.ts";
 import { ownProgram } from "../../base/paths.ts";
 import type { LaunchPaths } from "../paths.ts";
-import { runTool } from "../run-tool.ts";
 import { otherLiveRuns } from "../runs.ts";
 
 const LONGEST_REQUEST = 1 << 20;

@@ -3,9 +3,11 @@ import { once, setMaxListeners } from "node:events";
 import type { Server } from "node:net";
 import { dirname, join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
+import { runTool } from "../../base/child/tool.ts";
 import { startWatchdog } from "../../base/child/watchdog.ts";
 import { messageOf, RimzError, toRimzError } from "../../base/errors.ts";
 import { entryAt } from "../../base/files.ts";
+import { catchInterrupts } from "../../base/interrupts.ts";
 import { isInside, outsideAnyPane, ownProgram, searchPathOutside } from "../../base/paths.ts";
 import { exitCodeOf } from "../../base/processes.ts";
 import type { Reporter } from "../../base/reporter.ts";
@@ -26,18 +28,18 @@ import { refreshViews, stampOfSubmodules } from "../repository/submodule-views.t
 import { surveyTree } from "../repository/survey.ts";
 import { syncStatePath } from "../repository/sync-state.ts";
 import { syncRepositories } from "../repository/sync.ts";
-import { runTool } from "../run-tool.ts";
 import { addRun, otherLiveRuns, type Run } from "../runs.ts";
 import { stageCredentials } from "../secrets/credentials.ts";
 import { erase, installHelpers, makeRunFolder, makeStateFolder, runFolder, stageFiles } from "../state-folder.ts";
 import { confinedEnvironment, listedHosts } from "./environment.ts";
 import { keepSeparating, separateHardLinks } from "./hard-links.ts";
-import { HeldSignals } from "./held-signals.ts";
 import { createMessageRelay } from "./messages.ts";
 import { treeMounts } from "./tree-mounts.ts";
 
 /** Shorter shows commits sooner; each look costs a few dozen `stat` calls. */
 const WATCH_INTERVAL_MS = 250;
+
+type HeldSignals = { first?: NodeJS.Signals; forward?: (signal: NodeJS.Signals) => void };
 
 /** Starts a command line on the host, tells its pid, and returns its exit code. */
 type Starter = (invocation: Invocation, onSpawn: (pid: number) => void) => Promise<number>;
@@ -47,7 +49,12 @@ type Starter = (invocation: Invocation, onSpawn: (pid: number) => void) => Promi
  * environment, and both are changed meanwhile.
  */
 export async function supervise(command: ConfinedCommand, reporter: Reporter, start: Starter): Promise<number> {
-  const signals = new HeldSignals(command.terminal);
+  // No signal may end a supervisor before the work is collected. A terminal sends its own keys' signals to the program.
+  const signals: HeldSignals = {};
+  const release = catchInterrupts((signal) => {
+    signals.first ??= signal;
+    if (!command.terminal || signal === "SIGHUP" || signal === "SIGTERM") signals.forward?.(signal);
+  });
   try {
     return await runAndCollect(command, reporter, start, signals);
   } catch (error) {
@@ -56,7 +63,7 @@ export async function supervise(command: ConfinedCommand, reporter: Reporter, st
     const failure = `${command.argv[0]} was not started in ${command.isolation.mode} isolation: ${message}`;
     throw Object.assign(new RimzError(code, failure, hint), error instanceof Error && { stack: error.stack });
   } finally {
-    signals.release();
+    release();
   }
 }
 

@@ -6,7 +6,7 @@ import { RimzError } from "../../base/errors.ts";
 import { silent } from "../../base/reporter.ts";
 import type { Repository } from "../../git/repository.ts";
 import { recordIsolation } from "../../sandbox/choice.ts";
-import { requireCollected } from "../../worktree/commit/collect.ts";
+import { requireCollected } from "../../worktree/commit/commit-work.ts";
 import { enterTree } from "../../worktree/create/enter.ts";
 import { requireFreeBranch } from "../../worktree/register/start.ts";
 import { captureInTree, type TreeProgram } from "../../worktree/run-command.ts";

@@ -3,15 +3,17 @@
 import type { Capture } from "../../base/child/captured.ts";
 import { RimzError } from "../../base/errors.ts";
 import { shellLine } from "../../base/text.ts";
+import { STAND_IN_IDENTITY } from "../../git/environment.ts";
 import { NO_HOOKS_FLAGS } from "../../git/hooks.ts";
 import { branchRef } from "../../git/queries.ts";
 import { ancestorsOf, toText } from "../../git/raw-paths.ts";
+import type { Repository } from "../../git/repository.ts";
 import { isConfined } from "../../sandbox/choice.ts";
+import { collectWork } from "../../sandbox/collect.ts";
 import { readStatus, uncommittedPaths } from "../gate/status.ts";
 import { captureInTree } from "../run-command.ts";
 import type { Context } from "../tree/context.ts";
 import { requireIntact, type Tree } from "../tree/trees.ts";
-import { requireCollected } from "./collect.ts";
 import { openSeedFinder } from "./seed-finder.ts";
 
 export interface CommitRequest extends Partial<Pick<Capture, "tag" | "stop">> {
@@ -28,13 +30,6 @@ export interface CommitRequest extends Partial<Pick<Capture, "tag" | "stop">> {
 
 const TIMEOUT_MS = 10 * 60_000;
 const OUTPUT_SHOWN = 500;
-
-const STAND_IN_IDENTITY = {
-  GIT_AUTHOR_NAME: "rimz",
-  GIT_AUTHOR_EMAIL: "rimz@localhost",
-  GIT_COMMITTER_NAME: "rimz",
-  GIT_COMMITTER_EMAIL: "rimz@localhost",
-};
 
 /** Commits whatever is uncommitted, without hooks. Returns the seeds that git would have taken along. */
 export async function commitWork(context: Context, tree: Tree, request: CommitRequest): Promise<string[]> {
@@ -73,6 +68,12 @@ export async function commitWork(context: Context, tree: Tree, request: CommitRe
     `the work in ${tree.name} could not be committed: ${output.trim() || reason}`,
     "fix what git reports, and try again",
   );
+}
+
+/** Returns once whatever was committed or staged in isolation can be read in the tree. */
+export async function requireCollected({ commonDir }: Repository, tree: Tree): Promise<void> {
+  const { problem } = await collectWork({ ...tree, commonDir });
+  if (problem) throw new RimzError("TREE_KEPT", problem, "fix that, and try again");
 }
 
 async function planStaging(context: Context, tree: Tree, { base, secrets, leavesOut }: CommitRequest) {

@@ -15,16 +15,6 @@ import { confinedPath, planSeeds } from "../seed/plan.ts";
 import type { Context } from "../tree/context.ts";
 import type { Tree } from "../tree/trees.ts";
 
-export interface SeedFinder {
-  /** In any commit that `head` has and neither the base nor `landed` has, even if a later one deletes it. */
-  inHistory(head: string, landed?: string): Promise<string[]>;
-  /** In what a commit or a tree object adds to the base. */
-  inSnapshot(treeish: string): Promise<string[]>;
-  /** In what this checkout's index adds to the base. */
-  inIndex(git: Git): Promise<string[]>;
-  inFiles(root: string, paths: string[]): Promise<string[]>;
-}
-
 /** A file or a blob. A file's `id` is left out where no seed has the same size. */
 interface Entry {
   path: string;
@@ -40,12 +30,7 @@ const ADDITIONS = ["-r", "-z", "--raw", "--no-renames", "--diff-filter=d"];
  * Seeds are what `tree` was given, what a new tree would be given, the env files of the checkout that those come from,
  * and any `secrets` that the caller knows of. What `base` or that checkout's last commit holds is public, and so no seed.
  */
-export async function openSeedFinder(
-  context: Context,
-  tree: Tree | undefined,
-  base: string,
-  secrets: string[] = [],
-): Promise<SeedFinder> {
+export async function openSeedFinder(context: Context, tree: Tree | undefined, base: string, secrets: string[] = []) {
   const { git } = context.repo;
   const { source, ...plan } = await planSeeds({ ...context, reporter: silent });
   const given = tree ? readSeeds(tree) : plan;
@@ -93,14 +78,18 @@ export async function openSeedFinder(
   }
 
   return {
-    async inHistory(head, landed = base) {
+    /** In any commit that `head` has and neither the base nor `landed` has, even if a later one deletes it. */
+    async inHistory(head: string, landed = base) {
       const input = await git.bytes(["rev-list", head, "--not", landed, ...published, "--"]);
       const args = ["diff-tree", "--stdin", "--root", "-c", "--no-commit-id", ...ADDITIONS];
       return pickBlobs(await git.fields(args, { input }));
     },
-    inSnapshot: async (treeish) => pickBlobs(await git.fields(["diff-tree", ...ADDITIONS, base, treeish, "--"])),
-    inIndex: async (own) => pickBlobs(await own.fields(["diff-index", "--cached", ...ADDITIONS, base, "--"])),
-    inFiles: (root, paths) =>
+    /** In what a commit or a tree object adds to the base. */
+    inSnapshot: async (treeish: string) =>
+      pickBlobs(await git.fields(["diff-tree", ...ADDITIONS, base, treeish, "--"])),
+    /** In what this checkout's index adds to the base. */
+    inIndex: async (own: Git) => pickBlobs(await own.fields(["diff-index", "--cached", ...ADDITIONS, base, "--"])),
+    inFiles: (root: string, paths: string[]) =>
       pick(
         paths.map((path) => {
           const size = comparedSize(join(root, path)) ?? 0;

@@ -1,7 +1,7 @@
 // The one way that a tree comes to be: register and mark it, check it out, seed it, then prepare it.
 import { RimzError, toRimzError } from "../../base/errors.ts";
 import { branchRef } from "../../git/queries.ts";
-import { describeHookFailure, hookFor, runHook } from "../hooks.ts";
+import { hookFor, runHook } from "../hooks.ts";
 import { checkOut, checkOutSubmodules } from "../register/checkout.ts";
 import {
   chooseName,
@@ -116,8 +116,7 @@ async function finish(
     await syncDependencies(context, tree);
     await isolateIfPullRequest(tree, isolation);
     const failure = await runHook(context, "created", tree);
-    if (failure)
-      throw new RimzError("HOOK_FAILED", describeHookFailure("created", failure), "fix agents.worktree.hooks.created");
+    if (failure) throw failure;
   });
   const hookRan = Boolean(hookFor(context.config, "created", tree.marker));
   return {

@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { RimzError } from "../../base/errors.ts";
 import { currentBranch } from "../../git/queries.ts";
 import { recordIsolation } from "../../sandbox/choice.ts";
-import { describeHookFailure, runHook } from "../hooks.ts";
+import { runHook } from "../hooks.ts";
 import type { TreeRequest } from "../register/plan.ts";
 import { keepAsPrivateAsCheckout } from "../register/privacy.ts";
 import { markStrangersBranch } from "../register/strangers-branch.ts";
@@ -103,12 +103,7 @@ async function addWithheld(context: Context, stranger: Tree): Promise<Tree> {
   const tree = { ...stranger, marker: { ...stranger.marker, vouched: true } };
   await applySeeds(context, tree, await planSeeds(context));
   const failure = await runHook(context, "created", tree);
-  if (failure)
-    throw new RimzError(
-      "HOOK_FAILED",
-      describeHookFailure("created", failure),
-      "fix agents.worktree.hooks.created, and launch with --trust-pr again",
-    );
+  if (failure) throw new RimzError(failure.code, failure.message, `${failure.hint}, and launch with --trust-pr again`);
   if (tree.marker.branch !== null) await markStrangersBranch(context.repo, tree.marker.branch, null);
   return updateMarker(stranger, { vouched: true });
 }

@@ -19,10 +19,10 @@ import { reportOn, type TreeReport, withKeeps } from "./report.ts";
 
 export interface Assessment<T extends ListedTree = ListedTree> {
   tree: T;
-  row: TreeReport;
+  report: TreeReport;
   /** What the landing proof was asked about. Absent without a marker or a commit. */
   work: Work | undefined;
-  /** Those of `row.keeps` that are only about commits, which a kept branch would still hold. */
+  /** Those of `report.keeps` that are only about commits, which a kept branch would still hold. */
   landingKeeps: reasons.Keep[];
   inventory: Inventory | undefined;
   distrustNested: boolean;
@@ -92,7 +92,7 @@ export async function assessTrees<T extends ListedTree>(
     const { lease, keeps: leaseKeeps } = reasons.leased(tree);
     const landingKeeps = tree.marker ? reasons.notLanded(tree, landing) : [];
     const deps = dependencyState(context.config, tree);
-    const row = withKeeps(reportOn(tree, checkout, landing, { condition, holders, lease, isolation, deps }), [
+    const report = withKeeps(reportOn(tree, checkout, landing, { condition, holders, lease, isolation, deps }), [
       ...reasons.inUse(holders, running),
       ...leaseKeeps,
       ...reasons.locked(tree, checkout?.locked),
@@ -103,7 +103,7 @@ export async function assessTrees<T extends ListedTree>(
       ...reasons.broken(repo, tree, condition),
       ...reasons.incomplete(tree),
     ]);
-    return { tree, row, work, landingKeeps, inventory, distrustNested, callers };
+    return { tree, report, work, landingKeeps, inventory, distrustNested, callers };
   }
 
   try {
@@ -133,5 +133,5 @@ async function addConflicts(judge: Judge, assessments: Assessment[]): Promise<vo
   const conflicts = await judge.conflicts(
     assessments.flatMap(({ tree, work }) => (work ? { name: tree.name, work } : [])),
   );
-  for (const { row } of assessments) row.conflicts = conflicts.get(row.name) ?? [];
+  for (const { report } of assessments) report.conflicts = conflicts.get(report.name) ?? [];
 }

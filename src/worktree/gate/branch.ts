@@ -17,11 +17,11 @@ export interface BranchFate {
 
 export async function decideBranch(
   context: Context,
-  { tree, row, work }: Assessment<Tree>,
+  { tree, report, work }: Assessment<Tree>,
   { force = false, keep = false },
 ): Promise<BranchFate | null> {
   const branches = await readBranches(context.repo);
-  const name = await ownBranch(context, branches, tree.marker.branch, row.branch);
+  const name = await ownBranch(context, branches, tree.marker.branch, report.branch);
   const branch = name === null ? undefined : branches.get(branchRef(name));
   if (name === null || !branch) return null;
   const fate = (outcome: BranchFate["outcome"], reason: string | null = null) => ({
@@ -37,14 +37,14 @@ export async function decideBranch(
     return fate("kept", "other work lands on it");
   if (branch.checkout && branch.checkout !== tree.path) return fate("kept", `it is checked out at ${branch.checkout}`);
 
-  let { state, target } = row;
+  let { state, target } = report;
   if (work && branch.commit !== work.head) {
     using judge = await openJudge(context.repo);
     ({ state, target } = await judge.landing({ ...work, head: branch.commit }));
   }
   if (state === "landed") return fate("deleted");
   // Force speaks for what the user sees in the tree, not for a branch that it has left.
-  if (force && name === row.branch) return fate("forced");
+  if (force && name === report.branch) return fate("forced");
   return fate("kept", `its work is not proven landed on ${target ?? "any branch"}`);
 }
 

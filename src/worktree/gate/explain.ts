@@ -14,9 +14,9 @@ export interface Explanation extends TreeReport {
 
 /** The tree's row of `list`, with the evidence behind it. */
 export async function explainTree(context: Context, tree: ListedTree): Promise<Explanation> {
-  const { row, work } = await assessTree(context, tree);
-  const witness = row.proof && (await describeCommit(context, row.proof.commit));
-  if (!work || row.state !== "unlanded") return { ...row, missing: [], witness };
+  const { report, work } = await assessTree(context, tree);
+  const witness = report.proof && (await describeCommit(context, report.proof.commit));
+  if (!work || report.state !== "unlanded") return { ...report, missing: [], witness };
 
   using judge = await openJudge(context.repo);
   const checkouts = await listCheckouts(context.repo);
@@ -26,7 +26,7 @@ export async function explainTree(context: Context, tree: ListedTree): Promise<E
     return theirs ? { name: other.name, work: theirs } : [];
   });
   const [missing, conflicts] = await Promise.all([judge.missing(work), judge.conflicts(trees, tree.name)]);
-  return { ...row, conflicts: conflicts.get(tree.name) ?? [], missing: missing.map((path) => ({ path })), witness };
+  return { ...report, conflicts: conflicts.get(tree.name) ?? [], missing: missing.map((path) => ({ path })), witness };
 }
 
 async function describeCommit({ repo }: Context, commit: string): Promise<Explanation["witness"]> {

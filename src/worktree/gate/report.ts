@@ -38,16 +38,13 @@ export function reportOn(
   checkout: Checkout | undefined,
   { doubt: _doubt, ...landing }: Landing,
   findings: Findings,
-): TreeReport {
+) {
   return {
     name,
     path,
     branch: checkout?.branch ?? null,
     head: checkout?.head ?? null,
     ...landing,
-    dirty: false,
-    removable: false,
-    keepReasons: [],
     keeps: [],
     ...findings,
     conflicts: [],
@@ -58,15 +55,10 @@ export function reportOn(
   };
 }
 
-export function withKeeps(row: TreeReport, added: Keep[]): TreeReport {
+export function withKeeps(report: Omit<TreeReport, "dirty" | "removable" | "keepReasons">, added: Keep[]): TreeReport {
   const order = Object.keys(KEEP_REASONS);
-  const keeps = [...row.keeps, ...added].sort((a, b) => order.indexOf(a.reason) - order.indexOf(b.reason));
+  const keeps = [...report.keeps, ...added].sort((a, b) => order.indexOf(a.reason) - order.indexOf(b.reason));
   const keepReasons = [...new Set(keeps.map(({ reason }) => reason))];
-  return {
-    ...row,
-    dirty: keepReasons.includes("dirty"),
-    removable: keeps.length === 0 && !row.pool,
-    keepReasons,
-    keeps,
-  };
+  const removable = keeps.length === 0 && !report.pool;
+  return { ...report, dirty: keepReasons.includes("dirty"), removable, keepReasons, keeps };
 }

@@ -43,20 +43,14 @@ const STATUS = [
   "--ignore-submodules=dirty",
 ];
 
+const unchanged = () => ({ staged: [], edited: [], deleted: [], untracked: [], ignored: [] });
+
 export async function readStatus(checkout: InspectedCheckout): Promise<Status> {
   const [lines, index] = await Promise.all([
     checkout.git.bytes(STATUS, { env: { GIT_OPTIONAL_LOCKS: checkout.idle ? "1" : "0" }, config: NOTHING_HIDDEN }),
     readIndex(checkout),
   ]);
-  const status: Status = {
-    staged: [],
-    edited: [],
-    deleted: [],
-    untracked: [],
-    ignored: [],
-    submodules: index.submodules,
-    trackedFolders: index.folders,
-  };
+  const status: Status = { ...unchanged(), submodules: index.submodules, trackedFolders: index.folders };
   const noteEdit = (path: RawPath, gone: boolean) => (gone ? status.deleted : status.edited).push(path);
 
   for (const line of fromBytes(lines)) {
@@ -84,15 +78,7 @@ export async function readStagedOnly(checkout: InspectedCheckout): Promise<Statu
   const changes = await checkout.git
     .withoutFiles()
     .bytes(["diff-index", "--cached", "--name-only", "-z", "HEAD", "--"]);
-  return {
-    staged: fromBytes(changes),
-    edited: [],
-    deleted: [],
-    untracked: [],
-    ignored: [],
-    submodules: [],
-    trackedFolders: new Set(),
-  };
+  return { ...unchanged(), staged: fromBytes(changes), submodules: [], trackedFolders: new Set() };
 }
 
 export async function uncommittedIn(checkout: InspectedCheckout): Promise<RawPath[]> {

@@ -1,6 +1,6 @@
 import { hasCode, RimzError, toRimzError } from "../../base/errors.ts";
 import { isConfined } from "../../sandbox/choice.ts";
-import { describeHookFailure, runHook } from "../hooks.ts";
+import { runHook } from "../hooks.ts";
 import { syncDependencies } from "../sync/sync.ts";
 import type { Context } from "../tree/context.ts";
 import type { Tree } from "../tree/trees.ts";
@@ -23,8 +23,11 @@ export async function prepareSlot(context: Context, tree: Tree): Promise<RimzErr
     await recordPreparation(context, tree);
     return undefined;
   }
-  const message = `${tree.name} could not be prepared again: ${describeHookFailure("created", failure)}`;
-  const error = new RimzError("HOOK_FAILED", message, "fix agents.worktree.hooks.created");
+  const error = new RimzError(
+    failure.code,
+    `${tree.name} could not be prepared again: ${failure.message}`,
+    failure.hint,
+  );
   if (failure.timedOut) throw error;
   return error;
 }

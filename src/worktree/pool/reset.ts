@@ -63,7 +63,7 @@ export async function resetSlot(
   base: Base,
   { kind, force = false }: ResetOptions,
 ): Promise<Reset | { keeps: Keep[] }> {
-  const { tree, row, inventory } = slot;
+  const { tree, report, inventory } = slot;
   const [plan, changes, homes, overwritesFiltered, preparation] = await Promise.all([
     planSeeds(context),
     changesTo(slot, base),
@@ -80,8 +80,8 @@ export async function resetSlot(
   ];
   const changesIgnoreRules = changes.paths.some((path) => /(^|\/)\.gitignore$/.test(path));
   const fate = tree.marker.branch === null ? null : await decideBranch(context, slot, { force });
-  const clears = force && (row.keeps.some(isWork) || tree.marker.phase !== "ready");
-  const losesWork = clears || row.keeps.some(isWork) || homes.length > 0 || overwritesFiltered;
+  const clears = force && (report.keeps.some(isWork) || tree.marker.phase !== "ready");
+  const losesWork = clears || report.keeps.some(isWork) || homes.length > 0 || overwritesFiltered;
   const exposesFiles = changesIgnoreRules || hasScratchExcludes(tree);
 
   return holdingInterrupts(async () => {
@@ -98,14 +98,14 @@ export async function resetSlot(
         if (verified && deleteSaved(verified.deletable, path)) deleteEmptyParents(tree.path, path);
       losesFiles ||= [...precious, ...repositories].some((path) => !rawEntryAt(tree.path, path));
     };
-    const moves = clears || row.head !== base.commit || row.branch !== null;
+    const moves = clears || report.head !== base.commit || report.branch !== null;
     // A slot that is left half-way is then rebuilt, like any tree whose creation was killed.
     const building = moves ? updateMarker(tree, { phase: "building" }) : tree;
     if (!preparation) forgetPreparation(tree);
     clear(disturbed);
     const rewritten = settings.filter((path) => rawEntryAt(tree.path, path));
     if (clears) await clearWork(tree, inventory, clear);
-    const head = verified?.saved.record.head ?? row.head;
+    const head = verified?.saved.record.head ?? report.head;
     const keeps = moves ? await checkOutBase(context, slot, base, { clears, head }) : [];
     if (keeps.length > 0) {
       updateMarker(building, { phase: "ready" });
@@ -115,7 +115,7 @@ export async function resetSlot(
     const late = [...rewritten, ...(clears || exposesFiles ? await clearUncommitted(tree, clear) : [])];
     await tearDown(treePathsOf(context, tree));
     // A slot that was confined stays so, for its ignored files are still a confined program's work.
-    if (row.isolation?.mode === "host") deleteFile(choicePath(tree.adminDir));
+    if (report.isolation?.mode === "host") deleteFile(choicePath(tree.adminDir));
     forgetRemovedLinks(tree);
     await applySeeds(context, building, plan);
     if (preparation) renewPreparation(tree, preparation);
@@ -155,12 +155,12 @@ async function save(
 }
 
 /** The tracked paths that the move to the base changes. They matter only to ignored files. */
-async function changesTo({ tree, row, inventory }: Slot, base: Base) {
-  if (row.head === base.commit || inventory.ignored.length === 0) return { paths: [], added: [] };
-  const args = ["diff-tree", "-r", "--name-status", "-z", row.head ?? tree.marker.base_ref, base.commit];
+async function changesTo({ tree, report, inventory }: Slot, base: Base) {
+  if (report.head === base.commit || inventory.ignored.length === 0) return { paths: [], added: [] };
+  const args = ["diff-tree", "-r", "--name-status", "-z", report.head ?? tree.marker.base_ref, base.commit];
   const fields = fromBytes(await tree.git.bytes(args));
   const paths = fields.filter((_, index) => index % 2 === 1);
-  return { paths, added: paths.filter((_, index) => row.head === null || fields[index * 2] === "A") };
+  return { paths, added: paths.filter((_, index) => report.head === null || fields[index * 2] === "A") };
 }
 
 function standingInTheWay(tree: Tree, added: RawPath[]): RawPath[] {
@@ -178,8 +178,8 @@ function outdatedInstalls({ config }: Context, { inventory }: Slot, changed: Raw
 }
 
 /** Git would overwrite such a file as if it were unchanged. */
-async function changesFilteredFiles({ tree, row }: Slot, base: Base): Promise<boolean> {
-  const filtered = row.head === null || row.head === base.commit ? [] : await filteredFiles(tree);
+async function changesFilteredFiles({ tree, report }: Slot, base: Base): Promise<boolean> {
+  const filtered = report.head === null || report.head === base.commit ? [] : await filteredFiles(tree);
   if (filtered.length === 0) return false;
   const changed = fromBytes(await tree.git.bytes(["diff-tree", "-r", "--name-only", "-z", "HEAD", base.commit, "--"]));
   return changed.some((path) => filtered.includes(path));

@@ -20,7 +20,7 @@ export interface ReturnOptions {
 
 export interface Returned {
   outcome: "returned";
-  row: TreeReport;
+  report: TreeReport;
   branch: BranchFate | null;
   saved: string[];
   /** Whether `restore` has something to bring back. */
@@ -36,26 +36,26 @@ export function returnSlot(
     const tree = reread(slot);
     checkLeaseId(tree, ifLeaseId);
     const assessment = await assessToDestroy(context, tree, { ignoreCaller: !automatic, force });
-    const { row, inventory } = assessment;
-    const blockers = blockersOf(assessment, { force, leaseId: automatic ? undefined : row.lease?.id }).filter((keep) =>
-      slotKeeps(assessment).includes(keep),
+    const { report, inventory } = assessment;
+    const blockers = blockersOf(assessment, { force, leaseId: automatic ? undefined : report.lease?.id }).filter(
+      (keep) => slotKeeps(assessment).includes(keep),
     );
-    if (blockers.length > 0) return { outcome: "kept", row, blockers };
-    if (!inventory || row.condition !== "intact") {
+    if (blockers.length > 0) return { outcome: "kept", report, blockers };
+    if (!inventory || report.condition !== "intact") {
       return {
         outcome: "kept",
-        row,
+        report,
         blockers: unknown("is too damaged to be reset", `clear it with \`rimz worktree remove ${tree.name} --force\``),
       };
     }
 
-    for (const { detail } of inUse(row.holders))
+    for (const { detail } of inUse(report.holders))
       context.reporter.warn(`worktree \`${tree.name}\` ${detail}; resetting it anyway`);
     const base = await resolveBase(context, { noFetch: true });
     const reset = await resetSlot(context, { ...assessment, inventory }, base, { kind: "reset", force });
-    if ("keeps" in reset) return { outcome: "kept", row: withKeeps(row, reset.keeps), blockers: reset.keeps };
+    if ("keeps" in reset) return { outcome: "kept", report: withKeeps(report, reset.keeps), blockers: reset.keeps };
     const { branch, saved } = reset;
     dropLease(tree);
-    return { outcome: "returned", row, branch, saved: saved ?? [], restorable: saved !== null };
+    return { outcome: "returned", report, branch, saved: saved ?? [], restorable: saved !== null };
   });
 }

@@ -29,11 +29,7 @@ export function findSlot(repo: Repository, ref: string): Tree {
   throw new RimzError(
     "NOT_FOUND",
     `\`${ref}\` is not a slot of this repository's pool`,
-    suggest(
-      ref,
-      slots.map(({ name }) => name),
-      "`rimz pool status` lists the slots",
-    ),
+    suggest(ref, slots, "`rimz pool status` lists the slots"),
   );
 }
 
@@ -58,8 +54,8 @@ export function poolFull(slots: ListedTree[]): RimzError {
  * What keeps a slot from being reset. Commits that it was only given, by a base that has since been amended or deleted,
  * are nobody's work in it, and would otherwise keep it for ever. The reset saves them.
  */
-export function slotKeeps({ tree, row, landingKeeps }: Assessment): Keep[] {
-  return row.keeps.filter((keep) => row.head !== tree.marker?.base_ref || !landingKeeps.includes(keep));
+export function slotKeeps({ tree, report, landingKeeps }: Assessment): Keep[] {
+  return report.keeps.filter((keep) => report.head !== tree.marker?.base_ref || !landingKeeps.includes(keep));
 }
 
 export function statusOf(assessment: Assessment): SlotStatus {

@@ -2,17 +2,13 @@ import { join } from "node:path";
 import * as v from "valibot";
 import { recordFormat } from "../../base/records.ts";
 
-/** Answers that depend on commit ids alone. Losing them costs time and nothing else. */
-export interface Cache<T> {
-  get(key: string): T | undefined;
-  set(key: string, value: T): T;
-  save(): void;
-}
+export type Cache<T> = ReturnType<typeof openCache<T>>;
 
 /** Several answers for each of a thousand trees, in a file that still loads in a few milliseconds. */
 const MOST_ENTRIES = 5000;
 
-export function openCache<T>(commonDir: string, name: string, entry: v.GenericSchema<unknown, T>): Cache<T> {
+/** Answers that depend on commit ids alone. Losing them costs time and nothing else. */
+export function openCache<T>(commonDir: string, name: string, entry: v.GenericSchema<unknown, T>) {
   const path = join(commonDir, "rimz", `${name}-cache.json`);
   const format = recordFormat(`${name} cache`, 1, v.object({ entries: v.record(v.string(), entry) }));
   let entries = new Map<string, T>();
@@ -29,11 +25,11 @@ export function openCache<T>(commonDir: string, name: string, entry: v.GenericSc
     return value;
   };
   return {
-    get(key) {
+    get(key: string) {
       const value = entries.get(key);
       return value === undefined ? undefined : use(key, value);
     },
-    set(key, value) {
+    set(key: string, value: T) {
       isChanged = true;
       return use(key, value);
     },

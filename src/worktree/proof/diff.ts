@@ -31,10 +31,8 @@ interface DiffOptions {
 }
 
 export async function diffTree(repo: Repository, tree: Tree, { stat, since }: DiffOptions = {}): Promise<TreeDiff> {
-  const work = workOf(
-    tree,
-    (await listCheckouts(repo)).find(({ path }) => path === tree.path),
-  );
+  const checkout = (await listCheckouts(repo)).find(({ path }) => path === tree.path);
+  const work = workOf(tree, checkout);
   if (!work)
     throw new RimzError("NOT_FOUND", `the HEAD of \`${tree.name}\` names no commit`, "make a commit there first");
   const base = since ? { ref: null, commit: since } : await findBase(repo, work);

@@ -29,23 +29,9 @@ export interface Landing {
   doubt?: string;
 }
 
-export interface Judge {
-  landing(work: Work): Promise<Landing>;
-  /** The same question about one branch, whether or not it is a target. */
-  landingOn(work: Work, branch: Branch): Promise<Proof | undefined>;
-  /** The branches on which the work may land, the named target first. */
-  targets(work: Work): Promise<Branch[]>;
-  /** The paths in which the target still lacks some of the work. */
-  missing(work: Work): Promise<string[]>;
-  /** The newest commit up to which unlanded work has already landed on `target`. */
-  landedPart(work: Work, target: Branch): Promise<Footing | undefined>;
-  /** By tree name; a tree with no conflict has no entry. `only` spares comparing the others with each other. */
-  conflicts(trees: { name: string; work: Work }[], only?: string): Promise<Map<string, Conflict[]>>;
-  /** Saves the cache and removes scratch files. */
-  [Symbol.dispose](): void;
-}
+export type Judge = Awaited<ReturnType<typeof openJudge>>;
 
-export async function openJudge(repo: Repository): Promise<Judge> {
+export async function openJudge(repo: Repository) {
   const branches = await readBranches(repo);
   const verdicts = openVerdicts(repo);
   const targetsOf = targetChooser(repo, branches, verdicts);
@@ -83,6 +69,7 @@ export async function openJudge(repo: Repository): Promise<Judge> {
     return upstream && !(await verdicts.isAncestor(upstream.commit, target.commit)) ? upstream : target;
   }
 
+  /** The newest commit up to which unlanded work has already landed on `target`. */
   async function landedPart(work: Work, target: Branch): Promise<Footing | undefined> {
     const { objects, divergence } = await verdicts.compare(work.head, target.commit);
     const found = await findLandedPart(objects, divergence).catch(() => undefined);
@@ -91,20 +78,24 @@ export async function openJudge(repo: Repository): Promise<Judge> {
 
   return {
     landing,
-    async landingOn(work, branch) {
+    /** The same question about one branch, whether or not it is a target. */
+    async landingOn(work: Work, branch: Branch) {
       const { proof } = await judgeOn(verdicts, work, branch, (await targetsOf(work)).landedBase);
       return proof ? { ...proof, target: shortRef(branch.ref) } : undefined;
     },
     landedPart,
-    targets: async (work) => (await targetsOf(work)).branches,
-    async missing(work) {
+    /** The branches on which the work may land, the named target first. */
+    targets: async (work: Work) => (await targetsOf(work)).branches,
+    /** The paths in which the target still lacks some of the work. */
+    async missing(work: Work) {
       const target = await freshestTarget(work);
       if (!target) return [];
       const { objects, divergence } = await verdicts.compare(work.head, target.commit);
       // Naming the paths takes a merge, for which a partial clone may lack the files.
       return missingPaths(objects, divergence, await landedPart(work, target)).catch(() => []);
     },
-    async conflicts(trees, only) {
+    /** By tree name; a tree with no conflict has no entry. `only` spares comparing the others with each other. */
+    async conflicts(trees: { name: string; work: Work }[], only?: string) {
       const unlanded = await Promise.all(
         trees.map(async ({ name, work }) => {
           const target = await freshestTarget(work);

@@ -22,22 +22,14 @@ const StoredVerdict = v.object({
 
 export type Verdict = v.InferOutput<typeof StoredVerdict> & { doubt?: string };
 
-export interface Verdicts {
-  /** With a footing, only the commits after it need proof. */
-  on(head: string, target: Branch, footing?: Footing): Promise<Verdict>;
-  /** Opens the scratch repository on first use. */
-  objects(anyCommit: string): Promise<Objects>;
-  compare: (head: string, tip: string) => Promise<{ objects: Objects; divergence: Divergence }>;
-  isAncestor: (ancestor: string, commit: string) => Promise<boolean>;
-  close(): void;
-}
+export type Verdicts = ReturnType<typeof openVerdicts>;
 
 /** Enough to share git calls between searches, and few enough that a long history is not in memory once per tree. */
 const SEARCHES_AT_ONCE = 16;
 
 const SHALLOW = "this shallow clone lacks the history that would tell; `git fetch --unshallow` brings it";
 
-export function openVerdicts(repo: Repository): Verdicts {
+export function openVerdicts(repo: Repository) {
   const cache = openCache(repo.commonDir, "landing", StoredVerdict);
   const pending = new Map<string, Promise<Verdict>>();
   const cleanups: (() => void)[] = [];
@@ -74,12 +66,14 @@ export function openVerdicts(repo: Repository): Verdicts {
   }
 
   return {
-    on(head, target, footing) {
+    /** With a footing, only the commits after it need proof. */
+    on(head: string, target: Branch, footing?: Footing) {
       const key = [head, target.ref, ...(footing ? [footing.commit, footing.landedAt] : [])].join(" ");
       const verdict = pending.get(key) ?? recall(key, head, target.commit, footing);
       pending.set(key, verdict);
       return verdict;
     },
+    /** Opens the scratch repository on first use. */
     objects: open,
     compare,
     isAncestor: descends,

@@ -42,7 +42,7 @@ export type Removal = Removed | Kept;
 
 export interface Removed {
   outcome: "removed";
-  row: TreeReport;
+  report: TreeReport;
   branch: BranchFate | null;
   /** The files that were saved for `restore`. */
   saved: string[];
@@ -58,7 +58,7 @@ export interface Removed {
 
 export interface Kept {
   outcome: "kept";
-  row: TreeReport;
+  report: TreeReport;
   blockers: Keep[];
 }
 
@@ -68,7 +68,7 @@ export async function removeTree(context: Context, tree: Tree, options: RemoveOp
   if (tree.marker.phase !== "ready" && !options.force) {
     const assessment = await assessTree(context, reread(tree), options.assess);
     const blockers = blockersOf(assessment, options);
-    if (blockers.length > 0) return { outcome: "kept", row: assessment.row, blockers };
+    if (blockers.length > 0) return { outcome: "kept", report: assessment.report, blockers };
   }
   const remove = () => {
     const current = reread(tree);
@@ -85,10 +85,10 @@ export async function discardUnfinished(context: Context, tree: Tree, { force = 
   const checkedOut = entryAt(join(tree.adminDir, "index")) !== undefined;
   const removal = await removeLocked(context, reread(tree), "unfinished", { force });
   if (removal.outcome === "kept") return;
-  const { row, saved, branch, restoreId: id } = removal;
-  const branchHoldsHead = branch?.outcome === "kept" && branch.tip === row.head;
+  const { report, saved, branch, restoreId: id } = removal;
+  const branchHoldsHead = branch?.outcome === "kept" && branch.tip === report.head;
   const heldWork =
-    checkedOut && row.keeps.some((keep) => isWork(keep) && !(branchHoldsHead && keep.reason === "unlanded"));
+    checkedOut && report.keeps.some((keep) => isWork(keep) && !(branchHoldsHead && keep.reason === "unlanded"));
   const folder = statePath(context.repo, "removed", id);
   const hasParts = [PARTS.homes, PARTS.filtered].some((part) => entryAt(join(folder, part)));
   if (heldWork || hasParts) context.reporter.warn(`what ${tree.name} held is saved: rimz worktree restore ${id}`);
@@ -96,10 +96,11 @@ export async function discardUnfinished(context: Context, tree: Tree, { force = 
 }
 
 /** The reasons that stand in the way of this kind of removal. */
-export function blockersOf({ row, landingKeeps }: Assessment, { force, park, leaseId }: RemoveOptions): Keep[] {
-  const isOwnLease = ({ reason }: Keep) => reason === "leased" && leaseId !== undefined && row.lease?.id === leaseId;
-  const staysOnBranch = (keep: Keep) => park && row.branch !== null && row.head !== null && landingKeeps.includes(keep);
-  return force ? [] : row.keeps.filter((keep) => !isOwnLease(keep) && !staysOnBranch(keep));
+export function blockersOf({ report, landingKeeps }: Assessment, { force, park, leaseId }: RemoveOptions): Keep[] {
+  const isOwnLease = ({ reason }: Keep) => reason === "leased" && leaseId !== undefined && report.lease?.id === leaseId;
+  const staysOnBranch = (keep: Keep) =>
+    park && report.branch !== null && report.head !== null && landingKeeps.includes(keep);
+  return force ? [] : report.keeps.filter((keep) => !isOwnLease(keep) && !staysOnBranch(keep));
 }
 
 async function removeLocked(
@@ -112,10 +113,10 @@ async function removeLocked(
   // Even force does not reach a tree that has since been leased to someone else.
   if (force && leaseId !== undefined && readLease(tree)) checkLeaseId(tree, leaseId);
   const assessment = await assessToDestroy(context, tree, { ...options.assess, force });
-  const { row } = assessment;
+  const { report } = assessment;
   const blockers = blockersOf(assessment, options);
-  if (blockers.length > 0) return { outcome: "kept", row, blockers };
-  for (const { detail } of inUse(row.holders))
+  if (blockers.length > 0) return { outcome: "kept", report, blockers };
+  for (const { detail } of inUse(report.holders))
     context.reporter.warn(`worktree \`${tree.name}\` ${detail}; removing it anyway`);
 
   const ownBranch = await decideBranch(context, assessment, { force, keep: options.park });
@@ -130,7 +131,7 @@ async function removeLocked(
       .catch((error: unknown) => {
         throw notRemoved(tree, error);
       });
-    if ("keeps" in result) return { outcome: "kept", row: withKeeps(row, result.keeps), blockers: result.keeps };
+    if ("keeps" in result) return { outcome: "kept", report: withKeeps(report, result.keeps), blockers: result.keeps };
 
     const { saved, deletable, bytes } = result;
     const { record, id: restoreId } = saved;
@@ -139,7 +140,7 @@ async function removeLocked(
     keepReserve(context.repo);
     return {
       outcome: "removed",
-      row,
+      report,
       saved: record.saved,
       unsaved: record.unsaved,
       restorable,
@@ -167,11 +168,11 @@ async function saveAndUnregister(
   occasion: Occasion,
   force: boolean,
 ): Promise<Verified | { keeps: Keep[] }> {
-  const { tree, row } = assessment;
+  const { tree, report } = assessment;
   const begun = beginRecord(context, assessment, occasion);
   let isUnregistered = false;
   try {
-    if (!setAside(begun, row)) return { keeps: locked(tree, "") };
+    if (!setAside(begun, report)) return { keeps: locked(tree, "") };
     const aside = treeAt(asidePath(begun), tree.adminDir, tree.marker);
     const result = await saveVerified(context, begun, assessment, { tree: aside, force });
     if ("keeps" in result) return result;

@@ -12,7 +12,7 @@ import type { Teardown } from "../../sandbox/teardown.ts";
 import { deleteJudgedBranch } from "../gate/branch.ts";
 import { treePathsOf } from "../gate/isolation.ts";
 import type { TreeReport } from "../gate/report.ts";
-import { describeHookFailure, runHook } from "../hooks.ts";
+import { runHook } from "../hooks.ts";
 import { dropPullRequestLeftovers } from "../register/fork-remote.ts";
 import { removePushGuard } from "../register/push-guard.ts";
 import { type Context, type Reading, statePath, withRepositoryLock } from "../tree/context.ts";
@@ -88,7 +88,7 @@ export async function finishRemoval(context: Context, saved: Saved, deletable: D
   const failure = gitDirOf(path)
     ? undefined
     : await runHook(context, "removed", treeAt(path, adminDir, marker), branch ?? marker.branch);
-  if (failure) reporter.warn(describeHookFailure("removed", failure));
+  if (failure) reporter.warn(failure.message);
   await removePushGuard(context, marker);
   await trimExcludes(repo);
   const fate = await deleteJudgedBranch(context, ownBranch);

@@ -8,7 +8,7 @@ import { readBranches } from "../../git/branches.ts";
 import { branchRef, commitOf } from "../../git/queries.ts";
 import { fromBytes, onDisk, toBytes } from "../../git/raw-paths.ts";
 import { gitAlone } from "../../git/repository.ts";
-import { describeHookFailure, hookFor, runHook } from "../hooks.ts";
+import { hookFor, runHook } from "../hooks.ts";
 import { parallelGit } from "../register/checkout.ts";
 import { installPushGuard } from "../register/push-guard.ts";
 import type { BranchPoint } from "../register/register.ts";
@@ -58,7 +58,7 @@ export async function prepare(context: Context, tree: Tree, saved: Saved, { bran
   const { config, reporter } = context;
   await syncDependencies(context, tree).catch((error: unknown) => reporter.warn(messageOf(error)));
   const failure = await runHook(context, "created", tree, branch);
-  if (failure) reporter.warn(describeHookFailure("created", failure));
+  if (failure) reporter.warn(failure.message);
   if (hookFor(config, "created", tree.marker)) await unpackFiles(saved, tree);
 }
 

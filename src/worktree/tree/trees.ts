@@ -117,11 +117,7 @@ export async function findListedTree(repo: Repository, ref: string, { loosely = 
   throw new RimzError(
     "NOT_FOUND",
     `no worktree \`${ref}\``,
-    suggest(
-      ref,
-      trees.map((tree) => tree.name),
-      "`rimz worktree list` shows the trees",
-    ),
+    suggest(ref, trees, "`rimz worktree list` shows the trees"),
   );
 }
 

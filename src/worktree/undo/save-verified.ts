@@ -88,12 +88,12 @@ export function bytesFreed(inventory: Inventory | undefined, files: FileListing)
 
 /** Looks for whatever has happened since the assessment, and into repositories at any depth. */
 async function lookAgain(context: Context, assessed: Assessment<Tree>, tree: Tree, { repositories }: FileListing) {
-  const { row, distrustNested } = assessed;
+  const { report, distrustNested } = assessed;
   const place = { git: tree.git.withoutFiles() };
   const [{ inventory, keeps }, head = null, branch] = await Promise.all([
-    examineContents(context, tree, { condition: row.condition, distrustNested, repositories }),
+    examineContents(context, tree, { condition: report.condition, distrustNested, repositories }),
     commitOf(place, "HEAD"),
-    currentBranch(place).catch(() => row.branch),
+    currentBranch(place).catch(() => report.branch),
   ]);
   return {
     head,
@@ -101,7 +101,7 @@ async function lookAgain(context: Context, assessed: Assessment<Tree>, tree: Tre
     inventory,
     keeps: [
       ...keeps.map((keep) => ({ ...keep, fix: keep.fix.replace(tree.path, () => assessed.tree.path) })),
-      ...(head === row.head ? [] : unknown("got a new commit after it was checked", "try again")),
+      ...(head === report.head ? [] : unknown("got a new commit after it was checked", "try again")),
     ],
   };
 }

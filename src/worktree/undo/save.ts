@@ -42,7 +42,7 @@ export const NOT_SAVED = new Set([
 export type Occasion = Pick<RestoreRecord, "kind" | "requested" | "own_branch">;
 
 /** Opens a record in rimz/removing/, so that the next command knows what was under way if this one is killed. */
-export function beginRecord({ repo }: Context, { tree, row }: Assessment<Tree>, occasion: Occasion): Saved {
+export function beginRecord({ repo }: Context, { tree, report }: Assessment<Tree>, occasion: Occasion): Saved {
   const removedAt = new Date().toISOString();
   const id = `${removedAt.replace(/\D/g, "")}-${tree.name}`;
   const record: RestoreRecord = {
@@ -53,14 +53,14 @@ export function beginRecord({ repo }: Context, { tree, row }: Assessment<Tree>, 
     path: tree.path,
     admin_dir: tree.adminDir,
     marker: tree.marker,
-    head: row.head,
-    landed_at: row.proof?.method === "content" ? row.proof.commit : undefined,
-    branch: row.branch,
+    head: report.head,
+    landed_at: report.proof?.method === "content" ? report.proof.commit : undefined,
+    branch: report.branch,
     branch_config: {},
-    uncommitted: row.keepReasons.includes("operation"),
+    uncommitted: report.keepReasons.includes("operation"),
     saved: [],
     unsaved: [],
-    held_work: row.keeps.some(isWork),
+    held_work: report.keeps.some(isWork),
     unchanged_seeds: [],
     submodules: {},
   };

@@ -35,7 +35,7 @@ export async function ask(world, question) {
   try {
     return await question(judge);
   } finally {
-    judge.close();
+    judge[Symbol.dispose]();
   }
 }
 

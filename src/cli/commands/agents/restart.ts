@@ -1,15 +1,14 @@
-import { printable } from "../../../base/text.ts";
 import { loadConfig } from "../../../config/load.ts";
 import { restartArgv } from "../../../launch/resume/restart.ts";
 import { findRoomRoot } from "../../../room/client.ts";
 import { command } from "../../command.ts";
-import { ADDRESS_ARG, askAbout } from "../../room/ask.ts";
+import { ADDRESS_ARG, askAbout, panesResult } from "../../room/ask.ts";
 
 export default command({
   summary: "Start an agent again in the same pane and conversation",
   args: { address: ADDRESS_ARG },
   examples: [["rimz agents restart @coder", "After an upgrade of its CLI, or a change to its profile"]],
-  async run({ args: { address }, reporter }) {
+  async run({ args: { address }, format, reporter }) {
     const addressed = (await askAbout("pane.resolve", { address })).panes;
     const agents = addressed.filter(({ agent }) => agent);
     // With no agent there, the room's own refusal is the one to give.
@@ -20,10 +19,6 @@ export default command({
     for (const pane of agents)
       restarts.push({ address: pane.id, argv: await restartArgv(room, pane, config, reporter) });
     const results = await Promise.all(restarts.map((restart) => askAbout("agent.restart", restart)));
-    const panes = results.flatMap((result) => result.panes);
-    return {
-      data: { panes },
-      text: panes.map(({ handle, channel }) => printable(`restarted @${handle}#${channel}`)).join("\n"),
-    };
+    return panesResult("restarted", { panes: results.flatMap(({ panes }) => panes) }, { format, reporter });
   },
 });

@@ -2,11 +2,12 @@ import { createReadStream } from "node:fs";
 import type { Readable } from "node:stream";
 import { hasCode, messageOf, RimzError } from "../../../base/errors.ts";
 import { printable } from "../../../base/text.ts";
+import { listPanes } from "../../../room/client.ts";
 import { MAX_MESSAGE_BYTES } from "../../../room/limits.ts";
 import { messageText } from "../../../room/messages/text.ts";
 import type { Message, PaneInfo } from "../../../room/protocol.ts";
 import { command } from "../../command.ts";
-import { ADDRESS_ARG, askAbout, askIfRunning, TIMEOUT_FLAG, timeoutOf } from "../../room/ask.ts";
+import { ADDRESS_ARG, askAbout, TIMEOUT_FLAG, timeoutOf } from "../../room/ask.ts";
 
 export default command({
   summary: "Send an agent a message, which waits until the agent is free",
@@ -32,7 +33,7 @@ export default command({
     const whole = messageText(parts.filter(Boolean).join("\n\n"));
     const data = await askAbout("message.send", { address, text: whole, steer, wait, timeoutMs });
     const isWaiting = data.messages.some(({ state }) => state === "queued");
-    const panes = (isWaiting && (await askIfRunning("pane.list", {}))?.panes) || [];
+    const panes = isWaiting ? await listPanes() : [];
     return { data, text: data.messages.map((message) => describe(message, panes)).join("\n") };
   },
 });

@@ -1,11 +1,11 @@
 import { shortPath } from "../../../base/paths.ts";
+import { listPanes } from "../../../room/client.ts";
 import { command } from "../../command.ts";
-import { askIfRunning } from "../../room/ask.ts";
 
 export default command({
   summary: "List the room's panes",
   async run({ format }) {
-    const { panes } = (await askIfRunning("pane.list", {})) ?? { panes: [] };
+    const panes = await listPanes();
     if (panes.length === 0 || format !== "text") return { data: { panes }, text: "no panes are open" };
     const { table } = await import("../../table.ts");
     const rows = panes.map(({ id, handle, channel, status, reason, tab, pid, cwd }) => [

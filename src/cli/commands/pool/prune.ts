@@ -1,5 +1,5 @@
 import { purposeOf } from "../../../worktree/open.ts";
-import { prunePool } from "../../../worktree/sweep.ts";
+import { prunePool } from "../../../worktree/reclaim.ts";
 import { treesFolder } from "../../../worktree/tree/folder.ts";
 import { command } from "../../command.ts";
 import { withRows } from "../../worktree/row.ts";

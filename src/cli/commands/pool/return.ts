@@ -39,19 +39,14 @@ export default command({
     for (const slot of all ? await slotsThatAreOut(context) : [namedSlot(context, args.slot)]) {
       const result = await returnSlot(context, slot, { force, ifLeaseId });
       if (result.outcome === "returned") {
-        returned.push({
-          name: slot.name,
-          path: slot.path,
-          saved: result.saved,
-          branchFate: result.branch,
-          restorable: result.restorable,
-        });
+        const { saved, branch: branchFate, restorable } = result;
+        returned.push({ name: slot.name, path: slot.path, saved, branchFate, restorable });
         continue;
       }
       const error = refusal(slot.name, result.blockers, force ? "" : "use --force to reset it");
       if (!all) throw error;
       reporter.warn(error.message);
-      kept.push(result.row);
+      kept.push(result.report);
     }
     const lines = returned.flatMap((slot) => [`returned ${slot.name}`, ...aftermath(slot)]);
     return {
@@ -70,5 +65,7 @@ function namedSlot({ repo }: Context, ref: string | undefined): Tree {
 
 async function slotsThatAreOut(context: Context): Promise<Tree[]> {
   const assessments = await assessTrees(context, listSlots(context.repo));
-  return assessments.flatMap(({ tree, row }) => (tree.marker && (row.lease || row.keeps.length > 0) ? tree : []));
+  return assessments.flatMap(({ tree, report }) =>
+    tree.marker && (report.lease || report.keeps.length > 0) ? tree : [],
+  );
 }

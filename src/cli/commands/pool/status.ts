@@ -15,7 +15,7 @@ export default command({
   async run({ open }) {
     const context = await open("read", { lenient: true });
     const slots = (await assessTrees(context, listSlots(context.repo))).map((assessment) => ({
-      ...rowOf(assessment.row),
+      ...rowOf(assessment.report),
       status: statusOf(assessment),
     }));
     const maxTrees = context.config.pool["max-trees"];

@@ -2,7 +2,7 @@ import { RimzError } from "../../../base/errors.ts";
 import { plural } from "../../../base/text.ts";
 import { findSwarm, listSwarms } from "../../../swarm/find.ts";
 import { purgeSwarms } from "../../../swarm/purge.ts";
-import { sweptTree } from "../../../worktree/sweep.ts";
+import { sweptTree } from "../../../worktree/reclaim.ts";
 import { command } from "../../command.ts";
 import { aftermath } from "../../worktree/receipts.ts";
 import { removedRowOf } from "../../worktree/row.ts";

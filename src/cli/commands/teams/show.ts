@@ -2,10 +2,10 @@ import { loadCatalog, requireSaved } from "../../../agents/catalog.ts";
 import { type Member, resolveLayout, wishedHandle } from "../../../agents/resolved-layout.ts";
 import { shortPath } from "../../../base/paths.ts";
 import { loadConfig } from "../../../config/load.ts";
+import { listPanes } from "../../../room/client.ts";
 import { command } from "../../command.ts";
 import { agentRows, agentTable } from "../../launch/agent-table.ts";
 import { receipt } from "../../output.ts";
-import { askIfRunning } from "../../room/ask.ts";
 import { table } from "../../table.ts";
 
 export default command({
@@ -25,7 +25,7 @@ export default command({
     const roles = members.map(describeRole);
     const layout = saved.layout ?? roles.map(({ role }) => role).join(",");
     const leader = lead ? wishedHandle(lead) : null;
-    const running = agentRows((await askIfRunning("pane.list", {}))?.panes ?? []).filter(({ team }) => team === name);
+    const running = agentRows(await listPanes()).filter(({ team }) => team === name);
 
     const facts = receipt(description ? `${name}: ${description}` : name, [
       ["layout", layout],

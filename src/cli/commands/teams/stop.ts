@@ -3,11 +3,11 @@ import { RimzError, suggest } from "../../../base/errors.ts";
 import { printable } from "../../../base/text.ts";
 import { membersOf, readLaunches } from "../../../launch/history/record.ts";
 import { isForeignChannel } from "../../../launch/launch-context.ts";
-import { findRoomRoot } from "../../../room/client.ts";
+import { findRoomRoot, listPanes } from "../../../room/client.ts";
 import type { PaneInfo } from "../../../room/protocol.ts";
 import { command } from "../../command.ts";
 import { inOneChannel, readTeamAddress, TEAM_ARG, WHERE_FLAGS } from "../../launch/channel.ts";
-import { askAbout, askIfRunning } from "../../room/ask.ts";
+import { askAbout } from "../../room/ask.ts";
 
 export default command({
   summary: "Close a running team's panes",
@@ -16,7 +16,7 @@ export default command({
   examples: [["rimz teams stop forge -w feat-b", "Stop the team in one tree; `teams resume` brings it back"]],
   async run({ args, flags, format, reporter }) {
     const { team, channel } = readTeamAddress(args.team, flags);
-    const open = (await askIfRunning("pane.list", {}))?.panes ?? [];
+    const open = await listPanes();
     const launches = readLaunches(await findRoomRoot(), reporter);
     // The room knows the team of an agent, and only the record that of a shell or an editor.
     const isMember = (pane: PaneInfo) =>

@@ -15,7 +15,9 @@ export default command({
   examples: [["rimz worktree list --json", "Every keep reason and holder, for a script"]],
   async run({ open, format }) {
     const context = await open("read", { lenient: true });
-    const worktrees = (await assessTrees(context, listTrees(context.repo), { radar: true })).map(({ row }) => row);
+    const worktrees = (await assessTrees(context, listTrees(context.repo), { radar: true })).map(
+      ({ report }) => report,
+    );
     if (format !== "text") return { data: { worktrees: worktrees.map(rowOf) } };
     return { text: await describe(worktrees, printable(shortPath(treesFolder(context.repo, context.config)))) };
   },
@@ -24,24 +26,24 @@ export default command({
 async function describe(rows: TreeReport[], folder: string): Promise<string> {
   if (rows.length === 0) return `no worktrees in ${folder}; make one with \`rimz worktree new\``;
   const { table } = await import("../../table.ts");
-  const removable = rows.filter((row) => row.removable).length;
-  const inUse = rows.filter((row) => row.holders.length > 0).length;
+  const removable = rows.filter((report) => report.removable).length;
+  const inUse = rows.filter((report) => report.holders.length > 0).length;
   const summary = [
     `${plural(rows.length, "worktree")} in ${folder}`,
     removable > 0 && `${removable} removable (rimz worktree sweep)`,
     inUse > 0 && `${inUse} in use`,
   ];
-  const showsDeps = rows.some((row) => row.deps);
+  const showsDeps = rows.some((report) => report.deps);
   const showsIsolation = rows.some(({ isolation }) => isolation && isolation.mode !== "host");
   const lines = table(
     ["WORKTREE", "BRANCH", "STATE", ...(showsDeps ? ["DEPS"] : []), ...(showsIsolation ? ["ISOLATION"] : []), "AGENTS"],
-    rows.map((row) => [
-      row.name,
-      row.branch ?? "(detached)",
-      [stateOf(row), stateColour(row)],
-      ...(showsDeps ? [row.deps ?? "-"] : []),
-      ...(showsIsolation ? [row.isolation ? labelIsolation(row.isolation) : "-"] : []),
-      holdersOf(row),
+    rows.map((report) => [
+      report.name,
+      report.branch ?? "(detached)",
+      [stateOf(report), stateColour(report)],
+      ...(showsDeps ? [report.deps ?? "-"] : []),
+      ...(showsIsolation ? [report.isolation ? labelIsolation(report.isolation) : "-"] : []),
+      holdersOf(report),
     ]),
   );
   return [summary.filter(Boolean).join(" · "), lines, rows.flatMap(conflictWarning).join("\n")]

@@ -14,14 +14,14 @@ export default command({
     const tree = await findTree(context.repo, args.name);
     const removal = await removeTree(context, tree, { park: true });
     if (removal.outcome === "kept") throw refusal(tree.name, removal.blockers, "it was not parked");
-    const { row, saved, unsaved, bytes } = removal;
+    const { report, saved, unsaved, bytes } = removal;
     return {
-      data: { name: row.name, path: row.path, branch: row.branch, head: row.head, saved, unsaved, bytes },
-      text: receipt(`parked ${row.name}`, [
-        ["branch", row.branch && `${row.branch}, kept`],
+      data: { name: report.name, path: report.path, branch: report.branch, head: report.head, saved, unsaved, bytes },
+      text: receipt(`parked ${report.name}`, [
+        ["branch", report.branch && `${report.branch}, kept`],
         ["saved", fileList(saved)],
         ["not saved", fileList(unsaved)],
-        ["next", `rimz worktree restore ${row.name}`],
+        ["next", `rimz worktree restore ${report.name}`],
       ]),
     };
   },

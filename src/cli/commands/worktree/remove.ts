@@ -1,9 +1,9 @@
 import { EXIT_CODES, RimzError } from "../../../base/errors.ts";
 import { assessTrees } from "../../../worktree/gate/assess.ts";
 import { refusal } from "../../../worktree/gate/reasons.ts";
+import { type SweptTree, sweptTree } from "../../../worktree/reclaim.ts";
 import { spendReserveIfFull } from "../../../worktree/register/disk-reserve.ts";
 import { removeTree } from "../../../worktree/remove/remove.ts";
-import { type SweptTree, sweptTree } from "../../../worktree/sweep.ts";
 import type { Context } from "../../../worktree/tree/context.ts";
 import { findTree, listTrees, type Tree } from "../../../worktree/tree/trees.ts";
 import { expireSaved } from "../../../worktree/undo/expiry.ts";
@@ -29,8 +29,8 @@ export default command({
     spendReserveIfFull(context.repo);
     // Names given together stand or fall together. Ticks in the picker each speak for themselves.
     if (!picked && !force && trees.length > 1) {
-      for (const { row } of await assessTrees(context, trees))
-        if (row.keeps.length > 0) throw refusal(row.name, row.keeps);
+      for (const { report } of await assessTrees(context, trees))
+        if (report.keeps.length > 0) throw refusal(report.name, report.keeps);
     }
 
     await expireSaved(context);
@@ -42,7 +42,7 @@ export default command({
       else if (!picked && removed.length === 0) throw refusal(tree.name, removal.blockers, override);
       else reporter.warn(refusal(tree.name, removal.blockers, override).message);
     }
-    const lines = removed.flatMap((row) => [`removed ${row.name}`, ...aftermath(row, { force })]);
+    const lines = removed.flatMap((report) => [`removed ${report.name}`, ...aftermath(report, { force })]);
     return {
       data: { removed: removed.map(removedRowOf) },
       text: lines.join("\n") || "nothing removed",
@@ -80,5 +80,5 @@ async function pick(context: Context, reporter: ConsoleReporter): Promise<string
   if (assessments.length === 0) return [];
   const { pickTrees } = await import("../../worktree/picker.ts");
   reporter.endProgress();
-  return pickTrees(assessments.map(({ row }) => row));
+  return pickTrees(assessments.map(({ report }) => report));
 }

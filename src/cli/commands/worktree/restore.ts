@@ -43,18 +43,8 @@ function listRestorable(context: Context): Result {
   const restorable = listSaved(context).map((one) => {
     const { id, record } = one;
     const { name, kind, path, branch, head, saved, unsaved, removed_at: removedAt } = record;
-    return {
-      id,
-      name,
-      kind,
-      path,
-      branch,
-      head,
-      saved,
-      unsaved,
-      removedAt,
-      expiresAt: expiryOf(context, one)?.toISOString() ?? null,
-    };
+    const expiresAt = expiryOf(context, one)?.toISOString() ?? null;
+    return { id, name, kind, path, branch, head, saved, unsaved, removedAt, expiresAt };
   });
   const rows = restorable.map(({ id, name, kind, branch, saved, removedAt, expiresAt }) => {
     const age = ageOf(removedAt);

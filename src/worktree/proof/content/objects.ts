@@ -3,7 +3,7 @@ import { gitFailure } from "../../../git/failure.ts";
 import type { RawPath } from "../../../git/raw-paths.ts";
 import type { Scratch } from "../../../git/scratch.ts";
 import { batched, memoize } from "../memo.ts";
-import { historyReader, type Sides } from "./history.ts";
+import { historyReader } from "./history.ts";
 
 /** `MODE ID` of a file, link or submodule, or ABSENT. */
 export type Version = string;
@@ -21,35 +21,26 @@ export interface Merge {
   conflicts: string[];
 }
 
-export interface Objects {
-  scratch: Scratch;
-  sides: (head: string, tip: string) => Promise<Sides>;
-  changes: (from: string, to: string) => Promise<Change[]>;
-  merge: (ours: string, theirs: string) => Promise<Merge>;
-  /** A scratch commit with the files of `source` and these parents, which is how git 2.38 is told a merge base. */
-  graft: (source: string, ...parents: string[]) => Promise<string>;
-  /** These commits, less any that another of them descends from. */
-  newest: (...commits: string[]) => Promise<string[]>;
-  /** A file's bytes, or undefined where a partial clone lacks them. */
-  content: (version: Version) => Promise<string | undefined>;
-}
+export type Objects = ReturnType<typeof readObjects>;
 
 /** Spares rereading a busy file's versions for each commit of a branch, at this much memory. */
 const CONTENT_BUDGET = 64_000_000;
 
-export function readObjects(scratch: Scratch): Objects {
+export function readObjects(scratch: Scratch) {
   const diff = batched((pairs) => diffAll(scratch, pairs));
   const lines = async (args: string[]) => (await scratch.read(args)).trimEnd().split("\n");
   return {
     scratch,
     sides: historyReader(scratch),
-    changes: memoize(async (from, to) => (from === to ? [] : diff(`${to} ${from}`))),
-    merge: memoize((ours, theirs) => merge(scratch, ours, theirs)),
-    graft: memoize(async (source, ...parents) => {
+    changes: memoize(async (from: string, to: string) => (from === to ? [] : diff(`${to} ${from}`))),
+    merge: memoize((ours: string, theirs: string) => merge(scratch, ours, theirs)),
+    /** A scratch commit with the files of `source` and these parents, which is how git 2.38 is told a merge base. */
+    graft: memoize(async (source: string, ...parents: string[]) => {
       const args = ["commit-tree", "-m", "graft", ...parents.flatMap((parent) => ["-p", parent]), `${source}^{tree}`];
       return (await scratch.read(args)).trimEnd();
     }),
-    newest: memoize(async (...commits) =>
+    /** These commits, less any that another of them descends from. */
+    newest: memoize(async (...commits: string[]) =>
       commits.length < 2 ? commits : lines(["merge-base", "--independent", ...commits]),
     ),
     content: contentReader(scratch),
@@ -90,7 +81,8 @@ async function merge(scratch: Scratch, ours: string, theirs: string): Promise<Me
   return { tree, isClean: result.status === 0, conflicts: [...new Set(paths)] };
 }
 
-function contentReader(scratch: Scratch): Objects["content"] {
+/** Reads a file's bytes, which a partial clone may lack. */
+function contentReader(scratch: Scratch): (version: Version) => Promise<string | undefined> {
   const known = new Map<string, Promise<string | undefined>>();
   let size = 0;
   const read = batched(async (ids) => {

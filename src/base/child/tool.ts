@@ -1,4 +1,4 @@
-// Not execa, since loading it would slow the start of every confined program.
+// Not execa, since loading it would slow every removal and the start of every confined program.
 import { execFile } from "node:child_process";
 
 export interface ToolOptions {
@@ -22,7 +22,11 @@ export function runTool(
       if (!error || error.code === tolerated) return resolve(stdout);
       const said = stderr.toString().trim().split("\n").slice(-12).join("\n");
       reject(
-        new Error(error.killed ? `${program} did not answer in time` : said || `${program} failed (${error.code})`),
+        new Error(
+          error.killed
+            ? `${program} did not answer in time`
+            : said || `${program} failed (${error.signal ?? error.code})`,
+        ),
       );
     });
     // A program may exit without reading; its status tells why.
