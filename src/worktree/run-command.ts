@@ -25,14 +25,17 @@ export interface TreeCommand extends Omit<ConfinedProgram, "terminal"> {
 /** Ready to start: if it is `confined`, its command line is the supervisor's. */
 export type TreeProgram = Program & { argv: string[]; env: Record<string, string>; confined?: boolean };
 
-/** Runs it unattended, with a time limit. */
+/** Runs it unattended, with a time limit. A launch brings its program ready made. */
 export async function captureInTree(
   context: Context,
   tree: Tree,
-  command: TreeCommand,
+  command: TreeCommand | TreeProgram,
   capture: Capture,
 ): Promise<Ending> {
-  return runCaptured(await programFor(context, tree, command, { terminal: false }), capture);
+  return runCaptured(
+    "cwd" in command ? command : await programFor(context, tree, command, { terminal: false }),
+    capture,
+  );
 }
 
 /** Runs it with the caller's input and output. What a supervisor reports becomes this command's own warning or error. */

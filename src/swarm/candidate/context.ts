@@ -1,7 +1,7 @@
 import type { Catalog } from "../../agents/catalog.ts";
 import { resolveProgram, unknownName } from "../../agents/programs.ts";
 import type { Member } from "../../agents/resolved-layout.ts";
-import { type Capture, type Ending, runCaptured } from "../../base/child/captured.ts";
+import type { Capture, Ending } from "../../base/child/captured.ts";
 import { RimzError } from "../../base/errors.ts";
 import { silent } from "../../base/reporter.ts";
 import type { Repository } from "../../git/repository.ts";
@@ -91,9 +91,8 @@ export async function runIn(context: CandidateContext, what: string | TreeProgra
     run.onOutput?.(bytes);
   };
   const capture: Capture = { limit: run.limit, output: [write], daemons: "end", tag: tagOf(race, candidate), stop };
-  const ending = await (typeof what === "string"
-    ? captureInTree(context, tree, { argv: ["/bin/sh", "-c", what] }, capture)
-    : runCaptured(what, capture));
+  const command = typeof what === "string" ? { argv: ["/bin/sh", "-c", what] } : what;
+  const ending = await captureInTree(context, tree, command, capture);
   stop?.throwIfAborted();
   await requireCollected(repo, tree);
   return ending;
