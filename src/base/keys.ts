@@ -11,6 +11,8 @@ export interface KeyEvent {
   key: string;
   /** The character with Shift, if that is held. */
   shifted?: string;
+  /** What a US layout has on this key, if the terminal said. */
+  base?: string | undefined;
   modifiers: number;
   /** Bytes that must reach a pane as they came, such as those of a key named "unknown". */
   raw?: Uint8Array;

@@ -132,7 +132,7 @@ export const PARAMS = {
 
   attach: v.object({
     size: Size,
-    /** The variables that describe the client's terminal: TERM, COLORTERM and NO_COLOR. */
+    /** The variables that describe the client's terminal and login. */
     env: v.optional(v.record(v.string(), v.string()), {}),
     pane: v.optional(Word),
     settings: Settings,

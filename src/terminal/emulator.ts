@@ -27,6 +27,7 @@ export interface EmulatorOptions {
 }
 
 const DEFAULT_SCROLLBACK = 10_000;
+const ALTERNATE_SCROLL = 1007;
 
 /**
  * The terminal that a pane's program talks to. Rows are numbered through the history and on down the screen, and
@@ -42,6 +43,7 @@ export class Emulator {
   /** The revision of the screen that each frame shows. */
   readonly #drawn = new WeakMap<Frame, number>();
   #cursorShape = 0;
+  #alternateScroll = true;
 
   constructor({ cols, rows, scrollback = DEFAULT_SCROLLBACK, onEvent = () => {} }: EmulatorOptions) {
     const reply = (text: string) => onEvent({ type: "reply", text });
@@ -56,7 +58,7 @@ export class Emulator {
     this.#keyboard = new KeyboardModes(this.#screen, reply);
     this.#synchronized = new SynchronizedOutput(this.#screen, () => onEvent({ type: "redraw" }));
     answerQueries(this.#screen, reply);
-    this.#watchSequences();
+    this.#watchSequences(reply);
   }
 
   get cols(): number {
@@ -69,7 +71,7 @@ export class Emulator {
 
   get modes(): PaneModes {
     const { kittyFlags, modifyOtherKeys } = this.#keyboard;
-    return Object.assign(this.#screen.modes, { kittyFlags, modifyOtherKeys });
+    return Object.assign(this.#screen.modes, { kittyFlags, modifyOtherKeys, alternateScroll: this.#alternateScroll });
   }
 
   /** Relative to the screen. `shape` is as in DECSCUSR. */
@@ -186,17 +188,27 @@ export class Emulator {
 
   #resetOwnModes(): void {
     this.#cursorShape = 0;
+    this.#alternateScroll = true;
     this.#keyboard.reset();
     this.#synchronized.end();
     this.#osc.clearStatus();
   }
 
   /** A handler that returns false leaves the sequence to xterm as well. */
-  #watchSequences(): void {
+  #watchSequences(reply: (text: string) => void): void {
     const { parser } = this.#screen;
     parser.registerCsiHandler({ intermediates: " ", final: "q" }, ([shape = 0]) => {
       if (Number(shape) <= 6) this.#cursorShape = Number(shape);
       return false;
+    });
+    for (const final of "hl")
+      parser.registerCsiHandler({ prefix: "?", final }, (modes) => {
+        if (modes.includes(ALTERNATE_SCROLL)) this.#alternateScroll = final === "h";
+        return false;
+      });
+    parser.registerCsiHandler({ prefix: "?", intermediates: "$", final: "p" }, ([mode]) => {
+      if (mode === ALTERNATE_SCROLL) reply(`\x1b[?${mode};${this.#alternateScroll ? 1 : 2}$y`);
+      return mode === ALTERNATE_SCROLL;
     });
     parser.registerEscHandler({ final: "c" }, () => {
       this.#resetOwnModes();

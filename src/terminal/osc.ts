@@ -1,11 +1,12 @@
 import { printable } from "../base/text.ts";
 import { channelsOf, paletteRgb } from "./grid/palette.ts";
+import { KittyNotifications } from "./kitty-notifications.ts";
 import { type ProgramStatus, STATUS_SUPPORT, StatusRecords } from "./status.ts";
 
 /** Every text but a reply's and the clipboard's is free of control characters. */
 export type OscEvent =
   | { type: "reply"; text: string }
-  | { type: "clipboard"; text: string }
+  | { type: "clipboard"; selection: string; text: string }
   | { type: "notification"; title: string; body: string }
   | { type: "status"; status: ProgramStatus | undefined };
 
@@ -22,6 +23,7 @@ export class OscCommands {
   /** Until a client has said what its terminal uses. */
   readonly colors: DefaultColors = { foreground: "rgb:e5e5/e5e5/e5e5", background: "rgb:0000/0000/0000" };
   readonly #statuses = new StatusRecords();
+  readonly #kitty = new KittyNotifications();
   readonly #emit: (event: OscEvent) => void;
 
   constructor(emit: (event: OscEvent) => void) {
@@ -30,6 +32,7 @@ export class OscCommands {
 
   handle(command: string, payload: string): void {
     if (command === "52") return this.#copy(payload);
+    if (command === "99") return this.#notifyAsKitty(payload);
     if (command === "7501" && payload.startsWith("?")) return this.#reply(`7501;${STATUS_SUPPORT}`);
     if (command === "7501") return this.#changeStatus(() => this.#statuses.report(payload));
 
@@ -67,9 +70,16 @@ export class OscCommands {
 
   /** A request to read the clipboard, `?`, is not base64 and gets no answer. */
   #copy(payload: string): void {
-    const data = payload.slice(payload.indexOf(";") + 1);
-    if (data !== "" && !/[^A-Za-z\d+/=]/.test(data))
-      this.#emit({ type: "clipboard", text: Buffer.from(data, "base64").toString() });
+    const [head, selection] = /^([cpqs0-7]{0,12});/.exec(payload) ?? [];
+    const data = head && payload.slice(head.length);
+    if (data && !/[^A-Za-z\d+/=]/.test(data))
+      this.#emit({ type: "clipboard", selection: selection || "c", text: Buffer.from(data, "base64").toString() });
+  }
+
+  #notifyAsKitty(payload: string): void {
+    const taken = this.#kitty.take(payload);
+    if (taken && "answer" in taken) this.#reply(`99;${taken.answer}`);
+    else if (taken) this.#notify(taken.title, taken.body);
   }
 
   #notify(title: string, body: string): void {

@@ -169,3 +169,30 @@ test("attaching without a terminal starts nothing", async ({ world }) => {
   expect(await world.failure("attach")).toMatchObject({ exitCode: 2, message: "attaching needs a terminal" });
   expect(await world.json("server", "status")).toMatchObject({ running: false });
 });
+
+test("new shells get the login of the client that is attached", async ({ world }) => {
+  await world.sh("SSH_AUTH_SOCK=/old DISPLAY=:1 MINE=kept rimz agents claude --detach");
+  const window = await world.window("SSH_AUTH_SOCK=/new MINE=other rimz");
+  await window.sees("claude is ready");
+  await window.type("quit");
+  await (await dial(world)).becomes("@claude", "exited");
+  await window.type('echo "left: $SSH_AUTH_SOCK ${DISPLAY-unset} $MINE"');
+  await window.sees("left: /new unset kept");
+  await window.press("C-Space", "c");
+  await window.type('echo "opened: $SSH_AUTH_SOCK ${DISPLAY-unset} $MINE"');
+  await window.sees("opened: /new unset kept");
+});
+
+test("a notification and a copy get through a tmux that allows it", async ({ world }) => {
+  world.script("claude", String.raw`echo waiting; read -r; printf '\033]99;;built\033\\\033]52;p;YQ==\007'; exec cat`);
+  await launch(world, "claude,codex");
+  world.write("tmux.conf", "set -g allow-passthrough on");
+  const window = await world.window();
+  await window.tmux("pipe-pane", `cat > '${world.root}/seen'`);
+  await window.type('tmux -f "$ROOT/tmux.conf" -S "$ROOT/inner" new-session rimz');
+  await window.sees("waiting");
+  await window.press("C-Space", "l");
+  await world.json("pane", "send", "@claude", "go", "--enter");
+  await expect.poll(() => world.read("seen")).toContain("\x1b]9;@claude#app: built\x07");
+  await expect.poll(() => world.read("seen")).toContain("\x1b]52;p;YQ==\x07");
+});

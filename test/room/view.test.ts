@@ -194,3 +194,22 @@ test("a stalled client slows nobody, is not sent what it missed, and is repainte
   await expect.poll(() => stalled.screen() === live.screen()).toBe(true);
   expect(stalled.output.length).toBeLessThan(live.output.length / 2);
 });
+
+test("keys work in a Cyrillic layout, and text stays as it was typed", async ({ world }) => {
+  await launch(world, "claude,codex");
+  const client = await attach(world, { settings: { keys: { "focus-left": "я" } } });
+  client.command("д");
+  expect(await client.focused()).toBe("codex");
+  client.command("я");
+  expect(await client.focused()).toBe("claude");
+  const width = await widthOf(client, "@claude");
+  client.command("Д");
+  expect(await widthOf(client, "@claude")).toBe(width + 4);
+  // Greek λ, which only the terminal can place.
+  client.command("\x1b[955::108u");
+  client.command("хй");
+  client.type("да\r");
+  await client.sees("codex got: да");
+  client.command("чн");
+  expect((await client.panes()).map(({ handle }) => handle)).toEqual(["claude"]);
+});

@@ -1,4 +1,5 @@
 import { afterEach, describe, expect, test, vi } from "vitest";
+import { textWidth } from "../../src/terminal/width.ts";
 import { frameOf, pane } from "./support.ts";
 
 const base64 = (text) => Buffer.from(text).toString("base64");
@@ -14,6 +15,8 @@ describe("queries", () => {
     ["the cursor's position on a full line", `${"x".repeat(20)}\x1b[6n`, /^\x1b\[1;20R$/],
     ["DECRQM", "\x1b[?2026$p", /^\x1b\[\?2026;2\$y$/],
     ["DECRQM for graphemes", "\x1b[?2027$p", /^\x1b\[\?2027;3\$y$/],
+    ["DECRQM for the wheel", "\x1b[?1007$p\x1b[?1007l\x1b[?1007$p", /^\x1b\[\?1007;1\$y\x1b\[\?1007;2\$y$/],
+    ["kitty's notifications", "\x1b]99;i=a:p=?;\x1b\\", /^\x1b\]99;i=a:p=\?;o=always:p=title,body\x1b\\$/],
     ["DECRQSS", "\x1bP$qr\x1b\\", /^\x1bP1\$r1;5r\x1b\\$/],
     ["XTGETTCAP", "\x1bP+q544e\x1b\\", /^\x1bP0\+r\x1b\\$/],
     ["XTVERSION", "\x1b[>q", /^\x1bP>\|rimz \d[\w.-]+\x1b\\$/],
@@ -43,7 +46,16 @@ describe("events", () => {
   test.each([
     ["\x07", { type: "bell" }],
     ["\x1b]0;vim; é\x07", { type: "title", title: "vim; é" }],
-    [`\x1b]52;c;${base64("a\n日本")}\x1b\\`, { type: "clipboard", text: "a\n日本" }],
+    [`\x1b]52;c;${base64("a\n日本")}\x1b\\`, { type: "clipboard", selection: "c", text: "a\n日本" }],
+    ["\x1b]52;p;YQ==\x07", { type: "clipboard", selection: "p", text: "a" }],
+    ["\x1b]52;;YQ==\x07", { type: "clipboard", selection: "c", text: "a" }],
+    ["\x1b]99;;Hello; world\x1b\\", { type: "notification", title: "Hello; world", body: "" }],
+    [
+      ["i=1:d=0;Bu", "i=2:d=0;other", "i=1:d=0;ild", `i=1:d=0:e=1:p=body;${base64("é\x1b")}`, "i=1:p=icon:e=1;AAAA"]
+        .map((piece) => `\x1b]99;${piece}\x1b\\`)
+        .join(""),
+      { type: "notification", title: "Build", body: "é␛" },
+    ],
     ["\x1b]9;Tests passed\x07", { type: "notification", title: "", body: "Tests passed" }],
     ["\x1b]777;notify;Build;done; at last\x07", { type: "notification", title: "Build", body: "done; at last" }],
   ])("%j raises one, even a byte at a time", (output, event) => {
@@ -52,8 +64,8 @@ describe("events", () => {
     expect(emulator.events).toEqual([event]);
   });
 
-  test("a progress bar is not a notification", () => {
-    expect(pane("\x1b]9;4;1;50\x07").events).toEqual([]);
+  test("a progress bar, and the closing of a notification, raise none", () => {
+    expect(pane("\x1b]9;4;1;50\x07\x1b]99;i=1:p=close;\x07\x1b]99;i=1:p=alive;\x07").events).toEqual([]);
   });
 
   test("a saved title comes back", () => {
@@ -95,13 +107,14 @@ describe("program status", () => {
 
 describe("modes", () => {
   const EVERYTHING =
-    "\x1b[>1u\x1b[?1049;1;1003;1004;1006;2004;2026h\x1b[?25l\x1b=\x1b[>9u\x1b[>4;2m\x1b[5 q\x1b[2;3r\x1b(0";
+    "\x1b[>1u\x1b[?1049;1;1003;1004;1006;2004;2026h\x1b[?25;1007l\x1b=\x1b[>9u\x1b[>4;2m\x1b[5 q\x1b[2;3r\x1b(0";
 
   test("follow the program", () => {
     const emulator = pane(`${EVERYTHING}\x1b[?2026l`);
     expect(emulator.cursor).toMatchObject({ visible: false, shape: 5 });
     expect(emulator.modes).toEqual({
       alternateScreen: true,
+      alternateScroll: false,
       applicationCursor: true,
       bracketedPaste: true,
       focusEvents: true,
@@ -161,4 +174,16 @@ test("a mark joins its letter across a change of colour or a split read, and is 
   const emulator = pane("\u0301e\x1b[31m\u0301日");
   emulator.write("\u3099x");
   expect(emulator.cells(0).slice(0, 5)).toEqual(["e\u0301", "日\u3099", "", "x", " "]);
+});
+
+test("every emoji fills two cells, in a pane and in rimz's own text", () => {
+  const characters = Array.from({ length: 0x20000 }, (_, code) => String.fromCodePoint(code));
+  const emoji = characters.filter((text) => /(?!\p{Emoji_Component})\p{Emoji_Presentation}/u.test(text));
+  const emulator = pane();
+  const widthsOf = (text) => {
+    emulator.write(`\r${text}`);
+    return [emulator.cursor.x, textWidth(text)].join();
+  };
+  expect([...emoji, "\u{1faef}", "🫱🏽‍🫲🏿", "🐦‍🔥", "🇳🇴"].filter((text) => widthsOf(text) !== "2,2")).toEqual([]);
+  expect(["🛠", "❤", "☰"].map(widthsOf)).toEqual(["1,1", "1,1", "1,1"]);
 });

@@ -6,6 +6,7 @@ import { catchInterrupts } from "../../base/interrupts.ts";
 import { exitCodeOf } from "../../base/processes.ts";
 import { printable } from "../../base/text.ts";
 import type { RoomClient } from "../../room/client.ts";
+import { clientEnvironment } from "../../room/environment.ts";
 import type { Notifications, Params, Results, Size } from "../../room/protocol.ts";
 import { nameOwnTty } from "../../terminal/device/tty.ts";
 import { enterSequence, LEAVE_SEQUENCE } from "../../terminal/paint/outer-terminal.ts";
@@ -102,8 +103,7 @@ async function lendTerminal(room: RoomClient, options: AttachOptions, size: Size
       void room.closed.then(() => resolve({ reason: "lost" }));
 
       enter();
-      const { TERM = "", COLORTERM = "", NO_COLOR = "" } = process.env;
-      const terminal = { size, env: { TERM, COLORTERM, NO_COLOR }, tty: nameOwnTty() };
+      const terminal = { size, env: clientEnvironment(), tty: nameOwnTty() };
       room.request("attach", { ...options, ...terminal }).then(relayUnlessDirect, reject);
     });
   } finally {

@@ -42,7 +42,8 @@ export function launch(room: Room, request: Launch, asker: Viewer | undefined): 
 export function openShell(room: Room, pane: Pane, where: Direction | "tab"): Pane {
   requireSpace(room, 1);
   const { channel, tree } = pane;
-  const shell = addPane(room, [], { spec: pane.shellSpec, channel, tree, member: undefined });
+  const spec = pane.shellSpec(room.viewerFor({ pane: pane.id }));
+  const shell = addPane(room, [], { spec, channel, tree, member: undefined });
   const tab = room.tabOf(pane);
   if (where === "tab") room.tabs.push(new Tab(channel, undefined, { type: "cell", cell: shell }, tab.size));
   else tab.rearrange(splitAt(tab.layout, pane, shell, where), shell);

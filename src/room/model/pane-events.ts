@@ -55,7 +55,7 @@ function followExit(room: Room, pane: Pane, exitCode: number): void {
       ? `rimz: worktree ${pane.tree.path} kept; \`rimz worktree sweep\` reclaims it once its work lands`
       : undefined;
     try {
-      return pane.leaveShell(kept);
+      return pane.leaveShell(pane.shellSpec(room.viewerFor({ pane: pane.id })), kept);
     } catch (error) {
       logError(error);
     }

@@ -7,7 +7,7 @@ import { Pty } from "../../terminal/device/pty.ts";
 import { Emulator, type EmulatorEvent } from "../../terminal/emulator.ts";
 import { encodeInput } from "../../terminal/input/encoder.ts";
 import type { InputEvent } from "../../terminal/input/events.ts";
-import { PANE_TAG, ROOM_TAG } from "../environment.ts";
+import { PANE_TAG, ROOM_TAG, withLoginOf } from "../environment.ts";
 import { AgentInput } from "../input/agent-input.ts";
 import { showsDialog } from "../input/dialog.ts";
 import type { Hold } from "../input/holds.ts";
@@ -112,9 +112,10 @@ export class Pane extends EventEmitter<PaneEvents> {
     return addressOf(this);
   }
 
-  /** A shell where this pane works, confined as it is. */
-  get shellSpec(): PaneSpec {
-    const { cwd, env, confined, shell = [env.SHELL || "/bin/sh"] } = this.spec;
+  /** A shell where this pane works, for this client's user. One that is confined gets nothing of the client's. */
+  shellSpec(viewer: { env: Record<string, string> } | undefined): PaneSpec {
+    const { cwd, confined, shell = [this.spec.env.SHELL || "/bin/sh"] } = this.spec;
+    const env = viewer && !confined ? withLoginOf(viewer.env, this.spec.env) : this.spec.env;
     return { handle: "term", member: null, argv: shell, shell, cwd, env, confined };
   }
 
@@ -136,16 +137,16 @@ export class Pane extends EventEmitter<PaneEvents> {
   }
 
   start(argv = this.spec.argv): void {
-    this.#spawn(argv, this.spec.agent !== undefined);
+    this.#spawn({ ...this.spec, argv });
   }
 
   /** Shows `line`, then runs a shell where the agent was. */
-  leaveShell(line: string | undefined): void {
+  leaveShell(shell: PaneSpec, line: string | undefined): void {
     this.#forgetAgent();
     this.emulator.resetModes();
     if (this.emulator.cursor.x > 0) this.emulator.write("\r\n");
     if (line) this.emulator.write(`${printable(line)}\r\n`);
-    this.#spawn(this.shellSpec.argv, false);
+    this.#spawn(shell);
     this.#noteOutput();
   }
 
@@ -219,11 +220,11 @@ export class Pane extends EventEmitter<PaneEvents> {
     return showsDialog({ lines, cursorRow: emulator.cursor.y });
   }
 
-  #spawn(argv: string[], isAgent: boolean): void {
+  #spawn({ argv, cwd, env, agent }: PaneSpec): void {
     const pty: Pty = new Pty({
       argv,
-      cwd: this.spec.cwd,
-      env: { ...this.spec.env, ...this.#roomEnv },
+      cwd,
+      env: { ...env, ...this.#roomEnv },
       cols: this.emulator.cols,
       rows: this.emulator.rows,
       onData: (bytes) => {
@@ -238,9 +239,9 @@ export class Pane extends EventEmitter<PaneEvents> {
     });
     this.pty = pty;
     this.startedAt = performance.now();
-    if (isAgent) {
-      const startup = new Startup(pty.pid, this.spec.agent?.slowStart ?? false);
-      const input = (this.agentInput = new AgentInput(this.emulator, this.spec.agent?.echoes ?? true));
+    if (agent) {
+      const startup = new Startup(pty.pid, agent.slowStart ?? false);
+      const input = (this.agentInput = new AgentInput(this.emulator, agent.echoes ?? true));
       this.agent = new StatusTracker(this, startup, () => {
         input.look();
         this.emit("change");

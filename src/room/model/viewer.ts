@@ -5,6 +5,8 @@ import type { Tab } from "./tab.ts";
 export class Viewer {
   size: Size;
   tab: Tab | undefined;
+  /** What the client has told of its environment. */
+  env: Record<string, string> = {};
   /** Counts the keys and pastes of its user. */
   strokes = 0;
 

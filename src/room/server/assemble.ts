@@ -14,7 +14,7 @@ import { methodsOf } from "./methods.ts";
 export function assemble(room: Room, worker: GitWorker) {
   followPanes(room);
   const reclaimer = new Reclaimer(room, worker, ({ tree, pane, viewer }) => {
-    const cell = { ...pane.shellSpec, cwd: tree.path };
+    const cell = { ...pane.shellSpec(viewer), cwd: tree.path };
     launch(room, { channel: pane.channel, tree, layout: { type: "cell", cell }, focus: true }, viewer);
   });
   const facts = new ChannelFacts(room, worker);

@@ -1,7 +1,6 @@
 import { toRimzError } from "../../base/errors.ts";
 import { InputDecoder } from "../../terminal/input/decoder.ts";
 import type { InputEvent } from "../../terminal/input/events.ts";
-import { colorDepthOf } from "../../terminal/paint/outer-terminal.ts";
 import { logError } from "../log.ts";
 import type { Pane, TerminalColors } from "../model/pane.ts";
 import type { Room } from "../model/room.ts";
@@ -38,12 +37,13 @@ export class Attachment {
 
   constructor(room: AttachmentRoom, view: View, peer: Peer, { env, notice, tty }: CheckedParams<"attach">) {
     this.view = view;
+    view.env = env;
     this.#room = room;
     this.#peer = peer;
     this.#keyboard = new Keyboard(view);
     this.#mouse = new Mouse(view);
     this.link = new Link(peer, tty, { onData: (bytes) => this.receive(bytes), onHangUp: () => this.detach("hangup") });
-    this.screen = new Screen(view, this.link, colorDepthOf(env));
+    this.screen = new Screen(view, this.link, env);
     view.events.on("copied", (text) => peer.notify("copied", { text }));
     view.events.on("overlay-closed", () => this.follow());
     view.events.on("detach", () => this.detach("detached"));

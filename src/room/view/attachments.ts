@@ -81,7 +81,7 @@ export class Attachments {
     // The user would paste a confined pane's text outside the isolation, perhaps at a shell.
     if (event.type === "clipboard" && !pane.spec.confined) {
       const viewer = this.#sources.room.viewerFor({ pane: pane.id });
-      if (viewer) this.#attached.get(viewer)?.screen.setClipboard(event.text);
+      if (viewer) this.#attached.get(viewer)?.screen.setClipboard(event.text, event.selection);
     }
     if (event.type === "notification")
       for (const { screen } of this.#toAlert(pane)) screen.notify(pane.address, notificationText(event));

@@ -1,5 +1,6 @@
-import { parseKey } from "../../base/keys.ts";
+import { type KeyEvent, parseKey } from "../../base/keys.ts";
 import { keyLabel, ROOM_COMMAND_NAMES, ROOM_COMMANDS, type RoomCommand } from "../../config/tables/room-keys.ts";
+import { latinKey } from "../../terminal/input/latin-key.ts";
 import type { Room } from "../model/room.ts";
 
 export class KeyBindings {
@@ -27,6 +28,11 @@ export class KeyBindings {
 
   labelsOf(command: RoomCommand): string[] {
     return this.keysOf(command).map(keyLabel);
+  }
+
+  /** The name under which a key is bound. One that is bound to nothing counts as the Latin key in its place. */
+  nameOf(key: KeyEvent): string {
+    return key.name === this.prefix || this.#bindings.has(key.name) ? key.name : latinKey(key).name;
   }
 
   commandOf(key: string): RoomCommand | undefined {

@@ -50,7 +50,12 @@ export function withoutPasteEnd(text: string): string {
 function encodeMouse(event: MouseEvent, modes: PaneModes): string | Uint8Array {
   const { action, button } = event;
   // A pager on the alternate screen has no scrollback, so the wheel moves it instead.
-  if (modes.mouse === "none" && modes.alternateScreen && (button === "up" || button === "down"))
+  if (
+    modes.mouse === "none" &&
+    modes.alternateScreen &&
+    modes.alternateScroll &&
+    (button === "up" || button === "down")
+  )
     return encodeKey(keyEvent(button), modes).repeat(ARROWS_PER_NOTCH);
   if (!REPORTED_ACTIONS[modes.mouse].includes(action)) return "";
 

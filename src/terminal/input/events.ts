@@ -79,4 +79,6 @@ export interface PaneModes {
   kittyFlags: number;
   modifyOtherKeys: number;
   alternateScreen: boolean;
+  /** Whether the wheel sends arrow keys there, while the mouse is not asked for. */
+  alternateScroll: boolean;
 }

@@ -9,6 +9,7 @@ import {
   unknownKey,
 } from "../../base/keys.ts";
 import { BUTTON_CODES, type InputEvent, MouseBit, type MouseButton } from "./events.ts";
+import { latinKey } from "./latin-key.ts";
 
 /** kitty's code points for the keypad, which panes get as the ordinary keys. */
 const KEYPAD_START = 57399;
@@ -81,10 +82,11 @@ function codePointKey([code = 0, shifted, latin]: number[], modifiers: number): 
     return key ? keyEvent(key, modifiers) : undefined;
   }
   if (Math.max(code, shifted ?? 0, latin ?? 0) > 0x10ffff) return undefined;
-  // On a Cyrillic layout, say, Ctrl-C is the key where a Latin layout has C.
-  if (latin && code > 0x7f && modifiers & Modifier.ctrl) return keyEvent(String.fromCodePoint(latin), modifiers);
   if (code <= 0x20) return characterKey(String.fromCodePoint(code === 8 ? 0x7f : code), modifiers);
-  return keyEvent(String.fromCodePoint(code), modifiers, shifted ? String.fromCodePoint(shifted) : undefined);
+  const [upper, base] = [shifted, latin].map((other) => (other ? String.fromCodePoint(other) : undefined));
+  const key = { ...keyEvent(String.fromCodePoint(code), modifiers, upper), base };
+  // On a Cyrillic layout, say, Ctrl-C is the key where a Latin layout has C.
+  return modifiers & Modifier.ctrl ? latinKey(key) : key;
 }
 
 /** Caps Lock, Num Lock and the like are left out. */

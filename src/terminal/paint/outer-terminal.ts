@@ -44,12 +44,22 @@ export function titleSequence(title: string): string {
   return `\x1b]2;${printable(title)}\x07`;
 }
 
-export function clipboardSequence(text: string): string {
-  return `\x1b]52;c;${Buffer.from(text).toString("base64")}\x07`;
+export function clipboardSequence(text: string, selection = "c"): string {
+  return `\x1b]52;${selection};${Buffer.from(text).toString("base64")}\x07`;
 }
 
 export function notificationSequence(title: string, body: string): string {
   const text = printable([title, body].filter(Boolean).join(": "));
   // OSC 9 with a leading number is a command (ConEmu's, some of which run programs), not a notification.
   return `\x1b]9;${/^\s*\d/.test(text) ? "rimz: " : ""}${text}\x07`;
+}
+
+/** Over ssh, only TERM tells. */
+export function isTmux({ TMUX, TERM = "" }: Record<string, string | undefined>): boolean {
+  return Boolean(TMUX) || TERM.startsWith("tmux");
+}
+
+/** Both forms, since tmux's `set-clipboard` may let the plain one through, and `allow-passthrough` the wrapped one. */
+export function throughTmux(sequence: string): string {
+  return `${sequence}\x1bPtmux;${sequence.replaceAll("\x1b", "\x1b\x1b")}\x1b\\`;
 }

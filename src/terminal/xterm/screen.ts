@@ -77,7 +77,7 @@ export class Screen {
     return { x: Math.min(x, this.cols - 1), y, visible: !this.#core.coreService.isCursorHidden };
   }
 
-  get modes(): Omit<PaneModes, "kittyFlags" | "modifyOtherKeys"> {
+  get modes(): Omit<PaneModes, "kittyFlags" | "modifyOtherKeys" | "alternateScroll"> {
     const { coreService, coreMouseService, _bufferService } = this.#core;
     const modes = coreService.decPrivateModes;
     return {

@@ -5,7 +5,11 @@ import { restorePool } from "./unpooled.ts";
 
 restorePool();
 
-/** Unicode 15 widths and grapheme breaks. xterm's own tables stop at Unicode 6, when emoji were narrow. */
+/** Unassigned pictographs count too: they are reserved for emoji, which may be newer than this Node. */
+const WIDE_EMOJI = /(?=\p{Extended_Pictographic})[\p{Emoji_Presentation}\p{Unassigned}]/u;
+const OLD_EMOJI = 0x1f600;
+
+/** Widths and grapheme breaks. xterm's own tables stop at Unicode 6, and its addon's widths at Unicode 13. */
 export const unicode = loadProvider();
 
 function loadProvider(): IUnicodeVersionProvider {
@@ -13,7 +17,13 @@ function loadProvider(): IUnicodeVersionProvider {
   const providers: IUnicodeVersionProvider[] = [];
   const terminal = { unicode: { register: (provider: IUnicodeVersionProvider) => providers.push(provider) } };
   new UnicodeGraphemesAddon().activate(terminal as never);
-  return providers.at(-1)!;
+  const addon = providers.at(-1)!;
+  const known = (code: number) => (code > OLD_EMOJI && WIDE_EMOJI.test(String.fromCodePoint(code)) ? OLD_EMOJI : code);
+  return {
+    version: addon.version,
+    wcwidth: (code) => addon.wcwidth(known(code)),
+    charProperties: (code, preceding) => addon.charProperties(known(code), preceding),
+  };
 }
 
 // `charProperties` returns a state: whether the character joins the last one, the cluster's width, and a break class.

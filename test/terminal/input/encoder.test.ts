@@ -54,6 +54,8 @@ test.each([
   ["drags but not motion", "\x1b[?1002;1006h", "\x1b[<32;4;4M\x1b[<35;5;4M", "\x1b[<32;4;4M"],
   ["all motion", "\x1b[?1003;1006h", "\x1b[<35;5;4M", "\x1b[<35;5;4M"],
   ["legacy mouse reports", "\x1b[?1000h", "\x1b[<0;200;1M\x1b[<0;300;1m", "\x1b[M \xe8!\x1b[M#\xff!"],
+  ["the wheel without alternate scroll", "\x1b[?1049h\x1b[?1007l", "\x1b[<65;1;1M", ""],
+  ["Ctrl with a Cyrillic letter", "", "\x1b[27;5;1089~", "\x03"],
   ["the wheel in a pager", "\x1b[?1049;1h", "\x1b[<65;1;1M", "\x1bOB\x1bOB\x1bOB"],
 ])("%s", (_, request, input, expected) => {
   expect(relay(request, input)).toBe(expected);

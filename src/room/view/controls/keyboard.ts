@@ -18,20 +18,21 @@ export class Keyboard {
 
   press(key: KeyEvent): void {
     const view = this.#view;
-    const command = view.keys.commandOf(key.name);
+    const name = view.keys.nameOf(key);
+    const command = view.keys.commandOf(name);
     const isResize = command?.startsWith("resize-") ?? false;
     const isCommand = view.isAfterPrefix
-      ? key.name !== view.keys.prefix
+      ? name !== view.keys.prefix
       : isResize && performance.now() < this.#repeatUntil;
-    const isPrefix = !view.isAfterPrefix && key.name === view.keys.prefix;
+    const isPrefix = !view.isAfterPrefix && name === view.keys.prefix;
     if (isPrefix || view.isAfterPrefix) view.invalidate();
     view.isAfterPrefix = isPrefix;
     this.#repeatUntil = isCommand && isResize ? performance.now() + REPEAT_MS : 0;
 
     if (isPrefix) view.flash = undefined;
     else if (!isCommand) this.#type(key);
-    else if (command) runCommand(view, command, view.keys.keysOf(command).indexOf(key.name));
-    else if (key.name !== "escape") view.say(`nothing is bound to ${keyLabel(key.name)}`);
+    else if (command) runCommand(view, command, view.keys.keysOf(command).indexOf(name));
+    else if (name !== "escape") view.say(`nothing is bound to ${keyLabel(name)}`);
   }
 
   #type(key: KeyEvent): void {

@@ -1,6 +1,7 @@
 // The boxes that take the keyboard for a moment.
 import { shortPath } from "../../../base/paths.ts";
 import { ROOM_COMMAND_NAMES, ROOM_COMMANDS } from "../../../config/tables/room-keys.ts";
+import { latinKey } from "../../../terminal/input/latin-key.ts";
 import { textWidth } from "../../../terminal/width.ts";
 import type { Pane } from "../../model/pane.ts";
 import { ANSWERS, type Question } from "../../trees/questions.ts";
@@ -100,9 +101,9 @@ export function confirmClose(view: View, pane: Pane): Overlay {
       lines: [[["Close "], [pane.address, THEME.strong], [" and end what runs in it? [y/N] "]]],
       promptLine: 0,
     }),
-    press({ text }) {
+    press(key) {
       view.closeOverlay();
-      if (text.toLowerCase() === "y") void view.room.close(pane, { by: view });
+      if (latinKey(key).text.toLowerCase() === "y") void view.room.close(pane, { by: view });
     },
     isOutdated: () => pane.pty !== pty,
   };

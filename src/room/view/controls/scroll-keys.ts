@@ -1,6 +1,7 @@
 // The keys of the scrollback, which are those of less and vi.
 import type { TextPoint } from "../../../terminal/emulator.ts";
 import type { KeyEvent } from "../../../terminal/input/events.ts";
+import { latinKey } from "../../../terminal/input/latin-key.ts";
 import type { Scroll, Search } from "../scroll.ts";
 import type { View } from "../view.ts";
 import { editLine, isCancel } from "../widgets/line-editing.ts";
@@ -59,7 +60,8 @@ export const SCROLL_KEYS: ScrollKey[] = [
 export function pressInScroll(view: View, scroll: Scroll, key: KeyEvent): "taken" | "passed-on" {
   if (scroll.prompt) typeSearch(view, scroll, scroll.prompt, key);
   else if (scroll.takesKeys || (["pageup", "pagedown", "escape"].includes(key.name) && !scroll.isAtBottom)) {
-    SCROLL_KEYS.find(({ keys }) => keys.includes(key.name))?.run(scroll, view);
+    const { name } = latinKey(key);
+    SCROLL_KEYS.find(({ keys }) => keys.includes(name))?.run(scroll, view);
     if (!scroll.takesKeys && scroll.isAtBottom) leave(scroll, view);
   } else {
     leave(scroll, view);

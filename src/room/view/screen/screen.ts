@@ -4,9 +4,11 @@ import { Frame } from "../../../terminal/frame.ts";
 import {
   BELL,
   clipboardSequence,
-  type ColorDepth,
+  colorDepthOf,
+  isTmux,
   mouseMotionSequence,
   notificationSequence,
+  throughTmux,
   titleSequence,
 } from "../../../terminal/paint/outer-terminal.ts";
 import { Painter } from "../../../terminal/paint/painter.ts";
@@ -22,6 +24,7 @@ export class Screen {
   readonly #view: View;
   readonly #link: Link;
   readonly #painter: Painter;
+  readonly #isTmux: boolean;
   #frame = new Frame(1, 1);
   #stale = true;
   readonly #stalePanes = new Set<Pane>();
@@ -33,10 +36,11 @@ export class Screen {
   #drawnAt = -Infinity;
   #disposed = false;
 
-  constructor(view: View, link: Link, colors: ColorDepth) {
+  constructor(view: View, link: Link, env: Record<string, string>) {
     this.#view = view;
     this.#link = link;
-    this.#painter = new Painter(colors);
+    this.#painter = new Painter(colorDepthOf(env));
+    this.#isTmux = isTmux(env);
     view.events.on("stale", () => this.invalidate());
     view.events.on("repaint", () => this.repaint());
     view.events.on("input", (pane) => (this.#echoFrom = pane));
@@ -72,12 +76,12 @@ export class Screen {
     this.#addAside("bell", BELL);
   }
 
-  setClipboard(text: string): void {
-    this.#addAside("clipboard", clipboardSequence(text));
+  setClipboard(text: string, selection = "c"): void {
+    this.#tellDesktop(`selection ${selection[0]}`, clipboardSequence(text, selection));
   }
 
   notify(title: string, body: string): void {
-    this.#addAside(`notification ${title}`, notificationSequence(title, body));
+    this.#tellDesktop(`notification ${title}`, notificationSequence(title, body));
   }
 
   dispose(): void {
@@ -94,7 +98,12 @@ export class Screen {
     return !this.#stale && !overlay && !scrolls.has(pane) && !this.#link.isBehind && this.#isOnShow(pane);
   }
 
+  #tellDesktop(kind: string, sequence: string): void {
+    this.#addAside(kind, this.#isTmux ? throughTmux(sequence) : sequence);
+  }
+
   #addAside(kind: string, sequence: string): void {
+    this.#asides.delete(kind);
     this.#asides.set(kind, sequence);
     this.#schedule();
   }
