@@ -4,7 +4,7 @@ export interface ProcessInfo {
   pid: number;
   parent: number;
   group: number;
-  /** The session id, which macOS does not report. */
+  /** The session id. On macOS only `all` tells it, and only of a process that has a terminal. */
   session: number | undefined;
   /** Tells this process from a later one with the same pid. Safe in a file name. */
   started: string;
@@ -27,6 +27,6 @@ export interface ProcessTable {
   filesBeingWritten(): { pid: number; path: string }[];
   /** The processes that were started with this `NAME=value` in their environment. */
   withVariable(assignment: string): number[];
-  /** The processes whose input is a pipe from this one. macOS does not tell. */
+  /** The processes whose input is a pipe from this one. */
   readersOf(pid: number): number[];
 }

@@ -16,9 +16,11 @@ export function copyToSystemClipboard(text: string): void {
   ];
   const [program, ...args] = tools.find(([name = ""]) => findProgram(name)) ?? [];
   if (!program) return;
+  // pbcopy reads its input in the locale's encoding.
+  const env = { ...process.env, ...(program === "pbcopy" && { LC_ALL: "en_US.UTF-8" }) };
   // The X tools stay on to serve the selection, and must hold on to neither the terminal nor a worktree.
   // Not execa, which every attach would have to load.
-  const tool = spawn(program, args, { cwd: "/", detached: true, stdio: ["pipe", "ignore", "ignore"] });
+  const tool = spawn(program, args, { cwd: "/", env, detached: true, stdio: ["pipe", "ignore", "ignore"] });
   tool.on("error", () => {}).unref();
   tool.stdin.on("error", () => {}).end(text);
 }

@@ -4,12 +4,12 @@ import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join } from "node:path";
 import * as v from "valibot";
 import { RimzError } from "../../base/errors.ts";
-import { readText } from "../../base/files.ts";
+import { ensureText, readText } from "../../base/files.ts";
 import { isInside } from "../../base/paths.ts";
 import { digest } from "../../base/text.ts";
 import type { Isolator } from "../isolator.ts";
 import { arrange, blank, type Mount, readable, writable } from "../mounts.ts";
-import { INSIDE, type LaunchPaths, stateFolder } from "../paths.ts";
+import { homeName, INSIDE, type LaunchPaths, stateFolder } from "../paths.ts";
 import { type Engine, runEngine, runEngineToEnd } from "./engine.ts";
 import type { Template } from "./templates.ts";
 
@@ -130,6 +130,7 @@ function specOf(
   const mounts = [
     ...inScratch.map(blank),
     ...treeMounts,
+    ...(engine.leavesUserNameless ? accountMounts(template, state) : []),
     readable(join(state, "entries"), INSIDE.entries),
     writable(join(state, "homes"), INSIDE.homes),
   ];
@@ -148,6 +149,21 @@ function specOf(
     template.image,
     "infinity",
   ];
+}
+
+/** Without a name for the user, ssh refuses to start and Node's `os.userInfo` throws. */
+function accountMounts({ shell, runArgs }: Template, state: string): Mount[] {
+  const name = /^[\w.-]+$/.exec(process.env.USER ?? "")?.[0] ?? "user";
+  const [uid, gid] = [process.getuid?.(), process.getgid?.()];
+  const files = {
+    passwd: `${name}:x:${uid}:${gid}::${INSIDE.homes}/${homeName(undefined)}:${shell}\nroot:x:0:0::/root:/bin/sh\n`,
+    group: `${name}:x:${gid}:\nroot:x:0:\n`,
+  };
+  return Object.entries(files).flatMap(([file, text]) => {
+    if (runArgs.some((flag) => flag.includes(`/etc/${file}`))) return [];
+    ensureText(join(state, file), text);
+    return readable(join(state, file), `/etc/${file}`);
+  });
 }
 
 function mountArguments({ access, source, target }: Mount): string[] {

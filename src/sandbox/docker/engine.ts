@@ -14,6 +14,8 @@ export interface Engine {
   program: string;
   /** The flags that make files written in a container belong to the user. */
   asUser: string[];
+  /** Podman adds the user to a container's /etc/passwd, and Docker does not. */
+  leavesUserNameless?: boolean;
   /** The file of podman's system call filter. */
   seccomp?: string;
 }
@@ -82,7 +84,7 @@ export async function runEngineToEnd(program: string, args: string[]): Promise<s
   return answer;
 }
 
-function traitsOf(answer: string): Pick<Engine, "asUser" | "seccomp"> {
+function traitsOf(answer: string): Pick<Engine, "asUser" | "leavesUserNameless" | "seccomp"> {
   const parsed = v.safeParse(Info, JSON.parse(answer));
   if (!parsed.success) throw new Error("its daemon does not answer");
   const info = parsed.output;
@@ -92,5 +94,8 @@ function traitsOf(answer: string): Pick<Engine, "asUser" | "seccomp"> {
     return { asUser: rootless ? ["--userns", "keep-id", ...user] : user, seccomp: seccompProfilePath };
   }
   // Under rootless Docker, the container's root is the user.
-  return { asUser: info.SecurityOptions.includes("name=rootless") ? ["--user", "0:0"] : user };
+  if (info.SecurityOptions.includes("name=rootless")) return { asUser: ["--user", "0:0"] };
+  // With userns-remap, the user's id in a container is another one outside, which may not write the tree.
+  const unmapped = info.SecurityOptions.includes("name=userns") ? ["--userns=host"] : [];
+  return { asUser: [...unmapped, ...user], leavesUserNameless: true };
 }
