@@ -32,11 +32,14 @@ export async function findRoomRoot(cwd = process.cwd()): Promise<string> {
   return enclosingRoom() ?? (await findRepository(cwd))?.root ?? realpathSync(cwd);
 }
 
-/** The room of `root`, or undefined if none is running. The caller closes it. */
-export async function connect(root: string, { anyVersion = false } = {}): Promise<RoomClient | undefined> {
+/** The room of `root`, or undefined if none is running. The caller closes it, unless `lifeMs` passes first. */
+export async function connect(
+  root: string,
+  { anyVersion, lifeMs }: { anyVersion?: boolean; lifeMs?: number } = {},
+): Promise<RoomClient | undefined> {
   const paths = roomPaths(root);
   requireOwn(dirname(paths.socket));
-  const socket = createConnection(paths.socket);
+  const socket = createConnection({ path: paths.socket, signal: lifeMs ? AbortSignal.timeout(lifeMs) : undefined });
   try {
     await once(socket, "connect");
   } catch (error) {
@@ -64,8 +67,8 @@ export async function connect(root: string, { anyVersion = false } = {}): Promis
 }
 
 /** None if the room is not running. It is never started for a question. */
-export async function listPanes(root?: string): Promise<PaneInfo[]> {
-  using room = await connect(root ?? (await findRoomRoot()));
+export async function listPanes(root?: string, limit: { lifeMs?: number } = {}): Promise<PaneInfo[]> {
+  using room = await connect(root ?? (await findRoomRoot()), limit);
   return (await room?.request("pane.list", {}))?.panes ?? [];
 }
 

@@ -66,3 +66,13 @@ test("completion is quiet where it has nothing to offer, and starts no room", as
   expect(await offered("worktree", "cd", "")).toEqual([]);
   expect((await world.failure("completion", "csh")).code).toBe("USAGE");
 });
+
+test("completion gives up on a frozen room", async ({ world }) => {
+  await world.json("agents", "claude", "--detach");
+  const { pid } = await world.json("server", "status");
+  process.kill(pid, "SIGSTOP");
+  // Well below the half minute that other commands wait.
+  const answer = await world.run("rimz", ["__complete", "zsh", "--", "message", "@"], { timeout: 20_000 });
+  process.kill(pid, "SIGCONT");
+  expect(answer).toMatchObject({ exitCode: 0, stdout: "words", stderr: "" });
+});

@@ -10,6 +10,9 @@ import type { Completion } from "../command.ts";
 
 export type Lookup = Exclude<Completion, readonly string[] | "path">;
 
+/** The user's shell stands still meanwhile. */
+const ROOM_PATIENCE_MS = 1000;
+
 const LOOKUPS: Record<Lookup, (current: string) => Promise<Candidate[]>> = {
   tree: async () => listTrees(await openRepository(".")).map(({ name }) => ({ value: name })),
   slot: async () =>
@@ -63,7 +66,7 @@ async function removedTrees(): Promise<Candidate[]> {
 }
 
 async function addresses(current: string): Promise<Candidate[]> {
-  const panes = await (await import("../../room/client.ts")).listPanes();
+  const panes = await (await import("../../room/client.ts")).listPanes(undefined, { lifeMs: ROOM_PATIENCE_MS });
   // With one channel a handle says it all.
   const qualified = current.includes("#") || new Set(panes.map(({ channel }) => channel)).size > 1;
   return panes.flatMap(({ handle, channel, status }) => {
