@@ -3,7 +3,7 @@ import { runSetupStep } from "../base/child/setup-step.ts";
 import { readDuration } from "../base/duration.ts";
 import { messageOf, RimzError } from "../base/errors.ts";
 import type { Config } from "../config/load.ts";
-import { inheritedEnvironment } from "../git/environment.ts";
+import { callerEnvironment } from "./caller-environment.ts";
 import { captureInTree, treeEnvironment } from "./run-command.ts";
 import type { Context } from "./tree/context.ts";
 import { isStrangers, type Marker } from "./tree/marker.ts";
@@ -29,7 +29,7 @@ export async function runHook(
   const env = { RIMZ_HOOK_EVENT: `worktree.${event}` };
   const run = (capture: Capture) => {
     if (event === "created") return captureInTree(context, tree, { argv, env, branch }, capture);
-    const outside = { ...inheritedEnvironment(), ...treeEnvironment(tree, branch), ...env, PWD: repo.root };
+    const outside = { ...callerEnvironment(repo.root), ...treeEnvironment(tree, branch), ...env, PWD: repo.root };
     return runCaptured({ argv, cwd: repo.root, env: outside }, capture);
   };
   const failure = await runSetupStep(readDuration(config.agents.worktree.hooks.timeout) ?? Infinity, run).catch(

@@ -5,12 +5,12 @@ import { type Finished, type Foreground, runInForeground } from "../base/child/f
 import type { Program } from "../base/child/program.ts";
 import { RimzError } from "../base/errors.ts";
 import type { Reporter } from "../base/reporter.ts";
-import { inheritedEnvironment } from "../git/environment.ts";
 import type { Repository } from "../git/repository.ts";
 import { readIsolation } from "../sandbox/choice.ts";
 import { confine, type ConfinedProgram } from "../sandbox/confine.ts";
 import type { LaunchPaths } from "../sandbox/paths.ts";
 import type { Report } from "../sandbox/supervisor/caller.ts";
+import { callerEnvironment } from "./caller-environment.ts";
 import { readSeeds } from "./seed/apply.ts";
 import type { Context } from "./tree/context.ts";
 import type { Tree } from "./tree/trees.ts";
@@ -65,7 +65,7 @@ export async function programFor(
   const program = {
     argv: [...command.argv],
     cwd: tree.path,
-    env: { ...inheritedEnvironment(), ...env, ...treeEnvironment(tree, branch), PWD: tree.path },
+    env: { ...callerEnvironment(tree.path), ...env, ...treeEnvironment(tree, branch), PWD: tree.path },
   };
   const choice = onHost ? undefined : readIsolation(tree.adminDir);
   if (!choice || choice.mode === "host") return program;

@@ -1,11 +1,11 @@
 import { realpathSync } from "node:fs";
 import { RimzError } from "../../base/errors.ts";
 import { loadConfigOrDefaults } from "../../config/load.ts";
-import { inheritedEnvironment } from "../../git/environment.ts";
 import { findRepository } from "../../git/repository.ts";
 import { FIRST_SHELL_KEY, forgetReplacedTabs } from "../../launch/history/earlier-tabs.ts";
 import { enclosingRoom, ensure } from "../../room/client.ts";
 import type { Params } from "../../room/protocol.ts";
+import { callerEnvironment } from "../../worktree/caller-environment.ts";
 import { command } from "../command.ts";
 import { attach, requireTerminal } from "../room/attach.ts";
 
@@ -40,7 +40,7 @@ async function shellLaunch(): Promise<Params<"launch">> {
   const { userShell } = await import("../../agents/programs.ts");
   const { repo, tree, channel = "root" } = await findLaunchContext({});
   const cwd = process.cwd();
-  const env = { ...inheritedEnvironment(), ...(tree && treeEnvironment(tree)) };
+  const env = { ...callerEnvironment(cwd), ...(tree && treeEnvironment(tree)) };
   return {
     channel,
     layout: { type: "cell", cell: { handle: "term", argv: [userShell()], shell: [userShell()], cwd, env } },
