@@ -1,5 +1,6 @@
 // An agent and its occasion become a command line. Everything particular to a CLI is in its kind.
 import { join } from "node:path";
+import { LONGEST_ARGUMENT } from "../base/child/program.ts";
 import { RimzError } from "../base/errors.ts";
 import { MODES } from "../config/tables/agents.ts";
 import { readSource } from "../config/toml.ts";
@@ -24,9 +25,6 @@ export interface CommandLine {
   /** What the CLI has no flag for, to be sent as messages once it is up. */
   typed: string[];
 }
-
-/** Linux refuses to start a program with a longer argument. */
-const LONGEST_ARGUMENT = 128 * 1024 - 1;
 
 /** Writes nothing, so it also serves to check a launch and to show a dry run. */
 export function commandLine(agent: Agent, occasion: Occasion): CommandLine {

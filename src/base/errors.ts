@@ -59,9 +59,26 @@ export function isOutOfSpace(error: unknown): boolean {
   return /ENOSPC|EDQUOT|no space left|quota exceeded|out of diskspace|wrote only \d+ of/i.test(messageOf(error));
 }
 
+/** The fix, if the system refused a write for its size. A program that exceeds `ulimit -f` is killed by SIGXFSZ. */
+export function hintForRefusedWrite(error: unknown): string | undefined {
+  if (isOutOfSpace(error)) return FREE_SOME_SPACE;
+  if (!/EFBIG|SIGXFSZ|file too large|file size limit/i.test(messageOf(error))) return undefined;
+  return "a file is over the size limit of this shell or its disk: raise `ulimit -f`, or use another disk";
+}
+
+export function tooLongToStart(what: string): RimzError {
+  return new RimzError(
+    "USAGE",
+    `${what} is longer than the system lets a program start with`,
+    "put long text in a file and pass its name, and unset large variables",
+  );
+}
+
 export function toRimzError(error: unknown): RimzError {
   if (error instanceof RimzError) return error;
-  const hint = isOutOfSpace(error) ? FREE_SOME_SPACE : "run it again with RIMZ_DEBUG=1 to see where it failed";
+  if (hasCode(error, "E2BIG")) return tooLongToStart("a command line with its environment");
+  const hint = hintForRefusedWrite(error) ?? "run it again with RIMZ_DEBUG=1 to see where it failed";
+  if (hasCode(error, "EFBIG")) return new RimzError("ERROR", "a file is too large to be written here", hint);
   return new RimzError("ERROR", messageOf(error), hint);
 }
 

@@ -1,6 +1,7 @@
-import { chmodSync, mkdirSync, statSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { delimiter, isAbsolute, join, resolve } from "node:path";
+import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
+import { RimzError } from "./errors.ts";
 
 /** Where config and machine-wide state live. */
 export function rimzHome(): string {
@@ -21,7 +22,21 @@ export function shippedPath(...parts: string[]): string {
 
 /** The command line that starts one of rimz's own programs, built from `NAME.entry.ts`. */
 export function ownProgram(name: string): [node: string, script: string] {
-  return [process.execPath, shippedPath("dist/js", `${name}.js`)];
+  const argv: [string, string] = [process.execPath, shippedPath("dist/js", `${name}.js`)];
+  requireUnmoved(argv);
+  return argv;
+}
+
+/** For a command line from `ownProgram`. A room outlives an upgrade of rimz or of Node, which may change their folders. */
+export function requireUnmoved([node = "", script = ""]: readonly string[]): void {
+  const gone =
+    /\/dist\/js\/[\w-]+\.js$/.test(script) && [node, script].find((path) => isAbsolute(path) && !existsSync(path));
+  if (!gone) return;
+  throw new RimzError(
+    "MISSING_DEPENDENCY",
+    `${gone === node ? "Node" : "rimz"} has been moved or removed since it was started from ${dirname(gone)}`,
+    "run the command again; for a room, `rimz server stop` and then `rimz agents resume`",
+  );
 }
 
 /** The environment for what must outlive a pane: closing one ends every process that carries its variables. */
@@ -40,8 +55,8 @@ export function shortPath(path: string): string {
 }
 
 /** PATH, less the entries through which a program in `folder` could be found from there. */
-export function searchPathOutside(folder: string): string {
-  const entries = (process.env.PATH ?? "").split(delimiter);
+export function searchPathOutside(folder: string, searchPath = process.env.PATH ?? ""): string {
+  const entries = searchPath.split(delimiter);
   return entries.filter((entry) => isAbsolute(entry) && !isInside(folder, resolve(entry))).join(delimiter);
 }
 

@@ -1,4 +1,4 @@
-import { FREE_SOME_SPACE, isOutOfSpace, RimzError } from "../base/errors.ts";
+import { hintForRefusedWrite, RimzError } from "../base/errors.ts";
 import { shellLine } from "../base/text.ts";
 
 export function gitFailure(args: readonly string[], { status, stderr }: { status: number; stderr: string }): RimzError {
@@ -9,9 +9,7 @@ export function gitFailure(args: readonly string[], { status, stderr }: { status
     `git ${command} failed: ${stderr || `exit status ${status}`}`,
     emptyPointer
       ? `a \`git worktree add\` was cut short; in the main checkout, run \`echo ../.. > ${shellLine([emptyPointer])}\``
-      : isOutOfSpace(stderr)
-        ? FREE_SOME_SPACE
-        : "fix what git reports, then run the command again",
+      : (hintForRefusedWrite(stderr) ?? "fix what git reports, then run the command again"),
   );
 }
 

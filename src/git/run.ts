@@ -150,11 +150,11 @@ function startGit(pin: Pin, args: Args, { input, output, env, config, timeoutMs 
         ),
       );
     });
-    child.on("close", (status) =>
+    child.on("close", (status, signal) =>
       resolve({
         status: status ?? 128,
         stdout: Buffer.concat(stdout),
-        stderr: Buffer.concat(stderr).toString().trim(),
+        stderr: [Buffer.concat(stderr).toString().trim(), signal && `killed by ${signal}`].filter(Boolean).join("\n"),
       }),
     );
   });

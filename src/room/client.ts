@@ -133,8 +133,8 @@ function openLogOrDiscard({ log }: RoomPaths): number {
 }
 
 async function start(paths: RoomPaths): Promise<RoomClient> {
-  const log = openLogOrDiscard(paths);
   const [node, script] = ownProgram("room-server");
+  const log = openLogOrDiscard(paths);
   // Not execa, which every command that talks to a room would have to load.
   const server = spawn(node, [script, paths.root], {
     cwd: "/",
@@ -154,5 +154,9 @@ async function start(paths: RoomPaths): Promise<RoomClient> {
   } finally {
     server.stdin?.destroy();
   }
-  throw new RimzError("ERROR", "the room's server did not start", `its log is ${paths.log}`);
+  throw new RimzError(
+    "ERROR",
+    "the room's server did not start",
+    `\`rimz doctor\` checks the installation; the log is ${paths.log}`,
+  );
 }

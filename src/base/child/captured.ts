@@ -6,11 +6,11 @@ import { Socket } from "node:net";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { LONGEST_TIMER } from "../duration.ts";
-import { messageOf } from "../errors.ts";
+import { toRimzError } from "../errors.ts";
 import { scratchFolder } from "../files.ts";
 import { onInterrupt } from "../interrupts.ts";
 import { endProcessTree, exitCodeOf, sendSignal } from "../processes.ts";
-import type { Program } from "./program.ts";
+import { type Program, requireFitting } from "./program.ts";
 
 type Listener = (bytes: Buffer) => void;
 
@@ -42,6 +42,7 @@ export async function runCaptured(
   { limit, output, daemons, tag = `RIMZ_RUN=${randomUUID()}`, stop }: Capture,
 ): Promise<Ending> {
   stop?.throwIfAborted();
+  requireFitting({ argv: [program, ...args], env });
   const { execa } = await import("execa");
   const pipes = await openPipes(output);
   // Execa takes any open descriptor, though its types know only the standard ones.
@@ -66,7 +67,7 @@ export async function runCaptured(
     const ending = killer
       ? `killed by ${killer}`
       : exitCode === undefined
-        ? messageOf(cause)
+        ? toRimzError(cause).message
         : `exit status: ${exitCode}`;
     return {
       exitCode: exitCodeOf(exitCode, killer),

@@ -7,7 +7,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { messageOf, RimzError } from "../errors.ts";
 import { catchInterrupts } from "../interrupts.ts";
 import { endProcessTree, exitCodeOf, INTERRUPT_GRACE_MS, sendSignal } from "../processes.ts";
-import type { Program } from "./program.ts";
+import { type Program, requireFitting } from "./program.ts";
 
 /** A daemon that escaped may hold the pipes open for ever. */
 const DRAIN_MS = 2000;
@@ -34,6 +34,7 @@ export async function runInForeground(
   { argv: [program = "", ...args], cwd, env }: Program,
   { terminal, capture, daemons, onMessage }: Foreground,
 ): Promise<Finished> {
+  requireFitting({ argv: [program, ...args], env });
   const { stdin, stdout, stderr } = process;
   const run = randomUUID();
   const tag = `RIMZ_RUN=${run}`;

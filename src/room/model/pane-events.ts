@@ -1,5 +1,6 @@
 // What follows from the things that a pane's program does.
 import { constants } from "node:os";
+import { RimzError } from "../../base/errors.ts";
 import type { EmulatorEvent } from "../../terminal/emulator.ts";
 import { log, logError } from "../log.ts";
 import type { Pane } from "./pane.ts";
@@ -58,6 +59,7 @@ function followExit(room: Room, pane: Pane, exitCode: number): void {
       return pane.leaveShell(pane.shellSpec(room.viewerFor({ pane: pane.id })), kept);
     } catch (error) {
       logError(error);
+      if (error instanceof RimzError) room.tell([`rimz: ${pane.address} has closed: ${error.message}`, error.hint]);
     }
   }
   if (exitCode !== 0 && performance.now() - pane.startedAt < FALSE_START_MS && !wasKilled) {

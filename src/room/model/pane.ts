@@ -1,5 +1,7 @@
 import { EventEmitter } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
+import { requireFitting } from "../../base/child/program.ts";
+import { requireUnmoved } from "../../base/paths.ts";
 import { endProcessTree, sendSignal } from "../../base/processes.ts";
 import { printable } from "../../base/text.ts";
 import type { Rect } from "../../layout/tile.ts";
@@ -152,6 +154,8 @@ export class Pane extends EventEmitter<PaneEvents> {
 
   restart(argv = this.spec.restartArgv ?? this.spec.argv): Promise<void> {
     if (this.#restarting) return this.#restarting;
+    requireUnmoved(argv);
+    requireFitting({ argv, env: this.spec.env });
     this.emit("restart");
     this.#restarting = this.#endProgram("everything").then(() => {
       if (this.closed) return;
@@ -221,6 +225,8 @@ export class Pane extends EventEmitter<PaneEvents> {
   }
 
   #spawn({ argv, cwd, env, agent }: PaneSpec): void {
+    requireUnmoved(argv);
+    requireFitting({ argv, env });
     const pty: Pty = new Pty({
       argv,
       cwd,

@@ -142,6 +142,7 @@ export class Room {
       }
     } catch (error) {
       for (const pane of panes) void this.close(pane, { tree: "keep-tree" });
+      if (error instanceof RimzError) throw error;
       throw new RimzError("ERROR", `cannot open a pane: ${messageOf(error)}`, "close some panes, or raise `ulimit -n`");
     }
     if (panes.length > 0) this.recorder.noteOpened(tab);

@@ -2,7 +2,7 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
 import { text } from "node:stream/consumers";
-import { outsideAnyPane } from "../../base/paths.ts";
+import { outsideAnyPane, requireUnmoved } from "../../base/paths.ts";
 import { stdioWithoutPanes } from "../../terminal/device/pty.ts";
 import type { Keep } from "../../worktree/gate/reasons.ts";
 import type { TreeSpec } from "../protocol.ts";
@@ -61,6 +61,7 @@ export class GitWorker {
     ask: Jobs[J]["ask"],
     launchEnv: Record<string, string> = {},
   ): Promise<Jobs[J]["answer"]> {
+    requireUnmoved(this.#argv);
     const [program, ...args] = this.#argv;
     // Not execa, which the server would have to load before its first pane.
     // In a session of its own, so that stopping the server does not cut a removal short.

@@ -1,5 +1,5 @@
 // Holds a tree for each of its panes, and runs the reclaim check when the last one has closed.
-import { messageOf } from "../../base/errors.ts";
+import { messageOf, RimzError } from "../../base/errors.ts";
 import { holdTree, PLAIN_PANE } from "../../worktree/tree/holders.ts";
 import { logError } from "../log.ts";
 import type { Pane } from "../model/pane.ts";
@@ -89,11 +89,12 @@ export class Reclaimer {
 
   async #report(tree: TreeSpec, job: Promise<Verdict | null>): Promise<Verdict | null> {
     const verdict = await job.catch((error: unknown): Verdict => {
+      const fix = error instanceof RimzError ? `; ${error.hint}` : "";
       return {
         outcome: "kept",
         keeps: [],
         isOpen: false,
-        lines: [`rimz: worktree ${tree.path} kept: ${messageOf(error)}`],
+        lines: [`rimz: worktree ${tree.path} kept: ${messageOf(error)}${fix}`],
       };
     });
     if (!verdict) return null;

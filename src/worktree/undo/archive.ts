@@ -1,7 +1,7 @@
 // Saved files are tar archives: one owner-only file that keeps modes, links, times and names of any bytes.
 import { fsyncSync } from "node:fs";
 import { runTool } from "../../base/child/tool.ts";
-import { FREE_SOME_SPACE, isOutOfSpace, messageOf, RimzError } from "../../base/errors.ts";
+import { hintForRefusedWrite, messageOf, RimzError } from "../../base/errors.ts";
 import { entryAt, findProgram, openFile } from "../../base/files.ts";
 import { type RawPath, toBytes } from "../../git/raw-paths.ts";
 
@@ -27,6 +27,6 @@ async function tar(args: string[], input?: Buffer): Promise<void> {
   const options = { env: { PATH: process.env.PATH, LC_ALL: "C" }, input, timeoutMs: 0 };
   await runTool(["tar", ...args], options).catch((error: unknown) => {
     const complaint = messageOf(error).replace(/\ntar: (Error is not recoverable|Exiting with failure).*/, "");
-    throw new RimzError("ERROR", complaint, isOutOfSpace(error) ? FREE_SOME_SPACE : "check the files' permissions");
+    throw new RimzError("ERROR", complaint, hintForRefusedWrite(error) ?? "check the files' permissions");
   });
 }
