@@ -58,10 +58,10 @@ export function callerEnvironment(folder: string): Environment {
 /** The nearest first. A home folder that is kept in git is no project. */
 function checkoutsAround(path: string): { path: string; repository: string }[] {
   if (!isAbsolute(path) || isInside(path, homedir()) || path === dirname(path)) return [];
-  const gitDir = existsSync(join(path, ".git")) && gitDirOf(path);
+  const gitDir = gitDirOf(path);
   const above = checkoutsAround(dirname(path));
-  if (!gitDir || !existsSync(gitDir)) return above;
-  return [{ path: realpathSync(path), repository: realpathSync(gitDir).replace(/\/worktrees\/[^/]+$/, "") }, ...above];
+  if (!gitDir) return above;
+  return [{ path: realpathSync(path), repository: gitDir.replace(/\/worktrees\/[^/]+$/, "") }, ...above];
 }
 
 /** These keep a project's virtualenv outside it. */

@@ -5,6 +5,7 @@ import { findProgram } from "../../base/files.ts";
 import { searchPathOutside } from "../../base/paths.ts";
 import { shellLine } from "../../base/text.ts";
 import { isConfined } from "../../sandbox/choice.ts";
+import { callerEnvironment } from "../caller-environment.ts";
 import { captureInTree } from "../run-command.ts";
 import type { Context } from "../tree/context.ts";
 import type { Marker } from "../tree/marker.ts";
@@ -101,8 +102,10 @@ async function install(
 
 /** An entry such as ./node_modules/.bin would let a pull request supply the manager itself. */
 function requireProgram({ path: folder, marker }: Pick<Tree, "path" | "marker">, { manager, file }: Lock) {
-  const PATH = marker.untrusted ? searchPathOutside(folder) : (process.env.PATH ?? "");
-  const path = findProgram(manager.program, PATH);
+  const usable = (searchPath = "") => (marker.untrusted ? searchPathOutside(folder, searchPath) : searchPath);
+  const PATH = usable(callerEnvironment(folder).PATH);
+  // The manager itself may be installed only in the caller's checkout.
+  const path = findProgram(manager.program, PATH) ?? findProgram(manager.program, usable(process.env.PATH));
   if (path) return { path, PATH };
   throw new RimzError(
     "MISSING_DEPENDENCY",
