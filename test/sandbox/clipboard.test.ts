@@ -22,3 +22,13 @@ testIn("sandbox").for([
   expect(await copyIn("@term#t", "shell")).toBe(isWritten);
   await world.json("server", "stop");
 });
+
+testIn("sandbox")("a confined shell gets nothing of the attached client's login", async ({ world }) => {
+  install(world);
+  world.config('[isolation]\npass-env = ["DISPLAY"]');
+  await world.sh("DISPLAY=:1 rimz agents claude -w t --isolation sandbox --detach");
+  const client = await attach(world, { env: { DISPLAY: ":2", SSH_AUTH_SOCK: "/agent" } });
+  client.command('-echo "has $DISPLAY ${SSH_AUTH_SOCK-none}"\r');
+  await client.sees("has :1 none");
+  await world.json("server", "stop");
+});
