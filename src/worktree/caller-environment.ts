@@ -39,7 +39,8 @@ export function callerEnvironment(folder: string): Environment {
   if (env.OPENCODE) delete env.AGENT;
   for (const markers of AGENT_MARKERS) unset(env, markers);
 
-  const [from, to] = [checkoutsAround(process.cwd()), checkoutsAround(folder)];
+  const here = callerFolder();
+  const [from, to] = [checkoutsAround(here), checkoutsAround(folder)];
   const repositories = [from[0], to[0]].map((checkout) => checkout?.repository);
   const isElsewhere: PathTest = (path = "") => {
     const owner = checkoutsAround(path).find(({ repository }) => repositories.includes(repository));
@@ -47,12 +48,21 @@ export function callerEnvironment(folder: string): Environment {
   };
 
   if (isElsewhere(env.DIRENV_DIR?.replace(/^-/, ""))) leaveDirenv(env, isElsewhere);
-  if (isElsewhere(env.VIRTUAL_ENV) || (hasManagedVirtualenv(env) && isElsewhere(process.cwd())))
+  if (isElsewhere(env.VIRTUAL_ENV) || (hasManagedVirtualenv(env) && isElsewhere(here)))
     deactivate(env, env.VIRTUAL_ENV, VIRTUALENV);
   if (isElsewhere(env.CONDA_PREFIX)) deactivate(env, env.CONDA_PREFIX, CONDA);
   dropEntries(env, "PATH", (entry) => holdsDependencies(entry) && isElsewhere(entry));
   for (const name of PROJECT_PATHS) dropEntries(env, name, isElsewhere);
   return env;
+}
+
+function callerFolder(): string {
+  try {
+    return process.cwd();
+  } catch {
+    // The caller has just removed the tree that it stood in.
+    return "/";
+  }
 }
 
 /** The nearest first. A home folder that is kept in git is no project. */
@@ -85,9 +95,14 @@ function deactivate(env: Environment, prefix: string | undefined, variables: Reg
 function leaveDirenv(env: Environment, isElsewhere: PathTest): void {
   const { p: before, n: loaded } = readDirenvDiff(env.DIRENV_DIFF ?? "");
   unset(env, /^DIRENV_(DIR|FILE|DIFF|WATCHES)$/);
-  for (const name of Object.keys(loaded).filter((name) => name in env && !name.startsWith("RIMZ_"))) {
+  for (const [name, value] of Object.entries(loaded)) {
     const earlier = before[name];
-    dropEntries(env, name, (entry) => isElsewhere(entry) && !earlier?.split(delimiter).includes(entry));
+    const added = value
+      .split(delimiter)
+      .filter((entry) => isElsewhere(entry) && !earlier?.split(delimiter).includes(entry));
+    if (added.length === 0 || name.startsWith("RIMZ_")) continue;
+    if (/(PATH|DIRS)$/.test(name)) dropEntries(env, name, (entry) => added.includes(entry));
+    else if (env[name] === value) delete env[name];
     if (earlier !== undefined) env[name] ??= earlier;
   }
 }

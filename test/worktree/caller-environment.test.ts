@@ -5,7 +5,12 @@ const variablesIn = (text) => Object.fromEntries(text.split("\n").map((line) => 
 
 /** A shell in the main checkout, with everything activated, as Claude Code runs it. The diff is as direnv 2.32 writes one. */
 function activated({ repo, env }) {
-  const loaded = { PATH: `${repo}/scripts:${env.PATH}`, DATABASE: `${repo}/dev.db`, CACHE: `${repo}/tmp`, KEY: "k" };
+  const loaded = {
+    PATH: `${repo}/scripts:${env.PATH}`,
+    DATABASE: `sqlite://${repo}/db`,
+    CACHE: `${repo}/tmp`,
+    KEY: "k",
+  };
   const diff = { p: { PATH: env.PATH, CACHE: "/var/cache" }, n: loaded };
   return {
     ...loaded,
@@ -70,4 +75,12 @@ test("an agent that is installed only in the caller's checkout still starts", as
   world.write("app/node_modules/.bin/local-agent", "#!/bin/sh\necho started", { mode: 0o755 });
   world.config('[agents.kinds.codex]\ncommand = "local-agent"');
   expect(await world.sh('PATH="$REPO/node_modules/.bin:$PATH" rimz agents codex -w t -p go')).toBe("started");
+});
+
+test("the removed hook runs for a caller whose folder has gone with the tree", async ({ world }) => {
+  world.config(`[agents.worktree.hooks]\nremoved = 'touch "$ROOT/ran"'`);
+  const warnings = await world.sh(
+    'rimz worktree new t > /dev/null; cd "$TREES/t"; rimz worktree remove t --force 2>&1',
+  );
+  expect(world.exists("ran"), warnings).toBe(true);
 });
