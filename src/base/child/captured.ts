@@ -96,7 +96,7 @@ async function openPipes(listeners: Listener[]): Promise<{ reader: Socket; write
   const { execa } = await import("execa");
   using folder = scratchFolder();
   const pathOf = (index: number) => join(folder.path, String(index));
-  await execa("mkfifo", [...listeners.keys()].map(pathOf));
+  await execa("mkfifo", [...listeners.keys()].map(pathOf), { cwd: folder.path });
   return listeners.map((listener, index) => {
     const fd = openSync(pathOf(index), constants.O_RDONLY | constants.O_NONBLOCK);
     const writer = openSync(pathOf(index), constants.O_WRONLY);
