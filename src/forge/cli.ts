@@ -12,7 +12,7 @@ export interface PullRequest {
 }
 
 export interface Fork {
-  /** Its path on origin's host. */
+  /** Its path on the same host. */
   path: string;
   maintainersCanPush: boolean;
 }
@@ -25,11 +25,14 @@ export interface Merge {
 }
 
 export interface Call {
-  origin: Remote;
+  remote: Remote;
+  /** What the repository calls it. */
+  name: string;
   /** The main checkout. These tools read the repository that they start in, so it is never a pull request's tree. */
   cwd: string;
   /** A time as from `Date.now()`, which every request that the question takes shares. */
   deadline: number;
+  env?: Record<string, string>;
 }
 
 export interface ForgeCli {
@@ -37,7 +40,7 @@ export interface ForgeCli {
   serves(host: string): boolean;
   /** The command that logs in. */
   login(host: string): string;
-  /** Throws unless the tool is logged in to origin's host. */
+  /** Throws unless the tool is logged in to the remote's host. */
   checkLogin(call: Call): Promise<unknown>;
   view(call: Call, number: number): Promise<PullRequest>;
   /** The pull request with this number, or from this branch, if it has been merged. */
@@ -56,7 +59,7 @@ const UNATTENDED = {
 /** Runs the tool and reads its JSON. `faultIn` finds, in its stderr, a failure that its exit status hides. */
 export async function ask<T>(
   cli: ForgeCli,
-  { origin, cwd, deadline }: Call,
+  { remote, cwd, deadline, env }: Call,
   args: string[],
   schema: v.GenericSchema<unknown, T>,
   faultIn?: (stderr: string) => string | undefined,
@@ -65,13 +68,13 @@ export async function ask<T>(
     new RimzError(
       "FETCH_FAILED",
       `${cli.program} could not answer: ${cause}`,
-      `log in with \`${cli.login(origin.host)}\``,
+      `log in with \`${cli.login(remote.host)}\``,
     );
 
   const { execa } = await import("execa");
   const child = execa(cli.program, args, {
     cwd,
-    env: { ...inheritedEnvironment(), ...UNATTENDED },
+    env: { ...inheritedEnvironment(), ...UNATTENDED, ...env },
     extendEnv: false,
     stdin: "ignore",
     reject: false,

@@ -31,7 +31,7 @@ export const gh: ForgeCli = {
   program: "gh",
   serves: (host) => host === "github.com",
   login: (host) => `gh auth login --hostname ${host}`,
-  checkLogin: (call) => ask(gh, call, ["api", "--hostname", call.origin.host, "user"], v.object({ login: v.string() })),
+  checkLogin: (call) => ask(gh, call, ["api", "--hostname", call.remote.host, "user"], v.object({ login: v.string() })),
 
   async view(call, number) {
     const pull = await ask(gh, call, viewArguments(call, number, Viewed), Viewed);
@@ -55,7 +55,7 @@ export const gh: ForgeCli = {
   },
 };
 
-/** Without --repo, gh would prefer a remote called upstream to origin. */
-function viewArguments({ origin }: Call, which: number | string, { entries }: { entries: object }): string[] {
-  return ["pr", "view", String(which), "--repo", labelOf(origin), "--json", Object.keys(entries).join(",")];
+/** Without --repo, gh would choose among the remotes itself. */
+function viewArguments({ remote }: Call, which: number | string, { entries }: { entries: object }): string[] {
+  return ["pr", "view", String(which), "--repo", labelOf(remote), "--json", Object.keys(entries).join(",")];
 }

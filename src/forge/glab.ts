@@ -1,6 +1,7 @@
 // GitLab's REST API, through `glab api`, which exits with 1 on an HTTP error.
 import * as v from "valibot";
 import { ask, type Call, type ForgeCli } from "./cli.ts";
+import { withoutPort } from "./remote.ts";
 
 const MergeRequest = v.object({
   iid: v.number(),
@@ -53,10 +54,16 @@ export const glab: ForgeCli = {
   },
 };
 
-function listOf({ origin }: Call): string {
-  return `projects/${encodeURIComponent(origin.path)}/merge_requests`;
+function listOf({ remote }: Call): string {
+  return `projects/${encodeURIComponent(remote.path)}/merge_requests`;
 }
 
+/** --hostname takes no port. A login is stored under HOST:PORT, or under HOST with the port in its `api_host`. */
 function get<T>(call: Call, endpoint: string, schema: v.GenericSchema<unknown, T>): Promise<T> {
-  return ask(glab, call, ["api", "--hostname", call.origin.host, endpoint], schema);
+  const { host } = call.remote;
+  const hostname = withoutPort(host);
+  const byName = () => ask(glab, call, ["api", "--hostname", hostname, endpoint], schema);
+  if (hostname === host) return byName();
+  const byPort = ask(glab, { ...call, env: { GITLAB_HOST: host } }, ["api", endpoint], schema);
+  return byPort.catch(() => byName().catch(() => byPort));
 }

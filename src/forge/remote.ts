@@ -1,30 +1,48 @@
 /** A repository on some host, as a git URL names it. */
 export interface Remote {
   url: string;
-  /** The host of its web pages, in lower case and without a port. */
+  /** The host of its web pages, in lower case, with the port of an http(s) URL that has an unusual one. */
   host: string;
   /** Such as `owner/app` or `group/team/app`. */
   path: string;
+  /** The host as ssh is given it, if it is reached that way. */
+  sshHost?: string;
 }
 
-const URL_FORM = /^(?:https?|ssh|git|git\+ssh|ssh\+git):\/\/(?:[^/]*@)?(\[[^\]]+\]|[^/:]+)(?::\d*)?\/(.+)$/i;
+const URL_FORM = /^(https?|ssh|git|git\+ssh|ssh\+git):\/\/(?:[^/]*@)?(\[[^\]]+\]|[^/:]+)(:\d*)?\/(.+)$/i;
 const SCP_FORM = /^(?:[^/@:]+@)?([^/:]+):(?![:/]{2}|:)(.+)$/;
 
 /** Undefined for a repository on this machine. */
 export function parseRemote(url: string): Remote | undefined {
-  const [, host, path] = URL_FORM.exec(url) ?? SCP_FORM.exec(url) ?? [];
+  const [, scheme = "", host, port = "", path] = URL_FORM.exec(url.replace(SCP_FORM, "ssh://$1/$2")) ?? [];
   if (!host || !path) return undefined;
-  // Forges offer SSH on port 443 under a second name, such as ssh.github.com and altssh.gitlab.com.
-  const webHost = host.toLowerCase().replace(/^(www|ssh|altssh)\.(?=.+\.)/, "");
-  return { url, host: webHost, path: path.replace(/^\/+|(\.git)?\/*$/g, "") };
+  const webPort = /^http/i.test(scheme) && !/^(https:443|http:80|\w+:)$/i.test(scheme + port) ? port : "";
+  return {
+    url,
+    host: webHostOf(host) + webPort,
+    path: path.replace(/^\/+|(\.git)?\/*$/g, ""),
+    ...(/ssh/i.test(scheme) && { sshHost: host }),
+  };
+}
+
+/** Forges offer SSH on port 443 under a second name, such as ssh.github.com and altssh.gitlab.com. */
+export function webHostOf(host: string): string {
+  return host.toLowerCase().replace(/^(www|ssh|altssh)\.(?=.+\.)/, "");
+}
+
+export function withoutPort(host: string): string {
+  return host.replace(/:\d+$/, "");
 }
 
 export function labelOf({ host, path }: Pick<Remote, "host" | "path">): string {
   return `${host}/${path}`;
 }
 
+/** Only an http(s) URL tells on which port the web pages are. */
 export function isSameRepository(one: Remote, other: Remote): boolean {
-  return labelOf(one).toLowerCase() === labelOf(other).toLowerCase();
+  const comparesPorts = [one, other].every(({ url }) => /^http/i.test(url));
+  const key = ({ host, path }: Remote) => labelOf({ host: comparesPorts ? host : withoutPort(host), path });
+  return key(one).toLowerCase() === key(other).toLowerCase();
 }
 
 /**

@@ -24,13 +24,13 @@ const Pull = v.object({
 /** The last two parts of a repository's path. What comes before them is the folder that the forge is served from. */
 const OWNER_AND_NAME = /[^/]+\/[^/]+$/;
 
-const API = ["api", "--include", "--remote", "origin"];
+const API = ["api", "--include", "--remote"];
 
 export const tea: ForgeCli = {
   program: "tea",
   serves: (host) => /gitea|forgejo|codeberg/.test(host),
   login: (host) => `tea login add --url https://${host}`,
-  checkLogin: (call) => ask(tea, call, [...API, "/user"], v.object({ login: v.string() }), faultIn),
+  checkLogin: (call) => ask(tea, call, [...API, call.name, "/user"], v.object({ login: v.string() }), faultIn),
 
   async view(call, number) {
     const { head, base, ...pull } = await get(call, `pulls/${number}`, Pull);
@@ -38,7 +38,7 @@ export const tea: ForgeCli = {
     if (!head.repo || !head.label) return { ...known, head: null };
     if (head.repo.id === base.repo?.id) return { ...known, head: { branch: head.label, fork: null } };
     if (head.ref.startsWith("refs/pull/")) return { ...known, head: null };
-    const path = call.origin.path.replace(OWNER_AND_NAME, "") + head.repo.full_name;
+    const path = call.remote.path.replace(OWNER_AND_NAME, "") + head.repo.full_name;
     return { ...known, head: { branch: head.ref, fork: { path, maintainersCanPush: pull.allow_maintainer_edit } } };
   },
 
@@ -61,13 +61,13 @@ export const tea: ForgeCli = {
 };
 
 function get<T>(call: Call, endpoint: string, schema: v.GenericSchema<unknown, T>): Promise<T> {
-  const repository = OWNER_AND_NAME.exec(call.origin.path)?.[0] ?? call.origin.path;
-  const args = [...API, `/repos/${repository}/${endpoint}`];
+  const repository = OWNER_AND_NAME.exec(call.remote.path)?.[0] ?? call.remote.path;
+  const args = [...API, call.name, `/repos/${repository}/${endpoint}`];
   return ask(tea, call, args, schema, faultIn);
 }
 
 /** tea exits with 0 whatever the HTTP status, and asks some other server when it has no login for this one. */
 function faultIn(stderr: string): string | undefined {
-  if (stderr.includes("no login matched")) return "it has no login for origin's host";
+  if (stderr.includes("no login matched")) return "it has no login for the remote's host";
   return /^HTTP\/\S+ [3-5]\d\d.*$/m.exec(stderr)?.[0];
 }

@@ -1,5 +1,7 @@
+import { RimzError } from "../base/errors.ts";
 import { findOperations } from "./operations.ts";
 import { branchRef, commitOf } from "./queries.ts";
+import { readRemotes, remoteRef, type Remotes } from "./remotes.ts";
 import { adminDirsOf, type Repository } from "./repository.ts";
 
 export interface Branch {
@@ -7,6 +9,8 @@ export interface Branch {
   ref: string;
   commit: string;
   upstream: string | null;
+  /** The remote that `upstream` is on. */
+  remote: string | null;
   /** The branch that a symbolic ref such as `origin/HEAD` stands for. */
   aliasOf: string | null;
   /** The checkout that has it out. */
@@ -15,7 +19,7 @@ export interface Branch {
 }
 
 /** Local and remote-tracking branches by full name, as they stood at one moment. */
-export type Branches = ReadonlyMap<string, Branch>;
+export type Branches = ReadonlyMap<string, Branch> & { remotes: Remotes };
 
 export interface Trunk {
   name: string;
@@ -24,48 +28,100 @@ export interface Trunk {
   remote: string | null;
 }
 
-const FORMAT = ["refname", "objectname", "upstream", "symref", "worktreepath", "HEAD"].map((atom) => `%(${atom})%00`);
+const USUAL_TRUNKS = ["main", "master"];
 
-export async function readBranches({ git }: Repository): Promise<Branches> {
-  const listing = await git.text(["for-each-ref", `--format=${FORMAT.join("")}`, "refs/heads", "refs/remotes"]);
+const ATOMS = ["refname", "objectname", "upstream", "upstream:remotename", "symref", "worktreepath", "HEAD"];
+const FORMAT = ATOMS.map((atom) => `%(${atom})%00`).join("");
+
+export async function readBranches(repo: Repository): Promise<Branches> {
+  const [listing, remotes] = await Promise.all([
+    repo.git.text(["for-each-ref", `--format=${FORMAT}`, "refs/heads", "refs/remotes"]),
+    readRemotes(repo),
+  ]);
   const branches = new Map<string, Branch>();
   for (const line of listing.split(/(?<=\0[ *]\0)\n/).filter(Boolean)) {
-    const [ref = "", commit = "", upstream, aliasOf, checkout, head] = line.split("\0");
+    const [ref = "", commit = "", upstream, remote, aliasOf, checkout, head] = line.split("\0");
     branches.set(ref, {
       ref,
       commit,
       upstream: upstream || null,
+      remote: remote || null,
       aliasOf: aliasOf || null,
       checkout: checkout || null,
       isMainCheckout: head === "*",
     });
   }
-  return branches;
+  return Object.assign(branches, { remotes });
 }
 
-/** The branch of `origin/HEAD`, else `main`, `master`, or the main checkout's branch. */
+/**
+ * The one choice of a remote. In a fork, the trunk and the pull requests are the project's, and a branch is pushed to
+ * the user's copy. Undefined if there is no remote, or nothing tells between several.
+ */
+export function chooseRemote(branches: Branches, purpose: "trunk" | "pull-requests" | "push"): string | undefined {
+  const { names, forPullRequests, forPushes } = branches.remotes;
+  const first = (...wanted: (string | null | undefined)[]) =>
+    wanted.find((name): name is string => names.includes(name ?? ""));
+  if (purpose === "pull-requests") return first(forPullRequests, "upstream") ?? chooseRemote(branches, "trunk");
+  if (purpose === "push") return first(forPushes, "origin") ?? chooseRemote(branches, "trunk");
+
+  const likely = first("origin", "upstream", names.length === 1 ? names[0] : undefined);
+  const trunks = [likely ?? names].flat().map((name) => trunkOn(branches, name)?.local);
+  trunks.push(...USUAL_TRUNKS.map(branchRef));
+  return first(...trunks.map((ref) => branches.get(ref ?? "")?.remote), likely);
+}
+
+/** The remotes that the user works with, the trunk's first. Any other may be a stranger's. */
+export function ownRemotes(branches: Branches): string[] {
+  const purposes = ["trunk", "push", "pull-requests"] as const;
+  return [...new Set(purposes.flatMap((purpose) => chooseRemote(branches, purpose) ?? []))];
+}
+
+/** For when `chooseRemote` has no answer. */
+export function noRemote(branches: Branches, need: string): RimzError {
+  const { names } = branches.remotes;
+  if (names.length === 0)
+    return new RimzError("NOT_FOUND", `${need} needs a remote, and there is none`, "git remote add origin URL");
+  const trunk = trunkOf(branches)?.name ?? "main";
+  return new RimzError(
+    "NOT_FOUND",
+    `${need} needs a remote, and ${trunk} tracks none of ${names.join(", ")}`,
+    `choose one with \`git branch --set-upstream-to REMOTE/${trunk} ${trunk}\``,
+  );
+}
+
+/** The default branch of the trunk's remote, else `main`, `master`, or the main checkout's branch. */
 export async function findTrunk(repo: Repository): Promise<Trunk | undefined> {
   return trunkOf(await readBranches(repo));
 }
 
 export function trunkOf(branches: Branches): Trunk | undefined {
+  return trunkOn(branches, chooseRemote(branches, "trunk"));
+}
+
+function trunkOn(branches: Branches, remote: string | undefined): Trunk | undefined {
   const existing = (ref: string) => (branches.has(ref) ? ref : null);
-  const chosen = [
-    branches.get("refs/remotes/origin/HEAD")?.aliasOf,
-    "refs/heads/main",
-    "refs/heads/master",
-    "refs/remotes/origin/main",
-    "refs/remotes/origin/master",
-    [...branches.values()].find((branch) => branch.isMainCheckout)?.ref,
-  ].find((ref) => ref && branches.has(ref));
-  if (!chosen) return undefined;
-  const name = branchName(chosen);
-  return { name, local: existing(`refs/heads/${name}`), remote: existing(`refs/remotes/origin/${name}`) };
+  const here = (name: string) => existing(branchRef(name));
+  const there = (name: string) => (remote === undefined ? null : existing(remoteRef(remote, name)));
+  const head = branches.get(there("HEAD") ?? "")?.aliasOf;
+  const checkedOut = [...branches.values()].find((branch) => branch.isMainCheckout)?.ref;
+  const name =
+    (head && branchName(head.replace(`refs/remotes/${remote}/`, "refs/heads/"))) ??
+    USUAL_TRUNKS.find(here) ??
+    USUAL_TRUNKS.find(there) ??
+    (checkedOut && branchName(checkedOut));
+  return name ? { name, local: here(name), remote: there(name) } : undefined;
 }
 
 /** `main`, for the local branch and for `origin/main` alike. */
 export function branchName(ref: string): string {
   return ref.replace(/^refs\/(heads|remotes\/[^/]+)\//, "");
+}
+
+/** Whether a local branch stands for another remote's branch of its name, and so for other work than `remote`'s. */
+export function tracksNamesakeElsewhere(local: Branch | undefined, remote: string): boolean {
+  if (!local?.remote || local.remote === remote) return false;
+  return local.upstream === remoteRef(local.remote, branchName(local.ref));
 }
 
 export function isLocal(ref: string): boolean {

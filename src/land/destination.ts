@@ -9,7 +9,7 @@ import type { Repository } from "../git/repository.ts";
 import { land, type Move } from "../worktree/fast-forward/journal.ts";
 import { describeUncommitted } from "../worktree/gate/reasons.ts";
 import type { TreeReport } from "../worktree/gate/report.ts";
-import { uncommittedIn } from "../worktree/gate/status.ts";
+import { readStatus, uncommittedPaths } from "../worktree/gate/status.ts";
 import type { Context } from "../worktree/tree/context.ts";
 
 export interface Destination {
@@ -85,13 +85,14 @@ export function advance(
   return land(context, { name, destination, tree: tree ?? destination, to });
 }
 
-export async function requireClean({ name, checkout, git }: Destination): Promise<void> {
-  const paths = await uncommittedIn({ path: checkout, git });
+/** Untracked files may stay: git refuses the fast-forward, before it writes anything, if one is in the way. */
+export async function requireNoEdits({ name, checkout, git }: Destination): Promise<void> {
+  const paths = uncommittedPaths({ ...(await readStatus({ path: checkout, git })), untracked: [] });
   if (paths.length === 0) return;
   throw new RimzError(
     "DIRTY",
     `${name}, at ${checkout}, ${describeUncommitted(paths.map(toText))}`,
-    `commit them, or stash them with \`${shellLine(["git", "-C", checkout, "stash", "-u"])}\``,
+    `commit them, or stash them with \`${shellLine(["git", "-C", checkout, "stash"])}\``,
   );
 }
 

@@ -13,7 +13,7 @@ import { withTreeLock } from "../worktree/remove/tree-lock.ts";
 import type { Context } from "../worktree/tree/context.ts";
 import { updateMarker } from "../worktree/tree/marker.ts";
 import { requireIntact, reread, type Tree } from "../worktree/tree/trees.ts";
-import { advance, type Destination, findDestination, requireClean } from "./destination.ts";
+import { advance, type Destination, findDestination, requireNoEdits } from "./destination.ts";
 import { rebaseAside } from "./rebase.ts";
 
 export type MergeOutcome =
@@ -63,14 +63,14 @@ export async function mergeTree(context: Context, tree: Tree, { yes = false } = 
 
 async function assessMerge(context: Context, tree: Tree): Promise<Merge> {
   requireIntact(tree);
-  const { report, work } = await assessTree(context, tree, { ignoreCaller: true });
+  const { report, work } = await assessTree(context, tree, { ignoreCaller: true, mayFetch: true });
   const blockers = report.keeps.filter(({ reason }) => BLOCKERS.includes(reason));
   if (blockers.length > 0 || !work) {
     const { code, message, hint } = refusal(tree.name, blockers, "it was not merged");
     throw new RimzError(blockers.every(({ reason }) => reason === "dirty") ? "DIRTY" : code, message, hint);
   }
 
-  using judge = await openJudge(context.repo);
+  using judge = await openJudge(context.repo, { mayFetch: true });
   const [target] = await judge.targets(work);
   const counts = [target?.ref, target?.upstream].some((ref) => ref && shortRef(ref) === report.proof?.target);
   if (report.proof && counts) return { report, proof: report.proof };
@@ -78,7 +78,7 @@ async function assessMerge(context: Context, tree: Tree): Promise<Merge> {
   const destination = await findDestination(context.repo, report, target);
   const proof = await judge.landingOn(work, destination);
   if (proof) return { report, proof };
-  await requireClean(destination);
+  await requireNoEdits(destination);
   const landedUpTo = (await judge.landedPart(work, destination))?.commit;
   const seeds = await (await openSeedFinder(context, tree, destination.commit)).inHistory(work.head, landedUpTo);
   if (seeds.length > 0) throw holdsSeeds(tree, destination, seeds);

@@ -13,9 +13,9 @@ import { findRepository, openRepository, type Repository } from "../git/reposito
 import { enclosingRoom, treeAround } from "../room/client.ts";
 import type { Isolation } from "../sandbox/confine.ts";
 import { purposeOf, recovered } from "../worktree/open.ts";
-import type { TreeRequest } from "../worktree/register/plan.ts";
+import { givenName } from "../worktree/register/plan.ts";
 import type { Context } from "../worktree/tree/context.ts";
-import { checkName, dashed, nameForBranch } from "../worktree/tree/names.ts";
+import { dashed } from "../worktree/tree/names.ts";
 import { currentTree, readable, type Tree, treeNamed } from "../worktree/tree/trees.ts";
 import { type LaunchRecord, readLaunches, shortDigest } from "./history/record.ts";
 import { checkChannel, type LaunchRequest } from "./request.ts";
@@ -75,7 +75,7 @@ export async function findLaunchContext(
     return { room, directory, repo, tree, adminDir, channelPrefix, channel: asked ?? (own || "root") };
   }
 
-  const name = givenName(request.tree);
+  const name = await givenName(repo, request.tree);
   const listed = name === undefined ? undefined : treeNamed(repo, name);
   return {
     room,
@@ -131,12 +131,6 @@ function guestName(room: string, { name, root }: Repository): string {
 
 function channelWord(name: string): string {
   return name.replace(/[@#\s\p{Cc}]/gu, "-");
-}
-
-function givenName({ name, checkout }: TreeRequest): string | undefined {
-  const given = name ?? (checkout && nameForBranch(checkout.replace(/^origin\//, "")));
-  if (given !== undefined) checkName(given);
-  return given;
 }
 
 function directoryOf(root: string | undefined): string {

@@ -74,7 +74,7 @@ describe("landing", () => {
       `publish; git branch -q --track another origin/main; rimz worktree new t --base origin/main; commit ${T} x 1`,
     );
     expect((await world.rimz("worktree", "merge", "t", "--yes")).stdout).toMatch(
-      /^landed t on main.*until you push main$/s,
+      /^landed t on main.*until you push main there$/s,
     );
     expect((await world.row("t")).state).toBe("unlanded");
     expect(await merge(world)).toMatchObject({ outcome: "already-landed" });
@@ -142,6 +142,12 @@ describe("merge commits in the tree", () => {
   });
 });
 
+test("untracked files in the destination that are not in the way stay, and stop nothing", async ({ world }) => {
+  await world.sh(`${DIVERGED}; commit ${T} docs/new.txt theirs; put notes.txt mine; put docs/draft.txt mine`);
+  await merge(world);
+  expect(await world.sh("cat docs/new.txt; git status --porcelain")).toBe("theirs\n?? docs/draft.txt\n?? notes.txt");
+});
+
 describe("refusals leave both sides as they were", () => {
   const REFUSALS = {
     "a conflict": ['change "$REPO" a.txt 20 theirs', "MERGE_CONFLICT", "conflicts with main in a.txt"],
@@ -157,6 +163,9 @@ describe("refusals leave both sides as they were", () => {
       "DIRTY",
       "in the way: local/f",
     ],
+    "an untracked file that the work would overwrite": [`put x mine; commit ${T} x theirs`, "DIRTY", "in the way: x"],
+    "an untracked file where the work has a folder": [`put x mine; commit ${T} x/y theirs`, "DIRTY", "in the way: x"],
+    "an untracked folder where the work has a file": [`put x/y mine; commit ${T} x theirs`, "DIRTY", "in the way: x"],
     "a paused rebase": [`git -C ${T} rebase -q --exec false main || true`, "TREE_KEPT", "a rebase"],
     "a process in the tree": [`(cd ${T}; exec sleep 600) &> /dev/null &`, "TREE_KEPT", "in use by"],
     "a destination that is not checked out": ["git switch -qc other", "TREE_KEPT", "main, which is not checked out"],

@@ -6,7 +6,7 @@ import { requireUnclaimed } from "../../worktree/open.ts";
 import { attempt, faultOf, type Finding } from "./finding.ts";
 import { checkDisk, checkInterrupted, checkUnseenHolders } from "./leftovers.ts";
 import { checkAgents, checkConfig, checkGit, checkMachineIsolation, checkPty } from "./machine.ts";
-import { checkForge, checkOrigin } from "./remote.ts";
+import { checkForge, checkRemotes } from "./remote.ts";
 import { checkFolder, checkSeeds, checkTrees, checkTrunk } from "./repository.ts";
 
 export async function examine(reporter: Reporter): Promise<Finding[]> {
@@ -26,7 +26,7 @@ export async function examine(reporter: Reporter): Promise<Finding[]> {
         const checks = {
           repository: checkFolder,
           trunk: checkTrunk,
-          origin: checkOrigin,
+          origin: checkRemotes,
           forge: checkForge,
           seeds: checkSeeds,
           trees: checkTrees,

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { hasCode } from "../../base/errors.ts";
-import { entryAt } from "../../base/files.ts";
+import { entryAt, namesIn } from "../../base/files.ts";
 import { type Reporter, silent } from "../../base/reporter.ts";
 import { CheckoutGit } from "../../git/checkout.ts";
 import { currentBranch } from "../../git/queries.ts";
@@ -78,9 +78,8 @@ export async function describe(root: string, checkouts: Checkout[]): Promise<Che
   if (!(await findRepository(root))) return [];
   const context = await openContext(root, silent, "read", { lenient: true });
   const { commonDir } = context.repo;
-  const shared = ["", "refs/heads", "refs/remotes/origin", "reftable"]
-    .map((name) => join(commonDir, name))
-    .filter(entryAt);
+  const remotes = namesIn(join(commonDir, "refs/remotes")).map((name) => `refs/remotes/${name}`);
+  const shared = ["", "refs/heads", ...remotes, "reftable"].map((name) => join(commonDir, name)).filter(entryAt);
   const trees = listTrees(context.repo).filter(({ path }) => checkouts.some(({ folder }) => folder === path));
   const assessments = await assessTrees(context, trees, { askForge: "never" });
   const facts = checkouts.map(async ({ channel, folder }): Promise<CheckoutFacts | []> => {

@@ -1,6 +1,7 @@
 // A dry run: the same decisions and refusals as the real thing, from the refs already here, with nothing changed.
 import { join } from "node:path";
 import { shellLine } from "../../base/text.ts";
+import { chooseRemote, readBranches } from "../../git/branches.ts";
 import { MARKER_FILE } from "../../git/trust.ts";
 import { hookFor } from "../hooks.ts";
 import { chooseName, draftTree, findOccupant, nameTaken, type TreeRequest } from "../register/plan.ts";
@@ -60,8 +61,9 @@ export async function previewTree(context: Context, request: TreeRequest, { reus
   const { marker, start } = await draftTree(context, named, path, { ...request, dryRun: true });
   const fetches =
     !request.noFetch && (request.team || (request.base ?? context.config.agents.worktree.base) === "fresh");
+  const remote = fetches && chooseRemote(await readBranches(context.repo), "trunk");
   const steps = [
-    ...(fetches ? ["# fetch the trunk from origin"] : []),
+    ...(remote ? [`# fetch the trunk from ${remote}`] : []),
     shellLine(["git", "-C", context.repo.root, ...addArguments(path, start)]),
     `# mark it with ${MARKER_FILE}, and give it a block of ports`,
     ...(await setupSteps(context, marker, await previewFirstSync(context, marker, start.commit))),

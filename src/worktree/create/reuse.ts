@@ -3,6 +3,7 @@ import { basename } from "node:path";
 import { RimzError } from "../../base/errors.ts";
 import { silent } from "../../base/reporter.ts";
 import { currentBranch } from "../../git/queries.ts";
+import { readRemotes, splitRemote } from "../../git/remotes.ts";
 import { resolveBase } from "../register/base.ts";
 import type { StartRequest } from "../register/start.ts";
 import type { Context } from "../tree/context.ts";
@@ -27,8 +28,10 @@ export async function requireAsRequested(context: Context, found: Found, request
     );
 
   const onOther = (wanted: string) => `is on ${current ? `\`${current}\`` : "no branch"}, not \`${wanted}\``;
-  if (checkout !== undefined && checkout !== current && checkout !== `origin/${current}`)
-    throw refuse("--checkout", onOther(checkout));
+  if (checkout !== undefined && checkout !== current) {
+    const { branch } = splitRemote(await readRemotes(context.repo), checkout);
+    if (branch !== current) throw refuse("--checkout", onOther(checkout));
+  }
   if (branch !== undefined && branch !== current && branch !== own) throw refuse("--branch", onOther(branch));
   if (base === undefined || base === tree?.marker.base_branch) return;
   if (!tree) throw refuse("--base", "rimz did not make it");

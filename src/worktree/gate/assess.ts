@@ -37,6 +37,8 @@ export interface AssessOptions {
   radar?: boolean;
   /** For which trees a merged pull request may stand in for git's proof. By default, those made from one. */
   askForge?: "always" | "never";
+  /** A partial clone fetches the files that a proof needs. */
+  mayFetch?: boolean;
 }
 
 const ROOM_FOR_AN_INDEX = 128 * 2 ** 20;
@@ -50,7 +52,7 @@ export async function assessTrees<T extends ListedTree>(
   const { repo, reporter } = context;
   const callers = options.ignoreCaller ? ownLineage() : undefined;
   const occupancy = scanOccupancy(callers);
-  const judging = openJudge(repo);
+  const judging = openJudge(repo, options);
   const listing = listCheckouts(repo).then(
     (checkouts) => new Map(checkouts.map((checkout) => [checkout.path, checkout])),
   );

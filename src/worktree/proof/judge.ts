@@ -31,9 +31,10 @@ export interface Landing {
 
 export type Judge = Awaited<ReturnType<typeof openJudge>>;
 
-export async function openJudge(repo: Repository) {
+/** With `mayFetch`, a partial clone fetches the files that a proof needs. */
+export async function openJudge(repo: Repository, { mayFetch = false } = {}) {
   const branches = await readBranches(repo);
-  const verdicts = openVerdicts(repo);
+  const verdicts = openVerdicts(repo, { mayFetch });
   const targetsOf = targetChooser(repo, branches, verdicts);
 
   const hasOnlyFollowed = followerCheck(repo, branches);

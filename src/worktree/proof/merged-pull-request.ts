@@ -4,7 +4,8 @@ import * as v from "valibot";
 import { entryAt } from "../../base/files.ts";
 import { recordFormat } from "../../base/records.ts";
 import type { Merge } from "../../forge/cli.ts";
-import { findOrigin } from "../../forge/origin.ts";
+import { pullRequestRemotes, recordedRemote } from "../../forge/hosting.ts";
+import { chooseRemote, readBranches } from "../../git/branches.ts";
 import { currentBranch } from "../../git/queries.ts";
 import type { Context } from "../tree/context.ts";
 import { CommitId } from "../tree/marker.ts";
@@ -38,11 +39,21 @@ async function recall(path: string, tree: Tree): Promise<Merge | undefined> {
 }
 
 async function askAndRemember({ repo }: Context, tree: Tree, path: string): Promise<Merge | undefined> {
-  const origin = await findOrigin(repo);
-  const which = tree.marker.from_pr ?? (await currentBranch({ git: tree.git.withoutFiles() }));
-  if (origin.kind !== "askable" || which === null) return undefined;
-  const call = { origin: origin.remote, cwd: repo.root, deadline: Date.now() + PATIENCE_MS };
-  const merge = await origin.cli.findMerge(call, which);
+  const { from_pr: number, pr_repository: recorded } = tree.marker;
+  const which = number ?? (await currentBranch({ git: tree.git.withoutFiles() }));
+  if (which === null) return undefined;
+  const branches = await readBranches(repo);
+  const remotes = await pullRequestRemotes(repo, branches);
+  // What was merged in the user's own fork has not reached the project.
+  const projects = [chooseRemote(branches, "pull-requests"), chooseRemote(branches, "trunk")];
+  const asked = number ? [recordedRemote(remotes, recorded)] : remotes.filter(({ name }) => projects.includes(name));
+  const call = { cwd: repo.root, deadline: Date.now() + PATIENCE_MS };
+  let merge: Merge | undefined;
+  for (const hosting of asked) {
+    if (hosting?.kind !== "askable") continue;
+    const { cli, remote, name } = hosting;
+    merge ??= await cli.findMerge({ ...call, remote, name }, which).catch(() => undefined);
+  }
   // Writing would bring back the folder of a tree that was removed during the wait.
   if (merge && entryAt(tree.adminDir)) mergeFormat.write(path, v.parse(MergeSchema, merge), { durable: false });
   return merge;

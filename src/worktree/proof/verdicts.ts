@@ -3,6 +3,7 @@ import pLimit from "p-limit";
 import * as v from "valibot";
 import { messageOf } from "../../base/errors.ts";
 import type { Branch } from "../../git/branches.ts";
+import { isPartialClone, objectsNamedIn } from "../../git/partial-clone.ts";
 import { isAncestor } from "../../git/queries.ts";
 import type { Repository } from "../../git/repository.ts";
 import { openScratch } from "../../git/scratch.ts";
@@ -28,8 +29,9 @@ export type Verdicts = ReturnType<typeof openVerdicts>;
 const SEARCHES_AT_ONCE = 16;
 
 const SHALLOW = "this shallow clone lacks the history that would tell; `git fetch --unshallow` brings it";
+const PARTIAL = "this partial clone lacks files that would tell; `rimz worktree sweep --fetch --dry-run` brings them";
 
-export function openVerdicts(repo: Repository) {
+export function openVerdicts(repo: Repository, { mayFetch = false } = {}) {
   const cache = openCache(repo.commonDir, "landing", StoredVerdict);
   const pending = new Map<string, Promise<Verdict>>();
   const cleanups: (() => void)[] = [];
@@ -37,7 +39,7 @@ export function openVerdicts(repo: Repository) {
   const limit = pLimit(SEARCHES_AT_ONCE);
 
   const open = (anyCommit: string) =>
-    (opening ??= openScratch(repo, anyCommit).then((scratch) => {
+    (opening ??= openScratch(repo, anyCommit, { mayFetch }).then((scratch) => {
       cleanups.push(() => scratch.remove());
       return readObjects(scratch);
     }));
@@ -61,7 +63,9 @@ export function openVerdicts(repo: Repository) {
       const verdict = await limit(decide, objects, divergence, footing);
       return verdict.doubt ? verdict : cache.set(key, verdict);
     } catch (error) {
-      return { tip, ahead, proof: null, final: false, doubt: messageOf(error) };
+      const message = messageOf(error);
+      const lacksFiles = !mayFetch && objectsNamedIn(message).length > 0 && (await isPartialClone(repo));
+      return { tip, ahead, proof: null, final: false, doubt: lacksFiles ? PARTIAL : message };
     }
   }
 

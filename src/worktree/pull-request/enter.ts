@@ -3,6 +3,7 @@ import { RimzError } from "../../base/errors.ts";
 import { ownLineage } from "../../base/processes.ts";
 import { shellLine } from "../../base/text.ts";
 import { branchRef, commitOf, currentBranch, isAncestor, mergeBase } from "../../git/queries.ts";
+import { remoteRef } from "../../git/remotes.ts";
 import { enterTree, type Entry, type EntryRequest } from "../create/enter.ts";
 import { type Preview, previewTree } from "../create/preview.ts";
 import { collectConfinedWork, inspectIsolation } from "../gate/isolation.ts";
@@ -47,13 +48,13 @@ export async function previewPullRequest(
   { pull, request }: PullRequestPlan,
   { reuse = false } = {},
 ): Promise<Preview> {
-  const { head, destination } = pull;
+  const { hosting, head, destination } = pull;
   const preview = await previewTree(context, { ...request, noFetch: true }, { reuse });
   const { action, tree } = preview;
   const moves =
     action === "reuse" && tree && (await chooseMove(context, pull, tree, { dryRun: true }))?.move === "fast-forward";
   const steps = [
-    head.refspecs.length > 0 && shellLine(["git", "-C", context.repo.root, "fetch", "origin", ...head.refspecs]),
+    head.refspecs.length > 0 && shellLine(["git", "-C", context.repo.root, "fetch", hosting.name, ...head.refspecs]),
     moves && shellLine(["git", "-C", preview.path, "merge", "--ff-only", head.commit]),
     ...preview.steps,
     action === "create" &&
@@ -69,7 +70,7 @@ async function catchUp(context: Context, pull: Pull, found: Tree, request: Start
   const { running, keeps } = inspectIsolation(found);
   const obstacle = running ? "a confined program is running in it" : keeps[0] && `${found.name} ${keeps[0].detail}`;
   const choice = await chooseMove(context, pull, found, { obstacle });
-  const tree = updateMarker(found, { from_pr: pull.number });
+  const tree = updateMarker(found, { from_pr: pull.number, pr_repository: pull.hosting.repository });
   if (!choice) return tree;
   const { branch, tip, move } = choice;
   await setUpPushes(context, pull, tree, branch);
@@ -124,7 +125,7 @@ function waysAround({ name }: Tree): string {
 async function setUpPushes({ repo }: Context, pull: Pull, tree: Tree, branch: string): Promise<void> {
   const setting = (key: string) => repo.git.ask(["config", `branch.${branch}.${key}`]);
   if (await setting("remote")) return;
-  const isOwn = pull.destination.kind === "origin" && branch === pull.ownBranch;
+  const isOwn = pull.destination.kind === "own" && branch === pull.ownBranch;
   if (!isOwn && !(await setting(PULL_REQUEST_KEY))) return;
   const settings = isOwn ? pushSettings(pull, tree.name) : reviewSettings(pull);
   await withRepositoryLock(repo, async () => {
@@ -133,10 +134,11 @@ async function setUpPushes({ repo }: Context, pull: Pull, tree: Tree, branch: st
   });
 }
 
-/** A rebased pull request begins further along its base, which origin may know better than this clone. */
-async function forkPoint({ repo }: Context, { head }: Pull, { marker }: Tree): Promise<string> {
+/** A rebased pull request begins further along its base, which the remote may know better than this clone. */
+async function forkPoint({ repo }: Context, { hosting, head }: Pull, { marker }: Tree): Promise<string> {
   const { base_full_ref: ref, base_branch: branch, base_ref: recorded } = marker;
-  const tips = await Promise.all((ref ? [ref, `refs/remotes/origin/${branch}`] : []).map((ref) => commitOf(repo, ref)));
+  const refs = ref && branch ? [ref, remoteRef(hosting.name, branch)] : [];
+  const tips = await Promise.all(refs.map((ref) => commitOf(repo, ref)));
   const known = tips.filter((tip) => tip !== undefined);
   return (known.length > 0 && (await mergeBase(repo, head.commit, ...known))) || recorded;
 }

@@ -1,6 +1,7 @@
 // The settings that make a plain `git push` reach the pull request, or go nowhere.
 import { branchRef } from "../../git/queries.ts";
-import { FORK_KEY, PULL_REQUEST_KEY } from "../register/fork-remote.ts";
+import { FORK_KEY } from "../../git/remotes.ts";
+import { PULL_REPOSITORY_KEY, PULL_REQUEST_KEY } from "../register/fork-remote.ts";
 import { dashed } from "../tree/names.ts";
 import type { Pull } from "./look-up.ts";
 
@@ -8,14 +9,14 @@ import type { Pull } from "./look-up.ts";
 const NOWHERE = "/dev/null/this-checkout-is-review-only";
 
 /** The settings under branch.NAME. `pushRemote` outranks a user's remote.pushDefault. */
-export function pushSettings({ number, destination }: Pull, treeName: string): Record<string, string> {
-  const label = { [PULL_REQUEST_KEY]: String(number) };
-  if (destination.kind === "review") return reviewSettings({ number });
-  const remote = destination.kind === "origin" ? "origin" : `rimz-fork-${dashed(treeName)}`;
+export function pushSettings(pull: Pull, treeName: string): Record<string, string> {
+  const { destination } = pull;
+  if (destination.kind === "review") return reviewSettings(pull);
+  const remote = destination.kind === "own" ? destination.remote : `rimz-fork-${dashed(treeName)}`;
   const fork = destination.kind === "fork" && { [FORK_KEY]: destination.remote.url };
-  return { ...label, ...fork, remote, pushRemote: remote, merge: branchRef(destination.branch) };
+  return { ...reviewSettings(pull), ...fork, remote, pushRemote: remote, merge: branchRef(destination.branch) };
 }
 
-export function reviewSettings({ number }: Pick<Pull, "number">): Record<string, string> {
-  return { [PULL_REQUEST_KEY]: String(number), pushRemote: NOWHERE };
+export function reviewSettings({ number, hosting }: Pull): Record<string, string> {
+  return { [PULL_REQUEST_KEY]: String(number), [PULL_REPOSITORY_KEY]: hosting.repository, pushRemote: NOWHERE };
 }

@@ -2,11 +2,12 @@
 import { RimzError } from "../../base/errors.ts";
 import { type Branch, readBranches, trunkOf } from "../../git/branches.ts";
 import { branchRef, commitOf, mergeBase } from "../../git/queries.ts";
+import { remoteRef } from "../../git/remotes.ts";
 import { type Base, baseAt, resolveBase } from "../register/base.ts";
-import { PULL_REQUEST_KEY } from "../register/fork-remote.ts";
 import { requireFreeBranch, type Start, type StartRequest } from "../register/start.ts";
 import { STRANGER_KEY } from "../register/strangers-branch.ts";
 import type { Context } from "../tree/context.ts";
+import { isBranchOf } from "./identity.ts";
 import type { Pull } from "./look-up.ts";
 import { pushSettings } from "./push-back.ts";
 import { decideMove, keepOldTip } from "./tips.ts";
@@ -18,9 +19,9 @@ export async function pullRequestStart(
   name: string,
   request: StartRequest,
 ): Promise<Start> {
-  const { number, head, destination } = pull;
-  // Only origin may name a local branch. A fork could choose `main`, or the name of a tag.
-  const branch = destination.kind === "origin" ? destination.branch : (request.branch ?? name);
+  const { number, hosting, head, destination } = pull;
+  // Only the repository itself may name a local branch. A fork could choose `main`, or the name of a tag.
+  const branch = destination.kind === "own" ? destination.branch : (request.branch ?? name);
   const local = (await readBranches(context.repo)).get(branchRef(branch));
   if (local) await requireAdoptable(context, pull, branch, local);
   else await requireFreeBranch(context, branch);
@@ -34,18 +35,18 @@ export async function pullRequestStart(
     adopted: local !== undefined,
     base: await atForkPoint(context, base, commit),
     branchConfig: { ...pushSettings(pull, name), ...(!vouched && { [STRANGER_KEY]: String(number) }) },
-    pullRequest: { number, head: head.commit, vouched },
+    pullRequest: { number, repository: hosting.repository, head: head.commit, vouched },
   };
 }
 
 /** The pull request's target, else the trunk. `commit` is its newest known tip. */
-async function baseOf(context: Context, { target }: Pull, { base }: StartRequest): Promise<Base> {
+async function baseOf(context: Context, { target, head, hosting }: Pull, { base }: StartRequest): Promise<Base> {
   // None of the base's files are checked out.
   if (base !== undefined) return resolveBase(context, { base, noFetch: true, trustPr: true });
   const branches = await readBranches(context.repo);
-  for (const name of [target, trunkOf(branches)?.name].flatMap((name) => name ?? [])) {
+  for (const name of [target, head.otherBase, trunkOf(branches)?.name].flatMap((name) => name ?? [])) {
     const local = branches.get(branchRef(name));
-    const remote = branches.get(`refs/remotes/origin/${name}`);
+    const remote = branches.get(remoteRef(hosting.name, name));
     // Work that lands on a local branch's upstream counts as landed on it, but not the other way round.
     const named = remote && local?.upstream !== remote.ref ? remote : local;
     if (named) return { ...baseAt(named), commit: (remote ?? named).commit };
@@ -62,10 +63,9 @@ async function atForkPoint({ repo }: Context, base: Base, commit: string): Promi
 async function requireAdoptable({ repo }: Context, pull: Pull, branch: string, local: Branch): Promise<void> {
   const { number, head, destination } = pull;
   const belongs =
-    destination.kind === "origin" ||
-    branch === `pr-${number}` ||
+    destination.kind === "own" ||
     local.commit === head.commit ||
-    (await repo.git.ask(["config", `branch.${branch}.${PULL_REQUEST_KEY}`])) === String(number);
+    ((await isBranchOf(repo, pull, branch)) ?? branch === `pr-${number}`);
   if (!belongs) {
     throw new RimzError(
       "BRANCH_EXISTS",

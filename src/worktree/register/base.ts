@@ -1,9 +1,19 @@
 // What a new tree is cut from, and later measured against.
 import { RimzError, suggest, toRimzError } from "../../base/errors.ts";
 import { plural } from "../../base/text.ts";
-import { type Branch, type Branches, readBranches, trunkOf } from "../../git/branches.ts";
+import {
+  type Branch,
+  type Branches,
+  chooseRemote,
+  noRemote,
+  ownRemotes,
+  readBranches,
+  trunkOf,
+} from "../../git/branches.ts";
 import { branchRef, commitOf, shortRef } from "../../git/queries.ts";
-import { type Context, withRepositoryLock } from "../tree/context.ts";
+import { remoteRef } from "../../git/remotes.ts";
+import type { Context } from "../tree/context.ts";
+import { fetchTrunk } from "./fetch.ts";
 import { refuseStrangersBranch } from "./strangers-branch.ts";
 
 export interface Base {
@@ -23,8 +33,6 @@ export interface BaseRequest {
   team?: boolean;
 }
 
-export const NETWORK_TIMEOUT_MS = 120_000;
-
 export async function resolveBase(
   context: Context,
   { base, noFetch, team, trustPr }: BaseRequest,
@@ -34,9 +42,10 @@ export async function resolveBase(
   const chosen = base ?? config.agents.worktree.base;
   const wanted = chosen ?? (team ? "fresh" : "head");
   let branches = known ?? (await readBranches(repo));
+  const remote = chooseRemote(branches, "trunk");
 
-  if ((wanted === "fresh" || team) && !noFetch && (await hasOrigin(context))) {
-    await fetchTrunk(context, branches).catch((error: unknown) => {
+  if ((wanted === "fresh" || team) && !noFetch && remote) {
+    await fetchTrunk(context, branches, remote).catch((error: unknown) => {
       if (chosen === "fresh") throw error;
       reporter.warn(`${toRimzError(error).message}; going on with the refs already here`);
     });
@@ -46,11 +55,12 @@ export async function resolveBase(
   if (wanted === "fresh") {
     const fresh = branches.get(trunkOf(branches)?.remote ?? "");
     if (fresh) return baseAt(fresh);
+    if (chosen && !remote) throw noRemote(branches, "the base `fresh`");
     if (chosen)
       throw new RimzError(
         "NOT_FOUND",
-        "the base `fresh` needs a trunk on origin, and there is none",
-        "add the remote and fetch it, or use --base head",
+        `the base \`fresh\` needs a trunk on ${remote}, and there is none`,
+        `run \`git fetch ${remote}\`, push the trunk there, or use --base head`,
       );
   }
   const isNamed = !["head", "HEAD", "fresh"].includes(wanted);
@@ -62,40 +72,6 @@ export async function resolveBase(
 
 export function baseAt({ ref, commit }: Branch): Base {
   return { label: shortRef(ref), ref, commit };
-}
-
-export async function hasOrigin({ repo }: Context): Promise<boolean> {
-  return (await repo.git.ask(["config", "remote.origin.url"])) !== undefined;
-}
-
-/** Updates one of origin's branches here. False if origin has no such branch. */
-export async function fetchBranch({ repo, reporter }: Context, branch: string): Promise<boolean> {
-  reporter.step(`fetching origin/${branch}`);
-  const refspec = `+${branchRef(branch)}:refs/remotes/origin/${branch}`;
-  const args = [
-    "fetch",
-    "--quiet",
-    "--no-tags",
-    "--no-write-fetch-head",
-    "--no-auto-maintenance",
-    "--no-recurse-submodules",
-    "origin",
-    refspec,
-  ];
-  const { status, stderr } = await withRepositoryLock(repo, () =>
-    repo.git.run(args, { timeoutMs: NETWORK_TIMEOUT_MS }),
-  );
-  if (status === 0 || stderr.includes("couldn't find remote ref")) return status === 0;
-  throw new RimzError(
-    "FETCH_FAILED",
-    `could not fetch origin/${branch}: ${stderr}`,
-    "check your connection and credentials, or pass --no-fetch to use the refs already here",
-  );
-}
-
-async function fetchTrunk(context: Context, branches: Branches): Promise<void> {
-  const trunk = trunkOf(branches);
-  if (trunk) await fetchBranch(context, trunk.name);
 }
 
 async function headBase({ repo }: Context, branches: Branches): Promise<Base> {
@@ -117,7 +93,7 @@ async function namedBase({ repo }: Context, branches: Branches, name: string): P
   if (branch) return baseAt(branch);
   const commit = await commitOf(repo, name);
   if (commit) return { label: name, ref: null, commit };
-  const remote = find(`refs/remotes/origin/${name}`);
+  const [remote] = ownRemotes(branches).flatMap((own) => find(remoteRef(own, name)) ?? []);
   if (remote) return baseAt(remote);
   throw new RimzError(
     "NOT_FOUND",

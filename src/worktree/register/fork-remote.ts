@@ -1,17 +1,24 @@
 // A fork's branch has another name here, and git maps one name to another only in a remote's refspec, so each such
 // branch gets a remote of its own. The branch's settings are the record: they follow a rename, go with the branch, and
 // come back with a restore. The remotes are derived from them.
+import { createHash } from "node:crypto";
 import { readConfig } from "../../git/config.ts";
 import { branchRef, commitOf, refsAt } from "../../git/queries.ts";
+import { FORK_KEY } from "../../git/remotes.ts";
 import type { Repository } from "../../git/repository.ts";
 import { listTrees } from "../tree/trees.ts";
 
 /** Fetched heads are kept apart from branches, where they could pass for work that is safe elsewhere. */
-export const FETCHED_HEADS = "refs/rimz/pull";
+const FETCHED_HEADS = "refs/rimz/pull";
+
+export function fetchedHeadRef(number: number | string, repository: string | undefined): string {
+  const suffix = repository ? `-${createHash("sha256").update(repository).digest("hex").slice(0, 12)}` : "";
+  return `${FETCHED_HEADS}/${number}${suffix}`;
+}
 
 export const PULL_REQUEST_KEY = "rimz-pull-request";
 
-export const FORK_KEY = "rimz-fork";
+export const PULL_REPOSITORY_KEY = "rimz-pull-repository";
 
 type Sections = Map<string, Record<string, string>>;
 
@@ -19,7 +26,13 @@ type Sections = Map<string, Record<string, string>>;
 export async function addForkRemote(
   { git }: Repository,
   branch: string,
-  { [FORK_KEY]: url, [PULL_REQUEST_KEY]: number, remote, merge }: Record<string, string>,
+  {
+    [FORK_KEY]: url,
+    [PULL_REQUEST_KEY]: number = "",
+    [PULL_REPOSITORY_KEY]: repository,
+    remote,
+    merge,
+  }: Record<string, string>,
 ): Promise<void> {
   if (!url || !remote || !merge) return;
   const tracking = merge.replace("refs/heads/", `refs/remotes/${remote}/`);
@@ -32,7 +45,7 @@ export async function addForkRemote(
     skipFetchAll: "true",
   };
   for (const [key, value] of Object.entries(settings)) await git.text(["config", `remote.${remote}.${key}`, value]);
-  const head = await commitOf({ git }, `${FETCHED_HEADS}/${number}`);
+  const head = await commitOf({ git }, fetchedHeadRef(number, repository));
   if (head) await git.text(["update-ref", tracking, head]);
 }
 
@@ -43,7 +56,9 @@ export async function dropPullRequestLeftovers(repo: Repository): Promise<void> 
   for (const [name, settings] of remotes)
     if (settings[FORK_KEY] && !used.has(name)) await repo.git.text(["remote", "remove", name]);
 
-  const open = new Set(listTrees(repo).map(({ marker }) => `${FETCHED_HEADS}/${marker?.from_pr}`));
+  const open = new Set(
+    listTrees(repo).map(({ marker }) => fetchedHeadRef(marker?.from_pr ?? "", marker?.pr_repository)),
+  );
   for (const ref of (await refsAt(repo, FETCHED_HEADS)).keys())
     if (!open.has(ref)) await repo.git.text(["update-ref", "-d", ref]);
 }

@@ -5,6 +5,8 @@ import { entryAt, namesIn } from "../../base/files.ts";
 import { shellLine } from "../../base/text.ts";
 import { readBranches } from "../../git/branches.ts";
 import { listCheckouts } from "../../git/queries.ts";
+import { readRemotes, remoteRef, splitRemote } from "../../git/remotes.ts";
+import type { Repository } from "../../git/repository.ts";
 import type { IsolationChoice } from "../../sandbox/choice.ts";
 import type { Context } from "../tree/context.ts";
 import { treePath } from "../tree/folder.ts";
@@ -36,18 +38,22 @@ export type Occupant =
   | { kind: "unfinished"; tree: Tree }
   | { kind: "unmarked"; path: string; branch: string | null };
 
-export async function chooseName({ repo, config }: Context, { name, checkout }: TreeRequest): Promise<Named> {
-  const given = name ?? (checkout === undefined ? undefined : nameForBranch(checkout.replace(/^origin\//, "")));
-  if (given !== undefined) {
-    checkName(given);
-    return { name: given, generated: false };
-  }
+/** The name that a request gives its tree, outright or by way of `checkout`. */
+export async function givenName(repo: Repository, { name, checkout }: TreeRequest): Promise<string | undefined> {
+  const given = name ?? (checkout && nameForBranch(splitRemote(await readRemotes(repo), checkout).branch));
+  if (given !== undefined) checkName(given);
+  return given;
+}
+
+export async function chooseName({ repo, config }: Context, request: TreeRequest): Promise<Named> {
+  const given = await givenName(repo, request);
+  if (given !== undefined) return { name: given, generated: false };
   const branches = await readBranches(repo);
   for (let attempt = 1; ; attempt++) {
     const name = generateName(attempt);
     const taken =
       clashingBranch(branches, name) ||
-      branches.has(`refs/remotes/origin/${name}`) ||
+      branches.remotes.names.some((remote) => branches.has(remoteRef(remote, name))) ||
       entryAt(treePath(repo, config, name)) ||
       treeNamed(repo, name);
     if (!taken) return { name, generated: true };
@@ -123,6 +129,7 @@ export async function draftTree(
     created_at: new Date().toISOString(),
     phase: "building",
     adopted_branch: start.adopted,
+    pr_repository: start.pullRequest?.repository,
     pr_head: start.pullRequest?.head,
     untrusted: start.pullRequest !== undefined,
     vouched: start.pullRequest?.vouched,

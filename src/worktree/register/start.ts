@@ -1,10 +1,12 @@
 // Which commit and branch a new tree starts on. Every refusal here comes before anything is made.
 import { RimzError, suggest } from "../../base/errors.ts";
-import { type Branches, readBranches } from "../../git/branches.ts";
-import { branchRef, isAncestor, isWellFormedBranch, mergeBase, shortRef } from "../../git/queries.ts";
+import { type Branches, ownRemotes, readBranches, tracksNamesakeElsewhere } from "../../git/branches.ts";
+import { branchRef, commitOf, isAncestor, isWellFormedBranch, mergeBase, shortRef } from "../../git/queries.ts";
+import { remoteRef, splitRemote } from "../../git/remotes.ts";
 import type { Context } from "../tree/context.ts";
 import { isValidName } from "../tree/names.ts";
-import { type Base, type BaseRequest, fetchBranch, hasOrigin, resolveBase } from "./base.ts";
+import { type Base, type BaseRequest, resolveBase } from "./base.ts";
+import { fetchBranch } from "./fetch.ts";
 import { refuseStrangersBranch } from "./strangers-branch.ts";
 
 export interface Start {
@@ -17,7 +19,7 @@ export interface Start {
   base: Base;
   /** Settings for the branch, such as `{ remote: "origin" }` for branch.NAME.remote. */
   branchConfig?: Record<string, string>;
-  pullRequest?: { number: number; head: string; vouched: boolean };
+  pullRequest?: { number: number; repository: string; head: string; vouched: boolean };
 }
 
 export interface StartRequest extends BaseRequest {
@@ -35,7 +37,7 @@ export async function findStart(context: Context, name: string, request: StartRe
   const branches = await readBranches(context.repo);
   if (branch !== null) await requireFreeBranch(context, branch, branches);
   const base = await resolveBase(context, offline, branches);
-  if (branch !== null) await requireNoNamesake(context, branch, request, base, branches);
+  if (branch !== null) await requireNoNamesake(context, branch, offline, base, branches);
   return { commit: base.commit, branch, adopted: false, base };
 }
 
@@ -59,7 +61,7 @@ export async function requireFreeBranch(context: Context, branch: string, known?
     );
 }
 
-/** Throws if origin has unlanded work under this name, unless the request chooses its base. */
+/** Throws if one of the user's remotes has unlanded work under this name, unless the request chooses its base. */
 export async function requireNoNamesake(
   { repo }: Context,
   branch: string,
@@ -67,17 +69,22 @@ export async function requireNoNamesake(
   base: Base,
   known?: Branches,
 ): Promise<void> {
-  const theirs = (known ?? (await readBranches(repo))).get(`refs/remotes/origin/${branch}`);
-  if (!theirs || request.base !== undefined || (await isAncestor(repo, theirs.commit, base.commit))) return;
-  const fork = await mergeBase(repo, base.commit, theirs.commit);
-  using judge = await (await import("../proof/judge.ts")).openJudge(repo);
-  const work = { head: theirs.commit, baseRefName: base.ref, baseCommit: fork ?? base.commit, ownRefs: [theirs.ref] };
-  if ((await judge.landing(work)).state === "landed") return;
-  throw new RimzError(
-    "BRANCH_EXISTS",
-    `origin has a branch \`${branch}\`, with work that has not landed`,
-    `continue it with --checkout ${branch}, choose another name, or pass --base ${base.label} to start anew all the same`,
-  );
+  if (request.base !== undefined) return;
+  const branches = known ?? (await readBranches(repo));
+  for (const remote of ownRemotes(branches)) {
+    const theirs = branches.get(remoteRef(remote, branch));
+    if (!theirs || (await isAncestor(repo, theirs.commit, base.commit))) continue;
+    const fork = await mergeBase(repo, base.commit, theirs.commit);
+    const { openJudge } = await import("../proof/judge.ts");
+    using judge = await openJudge(repo, { mayFetch: !request.noFetch });
+    const work = { head: theirs.commit, baseRefName: base.ref, baseCommit: fork ?? base.commit, ownRefs: [theirs.ref] };
+    if ((await judge.landing(work)).state === "landed") continue;
+    throw new RimzError(
+      "BRANCH_EXISTS",
+      `${remote} has a branch \`${branch}\`, with work that has not landed`,
+      `continue it with --checkout ${branch}, choose another name, or pass --base ${base.label} to start anew all the same`,
+    );
+  }
 }
 
 /** Branches are files, so `feat` and `feat/login` exclude each other. */
@@ -111,29 +118,50 @@ async function existingBranch(context: Context, written: string, request: StartR
   if (request.branch !== undefined)
     throw new RimzError("USAGE", "--checkout and --branch both name the branch", "pass only one of them");
   await checkBranchName(context, written);
-  let branches = await readBranches(repo);
-  const branch = branches.has(branchRef(written)) ? written : written.replace(/^origin\//, "");
+  const branches = await readBranches(repo);
+  const { remote: named, branch } = branches.has(branchRef(written))
+    ? { remote: undefined, branch: written }
+    : splitRemote(branches.remotes, written);
   const local = branches.get(branchRef(branch));
-  if (local?.checkout) throw branchInUse(branch, local.checkout);
-  if (local && !request.trustPr) await refuseStrangersBranch(repo, local.ref);
-  if (!local && !request.noFetch && (await hasOrigin(context)) && (await fetchBranch(context, branch)))
-    branches = await readBranches(repo);
-
-  const source = local ?? branches.get(`refs/remotes/origin/${branch}`);
-  if (!source) {
+  if (named && tracksNamesakeElsewhere(local, named)) {
     throw new RimzError(
-      "NOT_FOUND",
-      `no branch \`${branch}\` here or on origin`,
-      suggest(branch, [...branches.keys()].map(shortRef), "leave out --checkout to start a new one"),
+      "BRANCH_EXISTS",
+      `the branch \`${branch}\` here is ${local?.remote}'s, not ${named}'s`,
+      `pass --checkout ${branch} for that one, or start a new branch with --base ${written}`,
     );
   }
-  const base = await resolveBase(context, request, branches);
+  if (local?.checkout) throw branchInUse(branch, local.checkout);
+  if (local && !request.trustPr) await refuseStrangersBranch(repo, local.ref);
+
+  const remotes = named ? [named] : ownRemotes(branches);
+  const source = local ?? (await findOnRemotes(context, remotes, branch, request));
+  if (!source) {
+    const elsewhere = branches.remotes.names.find((remote) => branches.has(remoteRef(remote, branch)));
+    throw new RimzError(
+      "NOT_FOUND",
+      `no branch \`${branch}\` ${["here", ...remotes].join(" or on ")}`,
+      elsewhere
+        ? `${elsewhere} has one: pass --checkout ${elsewhere}/${branch}`
+        : suggest(branch, [...branches.keys()].map(shortRef), "leave out --checkout to start a new one"),
+    );
+  }
+  const base = await resolveBase(context, request, local && branches);
   const fork = await mergeBase(repo, base.commit, source.commit);
   return {
     commit: source.commit,
     branch,
     adopted: local !== undefined,
     base: { ...base, commit: fork ?? base.commit },
-    ...(!local && { branchConfig: { remote: "origin", merge: branchRef(branch) } }),
+    ...(!local && source.remote && { branchConfig: { remote: source.remote, merge: branchRef(branch) } }),
   };
+}
+
+/** The branch on the first remote that has it, else what was last fetched of one that has since deleted it. */
+async function findOnRemotes(context: Context, remotes: string[], branch: string, { noFetch }: StartRequest) {
+  const on = async (remote: string) => {
+    const commit = await commitOf(context.repo, remoteRef(remote, branch));
+    return commit === undefined ? undefined : { remote, commit };
+  };
+  for (const remote of noFetch ? [] : remotes) if (await fetchBranch(context, remote, branch)) return on(remote);
+  return (await Promise.all(remotes.map(on))).find(Boolean);
 }

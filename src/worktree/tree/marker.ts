@@ -22,6 +22,8 @@ export const MarkerSchema = v.object({
   base_full_ref: v.nullable(v.string()),
   base_ref: CommitId,
   from_pr: v.nullable(v.number()),
+  /** The repository that the pull request was opened against. Without it, that is origin's. */
+  pr_repository: v.optional(v.string()),
   /** The pull request's head when the tree was last brought to it. */
   pr_head: v.optional(CommitId),
   repo_root: v.string(),

@@ -56,7 +56,7 @@ describe("the target", () => {
     expect(landing).toMatchObject({ state: "unknown", target: null });
   });
 
-  test("the trunk is origin/HEAD's branch, else main, master or the main checkout's", async ({ world }) => {
+  test("the trunk is the remote's default branch, else main, master or the main checkout's", async ({ world }) => {
     const trunkAfter = async (story) =>
       tell(world, story).then(async () => findTrunk(await openRepository(world.repo)));
     expect(await trunkAfter("git branch -m work")).toEqual({ name: "work", local: "refs/heads/work", remote: null });

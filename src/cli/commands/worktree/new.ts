@@ -66,6 +66,6 @@ export default command({
 
 function summaryOf({ number, destination }: Pull) {
   if (destination.kind === "review") return { number, push: null, review: destination.reason };
-  const repository = destination.kind === "fork" ? labelOf(destination.remote) : "origin";
+  const repository = destination.kind === "fork" ? labelOf(destination.remote) : destination.remote;
   return { number, push: { repository, branch: destination.branch }, review: null };
 }

@@ -1,5 +1,6 @@
 import { purposeOf } from "../../../worktree/open.ts";
 import { sweepTrees } from "../../../worktree/reclaim.ts";
+import { fetchTargets } from "../../../worktree/register/fetch.ts";
 import { treesFolder } from "../../../worktree/tree/folder.ts";
 import { command } from "../../command.ts";
 import { withRows } from "../../worktree/row.ts";
@@ -7,11 +8,15 @@ import { sweepReport } from "../../worktree/sweep-report.ts";
 
 export default command({
   summary: "Remove every worktree that is clean, landed and unoccupied",
-  flags: { "dry-run": { describe: "Report what would go, and change nothing" } },
+  flags: {
+    "dry-run": { describe: "Report what would go, and change nothing" },
+    fetch: { describe: "First fetch the branches that work lands on, even in a dry run" },
+  },
   examples: [["rimz worktree sweep --dry-run", "See what would go, and why the rest stays"]],
   async run({ flags, open }) {
     const context = await open(purposeOf(flags["dry-run"]), { lenient: true });
-    const sweep = await sweepTrees(context, { dryRun: flags["dry-run"] });
+    if (flags.fetch) await fetchTargets(context);
+    const sweep = await sweepTrees(context, { dryRun: flags["dry-run"], assess: { mayFetch: flags.fetch } });
     return { data: withRows(sweep), text: sweepReport("sweep", sweep, treesFolder(context.repo, context.config)) };
   },
 });

@@ -29,11 +29,12 @@ const CONTENT_BUDGET = 64_000_000;
 export function readObjects(scratch: Scratch) {
   const diff = batched((pairs) => diffAll(scratch, pairs));
   const lines = async (args: string[]) => (await scratch.read(args)).trimEnd().split("\n");
+  const changes = memoize(async (from: string, to: string) => (from === to ? [] : diff(`${to} ${from}`)));
   return {
     scratch,
     sides: historyReader(scratch),
-    changes: memoize(async (from: string, to: string) => (from === to ? [] : diff(`${to} ${from}`))),
-    merge: memoize((ours: string, theirs: string) => merge(scratch, ours, theirs)),
+    changes,
+    merge: memoize((ours: string, theirs: string) => merge(scratch, ours, theirs, () => changes(ours, theirs))),
     /** A scratch commit with the files of `source` and these parents, which is how git 2.38 is told a merge base. */
     graft: memoize(async (source: string, ...parents: string[]) => {
       const args = ["commit-tree", "-m", "graft", ...parents.flatMap((parent) => ["-p", parent]), `${source}^{tree}`];
@@ -70,10 +71,12 @@ async function diffAll(scratch: Scratch, pairs: string[]): Promise<Change[][]> {
   return diffs;
 }
 
-async function merge(scratch: Scratch, ours: string, theirs: string): Promise<Merge> {
+async function merge(scratch: Scratch, ours: string, theirs: string, changes: () => Promise<Change[]>): Promise<Merge> {
   const args = ["merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", "--allow-unrelated-histories"];
+  const mayNeed = async () =>
+    (await changes()).flatMap(({ before, after }) => [before, after].filter(isFile).map(idOf));
   // A file added to a folder that the target has renamed lands in the new folder.
-  const result = await scratch.run([...args, ours, theirs], { config: { "merge.directoryRenames": "true" } });
+  const result = await scratch.run([...args, ours, theirs], { config: { "merge.directoryRenames": "true" } }, mayNeed);
   const [tree, ...conflicts] = result.stdout.toString("latin1").split("\0").filter(Boolean);
   if (result.status > 1 || !tree) throw gitFailure(args, result);
   // Git lists a file that gave way to a folder as `PATH~COMMIT`.
@@ -86,6 +89,8 @@ function contentReader(scratch: Scratch): (version: Version) => Promise<string |
   const known = new Map<string, Promise<string | undefined>>();
   let size = 0;
   const read = batched(async (ids) => {
+    // A proof may do without them.
+    await scratch.obtain(ids).catch(() => {});
     const output = await scratch.read(["cat-file", "--batch"], `${ids.join("\n")}\n`);
     size += output.length;
     let offset = 0;
