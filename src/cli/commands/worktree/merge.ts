@@ -26,7 +26,9 @@ export default command({
     const unpushed = outcome === "landed" && merge.unpushed;
     const notes = [
       `the worktree stays at ${shortPath(path)}; \`rimz worktree remove ${name}\` reclaims it`,
-      ...(unpushed ? [`it is measured against ${unpushed}, so it reads unlanded until you push ${destination}`] : []),
+      ...(unpushed
+        ? [`it is measured against ${unpushed}, so it reads unlanded until you push ${destination} there`]
+        : []),
     ];
     const summary = receipt(headings[outcome], [
       ["branch", branch],
