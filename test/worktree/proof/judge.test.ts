@@ -164,21 +164,24 @@ describe("what is missing", () => {
 describe("the cache", () => {
   const CACHE = "app/.git/rimz/landing-cache.json";
 
-  /** The git commands that one more verdict takes. */
+  /** The git commands that one more verdict takes, sorted, since some run side by side. */
   async function gitCommands(world) {
     const work = await workOf(world);
     world.write("trace", "");
     vi.stubEnv("GIT_TRACE", join(world.root, "trace"));
     await ask(world, (judge) => judge.landing(work));
     vi.unstubAllEnvs();
-    return world.read("trace").match(/(?<=built-in: git )\S+/g);
+    return world
+      .read("trace")
+      .match(/(?<=built-in: git )\S+/g)
+      .sort();
   }
 
   test("answers without a search, also once the trunk has moved on", async ({ world }) => {
     await landingAfter(world, "two; squash t");
-    expect(await gitCommands(world)).toEqual(["rev-parse", "for-each-ref"]);
+    expect(await gitCommands(world)).toEqual(["config", "for-each-ref", "rev-parse"]);
     await tell(world, "trunk");
-    expect(await gitCommands(world)).toEqual(["rev-parse", "for-each-ref", "merge-base"]);
+    expect(await gitCommands(world)).toEqual(["config", "for-each-ref", "merge-base", "rev-parse"]);
   });
 
   test("follows the trunk when it gains or loses the work", async ({ world }) => {
