@@ -11,7 +11,7 @@ export async function throughSshAlias(written: Remote): Promise<Remote[]> {
   const { execa } = await import("execa");
   // It prints the settings for that host, and connects to nothing.
   const options = { stdin: "ignore", stderr: "ignore", reject: false, timeout: PATIENCE_MS } as const;
-  const { stdout = "" } = await execa("ssh", ["-G", "--", written.sshHost], options);
+  const { stdout } = await execa("ssh", ["-G", "--", written.sshHost], options);
   const host = webHostOf(/^hostname (\S+)/m.exec(stdout)?.[1] ?? written.host);
   if (host === written.host) return [written];
   // A forge's true name may be rewritten too, to an IP address or a gateway.
