@@ -3,8 +3,8 @@ import { randomUUID } from "node:crypto";
 import { mkdirSync, readSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, join } from "node:path";
-import picomatch from "picomatch/posix.js";
 import { entryAt, namesIn, openFile } from "../base/files.ts";
+import { nameMatcher } from "../base/glob.ts";
 import { rimzHome } from "../base/paths.ts";
 import type { Agent } from "./profiles.ts";
 import { fill } from "./template.ts";
@@ -78,11 +78,13 @@ export function unusedConversationFolders(): { id: string; path: string }[] {
     .map((path) => ({ id: basename(path), path }));
 }
 
-/** Node 20 has no glob, and a library would be loaded by every launch to save these few lines around picomatch. */
+/** Node 20 has no glob, and a library would be loaded by every launch to save these few lines. */
 function glob(folder: string, [segment, ...rest]: string[]): string[] {
   if (segment === undefined) return [folder];
-  const matches = picomatch(segment);
-  const names = segment.includes("*") ? namesIn(folder).filter((name) => matches(name)) : [segment];
+  const matches = nameMatcher(segment);
+  const names = segment.includes("*")
+    ? namesIn(folder).filter((name) => matches(name) && name.startsWith(".") === segment.startsWith("."))
+    : [segment];
   return names.flatMap((name) => glob(join(folder, name), rest));
 }
 

@@ -70,3 +70,6 @@ export function withIsolationLock<T>(adminDir: string, work: () => T | Promise<T
 
 /** What the reflog says of a branch that followed a confined program's commits. */
 export const PUBLISHED = "rimz: across the boundary";
+
+/** A tree's copies of the hooks that git ignores, once they may run only in isolation. */
+export const shelvedHooksFolder = (adminDir: string) => join(adminDir, "rimz-hooks");

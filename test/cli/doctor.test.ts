@@ -46,7 +46,7 @@ test("a warning fails only under --strict", async ({ world }) => {
 
 test("each failure's fix, run as it is given, mends it", async ({ world }) => {
   await world.sh(`rimz worktree new gone; rm -rf "$TREES/gone"; rimz worktree new moved; mv "$TREES/moved" "$TREES/there"
-    echo '*.key' > .worktreeinclude; echo secret > "it's [1].key"`);
+    rimz config set agents.worktree.include-syntax glob; echo '*.key' > .worktreeinclude; echo secret > "it's [1].key"`);
   const { failing } = await doctor(world);
   expect(Object.keys(failing)).toEqual(["seeds", "tree gone", "tree moved"]);
   for (const { fix } of Object.values(failing)) await world.sh(/`(.*)`/.exec(fix)?.[1] ?? fix);

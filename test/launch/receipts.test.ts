@@ -6,7 +6,7 @@ test("a launch that makes a tree says what it was cut from and given, and one th
 }) => {
   await world.sh("put .env 1; put cache/x 1; commit . .worktreeinclude .env; commit . .worktreelink cache");
   const { stdout } = await world.rimz("agents", "claude", "-w", "t");
-  expect(stdout).toMatch(/branch : t, from main at \w{7}\n {2}seeded : 1 file.*\n {2}linked : 1 dir/);
+  expect(stdout).toMatch(/branch : t, from main at \w{7}\n {2}seeded : 1 file.*\n {2}linked : 1 path/);
   expect((await world.rimz("agents", "codex", "-w", "t")).stdout).not.toMatch(/from main|seeded|linked/);
   expect((await world.json("agents", "codex", "-w", "u")).worktree).toMatchObject({
     base: { ref: "main" },

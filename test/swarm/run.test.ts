@@ -60,7 +60,7 @@ test("tests that hang are ended and are not green; a re-run can find a winner", 
 
 test("seeds and a hook's files are not the agent's work, and its own branch is", async ({ world }) => {
   await world.sh("commit . .worktreeinclude key; put key secret");
-  world.config(`[agents.worktree.hooks]\ncreated = "touch built"`);
+  world.config(`[agents.worktree]\ninclude-syntax = "glob"\nhooks.created = "touch built"`);
   const result = await swarm(world, { claude: "true", codex: `git switch -qc mine; ${FIX}; echo key >> .gitignore` });
   expect(result.candidates[0].reason).toBe("changed nothing");
   expect(await world.sh(`git diff --name-only main ${result.candidates[1].branch}`)).toBe(".gitignore\na.txt");

@@ -91,3 +91,10 @@ describe.each(MODES)("%s isolation", (mode) => {
     expect(await leaks(world)).toBe("");
   });
 });
+
+test("worktree merge refuses a copy of a linked file", async ({ world }) => {
+  await world.sh(
+    `put .env KEY=secret; commit . .worktreelink .env; rimz worktree new t; commit "$TREES/t" notes KEY=secret`,
+  );
+  expect((await world.failure("worktree", "merge", "t", "--yes")).message).toContain("notes");
+});

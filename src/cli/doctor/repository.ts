@@ -72,7 +72,7 @@ export async function checkSeeds(context: Context): Promise<Finding[]> {
       fix: `${shellLine(["printf", "%s\\n", "", ...patterns])} >> ${shellLine([join(source, ".gitignore")])}`,
     });
   }
-  const summary = `${plural(copies.length, "file")} to copy, ${plural(links.length, "folder")} to link`;
+  const summary = `${plural(copies.length, "file")} to copy, ${plural(links.length, "path")} to link`;
   return findings.length > 0 ? findings : [passed(name, summary)];
 }
 

@@ -33,7 +33,7 @@ export function openedReceipt(opened: OpenedLaunch): string {
     ["path", shortPath(workspace.cwd)],
     ["branch", workspace.treeSpec && branchLine(workspace.treeSpec.branch ?? null, base)],
     ["seeded", seeded > 0 && `${seeded} file(s) from .worktreeinclude`],
-    ["linked", linked > 0 && `${linked} dir(s) from .worktreelink`],
+    ["linked", linked > 0 && `${linked} path(s) from .worktreelink`],
     ["opened", handles(true)],
     ["running", handles(false)],
     ["prompt", promptLine(opened)],

@@ -39,8 +39,8 @@ export const worktreeTable = table(
     ),
     "include-syntax": setting(
       v.picklist(["glob", "gitignore"]),
-      "glob",
-      'How .worktreeinclude is read: "glob" (from the root) or "gitignore".',
+      "gitignore",
+      'How .worktreeinclude is read: "gitignore", or "glob", which matches from the root and also copies files that git does not ignore.',
     ),
     regenerable: setting(
       v.array(Text),

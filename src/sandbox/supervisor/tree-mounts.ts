@@ -2,11 +2,19 @@
 import { existsSync, mkdirSync, realpathSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { RimzError } from "../../base/errors.ts";
-import { entryAt, readText } from "../../base/files.ts";
+import { entryAt, namesIn, readText } from "../../base/files.ts";
 import { isInside } from "../../base/paths.ts";
 import type { IsolationSettings } from "../../config/tables/isolation.ts";
 import { type Mount, readable, writable } from "../mounts.ts";
-import { cacheFolder, INSIDE, type LaunchPaths, portsFolder, privateGitDir, stateFolder } from "../paths.ts";
+import {
+  cacheFolder,
+  INSIDE,
+  type LaunchPaths,
+  portsFolder,
+  privateGitDir,
+  shelvedHooksFolder,
+  stateFolder,
+} from "../paths.ts";
 import { submoduleStores, viewOf } from "../repository/submodule-views.ts";
 import type { Survey } from "../repository/survey.ts";
 
@@ -60,7 +68,10 @@ function hookMounts(tree: LaunchPaths, { hooks }: Survey): Mount[] {
     !inTree && entryAt(hooks) && hooks !== "/dev/null" ? hooks : join(privateGitDir(tree.adminDir), "hooks");
   // Husky's hooks, in `.husky/_`, run the scripts one folder up.
   const folder = hooks.endsWith("/_") && dirname(hooks) !== tree.path ? dirname(hooks) : hooks;
-  return [readable(source, join(tree.adminDir, "hooks")), ...(inTree ? freeze(tree.path, folder) : [])];
+  const mounts = [readable(source, join(tree.adminDir, "hooks")), ...(inTree ? freeze(tree.path, folder) : [])];
+  const shelved = shelvedHooksFolder(tree.adminDir);
+  if (!inTree || !entryAt(shelved) || !entryAt(hooks)?.isDirectory() || namesIn(hooks).length > 0) return mounts;
+  return [...mounts, readable(shelved, hooks)];
 }
 
 /** Makes `path` read-only. Its parents become mount points, since those cannot be renamed out of the way. */

@@ -5,9 +5,9 @@ import type { Capture, Ending } from "../../base/child/captured.ts";
 import { RimzError } from "../../base/errors.ts";
 import { silent } from "../../base/reporter.ts";
 import type { Repository } from "../../git/repository.ts";
-import { recordIsolation } from "../../sandbox/choice.ts";
 import { requireCollected } from "../../worktree/commit/commit-work.ts";
 import { enterTree } from "../../worktree/create/enter.ts";
+import { isolateTree } from "../../worktree/isolate.ts";
 import { requireFreeBranch } from "../../worktree/register/start.ts";
 import { captureInTree, type TreeProgram } from "../../worktree/run-command.ts";
 import type { Context } from "../../worktree/tree/context.ts";
@@ -63,7 +63,7 @@ export async function withCandidate<T>(
   if (!tree) throw new RimzError("NOT_FOUND", "its tree is gone", "`rimz worktree restore` lists what can come back");
   requireIntact(tree);
   // A tree that was made just before the swarm's command was killed has not been told how it is confined.
-  await recordIsolation(tree.adminDir, race.isolation);
+  await isolateTree(tree, race.isolation);
   const log = new Log(logPathOf(repo, race, candidate), echo);
   try {
     return await work({ repo, config, reporter: silent, race, candidate, tree, log, stop });

@@ -1,5 +1,5 @@
 // Which paths hold tests, by the conventions of the common runners.
-import picomatch from "picomatch";
+import { globMatcher } from "../../base/glob.ts";
 
 const TEST_FOLDER = /(^|\/)(tests?|specs?|__tests__|t|e2e|testdata)\//;
 const TEST_NAME = /(^|[/._-])(conftest|tests?|specs?)([._-][^/]*)?$|[a-z]Tests?\.\w+$|\.(bats|feature)$/;
@@ -7,6 +7,8 @@ const PROSE_OR_OUTPUT = /\.(md|rst|snap|lock)$|(^|\/)\.git\w+$/;
 const DATA = /\.(txt|json|ya?ml)$/;
 const SET_ASIDE = /(^|[/._-])(disabled?|skip(ped)?|ignored?|broken|bak|old|off|orig)([/._-]|$)|~$/i;
 const BESIDE_CODE = /[._](test|spec)\.\w+$|\.rs$/;
+/** A shell's `*` passes over these. */
+const HIDDEN = /(^|\/)\./g;
 const SCRIPT = /^\.[cm]?[jt]sx?$/;
 
 /** Rust keeps tests beside the code. */
@@ -25,8 +27,10 @@ export function isTestData(path: string): boolean {
 
 /** Whether a runner that found the file under its old name is likely to find it under the new one. */
 export function staysInReach(before: string, after: string, testCommand: string): boolean {
-  const globs = testCommand.match(/[\w./*-]*\*[\w./*-]*/g) ?? [];
-  if (picomatch.isMatch(before, globs)) return picomatch.isMatch(after, globs);
+  const globs = testCommand.split(/[^\w./*-]+/).filter((word) => word.includes("*"));
+  const matches = globMatcher(globs.map((glob) => glob.replace(/^\.\//, "")));
+  if (matches(before))
+    return matches(after) && (after.match(HIDDEN)?.length ?? 0) <= (before.match(HIDDEN)?.length ?? 0);
   const [was, is] = [extensionOf(before), extensionOf(after)];
   return (
     (was === is || (SCRIPT.test(was) && SCRIPT.test(is))) &&

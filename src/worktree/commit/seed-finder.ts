@@ -11,7 +11,8 @@ import { ancestorsOf } from "../../git/raw-paths.ts";
 import type { Git } from "../../git/run.ts";
 import { readSeeds } from "../seed/apply.ts";
 import { isEnvFile } from "../seed/env-files.ts";
-import { confinedPath, planSeeds } from "../seed/plan.ts";
+import { confinedPath } from "../seed/manifest.ts";
+import { planSeeds } from "../seed/plan.ts";
 import type { Context } from "../tree/context.ts";
 import type { Tree } from "../tree/trees.ts";
 
@@ -42,7 +43,7 @@ export async function openSeedFinder(context: Context, tree: Tree | undefined, b
 
   const hash = base.length === 64 ? "sha256" : "sha1";
   const originals = new Map<number, string[]>();
-  for (const file of [...copies].flatMap((path) => confinedPath(source, path) ?? [])) {
+  for (const file of [...copies, ...links].flatMap((path) => confinedPath(source, path) ?? [])) {
     const size = comparedSize(file);
     if (size) originals.set(size, [...(originals.get(size) ?? []), file]);
   }

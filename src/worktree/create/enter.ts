@@ -1,8 +1,9 @@
 import { basename } from "node:path";
 import { RimzError } from "../../base/errors.ts";
 import { currentBranch } from "../../git/queries.ts";
-import { recordIsolation } from "../../sandbox/choice.ts";
 import { runHook } from "../hooks.ts";
+import { isolateTree } from "../isolate.ts";
+import { unlockGitCrypt } from "../register/git-crypt.ts";
 import type { TreeRequest } from "../register/plan.ts";
 import { keepAsPrivateAsCheckout } from "../register/privacy.ts";
 import { markStrangersBranch } from "../register/strangers-branch.ts";
@@ -78,7 +79,7 @@ export async function holdForLaunch(
   requireIntact(tree);
   keepAsPrivateAsCheckout(context.repo, tree.path);
   await excludeForTree(context.repo, tree, "scratch", scratchFiles);
-  if (isolation) await recordIsolation(tree.adminDir, isolation);
+  if (isolation) await isolateTree(tree, isolation);
   const branch = await currentBranch(tree);
   return {
     outcome: "reused",
@@ -101,7 +102,8 @@ export function needsConfirmation(path: string): RimzError {
 /** Gives a tree what it went without. The caller holds its lock. */
 async function addWithheld(context: Context, stranger: Tree): Promise<Tree> {
   const tree = { ...stranger, marker: { ...stranger.marker, vouched: true } };
-  await applySeeds(context, tree, await planSeeds(context));
+  await unlockGitCrypt(context.repo, tree);
+  await applySeeds(context, tree, await planSeeds(context, tree.marker));
   const failure = await runHook(context, "created", tree);
   if (failure) throw new RimzError(failure.code, failure.message, `${failure.hint}, and launch with --trust-pr again`);
   if (tree.marker.branch !== null) await markStrangersBranch(context.repo, tree.marker.branch, null);

@@ -7,7 +7,7 @@ import { hookFor } from "../hooks.ts";
 import { chooseName, draftTree, findOccupant, nameTaken, type TreeRequest } from "../register/plan.ts";
 import { wantsPushGuard } from "../register/push-guard.ts";
 import { addArguments } from "../register/register.ts";
-import { planSeeds } from "../seed/plan.ts";
+import { copiedFiles, planSeeds } from "../seed/plan.ts";
 import { previewFirstSync, previewSync } from "../sync/sync.ts";
 import type { Context } from "../tree/context.ts";
 import type { Marker } from "../tree/marker.ts";
@@ -81,7 +81,8 @@ export async function previewTree(context: Context, request: TreeRequest, { reus
 async function setupSteps(context: Context, marker: Marker, installs: string[]): Promise<string[]> {
   const { submodules } = context.config.agents.worktree;
   const hook = hookFor(context.config, "created", marker);
-  const { source, copies, links } = await planSeeds(context, marker);
+  const plan = await planSeeds(context, marker);
+  const { source, links } = plan;
   const fromSource =
     (...command: string[]) =>
     (path: string) =>
@@ -91,7 +92,7 @@ async function setupSteps(context: Context, marker: Marker, installs: string[]):
       !marker.untrusted &&
       shellLine(["git", "-C", marker.worktree_path, "submodule", "update", "--init", "--recursive"]),
     ...links.map(fromSource("ln", "-s")),
-    ...copies.map(fromSource("cp", "-p")),
+    ...copiedFiles(plan).map(fromSource("cp", "-p")),
     wantsPushGuard(context, marker) && "# guard the generated branch name against pushes",
     ...installs,
     hook && shellLine(["sh", "-c", hook]),

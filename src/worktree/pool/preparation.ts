@@ -8,6 +8,7 @@ import { recordFormat } from "../../base/records.ts";
 import { toText } from "../../git/raw-paths.ts";
 import { takeInventory } from "../gate/inventory.ts";
 import { readSeeds, sameAsSource } from "../seed/apply.ts";
+import { copiedFiles } from "../seed/plan.ts";
 import { lockfilesAt } from "../sync/lockfiles.ts";
 import { forgetInstalls } from "../sync/state.ts";
 import type { Context } from "../tree/context.ts";
@@ -47,9 +48,10 @@ export async function recordPreparation(context: Context, tree: Tree): Promise<v
     lockfilesAt(context.repo, tree.marker.base_ref),
     takeInventory(tree, regenerableFolders(context.config)),
   ]);
-  const made = (await settingsIn(context, tree, inventory, seeds))
+  const copies = new Set(copiedFiles(seeds));
+  const made = settingsIn(context, tree, inventory, seeds)
     .map(toText)
-    .filter((path) => !seeds.links.includes(path) && !(seeds.copies.includes(path) && sameAsSource(seeds, tree, path)));
+    .filter((path) => !seeds.links.includes(path) && !(copies.has(path) && sameAsSource(seeds, tree, path)));
   renewPreparation(tree, { hook: hookOf(context), lockfiles, settings: digestsOf(tree, made) });
 }
 

@@ -25,6 +25,7 @@ import { beingWritten, isWork, type Keep, unknown } from "../gate/reasons.ts";
 import { readStatus, uncommittedPaths } from "../gate/status.ts";
 import type { Base } from "../register/base.ts";
 import { checkOutSubmodules, parallelGit } from "../register/checkout.ts";
+import { prepareGitCrypt, settleDecryptedFiles } from "../register/git-crypt.ts";
 import { tearDown } from "../remove/steps.ts";
 import { applySeeds } from "../seed/apply.ts";
 import { planSeeds } from "../seed/plan.ts";
@@ -72,7 +73,7 @@ export async function resetSlot(
     // Only a slot that is handed out knows the base of its next job.
     validPreparation(context, tree, kind === "refreshed" ? base.commit : undefined),
   ]);
-  const settings = await leftoverSettings(context, slot, plan, Object.keys(preparation?.settings ?? {}));
+  const settings = leftoverSettings(context, slot, plan, Object.keys(preparation?.settings ?? {}));
   const disturbed = [
     ...settings,
     ...standingInTheWay(tree, changes.added),
@@ -214,6 +215,7 @@ async function checkOutBase(
   { clears, head }: { clears: boolean; head: string | null },
 ): Promise<Keep[]> {
   context.reporter.step(`resetting ${tree.name}`);
+  await prepareGitCrypt(context.repo, tree);
   const git = (await parallelGit(context, tree)).with({ config: { "core.logAllRefUpdates": "true" } });
   const label = `rimz: reset ${randomUUID()}`;
   const toward = (commit: string) => [
@@ -238,6 +240,7 @@ async function checkOutBase(
     await git.text(toward(left));
     return unknown("got a new commit after it was checked", "try again");
   }
+  await settleDecryptedFiles(tree);
   const present = !clears && inventory.submodules.some((path) => inventory.repositories.includes(path));
   await checkOutSubmodules(context, tree, { present });
   return [];

@@ -9,17 +9,17 @@ import type { Inventory } from "../gate/inventory.ts";
 import { readSeeds, sameAsSource, SEEDS_FILE, seedsFormat } from "../seed/apply.ts";
 import { isEnvFile } from "../seed/env-files.ts";
 import { INCLUDE_FILE, readManifest } from "../seed/manifest.ts";
-import type { SeedPlan } from "../seed/plan.ts";
+import { copiedFiles, type SeedPlan } from "../seed/plan.ts";
+import { selectFiles } from "../seed/select.ts";
 import type { Context } from "../tree/context.ts";
 import type { Tree } from "../tree/trees.ts";
 
 const LARGEST_DIGEST = 16 * 2 ** 20;
 
 /** Env files, seeds, what a seed pattern matches, and what stands in a link's place. None is in a regenerable folder. */
-export async function settingsIn({ config }: Context, tree: Tree, { precious }: Inventory, plan: SeedPlan) {
+export function settingsIn({ config }: Context, tree: Tree, { precious }: Inventory, plan: SeedPlan) {
   const files = precious.filter((path) => rawEntryAt(tree.path, path)?.isDirectory() === false);
   if (files.length === 0) return [];
-  const { selectFiles } = await import("../seed/select.ts");
   const lines = readManifest(plan.source, INCLUDE_FILE, silent);
   const { files: matched } = selectFiles(lines, config.agents.worktree["include-syntax"], {
     source: tree.path,
@@ -28,7 +28,7 @@ export async function settingsIn({ config }: Context, tree: Tree, { precious }: 
     isRegenerable: () => false,
   });
   const given = readSeeds(tree);
-  const seeded = new Set([...given.copies, ...given.links]);
+  const seeded = new Set([...copiedFiles(given), ...given.links]);
   const isSetting = (path: string) =>
     isEnvFile(path) ||
     matched.has(path) ||
@@ -38,18 +38,18 @@ export async function settingsIn({ config }: Context, tree: Tree, { precious }: 
 }
 
 /** The settings that a new tree would not have, less those that a preparation which still holds has `made`. */
-export async function leftoverSettings(
+export function leftoverSettings(
   context: Context,
   { tree, inventory }: { tree: Tree; inventory: Inventory },
   plan: SeedPlan,
   made: string[],
-): Promise<RawPath[]> {
-  const [copies, kept] = [new Set(plan.copies), new Set(made)];
+): RawPath[] {
+  const [copies, kept] = [new Set(copiedFiles(plan)), new Set(made)];
   const isFresh = (path: string) =>
     plan.links.includes(path)
       ? linkTarget(join(tree.path, path)) === join(plan.source, path)
       : copies.has(path) && sameAsSource(plan, tree, path);
-  const settings = await settingsIn(context, tree, inventory, plan);
+  const settings = settingsIn(context, tree, inventory, plan);
   return settings.filter((path) => !kept.has(toText(path)) && !isFresh(toText(path)));
 }
 

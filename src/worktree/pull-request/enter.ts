@@ -11,6 +11,7 @@ import { PULL_REQUEST_KEY } from "../register/fork-remote.ts";
 import type { StartRequest } from "../register/start.ts";
 import { markStrangersBranch } from "../register/strangers-branch.ts";
 import { withTreeLock } from "../remove/tree-lock.ts";
+import { shelveHooks } from "../seed/apply.ts";
 import { type Context, withRepositoryLock } from "../tree/context.ts";
 import { holdersOf, scanOccupancy } from "../tree/holders.ts";
 import { updateMarker } from "../tree/marker.ts";
@@ -37,7 +38,8 @@ export async function enterPullRequest(
   const entered = await enterTree(context, { ...entry, ...request });
   if (entered?.outcome === "created" && pull.destination.kind === "review")
     context.reporter.warn(`${entered.name} is review-only: ${describeDestination(pull.destination)}`);
-  const withheld = entered?.outcome === "created" && entered.tree && (await describeWithheld(context, entered.tree));
+  const withheld =
+    entered?.outcome === "created" && entered.tree && (await describeWithheld(context, pull, entered.tree));
   if (withheld) context.reporter.warn(`${entered.name} opens without ${withheld}`);
   return entered;
 }
@@ -78,6 +80,7 @@ async function catchUp(context: Context, pull: Pull, found: Tree, request: Start
 
   const vouched = await isStillVouchedFor(context, pull, tree, request);
   if (move === "replace") await keepOldTip(context, branch, tip);
+  shelveHooks(tree);
   // Marked first, so that a crash cannot leave other people's files in a trusted tree.
   const marked = updateMarker(tree, { untrusted: true, vouched });
   if (!vouched) await markStrangersBranch(context.repo, branch, pull.number);

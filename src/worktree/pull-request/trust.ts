@@ -5,6 +5,7 @@ import { RimzError } from "../../base/errors.ts";
 import { entryAt } from "../../base/files.ts";
 import { silent } from "../../base/reporter.ts";
 import { someOf } from "../../base/text.ts";
+import { findKeys, holdsKeys } from "../register/git-crypt.ts";
 import type { StartRequest } from "../register/start.ts";
 import { hideSeeds, readSeeds } from "../seed/apply.ts";
 import { planSeeds, type SeedPlan } from "../seed/plan.ts";
@@ -13,11 +14,16 @@ import { isStrangers } from "../tree/marker.ts";
 import type { Tree } from "../tree/trees.ts";
 import type { Pull } from "./look-up.ts";
 
+const KEYS = "your git-crypt key";
+
+/** The question and the receipt both name it, and planning the seeds may walk a large folder. */
+const setups = new WeakMap<Pull, string>();
+
 /** For a new tree. It asks only if there is something to withhold. */
 export async function isVouchedFor(context: Context, pull: Pull, { trustPr, dryRun }: StartRequest): Promise<boolean> {
   if (!pull.isStrangers || trustPr) return true;
   const { confirm } = context.reporter;
-  const setup = confirm && !dryRun && (await describeSetup(context));
+  const setup = confirm && !dryRun && (await describeSetup(context, pull));
   if (!setup) return false;
   return confirm(
     `Pull request ${pull.number} is a stranger's. Its code could read your secrets, or be run by a hook.\nGive it ${setup}?`,
@@ -25,8 +31,12 @@ export async function isVouchedFor(context: Context, pull: Pull, { trustPr, dryR
 }
 
 /** What a receipt says about a stranger's tree, if it went without anything. */
-export async function describeWithheld(context: Context, { marker }: Pick<Tree, "marker">): Promise<string | null> {
-  const setup = isStrangers(marker) && (await describeSetup(context));
+export async function describeWithheld(
+  context: Context,
+  pull: Pull,
+  { marker }: Pick<Tree, "marker">,
+): Promise<string | null> {
+  const setup = isStrangers(marker) && (await describeSetup(context, pull));
   return setup ? `${setup}, since the pull request is a stranger's; launch with --trust-pr to add them` : null;
 }
 
@@ -39,7 +49,7 @@ export async function isStillVouchedFor(
 ): Promise<boolean> {
   // A tree that went without is vouched for only once it has been given the rest.
   if (!pull.isStrangers || trustPr) return tree.marker.vouched !== false;
-  const held = describeSeeds(seedsIn(tree));
+  const held = [...describeSeeds(seedsIn(tree)), ...(holdsKeys(tree) ? [KEYS] : [])];
   if (held.length === 0) return false;
   const risk = `${tree.name} holds ${held.join(" and ")}, and pull request ${pull.number} has new commits by a stranger`;
   if (await reporter.confirm?.(`${risk}.\nBring them in?`)) return true;
@@ -68,9 +78,16 @@ function seedsIn(tree: Tree): SeedPlan {
   return { source, copies: copies.filter(isThere), links: links.filter(isThere) };
 }
 
-async function describeSetup(context: Context): Promise<string> {
-  const hook = context.config.agents.worktree.hooks.created ? ["the created hook"] : [];
-  return [...describeSeeds(await planSeeds({ ...context, reporter: silent })), ...hook].join(" and ");
+async function describeSetup(context: Context, pull: Pull): Promise<string> {
+  const setup =
+    setups.get(pull) ??
+    [
+      ...describeSeeds(await planSeeds({ ...context, reporter: silent })),
+      ...((await findKeys(context.repo)).length > 0 ? [KEYS] : []),
+      ...(context.config.agents.worktree.hooks.created ? ["the created hook"] : []),
+    ].join(" and ");
+  setups.set(pull, setup);
+  return setup;
 }
 
 function describeSeeds({ copies, links }: SeedPlan): string[] {

@@ -5,6 +5,7 @@ import { entryAt } from "../../base/files.ts";
 import type { Git } from "../../git/run.ts";
 import type { Context } from "../tree/context.ts";
 import type { Tree } from "../tree/trees.ts";
+import { prepareGitCrypt, settleDecryptedFiles } from "./git-crypt.ts";
 
 const SUBMODULE_TIMEOUT_MS = 30 * 60_000;
 
@@ -18,7 +19,9 @@ export async function parallelGit({ repo }: Context, tree: Tree): Promise<Git> {
 export async function checkOut(context: Context, tree: Tree, commit: string): Promise<void> {
   context.reporter.step(`checking out ${tree.name}`);
   const git = await parallelGit(context, tree);
+  await prepareGitCrypt(context.repo, tree);
   await git.text(["reset", "--quiet", "--hard", "--no-recurse-submodules"]);
+  await settleDecryptedFiles(tree);
   const hook = await tree.git
     .withHooks()
     .run(["hook", "run", "--ignore-missing", "post-checkout", "--", "0".repeat(commit.length), commit, "1"]);

@@ -10,6 +10,7 @@ import { fromBytes, onDisk, toBytes } from "../../git/raw-paths.ts";
 import { gitAlone } from "../../git/repository.ts";
 import { hookFor, runHook } from "../hooks.ts";
 import { parallelGit } from "../register/checkout.ts";
+import { prepareGitCrypt, settleDecryptedFiles } from "../register/git-crypt.ts";
 import { installPushGuard } from "../register/push-guard.ts";
 import type { BranchPoint } from "../register/register.ts";
 import { applySeeds } from "../seed/apply.ts";
@@ -38,7 +39,9 @@ export async function refill(
   // The saved HEAD may name another branch, or be in another ref format than the repository now has.
   if (branch !== null) await tree.git.text(["symbolic-ref", "HEAD", branchRef(branch)]);
   else await detachAt(tree, commit);
+  await prepareGitCrypt(repo, tree);
   await checkOutIndex(context, tree, folder, commit === startOf(record) ? undefined : commit);
+  await settleDecryptedFiles(tree);
 
   await unpackFiles(saved, tree);
   await restoreHomes(saved, tree);

@@ -1,8 +1,7 @@
 // Puts a seed plan into a tree. It never replaces anything, and never writes through a link that the tree holds.
-import { constants, copyFileSync, mkdirSync, readFileSync, readlinkSync, statSync, symlinkSync } from "node:fs";
-import { dirname, isAbsolute, join, resolve } from "node:path";
+import { cpSync, mkdirSync, readFileSync, readlinkSync, rmSync, symlinkSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
 import * as v from "valibot";
-import { hasCode, messageOf } from "../../base/errors.ts";
 import { entryAt } from "../../base/files.ts";
 import { isInside } from "../../base/paths.ts";
 import { recordFormat } from "../../base/records.ts";
@@ -10,18 +9,27 @@ import { CheckoutGit } from "../../git/checkout.ts";
 import { toRaw } from "../../git/raw-paths.ts";
 import type { Repository } from "../../git/repository.ts";
 import type { Git } from "../../git/run.ts";
+import { holdsForeignCode } from "../../git/trust.ts";
+import { shelvedHooksFolder } from "../../sandbox/paths.ts";
 import type { Context } from "../tree/context.ts";
 import { excludeForTree, ignoreRules, patternFor } from "../tree/excludes.ts";
 import type { Tree } from "../tree/trees.ts";
-import { INCLUDE_FILE, LINK_FILE } from "./manifest.ts";
-import { confinedPath, type SeedPlan } from "./plan.ts";
+import { copyAll, isLinkAt, targetInTree } from "./copy.ts";
+import { isGitHook } from "./git-hooks.ts";
+import { confinedPath, INCLUDE_FILE, LINK_FILE } from "./manifest.ts";
+import type { SeedPlan } from "./plan.ts";
 
 export const SEEDS_FILE = "rimz-seeds.json";
 
 export const seedsFormat = recordFormat(
   "seed record",
   1,
-  v.object({ source: v.string(), copies: v.array(v.string()), links: v.array(v.string()) }),
+  v.object({
+    source: v.string(),
+    copies: v.array(v.string()),
+    links: v.array(v.string()),
+    hooks: v.optional(v.array(v.string())),
+  }),
 );
 
 /** What was seeded into the tree. With no readable record nothing counts as a seed, so a removal saves it all. */
@@ -34,6 +42,8 @@ const LARGEST_COMPARISON = 256 * 2 ** 20;
 
 /** Whether the main checkout still has the very file that the tree was seeded with. */
 export function sameAsSource({ source }: SeedPlan, tree: Tree, path: string): boolean {
+  if ([source, tree.path].every((root) => isLinkAt(root, path)))
+    return readlinkSync(join(tree.path, path)) === targetInTree(source, path);
   const [copy, original] = [join(tree.path, path), confinedPath(source, path)];
   const [a, b] = [entryAt(copy), original ? entryAt(original) : undefined];
   if (
@@ -52,10 +62,10 @@ export function sameAsSource({ source }: SeedPlan, tree: Tree, path: string): bo
 export async function applySeeds(
   { repo, reporter }: Context,
   tree: Tree,
-  { source, copies, links }: SeedPlan,
+  { source, copies, links, hooks = [] }: SeedPlan,
 ): Promise<SeedPlan> {
   const earlier = readSeeds(tree);
-  if (copies.length + links.length === 0) return earlier;
+  if (copies.length + links.length + hooks.length === 0) return earlier;
   reporter.step(`seeding ${tree.name}`);
   const makeRoom = roomMaker(source, tree.path);
 
@@ -67,27 +77,45 @@ export async function applySeeds(
   await hideLinks(repo, tree, source, linked);
   for (const path of linked) symlinkSync(join(source, path), join(tree.path, path));
 
-  // Links go last, so that one can point at a file that was itself copied.
   const free = copies.filter(makeRoom);
   const exposed = new Set(await hideSeeds(repo, tree, source, free));
-  const entries = free.map((path) => ({ path, isLink: entryAt(join(source, path))?.isSymbolicLink() ?? false }));
-  const copied = entries
-    .sort((a, b) => Number(a.isLink) - Number(b.isLink))
-    .filter(({ path, isLink }) => {
-      const problem = exposed.has(path)
-        ? "could be committed, since the tree's .gitignore asks for it"
-        : copy(source, tree.path, path, isLink);
-      if (problem) reporter.warn(`${INCLUDE_FILE}: \`${path}\` ${problem}; skipped`);
-      return !problem;
-    });
+  const skip = (label: string) => (path: string, problem: string) =>
+    reporter.warn(`${label}: \`${path}\` ${problem}; skipped`);
+  for (const path of exposed) skip(INCLUDE_FILE)(path, "could be committed, since the tree's .gitignore asks for it");
+  const hidden = free.filter((path) => !exposed.has(path));
+  const copied = copyAll(source, tree.path, hidden, skip(INCLUDE_FILE));
+
+  // These are hidden afterwards, since they tend to bring their own .gitignore.
+  const copiedHooks = copyAll(source, tree.path, hooks.filter(makeRoom), skip("core.hooksPath"));
+  for (const path of await hideSeeds(repo, tree, source, copiedHooks)) rmSync(join(tree.path, path));
 
   const seeds = {
     source,
-    copies: [...new Set([...earlier.copies, ...copied.map(({ path }) => path)])],
+    copies: [...new Set([...earlier.copies, ...copied])],
     links: [...new Set([...earlier.links, ...linked])],
+    hooks: [...new Set([...(earlier.hooks ?? []), ...copiedHooks])],
   };
   seedsFormat.write(join(tree.adminDir, SEEDS_FILE), seeds, { durable: false });
+  if (holdsForeignCode(tree.adminDir)) shelveHooks(tree);
   return seeds;
+}
+
+/**
+ * For a tree that is about to hold foreign code, which the copied hooks would run on the host at the user's next commit.
+ * They move to where only a confined git finds them.
+ */
+export function shelveHooks(tree: Tree): void {
+  const { hooks = [], ...seeds } = readSeeds(tree);
+  const present = hooks.filter((path) => entryAt(join(tree.path, path)));
+  const [folder] = present.filter(isGitHook).map(dirname).sort();
+  if (!folder) return;
+  for (const path of present.filter((path) => isInside(folder, path))) {
+    const shelved = join(shelvedHooksFolder(tree.adminDir), relative(folder, path));
+    rmSync(shelved, { force: true });
+    cpSync(join(tree.path, path), shelved, { verbatimSymlinks: true, recursive: true });
+    rmSync(join(tree.path, path), { recursive: true });
+  }
+  seedsFormat.write(join(tree.adminDir, SEEDS_FILE), seeds);
 }
 
 /**
@@ -110,24 +138,6 @@ async function hideLinks(repo: Repository, tree: Tree, source: string, links: st
   const rules = git ? await ignoreRules(git, links.map(toRaw)) : [];
   const patterns = links.map(patternFor).flatMap((link, index) => (rules[index] ? [link] : [link, `!${link}/`]));
   await excludeForTree(repo, tree, "seeds", patterns);
-}
-
-/** Returns why the entry could not be copied, if it could not. */
-function copy(source: string, root: string, path: string, isLink: boolean): string | undefined {
-  const from = isLink ? confinedPath(source, path) : join(source, path);
-  if (!from) return "is a link that leads outside the repository, or nowhere";
-  const to = join(root, path);
-  try {
-    const target = isLink ? readlinkSync(join(source, path)) : undefined;
-    const twin = target && !isAbsolute(target) && resolve(dirname(to), target);
-    if (twin && isInside(root, twin) && entryAt(twin)) symlinkSync(target, to);
-    else if (statSync(from).isFile()) copyFileSync(from, to, constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE);
-    else return "is not a regular file";
-    return undefined;
-  } catch (error) {
-    if (hasCode(error, "EACCES", "EPERM", "ENOENT")) return `cannot be read (${messageOf(error)})`;
-    throw error;
-  }
 }
 
 /** Makes the folders above a path, with their modes, and tells whether the path itself is free. */

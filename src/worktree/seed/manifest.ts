@@ -1,5 +1,7 @@
-import { join } from "node:path";
+import { realpathSync } from "node:fs";
+import { join, relative } from "node:path";
 import { readText } from "../../base/files.ts";
+import { isInside } from "../../base/paths.ts";
 import type { Reporter } from "../../base/reporter.ts";
 
 export const INCLUDE_FILE = ".worktreeinclude";
@@ -7,7 +9,7 @@ export const LINK_FILE = ".worktreelink";
 
 /** A manifest's entries, less blank lines, comments and whatever reaches out of the repository. */
 export function readManifest(source: string, file: string, reporter: Reporter): string[] {
-  const lines = (readText(join(source, file)) ?? "").split(/[\r\n]+/).map((line) => line.trim());
+  const lines = (readText(join(source, file)) ?? "").split(/[\r\n]+/).map(trimmed);
   return lines.filter((line) => {
     if (line === "" || line.startsWith("#")) return false;
     const confined = !line.replace(/^!/, "").split("/").includes("..") && !line.startsWith("~/");
@@ -22,4 +24,24 @@ export function fromRoot(entry: string): string {
     .split("/")
     .filter((segment) => segment !== "" && segment !== ".")
     .join("/");
+}
+
+/** Where `path` really is, if that is inside `source` and outside its git directory. */
+export function confinedPath(source: string, path: string): string | undefined {
+  try {
+    const real = realpathSync(join(source, path));
+    return real !== source && isConfinedTo(source, real) ? real : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function isConfinedTo(source: string, file: string): boolean {
+  return isInside(source, file) && !relative(source, file).split("/").includes(".git");
+}
+
+/** As in gitignore, a backslash keeps a last space. */
+function trimmed(line: string): string {
+  const text = line.trim();
+  return text.endsWith("\\") && line.endsWith(" ") ? `${text} ` : text;
 }

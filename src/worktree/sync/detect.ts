@@ -8,6 +8,7 @@ import { type Manager, MANAGERS } from "./managers.ts";
 export interface Lock {
   manager: Manager;
   file: string;
+  /** Of all the manager's lockfiles, since its version decides which one it reads. */
   content: Buffer;
   /** Volta starts the programs that package.json names, and nothing turns that off. */
   usesVolta: boolean;
@@ -38,12 +39,11 @@ function chooseLocks(files: Map<string, Buffer>): Lock[] {
   const manifest = files.get("package.json")?.toString() ?? "";
   // A key can be spelt with escapes.
   const usesVolta = /"volta"|\\u00[67]/i.test(manifest);
-  const locks = MANAGERS.flatMap((manager) =>
-    manager.lockfiles.flatMap((file) => {
-      const content = files.get(file);
-      return content ? { manager, file, content, usesVolta: usesVolta && manager.ecosystem === "node" } : [];
-    }),
-  );
+  const locks = MANAGERS.flatMap((manager) => {
+    const file = manager.lockfiles.find((name) => files.has(name));
+    const content = Buffer.concat(manager.lockfiles.flatMap((name) => files.get(name) ?? []));
+    return file ? { manager, file, content, usesVolta: usesVolta && manager.ecosystem === "node" } : [];
+  });
   const [, declared] = /"packageManager"\s*:\s*"(\w+)@/.exec(manifest) ?? [];
   const preferred = [...locks.filter(({ manager }) => manager.program === declared), ...locks];
   return locks.filter((lock) => lock === preferred.find(({ manager }) => manager.ecosystem === lock.manager.ecosystem));

@@ -71,7 +71,8 @@ export const MANAGERS: Manager[] = [
   {
     program: "npm",
     ecosystem: "node",
-    lockfiles: ["npm-shrinkwrap.json", "package-lock.json"],
+    // Up to 11 npm prefers the second, and from 12 it reads only the first.
+    lockfiles: ["package-lock.json", "npm-shrinkwrap.json"],
     output: "node_modules",
     install: () => ["ci", "--prefer-offline", "--no-audit", "--no-fund"],
     guarded: {

@@ -16,6 +16,8 @@ import { forgetInstall, recordInstall, staleLocks } from "./state.ts";
 
 const TIMEOUT_MS = 30 * 60_000;
 const SWITCH_OFF = "turn sync off with `rimz config set agents.worktree.sync false`";
+const RENAME_SHRINKWRAP =
+  "npm 12 does not read npm-shrinkwrap.json: run `git mv npm-shrinkwrap.json package-lock.json` and commit";
 
 type Step = { lock: Lock } & ({ runs: string[][]; env: Record<string, string> } | { skipped: string });
 
@@ -93,10 +95,12 @@ async function install(
   const command = { argv: [path, ...args], env: { GIT_TERMINAL_PROMPT: "0", ...extra, ...search } };
   const failure = await runSetupStep(TIMEOUT_MS, (capture) => captureInTree(context, tree, command, capture));
   if (!failure) return;
+  const lacksLockfile =
+    lock.file === "npm-shrinkwrap.json" && /with an existing(?![^]*shrinkwrap)/.test(failure.output);
   throw new RimzError(
     failure.timedOut ? "TIMEOUT" : "ERROR",
     `\`${shellLine([lock.manager.program, ...args])}\` failed in ${tree.name}: ${failure.reason}${failure.output}`,
-    `fix what it reports, or ${SWITCH_OFF}`,
+    `${lacksLockfile ? RENAME_SHRINKWRAP : "fix what it reports"}, or ${SWITCH_OFF}`,
   );
 }
 

@@ -1,6 +1,6 @@
 import { basename, join } from "node:path";
-import picomatch from "picomatch";
 import { entryAt } from "../../base/files.ts";
+import { globMatcher } from "../../base/glob.ts";
 import type { Config } from "../../config/load.ts";
 import { REGENERABLE } from "../../config/tables/worktree.ts";
 
@@ -20,8 +20,8 @@ export function regenerableFolders(config: Config): FolderTest {
   const names = new Set(patterns.filter((pattern) => /^[\w.-]+$/.test(pattern)));
   const globs = patterns
     .filter((pattern) => !names.has(pattern))
-    .map((glob) => (glob.includes("/") ? glob.replace(/^\//, "") : `**/${glob}`));
-  const matchesGlob = picomatch(globs, { dot: true });
+    .map((glob) => (glob.includes("/") ? glob.replace(/^\.?\//, "") : `**/${glob}`));
+  const matchesGlob = globMatcher(globs);
   // Whoever copied the default list to add to it has not chosen these names.
   const isChosen = !REGENERABLE.every((name) => names.has(name));
 

@@ -13,6 +13,7 @@ import type { Inventory } from "../gate/inventory.ts";
 import { isWork } from "../gate/reasons.ts";
 import { uncommittedPaths } from "../gate/status.ts";
 import { readSeeds, sameAsSource } from "../seed/apply.ts";
+import { copiedFiles } from "../seed/plan.ts";
 import { type Context, statePath } from "../tree/context.ts";
 import { HOLDERS_FOLDER } from "../tree/holders.ts";
 import { LEASE_FILE } from "../tree/leases.ts";
@@ -124,7 +125,7 @@ export async function saveTree(
 
 function chooseFiles(tree: Tree, { edited, untracked, precious, repositories, submodules }: Inventory) {
   const seeds = readSeeds(tree);
-  const copies = new Set(seeds.copies.map(toRaw));
+  const copies = new Set(copiedFiles(seeds).map(toRaw));
   const unchanged = new Set(precious.filter((path) => copies.has(path) && sameAsSource(seeds, tree, toText(path))));
   const all = new Set([
     ...edited,

@@ -28,6 +28,9 @@ async function fill(world) {
 
 test.for([
   ["/.env*", [".env", ".env.local"]],
+  [".env", [".env", "web/.env"]],
+  ["*.key\n!b.key", ["local/a.key"]],
+  ["deep/", ["local/deep/b.key"]],
   ["**/.env", [".env", "web/.env"]],
   ["*/.env", ["web/.env"]],
   ["**/*.key", ["local/a.key", "local/deep/b.key"]],
@@ -42,24 +45,44 @@ test.for([
   expect(await seed(world, manifest)).toEqual({ files, warnings: "" });
 });
 
-test.for([".env", "*.key\n!b.key", "local/\n!local/notes", "deep/", "/.env*\n!.env.local", "local/**/*.key"])(
-  "in gitignore syntax %j copies what git would ignore",
-  async (manifest, { world }) => {
-    await fill(world);
-    world.config('[agents.worktree]\ninclude-syntax = "gitignore"');
-    const { files } = await seed(world, manifest);
-    const byGit = await world.sh(
-      "git ls-files --others --ignored --exclude-from .worktreeinclude | grep -v ^node_modules",
-    );
-    expect(files).toEqual(byGit.split("\n"));
-  },
-);
-
-test("a file that gitignore rules would have copied is named, with the fix", async ({ world }) => {
+test("the glob syntax matches from the root, and copies what git does not ignore too", async ({ world }) => {
   await fill(world);
-  const { files, warnings } = await seed(world, ".env");
-  expect(files).toEqual([".env"]);
-  expect(warnings).toMatch(/web\/\.env was not copied.*\*\*\/\.env.*include-syntax gitignore/);
+  world.config('[agents.worktree]\ninclude-syntax = "glob"');
+  world.write("app/draft", "x");
+  expect(await seed(world, ".env\ndraft")).toEqual({ files: [".env", "draft"], warnings: "" });
+});
+
+test("a file that git does not ignore stays behind, and a line that selects no other is named", async ({ world }) => {
+  await world.sh("put conf/draft x; put conf/.env x; put notes.md x");
+  const { files, warnings } = await seed(world, "conf/\n*.md");
+  expect(files).toEqual(["conf/.env"]);
+  expect(warnings).toMatch(/^[^\n]*`\*\.md` selects only files .* notes\.md; add them to \.gitignore[^\n]*$/);
+});
+
+test("other checkouts stay behind, but for a file that is spelt out, and a clone is named", async ({ world }) => {
+  await world.sh(`git worktree add -q local/trees/other; put local/trees/other/.env x; put local/own x
+    for clone in local/dep api; do git init -q $clone; put $clone/.env x; put $clone/code x; done
+    put local/uv/entry x; touch local/uv/.git`);
+  const { files, warnings } = await seed(world, "local/\n.env\napi/.env");
+  expect(files).toEqual(["api/.env", "local/own", "local/uv/entry"]);
+  expect(warnings).toMatch(/^[^\n]*`local\/dep` is a repository of its own[^\n]*$/);
+});
+
+test("links into the repository lead into the tree, and are nobody's work", async ({ world }) => {
+  await world.sh(`commit . packages/ui/cli x; put .env.shared x; mkdir -p local/bin; cd local
+    ln -s ../ui/cli bin/cli; ln -s ../packages/ui ui; ln -s "$REPO/a.txt" absolute; ln -s ../dist/later unbuilt`);
+  expect((await seed(world, "local/")).warnings).toBe("");
+  expect(filesIn(world.tree("t/local"))).toEqual({
+    "bin/cli": "-> ../ui/cli",
+    ui: "-> ../packages/ui",
+    absolute: "-> ../a.txt",
+    unbuilt: "-> ../dist/later",
+  });
+  expect((await world.rimz("worktree", "remove", "t")).stdout).toBe("removed t");
+  await world.sh(
+    `ln -s .env.shared .env; echo /.env > .worktreeinclude; rimz worktree new u; test ! -L "$TREES/u/.env"`,
+  );
+  expect(world.read(world.tree("u/.env"))).toBe("x\n");
 });
 
 test("nothing comes from outside the repository or from its git directory", async ({ world }) => {
@@ -91,12 +114,13 @@ test("modes and inner links are kept, a FIFO is skipped, and tracked files stay 
   expect((await world.row("t")).dirty).toBe(false);
 });
 
-test("a linked folder is shared, leaves the tree clean, and outlives it", async ({ world }) => {
+test("linked folders and files are shared, leave the tree clean, and outlive it", async ({ world }) => {
   await world.sh(
-    "put 'data/big [v2]/model' x; put src/keep x; git add src; commit . .worktreelink 'data/big [v2]/\nsrc\nabsent'",
+    "put 'data/big [v2]/model' x; put src/keep x; put .env x; git add src; commit . .worktreelink '.env\ndata/big [v2]/\nsrc\nabsent'",
   );
   const { stdout, stderr } = await world.rimz("worktree", "new", "t");
-  expect(stdout).toContain("linked : 1 dir(s) from .worktreelink");
+  expect(stdout).toContain("linked : 2 path(s) from .worktreelink");
+  expect(filesIn(world.tree("t"))[".env"]).toBe(`-> ${world.repo}/.env`);
   expect(stderr).toMatch(/`absent` is not in the main checkout[^]*has its own `src`/);
   expect(filesIn(world.tree("t/data"))).toEqual({ "big [v2]": `-> ${world.repo}/data/big [v2]` });
   expect((await world.rimz("worktree", "remove", "t")).stdout).toBe("removed t");

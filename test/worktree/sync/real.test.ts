@@ -84,3 +84,14 @@ for (const [manager, { make, env, installed, lockfile }] of Object.entries(PROJE
     });
   });
 }
+
+test("npm's reason for refusing a lockfile is shown without its usage text", async ({ world }) => {
+  Object.assign(world.env, OFFLINE);
+  world.config("[agents.worktree]\nsync = true");
+  await world.sh(`commit . dep/package.json '{"name": "dep", "version": "1.0.0"}'
+    commit . package-lock.json '{"lockfileVersion": 3, "packages": {"": {}}}'
+    commit . package.json '{"dependencies": {"dep": "file:dep"}}'`);
+  const { message } = await world.failure("worktree", "new", "t");
+  expect(message).toContain("Missing: dep");
+  expect(message).not.toMatch(/Usage|--install-strategy/);
+});

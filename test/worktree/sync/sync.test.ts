@@ -83,6 +83,25 @@ test("a failed install says why, and is never taken for fresh", async ({ world }
   expect((await world.row("t")).deps).toBe("stale");
 });
 
+test("a cause is shown however much follows it", async ({ world }) => {
+  standIns(world);
+  await world.sh("commit . uv.lock 1");
+  world.program("uv", "#!/bin/sh\nseq 100; echo 'error: no compiler'; echo because; seq 5000; exit 1");
+  const { message } = await world.failure("worktree", "new", "t");
+  expect(message).toMatch(/stdout:\n {2}error: no compiler\n {2}because\n[^]{0,400}5000$/);
+});
+
+test("either of npm's lockfiles makes a tree stale, and npm 12's refusal of one gets its fix", async ({ world }) => {
+  standIns(world);
+  await world.sh("commit . npm-shrinkwrap.json {}; git branch old; commit . package-lock.json {}");
+  for (const file of ["npm-shrinkwrap.json", "package-lock.json"]) {
+    await world.sh(`rimz worktree new ${file}; echo >> "$TREES/${file}/${file}"`);
+    expect((await world.row(file)).deps).toBe("stale");
+  }
+  world.program("npm", "#!/bin/sh\necho 'can only install with an existing'; echo package-lock.json; exit 1");
+  expect((await world.failure("worktree", "new", "t", "--base", "old")).hint).toContain("git mv npm-shrinkwrap.json");
+});
+
 test("a shared node_modules is left alone", async ({ world }) => {
   const calls = standIns(world);
   await world.sh(

@@ -37,7 +37,7 @@ export default command({
     const destination = plan?.pull.destination;
     const { name, path, marker } = tree;
     const base = { ref: baseLabel, commit: marker.base_ref };
-    const withheld = await describeWithheld(context, tree);
+    const withheld = plan && (await describeWithheld(context, plan.pull, tree));
     return {
       data: {
         name,
@@ -55,7 +55,7 @@ export default command({
         ["branch", branchLine(marker.branch, base)],
         [destination?.kind === "review" ? "review" : "push", destination && describeDestination(destination)],
         ["seeded", seeded > 0 && `${seeded} file(s) from .worktreeinclude`],
-        ["linked", linked > 0 && `${linked} dir(s) from .worktreelink`],
+        ["linked", linked > 0 && `${linked} path(s) from .worktreelink`],
         ["hook", hookRan && "worktree.created ran"],
         ["without", withheld],
         ["next", `rimz agents <spec> -w ${name}    or    rimz worktree cd ${name}`],
