@@ -137,7 +137,8 @@ function chooseFiles(tree: Tree, { edited, untracked, precious, repositories, su
   // Seeds, links and submodules are saved so that they come back, but they are nothing that a receipt need mention.
   const routine = new Set([
     ...unchanged,
-    ...seeds.links.map(toRaw),
+    // An editor may have saved a file of its own in a link's place.
+    ...seeds.links.map(toRaw).filter((path) => rawEntryAt(tree.path, path)?.isSymbolicLink()),
     ...submodules.filter((path) => !edited.includes(path)),
   ]);
   return { paths, named: paths.filter((path) => !routine.has(path)), unchangedSeeds: [...unchanged] };

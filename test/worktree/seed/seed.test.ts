@@ -126,3 +126,8 @@ test("linked folders and files are shared, leave the tree clean, and outlive it"
   expect((await world.rimz("worktree", "remove", "t")).stdout).toBe("removed t");
   expect(world.read("app/data/big [v2]/model")).toBe("x\n");
 });
+
+test("a file that was saved over a link is named when the tree goes", async ({ world }) => {
+  await world.sh(`put .env x; commit . .worktreelink .env; rimz worktree new t; put new y; mv new "$TREES/t/.env"`);
+  expect((await world.rimz("worktree", "remove", "t")).stdout).toMatch(/saved.*\.env/);
+});
