@@ -113,7 +113,7 @@ const files = {
   "docs/config.md": [
     GENERATED,
     "# Configuration",
-    "Settings live in `~/.rimz/config.toml`, or in `$RIMZ_HOME` if that is set. A repository has no config of its own, so it can\nsupply no command to run. `rimz config init` writes a commented file, `get` shows what is in force, and `set` changes one\nkey and keeps your comments. A bad value is an error that names its line. An unknown key is a warning, or an error if it\nmay have been meant to confine agents.",
+    "These are all the keys. [Settings](settings.md) says which files hold them, and how to change them.",
     ...configReference(sections),
   ],
   "config/config.toml": [

@@ -1,11 +1,11 @@
 // Every name that a layout can use: what ships with rimz, overlaid with the user's own.
-import { join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import type * as v from "valibot";
 import { RimzError, suggest, toRimzError } from "../base/errors.ts";
 import { namesIn } from "../base/files.ts";
-import { rimzHome, shippedPath } from "../base/paths.ts";
+import { expandHome, rimzHome, shippedPath } from "../base/paths.ts";
 import type { Reporter } from "../base/reporter.ts";
-import { type Config, configPath } from "../config/load.ts";
+import { type Config, layerOf } from "../config/load.ts";
 import {
   KindSchema,
   type KindSettings,
@@ -36,7 +36,9 @@ export interface Catalog {
   saved: Map<string, Saved | RimzError>;
 }
 
-export async function loadCatalog({ agents }: Config, reporter: Reporter): Promise<Catalog> {
+export async function loadCatalog(config: Config, reporter: Reporter): Promise<Catalog> {
+  const { agents } = config;
+  const fileOf = (...path: string[]) => layerOf(config, ["agents", ...path])?.path;
   const kinds = await readShipped("config/kinds", KindSchema, reporter);
   // By file and not by kind, so that a kind of the user's which wraps a built-in one gets no more than that does.
   const shippedKeys = [...kinds.values()].flatMap((kind) => Object.entries(kind["credential-keys"] ?? {}));
@@ -54,13 +56,22 @@ export async function loadCatalog({ agents }: Config, reporter: Reporter): Promi
   const profiles = await readShipped("config/profiles", ProfileSchema, reporter);
   // The user's own command or kind named `coder` must not be hidden by a profile that they never wrote.
   for (const name of Object.keys({ ...agents.commands, ...agents.kinds })) profiles.delete(name);
-  for (const [name, own] of Object.entries(agents.profiles)) profiles.set(name, { ...profiles.get(name), ...own });
+  for (const [name, own] of Object.entries(agents.profiles)) {
+    const key = "append-system-prompt-file";
+    const file = own[key] && resolve(dirname(fileOf("profiles", name, key) ?? ""), expandHome(own[key]));
+    profiles.set(name, { ...profiles.get(name), ...own, ...(file && { [key]: file }) });
+  }
 
   const saved: Catalog["saved"] = new Map();
   for (const [name, source] of [...tomlFiles(shippedPath("layouts")), ...tomlFiles(join(rimzHome(), "layouts"))])
     saved.set(name, await readSaved(name, source, reporter).catch(toRimzError));
   for (const [name, team] of Object.entries(agents.teams))
-    saved.set(name, { ...team, name, type: "team", source: configPath() });
+    saved.set(name, {
+      ...team,
+      name,
+      type: "team",
+      source: fileOf("teams", name, "roles") ?? fileOf("teams", name) ?? "",
+    });
 
   return {
     kinds: new Map([...kinds].map(([name, kind]) => [name, { ...kind, name }])),

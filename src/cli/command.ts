@@ -1,3 +1,4 @@
+import type { Config } from "../config/load.ts";
 import type { Purpose } from "../worktree/open.ts";
 import type { Context } from "../worktree/tree/context.ts";
 // What a file in commands/ exports. Parsing, help, completion and the reference are all derived from it.
@@ -58,6 +59,8 @@ export interface Invocation<A, F> {
   reporter: ConsoleReporter;
   /** The repository that the command means, recovered. `lenient` goes on when the config is broken. */
   open: (purpose: Purpose, options?: { lenient: boolean }) => Promise<Context>;
+  /** The settings in force there, for a command that also works outside a repository. */
+  config: (options?: { lenient: boolean }) => Promise<Config>;
 }
 
 export interface Command<A = Record<string, Arg>, F = Record<string, Flag>> {

@@ -27,6 +27,8 @@ export class ConsoleReporter implements Reporter {
 
   /** Under --json warnings wait for the outcome, so that a failure leaves one object alone on stderr. */
   warn(message: string): void {
+    // A command may read the same settings more than once.
+    if (this.warnings.includes(message)) return;
     this.warnings.push(message);
     if (this.#format === "text") this.#sayWarning(message);
     else this.#held.push(message);

@@ -44,6 +44,7 @@ async function run(words: string[], help: boolean, reporter: ConsoleReporter): P
     format,
     reporter,
     open: async (...how) => (await import("../worktree/open.ts")).openContext(".", reporter, ...how),
+    config: async (how) => (await import("../worktree/open.ts")).configAround(".", reporter, how),
   });
 }
 

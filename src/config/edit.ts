@@ -47,6 +47,30 @@ export function withValue(text: string, path: string[], value: unknown): string 
   return [...before, `[${dotted(parent)}]`, assignment(parent), ""].join(newline);
 }
 
+/** Takes out a key, or a table with all that is in it. */
+export function withoutValue(text: string, path: string[]): string {
+  const place = placesIn(text).findLast((place) => startsWith(place.path, path));
+  if (!place) return withoutBareHeader(text, path.slice(0, -1));
+  const { node } = place;
+  const [before, after] = [text.slice(0, node.range[0]), text.slice(node.range[1])];
+  const comma = /^(\s|#.*\n)*,[ \t]*/;
+  if (node.parent.type !== "TOMLInlineTable")
+    return withoutValue(before.replace(/[ \t]*$/, "") + after.replace(/^[^\n]*\n?/, ""), path);
+  return withoutValue(
+    comma.test(after) ? before + after.replace(comma, "") : before.replace(/,[ \t]*$/, "") + after,
+    path,
+  );
+}
+
+/** An empty table would still define a profile or a kind. One with comments stays, since they may be keys in waiting. */
+function withoutBareHeader(text: string, path: string[]): string {
+  const header = placesIn(text).find((place) => place.node.type === "TOMLTable" && dotted(place.path) === dotted(path));
+  if (header?.node.type !== "TOMLTable" || header.node.body.length > 0) return text;
+  const [before, after] = [text.slice(0, header.node.range[0]), text.slice(header.node.range[1]).trimStart()];
+  if (after === "") return before.replace(/(\r?\n)\s*$/, "$1");
+  return after.startsWith("[") ? before + after : text;
+}
+
 export function inline(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(inline).join(", ")}]`;
   if (!isTable(value)) return stringify({ value }).slice("value = ".length).trimEnd();
@@ -72,6 +96,6 @@ function startsWith(path: KeyPath, prefix: KeyPath): boolean {
   return prefix.every((key, index) => path[index] === key);
 }
 
-function dotted(path: KeyPath): string {
+export function dotted(path: KeyPath): string {
   return path.map((key) => (/^[\w-]+$/.test(String(key)) ? key : JSON.stringify(key))).join(".");
 }

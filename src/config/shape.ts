@@ -24,7 +24,13 @@ export function shapeAt(shape: Shape | undefined, [key, ...rest]: KeyPath): Shap
   return shapeAt(typeof key === "number" ? item : value, rest);
 }
 
-export function isTable(value: unknown): value is Record<string, unknown> {
+export type Table = Record<string, unknown>;
+
+export function valueAt(data: unknown, path: KeyPath): unknown {
+  return path.reduce((table, key) => (isTable(table) && Object.hasOwn(table, key) ? table[key] : undefined), data);
+}
+
+export function isTable(value: unknown): value is Table {
   return typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof Date);
 }
 

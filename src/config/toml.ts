@@ -3,26 +3,30 @@ import * as v from "valibot";
 import { messageOf, RimzError, suggest } from "../base/errors.ts";
 import { entryAt, readText } from "../base/files.ts";
 import type { Reporter } from "../base/reporter.ts";
-import { keyName, type KeyPath, type UnknownKey, unknownKeys } from "./shape.ts";
+import { keyName, type KeyPath, type Table, type UnknownKey, unknownKeys } from "./shape.ts";
 
-interface ReadOptions {
-  amend?: (data: Record<string, unknown>) => Record<string, unknown>;
-  matters?: (unknown: UnknownKey) => string | undefined;
+export interface Source {
+  path: string;
+  text: string;
+  data: Table;
 }
 
-/** A TOML file checked against `schema`, or undefined if there is no such file. An unknown key warns, unless `matters` says why it cannot be ignored. */
-export async function readToml<S extends v.GenericSchema>(
-  path: string,
+/** A TOML file checked against `schema`, or undefined if there is no such file. */
+export async function readToml<S extends v.GenericSchema>(path: string, schema: S, reporter: Reporter) {
+  const source = readSource(path);
+  return source && checkSource(source, schema, reporter);
+}
+
+/** An unknown key warns, unless `matters` says why it cannot be ignored. */
+export async function checkSource<S extends v.GenericSchema>(
+  source: Source,
   schema: S,
   reporter: Reporter,
-  { amend = (data) => data, matters }: ReadOptions = {},
-): Promise<v.InferOutput<S> | undefined> {
-  const source = readSource(path);
-  if (!source) return undefined;
-
+  matters?: (unknown: UnknownKey) => string | undefined,
+): Promise<v.InferOutput<S>> {
   const place = async (key: KeyPath) => {
     const { lineOf } = await import("./edit.ts");
-    return [path, lineOf(source.text, key)].filter(Boolean).join(":");
+    return [source.path, lineOf(source.text, key)].filter(Boolean).join(":");
   };
 
   for (const unknown of unknownKeys(schema, source.data)) {
@@ -34,7 +38,7 @@ export async function readToml<S extends v.GenericSchema>(
     reporter.warn(`${problem}; ${suggest(key, known, "it is ignored")}`);
   }
 
-  const result = v.safeParse(schema, amend(source.data), { abortEarly: true });
+  const result = v.safeParse(schema, source.data, { abortEarly: true });
   if (result.success) return result.output;
   const [issue] = result.issues;
   const key = (issue.path ?? []).map((step) => (typeof step.key === "number" ? step.key : String(step.key)));
@@ -45,14 +49,22 @@ export async function readToml<S extends v.GenericSchema>(
   );
 }
 
-export function readSource(path: string): { text: string; data: Record<string, unknown> } | undefined {
+export function readSource(path: string): Source | undefined {
+  let text: string | undefined;
   try {
-    const text = readText(path);
+    text = readText(path);
     if (text === undefined && entryAt(path)) throw new Error("it is a link that leads nowhere");
-    return text === undefined ? undefined : { text, data: parse(text) };
   } catch (error) {
-    if (!(error instanceof TomlError))
-      throw new RimzError("INVALID_CONFIG", `${path}: ${messageOf(error)}`, "make it a file that you can read");
+    throw new RimzError("INVALID_CONFIG", `${path}: ${messageOf(error)}`, "make it a file that you can read");
+  }
+  return text === undefined ? undefined : parseSource(path, text);
+}
+
+export function parseSource(path: string, text: string): Source {
+  try {
+    return { path, text, data: parse(text) };
+  } catch (error) {
+    if (!(error instanceof TomlError)) throw error;
     const [problem] = error.message.replace("Invalid TOML document: ", "").split("\n");
     throw new RimzError(
       "INVALID_CONFIG",

@@ -7,12 +7,12 @@ import { entryAt } from "../base/files.ts";
 import { expandHome, isInside } from "../base/paths.ts";
 import { type Reporter, silent } from "../base/reporter.ts";
 import { shellLine } from "../base/text.ts";
-import type { Config } from "../config/load.ts";
+import { type Config, loadConfig } from "../config/load.ts";
 import { gitDirOf } from "../git/checkout.ts";
 import { findRepository, openRepository, type Repository } from "../git/repository.ts";
 import { enclosingRoom, treeAround } from "../room/client.ts";
 import type { Isolation } from "../sandbox/confine.ts";
-import { purposeOf, recovered } from "../worktree/open.ts";
+import { configAround, purposeOf, recovered } from "../worktree/open.ts";
 import { givenName } from "../worktree/register/plan.ts";
 import type { Context } from "../worktree/tree/context.ts";
 import { dashed } from "../worktree/tree/names.ts";
@@ -45,14 +45,19 @@ export interface CheckedLaunch {
   reporter: Reporter;
 }
 
-/** The repository that a launch is aimed at, recovered. Only one that wants no tree can do without. */
+/** The repository that a launch is aimed at, recovered, and its settings. Only one that wants no tree can do without. */
 export async function openIfRepository(
   { root, tree, fromPr, dryRun }: Pick<LaunchRequest, "root" | "tree" | "fromPr" | "dryRun">,
-  config: Config,
   reporter: Reporter,
-): Promise<Context | undefined> {
+): Promise<{ repo: Repository | undefined; config: Config }> {
   const repo = await (tree || fromPr !== undefined ? openRepository : findRepository)(directoryOf(root));
-  return repo && recovered({ repo, config, reporter }, purposeOf(dryRun));
+  const config = await loadConfig(repo, reporter);
+  return repo ? recovered({ repo, config, reporter }, purposeOf(dryRun)) : { repo, config };
+}
+
+/** A room has the keys and looks of its own repository, whichever one launches into it. */
+export async function roomSettings(room: string, { repo, config }: { repo: Repository | undefined; config: Config }) {
+  return (repo?.root === room ? config : await configAround(room, silent, { lenient: true })).room;
 }
 
 export async function findLaunchContext(

@@ -3,7 +3,6 @@ import { loadCatalog } from "../agents/catalog.ts";
 import { requireInstalled } from "../agents/programs.ts";
 import { makeHomePrivate } from "../base/paths.ts";
 import type { Reporter } from "../base/reporter.ts";
-import type { Config } from "../config/load.ts";
 import { chooseIsolation } from "../sandbox/choice.ts";
 import { prepareIsolation } from "../sandbox/preflight.ts";
 import type { Reclaimed } from "../worktree/reclaim.ts";
@@ -22,15 +21,15 @@ export type Outcome =
   | ({ type: "opened"; workspace: Workspace } & Opened)
   | ({ type: "finished"; workspace: Workspace; reclaimed: Reclaimed | undefined } & Ended);
 
-export async function launch(asked: LaunchRequest, config: Config, reporter: Reporter): Promise<Outcome> {
+export async function launch(asked: LaunchRequest, reporter: Reporter): Promise<Outcome> {
+  const { repo, config } = await openIfRepository(asked, reporter);
   const settings = config.isolation;
 
   // The layout. Whatever can be refused is refused before a tree exists.
   const catalog = await loadCatalog(config, reporter);
   const resolved = checkedLayout(catalog, asked);
-  const repoContext = await openIfRepository(asked, config, reporter);
-  const request = await withPullRequest(asked, repoContext);
-  const context = await findLaunchContext(request, repoContext?.repo);
+  const request = await withPullRequest(asked, repo && { repo, config, reporter });
+  const context = await findLaunchContext(request, repo);
   const choice = chooseIsolation(request.isolation, settings, context.adminDir);
   // A container's programs come from its image.
   if (choice.mode !== "docker")

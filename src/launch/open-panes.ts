@@ -1,6 +1,7 @@
 // Opens a launch's panes in the room, and delivers its prompt.
 import { join } from "node:path";
 import { withLock } from "../base/lock.ts";
+import type { Config } from "../config/load.ts";
 import { cellsOf, mapCells } from "../layout/layout.ts";
 import { ensure, type RoomClient } from "../room/client.ts";
 import { addressOf } from "../room/model/address.ts";
@@ -10,7 +11,7 @@ import { deleteTab } from "../room/saved-tabs.ts";
 import { requireReachable, restartHint, startsAgain } from "./already-running.ts";
 import { forgetReplacedTabs } from "./history/earlier-tabs.ts";
 import { expireHistory } from "./history/expire.ts";
-import type { CheckedLaunch } from "./launch-context.ts";
+import { type CheckedLaunch, roomSettings } from "./launch-context.ts";
 import { matchPrevious, recordLaunch, type Match } from "./match-previous.ts";
 import { wholeLayout } from "./pane-commands.ts";
 import { paneSpecOf } from "./pane-spec.ts";
@@ -22,6 +23,7 @@ export type LaunchedPane = PaneInfo & { opened: boolean };
 
 export interface Opened {
   room: RoomClient;
+  settings: Config["room"];
   /** In reading order. None if a resume found nothing left to open. */
   panes: LaunchedPane[];
   /** The prompt, if it went as a message to an agent that was there already. */
@@ -29,21 +31,27 @@ export interface Opened {
 }
 
 export async function openPanes(launch: CheckedLaunch, workspace: Workspace): Promise<Opened> {
+  const settings = await roomSettings(launch.context.room, { repo: launch.context.repo, config: launch.config });
   const room = await ensure(launch.context.room);
   try {
     // Handles are chosen before the panes open, since each briefing names them, so launches take turns.
     const lock = join(roomPaths(launch.context.room).folder, "launch.lock");
-    const opened = await withLock(lock, { what: "the room" }, () => openIn(room, launch, workspace));
+    const opened = await withLock(lock, { what: "the room" }, () => openIn(room, launch, workspace, settings));
     await expireHistory(launch.context.room, launch.reporter);
-    return { room, ...opened };
+    return { room, settings, ...opened };
   } catch (error) {
     room.close();
     throw error;
   }
 }
 
-async function openIn(room: RoomClient, launch: CheckedLaunch, workspace: Workspace): Promise<Omit<Opened, "room">> {
-  const { request, context, resolved, config, reporter } = launch;
+async function openIn(
+  room: RoomClient,
+  launch: CheckedLaunch,
+  workspace: Workspace,
+  settings: Config["room"],
+): Promise<Pick<Opened, "panes" | "message">> {
+  const { request, context, resolved, reporter } = launch;
   const open = (await room.request("pane.list", {})).panes;
   const { match, layout: commands, restored } = arrange(launch, workspace, open);
   if (!commands) return { panes: [], message: undefined };
@@ -60,7 +68,7 @@ async function openIn(room: RoomClient, launch: CheckedLaunch, workspace: Worksp
       workspace.treeSpec && { ...workspace.treeSpec, createdAt: workspace.tree.marker.created_at },
     focus: !request.size && !request.detach,
     size: request.size,
-    settings: config.room,
+    settings,
   });
   if (match) {
     recordLaunch(launch, match);

@@ -73,7 +73,7 @@ async function runAgent(context: CandidateContext): Promise<string | undefined> 
   // A launch from within the tree follows its isolation, and leaves it standing.
   const request = { spec: member.name, member, prompt: race.prompt, args: [], root: tree.path, isolation: {} };
   const headless = { hold: { holder: "swarm", holderKind: undefined }, run };
-  await launch({ ...request, channel: tree.name, headless }, config, reporter).finally(() => clearInterval(counter));
+  await launch({ ...request, channel: tree.name, headless }, reporter).finally(() => clearInterval(counter));
   record(context, { ended_at: new Date().toISOString() });
   return fault;
 }

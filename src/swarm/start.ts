@@ -10,6 +10,7 @@ import { messageOf, RimzError } from "../base/errors.ts";
 import { entryAt } from "../base/files.ts";
 import { ownProgram } from "../base/paths.ts";
 import { identify, type ProcessId, thisProcess } from "../base/processes.ts";
+import { roomSettings } from "../launch/launch-context.ts";
 import { treeSpecOf } from "../launch/workspace.ts";
 import { enclosingRoom, ensure, type RoomClient } from "../room/client.ts";
 import { chooseIsolation, type IsolationFlags } from "../sandbox/choice.ts";
@@ -157,7 +158,8 @@ async function openPane(
   race: Race,
   { candidate, tree, release }: Awaited<ReturnType<typeof makeTree>>,
 ): Promise<void> {
-  const { repo, config } = context;
+  const { repo } = context;
+  const settings = await roomSettings(race.room, context);
   const shell = await programFor(context, tree, { argv: [userShell()] }, { terminal: true });
   const argv = [...ownProgram("swarm-candidate"), repo.root, race.id, candidate.name];
   const cell = { ...shell, handle: candidate.name, argv, shell: shell.argv };
@@ -168,7 +170,7 @@ async function openPane(
       layout: { type: "cell", cell },
       tree: { ...treeSpecOf(tree, tree.marker.branch, repo.root), reclaim: false },
       focus: false,
-      settings: config.room,
+      settings,
     });
     const pid = panes[0]?.pid ?? 0;
     updateCandidate(repo, race, candidate, { owner: identify(pid) });

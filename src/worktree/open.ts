@@ -4,7 +4,8 @@ import { hasCode, RimzError } from "../base/errors.ts";
 import { entryAt } from "../base/files.ts";
 import type { Reporter } from "../base/reporter.ts";
 import { shellLine } from "../base/text.ts";
-import { openRepository, type Repository } from "../git/repository.ts";
+import type { Config } from "../config/load.ts";
+import { findRepository, openRepository, type Repository } from "../git/repository.ts";
 import { recoverToChange, recoverToRead } from "./recovery.ts";
 import { type Context, statePath } from "./tree/context.ts";
 
@@ -20,12 +21,21 @@ export async function openContext(
   purpose: Purpose,
   { lenient = false } = {},
 ): Promise<Context> {
-  const { loadConfig, loadConfigOrDefaults } = await import("../config/load.ts");
-  const [repo, config] = await Promise.all([
+  const [repo, { loadConfig, loadConfigOrDefaults }] = await Promise.all([
     openRepository(directory),
-    (lenient ? loadConfigOrDefaults : loadConfig)(reporter),
+    import("../config/load.ts"),
   ]);
+  const config = await (lenient ? loadConfigOrDefaults : loadConfig)(repo, reporter);
   return recovered({ repo, config, reporter }, purpose);
+}
+
+/** The settings in force in `directory`, for a command that needs no repository. */
+export async function configAround(directory: string, reporter: Reporter, { lenient = false } = {}): Promise<Config> {
+  const [repo, { loadConfig, loadConfigOrDefaults }] = await Promise.all([
+    findRepository(directory),
+    import("../config/load.ts"),
+  ]);
+  return (lenient ? loadConfigOrDefaults : loadConfig)(repo, reporter);
 }
 
 /** For a command on which no setting bears, and which is spared the time of loading them. */

@@ -10,7 +10,7 @@ export async function catalogOf(world, toml = "") {
   for (const name of ["HOME", "PATH"]) vi.stubEnv(name, world.env[name]);
   for (const name of ["RIMZ_HOME", "CODEX_HOME", "CLAUDE_CONFIG_DIR"]) vi.stubEnv(name, undefined);
   onTestFinished(() => void vi.unstubAllEnvs());
-  return loadCatalog(await loadConfig(silent), silent);
+  return loadCatalog(await loadConfig(undefined, silent), silent);
 }
 
 export async function agentOf(world, name, toml = "") {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { withValue } from "../../src/config/edit.ts";
+import { withoutValue, withValue } from "../../src/config/edit.ts";
 
 const KEY = ["agents", "worktree", "dir"];
 
@@ -26,4 +26,16 @@ test.each([
   ["CRLF", "[agents.worktree] # t\r\n", '[agents.worktree] # t\r\ndir = "x"\r\n'],
 ])("setting a key in %s", (_, before, after) => {
   expect(withValue(before, KEY, "x")).toBe(after);
+});
+
+test.each([
+  ["a table of its own", '# mine\n\n[agents.worktree]\ndir = "x" # why\n', "# mine\n"],
+  ["a table with comments", '[agents.worktree]\n  dir = "x"\n# sync = true\n', "[agents.worktree]\n# sync = true\n"],
+  ["several lines, with CRLF", '[agents.worktree]\r\ndir = """\r\nx"""\r\n\r\n[pool]\r\n', "[pool]\r\n"],
+  ["dotted keys", '[agents]\nworktree.dir = "x"\nworktree.sync = true', "[agents]\nworktree.sync = true"],
+  ["the start of an inline table", 'agents.worktree = { dir = "x", a = 1 }', "agents.worktree = { a = 1 }"],
+  ["the end of an inline table", 'agents.worktree = { a = 1, dir = "x" }', "agents.worktree = { a = 1 }"],
+  ["tables below it", "[agents.worktree.dir]\na = 1\n[[agents.worktree.dir.b]]\nc = { d = 1 }\n[pool]\n", "[pool]\n"],
+])("unsetting a key in %s", (_, before, after) => {
+  expect(withoutValue(before, KEY)).toBe(after);
 });

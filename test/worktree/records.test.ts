@@ -1,6 +1,8 @@
 // The fixtures are records as a release wrote them. They must open for ever, so they are never edited.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { settingsIdFormat } from "../../src/config/files.ts";
+import { acceptedFormat } from "../../src/config/project-file.ts";
 import { repositoryFormat } from "../../src/worktree/register/known-repositories.ts";
 import { portsFormat } from "../../src/worktree/register/ports.ts";
 import { intentFormat } from "../../src/worktree/register/register.ts";
@@ -22,6 +24,8 @@ test.for([
   ["intent.json", intentFormat],
   ["ports.json", portsFormat],
   ["repository.json", repositoryFormat],
+  ["settings-id.json", settingsIdFormat],
+  ["accepted.json", acceptedFormat],
   ["removal/record.json", restoreFormat],
 ])("%s opens whole", ([name, format]) => {
   const { version: _version, ...fields } = JSON.parse(readFileSync(join(FIXTURES, name), "utf8"));

@@ -1,6 +1,5 @@
 import { realpathSync } from "node:fs";
 import { RimzError } from "../../base/errors.ts";
-import { loadConfigOrDefaults } from "../../config/load.ts";
 import { findRepository } from "../../git/repository.ts";
 import { FIRST_SHELL_KEY, forgetReplacedTabs } from "../../launch/history/earlier-tabs.ts";
 import { enclosingRoom, ensure } from "../../room/client.ts";
@@ -11,7 +10,7 @@ import { attach, requireTerminal } from "../room/attach.ts";
 
 export default command({
   summary: "Attach to this repository's room, with a shell in it if it is empty",
-  async run({ reporter }) {
+  async run({ reporter, config }) {
     const size = requireTerminal();
     const root = (await findRepository(process.cwd()))?.root ?? realpathSync(process.cwd());
     if (enclosingRoom() === root) {
@@ -21,7 +20,7 @@ export default command({
         "`rimz agents SPEC` opens a new tab from here",
       );
     }
-    const { room: settings } = await loadConfigOrDefaults(reporter);
+    const { room: settings } = await config({ lenient: true });
     using room = await ensure(root);
     const { panes } = await room.request("server.status", {});
     if (panes > 0) return await attach(room, { settings });

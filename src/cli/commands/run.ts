@@ -2,7 +2,6 @@ import type { Finished } from "../../base/child/foreground.ts";
 import { RimzError } from "../../base/errors.ts";
 import { catchInterrupts } from "../../base/interrupts.ts";
 import { exitCodeOf } from "../../base/processes.ts";
-import { loadConfig } from "../../config/load.ts";
 import { launch } from "../../launch/launch.ts";
 import type { LaunchRequest } from "../../launch/request.ts";
 import { command } from "../command.ts";
@@ -34,7 +33,7 @@ export default command({
         run: async (program) => interrupted ?? run(program),
       },
     };
-    const outcome = await launch(request, await loadConfig(reporter), reporter);
+    const outcome = await launch(request, reporter);
     if (outcome.type !== "finished") return;
     const { exitCode, reclaimed } = outcome;
     // A slot that simply went back is not news.

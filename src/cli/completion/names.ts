@@ -1,10 +1,11 @@
 // Names that are looked up when Tab is pressed. Nothing here changes anything, or starts a room.
 import { silent } from "../../base/reporter.ts";
-import { ConfigSchema, loadConfigOrDefaults } from "../../config/load.ts";
+import { ConfigSchema } from "../../config/load.ts";
 import { type Shape, unwrap } from "../../config/shape.ts";
 import { MODES } from "../../config/tables/agents.ts";
 import { refsAt, shortRef } from "../../git/queries.ts";
 import { openRepository } from "../../git/repository.ts";
+import { configAround } from "../../worktree/open.ts";
 import { listTrees } from "../../worktree/tree/trees.ts";
 import type { Completion } from "../command.ts";
 
@@ -36,7 +37,7 @@ export function namesOf(lookup: Lookup, current: string): Promise<Candidate[]> {
 
 async function catalog() {
   const { loadCatalog } = await import("../../agents/catalog.ts");
-  return loadCatalog(await loadConfigOrDefaults(silent), silent);
+  return loadCatalog(await configAround(".", silent, { lenient: true }), silent);
 }
 
 function savedIn({ saved }: Awaited<ReturnType<typeof catalog>>): Candidate[] {

@@ -1,7 +1,7 @@
 // Every check of `rimz doctor`, in the order shown. None of them changes anything or starts an agent.
 import { type Reporter, silent } from "../../base/reporter.ts";
 import { defaultConfig, loadConfig } from "../../config/load.ts";
-import { openRepository } from "../../git/repository.ts";
+import { findRepository, openRepository } from "../../git/repository.ts";
 import { requireUnclaimed } from "../../worktree/open.ts";
 import { attempt, faultOf, type Finding } from "./finding.ts";
 import { checkDisk, checkInterrupted, checkUnseenHolders } from "./leftovers.ts";
@@ -11,11 +11,12 @@ import { checkFolder, checkSeeds, checkTrees, checkTrunk } from "./repository.ts
 
 export async function examine(reporter: Reporter): Promise<Finding[]> {
   reporter.step("checking");
-  const config = await loadConfig(silent).catch(defaultConfig);
+  const around = await findRepository(".").catch(() => undefined);
+  const config = await loadConfig(around, silent).catch(defaultConfig);
   const findings = await Promise.all([
     attempt("git", checkGit),
     attempt("pty", checkPty),
-    attempt("config", checkConfig),
+    attempt("config", () => checkConfig(around)),
     attempt("agents", () => checkAgents(config)),
     attempt("isolation", () => checkMachineIsolation(config)),
     // Not `openContext`, which would recover what this is to report.

@@ -3,12 +3,14 @@ import { loadCatalog } from "../../agents/catalog.ts";
 import { findKind } from "../../agents/profiles.ts";
 import { resolveLayout } from "../../agents/resolved-layout.ts";
 import { messageOf, RimzError } from "../../base/errors.ts";
-import { entryAt, findProgram } from "../../base/files.ts";
+import { findProgram } from "../../base/files.ts";
 import { rimzHome, shippedPath, shortPath } from "../../base/paths.ts";
 import { silent } from "../../base/reporter.ts";
 import { shellLine } from "../../base/text.ts";
-import { type Config, configPath, loadConfig } from "../../config/load.ts";
-import { gitAlone } from "../../git/repository.ts";
+import { configPath } from "../../config/files.ts";
+import { type Config, loadConfig } from "../../config/load.ts";
+import { projectFilePath } from "../../config/project-file.ts";
+import { gitAlone, type Repository } from "../../git/repository.ts";
 import { chooseIsolation, type IsolationChoice, labelIsolation } from "../../sandbox/choice.ts";
 import { prepareIsolation, programOf } from "../../sandbox/preflight.ts";
 import { editCommand, faultOf, type Finding, passed } from "./finding.ts";
@@ -42,14 +44,22 @@ export async function checkPty(): Promise<Finding> {
 }
 
 /** The config and the saved layouts, each read as a launch would read it. */
-export async function checkConfig(): Promise<Finding[]> {
+export async function checkConfig(repo: Repository | undefined): Promise<Finding[]> {
   const findings: Finding[] = [];
+  // Each complaint begins with the file that it is about.
+  const fixFor = (detail: string, otherwise: string) => {
+    if (repo && [projectFilePath(repo), shortPath(projectFilePath(repo))].some((path) => detail.startsWith(path)))
+      return "rimz trust";
+    return /^[^:]*\/settings\/[\w-]+\/config\.toml:/.test(detail) ? "rimz config edit --repo" : editCommand(otherwise);
+  };
   const reporterFor = (path: string) => ({
     ...silent,
-    warn: (detail: string) => findings.push({ name: "config", level: "warning", detail, fix: editCommand(path) }),
+    warn: (detail: string) => findings.push({ name: "config", level: "warning", detail, fix: fixFor(detail, path) }),
   });
+  let sources: string[];
   try {
-    const config = await loadConfig(reporterFor(configPath()));
+    const config = await loadConfig(repo, reporterFor(configPath()));
+    sources = config.layers.map(({ path }) => shortPath(path));
     const catalog = await loadCatalog(config, reporterFor(join(rimzHome(), "layouts")));
     for (const name of catalog.saved.keys()) {
       try {
@@ -60,9 +70,9 @@ export async function checkConfig(): Promise<Finding[]> {
     }
   } catch (error) {
     const fault = faultOf("config", error);
-    return [{ ...fault, level: "failure", fix: `${fault.fix}: ${editCommand(configPath())}` }];
+    return [{ ...fault, level: "failure", fix: `${fault.fix}: ${fixFor(fault.detail, configPath())}` }];
   }
-  const source = entryAt(configPath()) ? shortPath(configPath()) : "the defaults; `rimz config init` writes a file";
+  const source = sources.join(", ") || "the defaults; `rimz config init` writes a file";
   return findings.length > 0 ? findings : [passed("config", source)];
 }
 

@@ -1,5 +1,4 @@
 import { toRimzError } from "../../base/errors.ts";
-import { loadConfig } from "../../config/load.ts";
 import { launch } from "../../launch/launch.ts";
 import type { Resumable } from "../../launch/resume/find.ts";
 import type { ConsoleReporter } from "../console-reporter.ts";
@@ -20,14 +19,13 @@ export async function resumeLaunches(
   launches: Resumable[],
   { detach, format, reporter }: Manner,
 ): Promise<Result> {
-  const config = await loadConfig(reporter);
   const size = attachingSize(detach, format);
   const reopened: OpenedLaunch[] = [];
   let exitCode = 0;
   for (const past of launches) {
     const { spec } = past.request;
     try {
-      const outcome = await launch({ ...past.request, room, size, detach }, config, reporter);
+      const outcome = await launch({ ...past.request, room, size, detach }, reporter);
       if (outcome.type !== "opened") exitCode = 1;
       else if (outcome.panes.length > 0) reopened.push({ ...outcome, spec, verb: "resumed" });
       else outcome.room.close();
@@ -48,6 +46,6 @@ export async function resumeLaunches(
       text: reopened.map(openedReceipt).join("\n") || "nothing was reopened",
       exitCode,
     };
-  await showRoom(shown, config, reporter);
+  await showRoom(shown, reporter);
   return { exitCode };
 }

@@ -1,6 +1,5 @@
 // A launch as the user sees it: its receipt, and the room if there is a terminal to show it on.
 import { printable } from "../../base/text.ts";
-import { type Config, loadConfig } from "../../config/load.ts";
 import { launch, type Outcome } from "../../launch/launch.ts";
 import type { ConsoleReporter } from "../console-reporter.ts";
 import type { Result } from "../output.ts";
@@ -19,8 +18,7 @@ import {
 
 export async function runLaunch(words: LaunchWords, reporter: ConsoleReporter): Promise<Result | void> {
   const request = toRequest(words, reporter);
-  const config = await loadConfig(reporter);
-  const outcome = await launch(request, config, reporter);
+  const outcome = await launch(request, reporter);
   reporter.endProgress();
   switch (outcome.type) {
     case "declined":
@@ -31,22 +29,22 @@ export async function runLaunch(words: LaunchWords, reporter: ConsoleReporter): 
       return showFinished(outcome, reporter);
     case "opened": {
       const opened: OpenedLaunch = { ...outcome, spec: request.spec, verb: request.resume ? "resumed" : "launched" };
-      if (request.size) return showRoom(opened, config, reporter);
+      if (request.size) return showRoom(opened, reporter);
       outcome.room.close();
       return { data: openedData(opened), text: openedReceipt(opened) };
     }
   }
 }
 
-export function showRoom(opened: OpenedLaunch, config: Config, reporter: ConsoleReporter): Promise<void> {
-  const { room, panes } = opened;
+export function showRoom(opened: OpenedLaunch, reporter: ConsoleReporter): Promise<void> {
+  const { room, panes, settings } = opened;
   if (panes.some((pane) => !pane.opened)) reporter.say(printable(headline(opened)));
   const { warnings } = reporter;
   const prompt = promptLine(opened);
   const notices = [warnings.length > 0 && `warning: ${warnings.join(" · ")}`, prompt && `the prompt is ${prompt}`];
   return attach(room, {
     pane: (panes.find(({ focused }) => focused) ?? panes[0])?.id,
-    settings: config.room,
+    settings,
     notice: notices.filter(Boolean).join(" · ") || undefined,
   });
 }

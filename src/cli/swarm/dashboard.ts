@@ -1,6 +1,7 @@
 // The live view. It only reads records, so leaving it, or losing the terminal, changes nothing for the candidates.
 import { emitKeypressEvents, type Key } from "node:readline";
 import { catchInterrupts } from "../../base/interrupts.ts";
+import { roomSettings } from "../../launch/launch-context.ts";
 import { enclosingRoom, ensure } from "../../room/client.ts";
 import { paneOf } from "../../swarm/panes.ts";
 import { type Candidate, type Race, readSwarm, type Swarm } from "../../swarm/records.ts";
@@ -85,5 +86,5 @@ async function visit(context: Context, race: Race, candidate: Candidate): Promis
   using room = await ensure(race.room);
   const pane = await paneOf(context, room, race, candidate);
   if (enclosingRoom() === race.room) await room.request("pane.focus", { address: pane });
-  else await attach(room, { pane, settings: context.config.room });
+  else await attach(room, { pane, settings: await roomSettings(race.room, context) });
 }

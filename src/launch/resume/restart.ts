@@ -2,7 +2,7 @@
 import { loadCatalog } from "../../agents/catalog.ts";
 import { entryAt } from "../../base/files.ts";
 import type { Reporter } from "../../base/reporter.ts";
-import type { Config } from "../../config/load.ts";
+import { loadConfig } from "../../config/load.ts";
 import type { PaneInfo } from "../../room/protocol.ts";
 import { chooseIsolation } from "../../sandbox/choice.ts";
 import { prepareIsolation } from "../../sandbox/preflight.ts";
@@ -16,13 +16,14 @@ import { currentWorkspace } from "../workspace.ts";
 import { reopening } from "./find.ts";
 
 /** The command that puts a pane's agent back into its conversation, if its launch was recorded. */
-export async function restartArgv(room: string, pane: PaneInfo, config: Config, reporter: Reporter) {
+export async function restartArgv(room: string, pane: PaneInfo, reporter: Reporter) {
   const context = entryAt(pane.cwd) && (await findLaunchContext({ room, root: pane.cwd, channel: pane.channel }));
   if (!context) return undefined;
   const past = readLaunches(room, reporter, pane.channel).find(
     (launch) => launch.key === pane.key && belongsTo(launch, context.tree),
   );
   if (!past) return undefined;
+  const config = await loadConfig(context.repo, reporter);
   const request = { ...reopening(past), room, tree: undefined };
   const resolved = checkedLayout(await loadCatalog(config, reporter), request);
   const choice = chooseIsolation(request.isolation, config.isolation, context.adminDir);

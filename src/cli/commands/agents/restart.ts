@@ -1,4 +1,3 @@
-import { loadConfig } from "../../../config/load.ts";
 import { restartArgv } from "../../../launch/resume/restart.ts";
 import { findRoomRoot } from "../../../room/client.ts";
 import { command } from "../../command.ts";
@@ -14,10 +13,9 @@ export default command({
     // With no agent there, the room's own refusal is the one to give.
     if (agents.length === 0) await askAbout("agent.restart", { address });
 
-    const [room, config] = await Promise.all([findRoomRoot(), loadConfig(reporter)]);
+    const room = await findRoomRoot();
     const restarts = [];
-    for (const pane of agents)
-      restarts.push({ address: pane.id, argv: await restartArgv(room, pane, config, reporter) });
+    for (const pane of agents) restarts.push({ address: pane.id, argv: await restartArgv(room, pane, reporter) });
     const results = await Promise.all(restarts.map((restart) => askAbout("agent.restart", restart)));
     return panesResult("restarted", { panes: results.flatMap(({ panes }) => panes) }, { format, reporter });
   },

@@ -1,6 +1,4 @@
 import { RimzError } from "../../../base/errors.ts";
-import { silent } from "../../../base/reporter.ts";
-import { loadConfig } from "../../../config/load.ts";
 import { findLaunchContext, openIfRepository } from "../../../launch/launch-context.ts";
 import { checkChannel } from "../../../launch/request.ts";
 import { findResumable } from "../../../launch/resume/find.ts";
@@ -34,9 +32,9 @@ export default command({
     if (channel !== undefined && flags["from-pr"])
       throw new RimzError("USAGE", "a channel and --from-pr do not go together", "leave one out");
     // A tree whose removal was killed must be back in place before its launches are looked for.
-    const context = await openIfRepository({ fromPr: flags["from-pr"] }, await loadConfig(silent), reporter);
-    const { room, tree: here } = await findLaunchContext({}, context?.repo);
-    const tree = context && flags["from-pr"] ? await findPullRequestTree(context.repo, flags["from-pr"]) : here;
+    const { repo } = await openIfRepository({ fromPr: flags["from-pr"] }, reporter);
+    const { room, tree: here } = await findLaunchContext({}, repo);
+    const tree = repo && flags["from-pr"] ? await findPullRequestTree(repo, flags["from-pr"]) : here;
     const scope = channel === undefined ? { tree: tree?.name, folder: tree?.path } : { channel: checkChannel(channel) };
     const launches = await findResumable({ room, ...scope }, reporter);
     return resumeLaunches(room, launches, { detach: flags.detach, format, reporter });

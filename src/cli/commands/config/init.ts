@@ -1,6 +1,6 @@
 import { shortPath } from "../../../base/paths.ts";
 import { initConfig } from "../../../config/change.ts";
-import { configPath } from "../../../config/load.ts";
+import { configPath } from "../../../config/files.ts";
 import { command } from "../../command.ts";
 
 export default command({

@@ -1,7 +1,5 @@
 import { loadCatalog, requireSaved } from "../../../agents/catalog.ts";
 import { RimzError } from "../../../base/errors.ts";
-import { silent } from "../../../base/reporter.ts";
-import { loadConfig } from "../../../config/load.ts";
 import { command } from "../../command.ts";
 import { LAUNCH_FLAGS, PROMPT_ARG } from "../../launch/flags.ts";
 import { runLaunch } from "../../launch/run.ts";
@@ -14,10 +12,9 @@ export default command({
   passthrough: "AGENT ARGS",
   examples: [['rimz teams forge "add rate limiting" -w feat-b', "A planner, a coder and a reviewer in one tree"]],
   async run(invocation) {
-    const { args, flags, passthrough, format, reporter } = invocation;
+    const { args, flags, passthrough, format, reporter, config } = invocation;
     if (args.team !== undefined) {
-      // Silently, since the launch reads the same files and warns of them itself.
-      requireSaved(await loadCatalog(await loadConfig(silent), silent), args.team);
+      requireSaved(await loadCatalog(await config(), reporter), args.team);
       return runLaunch({ spec: args.team, prompt: args.prompt, flags, passthrough, format }, reporter);
     }
     if (Object.values(flags).some(Boolean) || passthrough.length > 0)

@@ -1,14 +1,13 @@
 import { loadCatalog } from "../../../agents/catalog.ts";
 import { RimzError } from "../../../base/errors.ts";
-import { loadConfig } from "../../../config/load.ts";
 import { listPanes } from "../../../room/client.ts";
 import { command } from "../../command.ts";
 import { table } from "../../table.ts";
 
 export default command({
   summary: "List the teams and saved layouts, and where each team is running",
-  async run({ reporter }) {
-    const { saved } = await loadCatalog(await loadConfig(reporter), reporter);
+  async run({ reporter, config }) {
+    const { saved } = await loadCatalog(await config(), reporter);
     const panes = await listPanes();
     for (const entry of saved.values()) if (entry instanceof RimzError) reporter.warn(entry.message);
     const rows = [...saved.values()]

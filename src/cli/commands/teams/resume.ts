@@ -1,6 +1,4 @@
 import { loadCatalog, requireSaved } from "../../../agents/catalog.ts";
-import { silent } from "../../../base/reporter.ts";
-import { loadConfig } from "../../../config/load.ts";
 import { openIfRepository } from "../../../launch/launch-context.ts";
 import { findResumable } from "../../../launch/resume/find.ts";
 import { findRoomRoot } from "../../../room/client.ts";
@@ -16,9 +14,8 @@ export default command({
   examples: [["rimz teams resume forge", "After a stop, a crash or a reboot"]],
   async run({ args, flags, format, reporter }) {
     const { team, channel } = readTeamAddress(args.team, flags);
-    const config = await loadConfig(silent);
-    requireSaved(await loadCatalog(config, silent), team);
-    await openIfRepository({}, config, reporter);
+    const { config } = await openIfRepository({}, reporter);
+    requireSaved(await loadCatalog(config, reporter), team);
     const room = await findRoomRoot();
     const launches = await inOneChannel(await findResumable({ room, team, channel }, reporter), team, channel);
     return resumeLaunches(room, launches, { detach: flags.detach, format, reporter });

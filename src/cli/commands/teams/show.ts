@@ -1,7 +1,6 @@
 import { loadCatalog, requireSaved } from "../../../agents/catalog.ts";
 import { type Member, resolveLayout, wishedHandle } from "../../../agents/resolved-layout.ts";
 import { shortPath } from "../../../base/paths.ts";
-import { loadConfig } from "../../../config/load.ts";
 import { listPanes } from "../../../room/client.ts";
 import { command } from "../../command.ts";
 import { agentRows, agentTable } from "../../launch/agent-table.ts";
@@ -12,8 +11,8 @@ export default command({
   summary: "Show a team's roles, and its running members",
   args: { team: { describe: "A team's name", complete: "team" } },
   examples: [["rimz teams show forge", "Who plays each role"]],
-  async run({ args, reporter }) {
-    const catalog = await loadCatalog(await loadConfig(reporter), reporter);
+  async run({ args, reporter, config }) {
+    const catalog = await loadCatalog(await config(), reporter);
     const {
       name,
       description = null,

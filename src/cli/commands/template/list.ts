@@ -1,5 +1,4 @@
 import { shortPath } from "../../../base/paths.ts";
-import { loadConfigOrDefaults } from "../../../config/load.ts";
 import { listTemplates, problemWith } from "../../../sandbox/docker/templates.ts";
 import { command } from "../../command.ts";
 import { paint } from "../../output.ts";
@@ -8,8 +7,8 @@ import { table } from "../../table.ts";
 export default command({
   summary: "List the container templates, and what is wrong with any",
   examples: [["rimz template list", "See which template is the default"]],
-  async run({ reporter }) {
-    const configured = (await loadConfigOrDefaults(reporter)).isolation.template;
+  async run({ reporter, config }) {
+    const configured = (await config({ lenient: true })).isolation.template;
     const templates = listTemplates().map((template) => ({
       ...template,
       default: template.name === configured,
