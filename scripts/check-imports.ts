@@ -47,6 +47,11 @@ const GATEWAYS: { rule: string; pattern: RegExp; allowed: string[] }[] = [
     // The last two must change nothing at all.
     allowed: ["git/", "worktree/open.ts", "launch/launch-context.ts", "cli/doctor/", "cli/completion/"],
   },
+  {
+    rule: "looks where the caller stands, and so ignores --root; use base/working-folder.ts",
+    pattern: /\b(open\w+|findRepository|configAround|treeAround)\(\s*("\."|process\.cwd\(\))/,
+    allowed: [],
+  },
 ];
 
 const layerOf = (file: string) => LAYERS.indexOf(file.split("/")[0] ?? "");

@@ -4,6 +4,7 @@ import type { Command, Flag } from "./command.ts";
 import { type Format, FORMATS } from "./output.ts";
 
 export const COMMON_FLAGS = {
+  root: { describe: "Use the repository at this path, and its room", value: "DIR", complete: "path" },
   json: { describe: "Print the result as JSON, and never prompt" },
   format: { describe: "Print the result as text, json or toon", value: "FORMAT", complete: FORMATS },
   help: { describe: "Show this help", alias: "h" },
@@ -11,9 +12,17 @@ export const COMMON_FLAGS = {
 
 const formatNamed = (name = "") => oneOf(FORMATS, name, "format", "--format");
 
+export interface CommonFlags {
+  words: string[];
+  format: Format;
+  help: boolean;
+  /** Empty if its value is missing. */
+  root?: string;
+}
+
 /** Takes out the flags that every command has, wherever they stand before `--`. */
-export function takeCommonFlags(argv: string[]): { words: string[]; format: Format; help: boolean } {
-  const common = { words: [] as string[], format: "text" as Format, help: false };
+export function takeCommonFlags(argv: string[]): CommonFlags {
+  const common: CommonFlags = { words: [], format: "text", help: false };
   const queue = [...argv];
   for (let word = queue.shift(); word !== undefined; word = queue.shift()) {
     if (word === "--") common.words.push(word, ...queue.splice(0));
@@ -21,6 +30,8 @@ export function takeCommonFlags(argv: string[]): { words: string[]; format: Form
     else if (word === "--help" || word === "-h") common.help = true;
     else if (word === "--format") common.format = formatNamed(queue.shift());
     else if (word.startsWith("--format=")) common.format = formatNamed(word.slice("--format=".length));
+    else if (word === "--root") common.root = queue[0]?.startsWith("-") ? "" : (queue.shift() ?? "");
+    else if (word.startsWith("--root=")) common.root = word.slice("--root=".length);
     else common.words.push(word);
   }
   return common;

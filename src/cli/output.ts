@@ -15,9 +15,11 @@ const paletteFor = (stream: NodeJS.WriteStream) =>
 export const paint = paletteFor(process.stdout);
 export const paintStderr = paletteFor(process.stderr);
 
-export async function printResult({ data, text }: Result, format: Format): Promise<void> {
+export async function printResult({ data, text, pagedAs }: Result, format: Format): Promise<void> {
   const output = format !== "text" && data ? await encode(data, format) : text;
-  if (output) process.stdout.write(`${output}\n`);
+  if (!output) return;
+  if (format === "text" && pagedAs && (await (await import("./pager.ts")).page(`${output}\n`, pagedAs))) return;
+  process.stdout.write(`${output}\n`);
 }
 
 export async function printError(
@@ -60,5 +62,7 @@ async function encode(data: object, format: "json" | "toon"): Promise<string> {
 export interface Result {
   data?: object;
   text?: string;
+  /** On a terminal, `text` goes through the pager that git has for this command of its own. */
+  pagedAs?: "diff" | "config" | undefined;
   exitCode?: number;
 }

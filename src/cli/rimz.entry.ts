@@ -1,5 +1,6 @@
 import manifest from "../../package.json" with { type: "json" };
 import { EXIT_CODES, hasCode, RimzError, toRimzError } from "../base/errors.ts";
+import { setRoot, workingFolder } from "../base/working-folder.ts";
 import { parseArguments, takeCommonFlags } from "./arguments.ts";
 import { ConsoleReporter } from "./console-reporter.ts";
 import { type Format, printError, printResult, type Result } from "./output.ts";
@@ -18,6 +19,9 @@ main().catch(fail);
 async function main(): Promise<void> {
   const common = takeCommonFlags(process.argv.slice(2));
   format = common.format;
+  if (common.root === "")
+    throw new RimzError("USAGE", "--root needs a value: --root DIR", "give the path of a repository");
+  if (common.root) setRoot(common.root);
   reporter = new ConsoleReporter(format);
   const result = (await run(common.words, common.help, reporter)) ?? {};
   reporter.endProgress();
@@ -43,8 +47,8 @@ async function run(words: string[], help: boolean, reporter: ConsoleReporter): P
     ...parseArguments(commandName(path), command, rest),
     format,
     reporter,
-    open: async (...how) => (await import("../worktree/open.ts")).openContext(".", reporter, ...how),
-    config: async (how) => (await import("../worktree/open.ts")).configAround(".", reporter, how),
+    open: async (...how) => (await import("../worktree/open.ts")).openContext(workingFolder(), reporter, ...how),
+    config: async (how) => (await import("../worktree/open.ts")).configAround(workingFolder(), reporter, how),
   });
 }
 

@@ -2,6 +2,7 @@
 // subcommand matches.
 import { RimzError, suggest } from "../base/errors.ts";
 import type { Command } from "./command.ts";
+import { guessCommands } from "./guesses.ts";
 
 /** The files below commands/, without their extension. The build fills it in. */
 declare const COMMAND_FILES: string[];
@@ -30,7 +31,11 @@ export async function route(words: string[]): Promise<Route> {
   const rest = words.slice(path.length);
   const [next] = rest;
   if (next !== undefined && !next.startsWith("-") && !command?.args && subcommandsOf(path).length > 0) {
-    const hint = suggest(next, subcommandsOf(path), `\`${commandName(path)} --help\` lists the commands`);
+    const advice = `\`${commandName(path)} --help\` lists the commands`;
+    const commands = COMMAND_FILES.map((file) => file.replace(/\/index$/, "").replaceAll("/", " "));
+    const meant = guessCommands(path, ALIASES.get(next) ?? next, commands).map((guess) => `\`rimz ${guess}\``);
+    const hint =
+      meant.length > 0 ? `did you mean ${meant.join(" or ")}? ${advice}` : suggest(next, subcommandsOf(path), advice);
     throw new RimzError("USAGE", `unknown command \`${commandName([...path, next])}\``, hint);
   }
   return { path, command, rest };

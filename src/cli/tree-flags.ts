@@ -16,7 +16,6 @@ export const TREE_FLAGS = {
   "trust-pr": { describe: "Give a stranger's pull request your seeds, links and created hook" },
   "no-fetch": { describe: "Use the refs already here" },
   "dry-run": { describe: "Print the plan and change nothing" },
-  root: { describe: "Use the repository at this path", value: "DIR", complete: "path" },
 } as const satisfies Record<string, Flag>;
 
 export function treeRequest(name: string | undefined, flags: FlagValues<typeof TREE_FLAGS>): TreeRequest {

@@ -1,12 +1,11 @@
 // Where a launch is aimed, found without changing anything.
-import { realpathSync } from "node:fs";
-import { basename, resolve } from "node:path";
+import { basename } from "node:path";
 import type { ResolvedLayout } from "../agents/resolved-layout.ts";
 import { RimzError } from "../base/errors.ts";
-import { entryAt } from "../base/files.ts";
-import { expandHome, isInside } from "../base/paths.ts";
+import { isInside } from "../base/paths.ts";
 import { type Reporter, silent } from "../base/reporter.ts";
 import { shellLine } from "../base/text.ts";
+import { realFolder } from "../base/working-folder.ts";
 import { type Config, loadConfig } from "../config/load.ts";
 import { gitDirOf } from "../git/checkout.ts";
 import { findRepository, openRepository, type Repository } from "../git/repository.ts";
@@ -50,7 +49,7 @@ export async function openIfRepository(
   { root, tree, fromPr, dryRun }: Pick<LaunchRequest, "root" | "tree" | "fromPr" | "dryRun">,
   reporter: Reporter,
 ): Promise<{ repo: Repository | undefined; config: Config }> {
-  const repo = await (tree || fromPr !== undefined ? openRepository : findRepository)(directoryOf(root));
+  const repo = await (tree || fromPr !== undefined ? openRepository : findRepository)(realFolder(root));
   const config = await loadConfig(repo, reporter);
   return repo ? recovered({ repo, config, reporter }, purposeOf(dryRun)) : { repo, config };
 }
@@ -64,7 +63,7 @@ export async function findLaunchContext(
   request: Pick<LaunchRequest, "root" | "tree" | "channel" | "room">,
   known?: Repository,
 ): Promise<LaunchContext> {
-  const directory = directoryOf(request.root);
+  const directory = realFolder(request.root);
   const repo = known ?? (await findRepository(directory));
   const room = request.room ?? enclosingRoom() ?? repo?.root ?? directory;
   const asked = request.channel === undefined ? undefined : checkChannel(request.channel);
@@ -136,10 +135,4 @@ function guestName(room: string, { name, root }: Repository): string {
 
 function channelWord(name: string): string {
   return name.replace(/[@#\s\p{Cc}]/gu, "-");
-}
-
-function directoryOf(root: string | undefined): string {
-  const path = resolve(expandHome(root ?? "."));
-  if (entryAt(`${path}/`)?.isDirectory()) return realpathSync(path);
-  throw new RimzError("NOT_A_REPO", `${path} is not a folder`, "give --root the path of a repository");
 }

@@ -63,6 +63,8 @@ export interface Headless {
   hasInput?: boolean;
   /** How this process holds the tree meanwhile. By default under the member's name, so that force may stop it. */
   hold?: Hold;
+  /** If it runs on the host, that does not settle how the tree's later launches are confined. */
+  isVisit?: boolean;
   run(program: TreeProgram): Promise<Finished>;
 }
 

@@ -43,7 +43,7 @@ export function entryRequest({ request, resolved, isolation }: CheckedLaunch): E
   const [first] = resolved.members;
   return {
     ...request.tree,
-    isolation,
+    isolation: request.headless?.isVisit && isolation.mode === "host" ? undefined : isolation,
     team: resolved.teams.length > 0,
     holder: request.headless && first ? `${wishedHandle(first)} -p` : "a launch",
     holderKind: request.headless && "run",

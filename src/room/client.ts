@@ -1,7 +1,7 @@
 // The way into a room: find it, start it if need be, and talk to it.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { closeSync, openSync, realpathSync } from "node:fs";
+import { closeSync, openSync } from "node:fs";
 import { createConnection } from "node:net";
 import { devNull } from "node:os";
 import { dirname, join } from "node:path";
@@ -11,6 +11,7 @@ import { entryAt } from "../base/files.ts";
 import { lockOwner, withLock } from "../base/lock.ts";
 import { outsideAnyPane, ownProgram } from "../base/paths.ts";
 import { processTable } from "../base/process-table/index.ts";
+import { givenRoot, realFolder, workingFolder } from "../base/working-folder.ts";
 import { gitDirOf } from "../git/checkout.ts";
 import { findRepository } from "../git/repository.ts";
 import { makePrivateFolders, requireOwn, roomPaths, type RoomPaths } from "./paths.ts";
@@ -27,9 +28,10 @@ export function enclosingRoom(): string | undefined {
   return (process.env.RIMZ_PANE && process.env.RIMZ_ROOM) || undefined;
 }
 
-/** The room that a command means: the one it runs in, else the repository's, else the directory's. */
-export async function findRoomRoot(cwd = process.cwd()): Promise<string> {
-  return enclosingRoom() ?? (await findRepository(cwd))?.root ?? realpathSync(cwd);
+/** The room that a command means: that of --root, else the one it runs in, else the repository's, else the directory's. */
+export async function findRoomRoot(): Promise<string> {
+  const enclosing = givenRoot() === undefined ? enclosingRoom() : undefined;
+  return enclosing ?? (await findRepository(workingFolder()))?.root ?? realFolder();
 }
 
 /** The room of `root`, or undefined if none is running. The caller closes it, unless `lifeMs` passes first. */
@@ -105,7 +107,7 @@ export function treeAround(folder: string): string | undefined {
 
 function callerIn(root: string): Caller {
   const { RIMZ_PANE: pane, RIMZ_CHANNEL: channel } = enclosingRoom() === root ? process.env : ({} as NodeJS.ProcessEnv);
-  const cwd = process.cwd();
+  const cwd = givenRoot() ?? process.cwd();
   return { pane, channel, cwd, tree: treeAround(cwd) };
 }
 

@@ -10,12 +10,12 @@ export async function diffCandidate(
   repo: Repository,
   race: Race,
   candidate: Candidate,
-  { stat = false },
+  shown: { stat: boolean; paths: string[] },
 ): Promise<TreeDiff> {
   const { commit } = race.base;
   const tree = treeOf(repo, race, candidate);
   if (tree && conditionOf(tree) === "intact" && (candidate.state === "working" || candidate.unsaved))
-    return diffTree(repo, tree, { stat, since: commit });
+    return diffTree(repo, tree, { ...shown, since: commit });
 
-  return diffCommits(repo, commit, tree ? await headOf(tree) : (candidate.head ?? commit), { stat });
+  return diffCommits(repo, commit, tree ? await headOf(tree) : (candidate.head ?? commit), shown);
 }

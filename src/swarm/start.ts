@@ -12,7 +12,7 @@ import { ownProgram } from "../base/paths.ts";
 import { identify, type ProcessId, thisProcess } from "../base/processes.ts";
 import { roomSettings } from "../launch/launch-context.ts";
 import { treeSpecOf } from "../launch/workspace.ts";
-import { enclosingRoom, ensure, type RoomClient } from "../room/client.ts";
+import { ensure, findRoomRoot, type RoomClient } from "../room/client.ts";
 import { chooseIsolation, type IsolationFlags } from "../sandbox/choice.ts";
 import { prepareIsolation } from "../sandbox/preflight.ts";
 import { resolveBase } from "../worktree/register/base.ts";
@@ -74,7 +74,7 @@ export async function startSwarm(context: Context, request: SwarmRequest): Promi
 }
 
 async function planSwarm(context: Context, request: SwarmRequest) {
-  const { repo, config, reporter } = context;
+  const { config, reporter } = context;
   const { prompt, testCommand } = request;
   if (!prompt.trim()) throw new RimzError("USAGE", "the prompt is empty", "say what the agents should do");
   requireTestCommand(testCommand);
@@ -108,7 +108,7 @@ async function planSwarm(context: Context, request: SwarmRequest) {
     candidates: [],
     created_at: new Date().toISOString(),
     base,
-    room: enclosingRoom() ?? repo.root,
+    room: await findRoomRoot(),
     test_command: testCommand,
     coverage_command: request.coverageCommand ?? null,
     ...timeouts,

@@ -29,6 +29,9 @@ test.for([
   [["worktree", "sweep", "--dryrun"], "did you mean `--dry-run`?"],
   [["worktree", "new", "--base"], "--base needs a value"],
   [["worktree", "path"], "needs NAME"],
+  [["ls"], "`rimz worktree list`"],
+  [["diff", "t"], "`rimz worktree diff` or `rimz swarm diff`"],
+  [["worktree", "add", "t"], "`rimz worktree new`"],
   [["worktree", "new", "a", "b"], "unexpected argument `b`"],
   [["worktree", "--format", "xml"], "unknown format"],
 ])("%j is a usage error", async ([words, text], { world }) => {

@@ -1,5 +1,5 @@
-import { realpathSync } from "node:fs";
 import { RimzError } from "../../base/errors.ts";
+import { realFolder } from "../../base/working-folder.ts";
 import { findRepository } from "../../git/repository.ts";
 import { FIRST_SHELL_KEY, forgetReplacedTabs } from "../../launch/history/earlier-tabs.ts";
 import { enclosingRoom, ensure } from "../../room/client.ts";
@@ -12,7 +12,8 @@ export default command({
   summary: "Attach to this repository's room, with a shell in it if it is empty",
   async run({ reporter, config }) {
     const size = requireTerminal();
-    const root = (await findRepository(process.cwd()))?.root ?? realpathSync(process.cwd());
+    const cwd = realFolder();
+    const root = (await findRepository(cwd))?.root ?? cwd;
     if (enclosingRoom() === root) {
       throw new RimzError(
         "USAGE",
@@ -24,7 +25,7 @@ export default command({
     using room = await ensure(root);
     const { panes } = await room.request("server.status", {});
     if (panes > 0) return await attach(room, { settings });
-    const shell = await shellLaunch();
+    const shell = await shellLaunch(root, cwd);
     const opened = await room.request("launch", { ...shell, size, settings });
     const owner = { ...shell, key: FIRST_SHELL_KEY, tree: shell.tree ? { id: shell.tree.id ?? null } : null };
     forgetReplacedTabs(root, owner, opened.panes, reporter);
@@ -33,12 +34,11 @@ export default command({
   },
 });
 
-async function shellLaunch(): Promise<Params<"launch">> {
+async function shellLaunch(room: string, cwd: string): Promise<Params<"launch">> {
   const { findLaunchContext } = await import("../../launch/launch-context.ts");
   const { treeEnvironment } = await import("../../worktree/run-command.ts");
   const { userShell } = await import("../../agents/programs.ts");
-  const { repo, tree, channel = "root" } = await findLaunchContext({});
-  const cwd = process.cwd();
+  const { repo, tree, channel = "root" } = await findLaunchContext({ room });
   const env = { ...callerEnvironment(cwd), ...(tree && treeEnvironment(tree)) };
   return {
     channel,

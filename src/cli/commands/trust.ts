@@ -2,6 +2,7 @@ import { RimzError } from "../../base/errors.ts";
 import { shortPath } from "../../base/paths.ts";
 import { silent } from "../../base/reporter.ts";
 import { printable } from "../../base/text.ts";
+import { workingFolder } from "../../base/working-folder.ts";
 import { loadConfigOrDefaults, previewConfig } from "../../config/load.ts";
 import { acceptedText, acceptText, currentText, projectFilePath } from "../../config/project-file.ts";
 import { openToRead } from "../../worktree/open.ts";
@@ -18,7 +19,7 @@ export default command({
   async run({ flags, format, reporter }) {
     if (flags.yes && flags.revoke)
       throw new RimzError("USAGE", "--yes and --revoke do not go together", "leave one out");
-    const repo = await openToRead(".", reporter);
+    const repo = await openToRead(workingFolder(), reporter);
     const path = projectFilePath(repo);
     const shown = printable(shortPath(path));
     const result = (outcome: string, text: string | undefined, line: string) => ({

@@ -1,5 +1,6 @@
 // Names that are looked up when Tab is pressed. Nothing here changes anything, or starts a room.
 import { silent } from "../../base/reporter.ts";
+import { workingFolder } from "../../base/working-folder.ts";
 import { ConfigSchema } from "../../config/load.ts";
 import { type Shape, unwrap } from "../../config/shape.ts";
 import { MODES } from "../../config/tables/agents.ts";
@@ -15,15 +16,17 @@ export type Lookup = Exclude<Completion, readonly string[] | "path">;
 const ROOM_PATIENCE_MS = 1000;
 
 const LOOKUPS: Record<Lookup, (current: string) => Promise<Candidate[]>> = {
-  tree: async () => listTrees(await openRepository(".")).map(({ name }) => ({ value: name })),
+  tree: async () => listTrees(await openRepository(workingFolder())).map(({ name }) => ({ value: name })),
   slot: async () =>
-    listTrees(await openRepository(".")).flatMap(({ name, marker }) => (marker?.pool ? { value: name } : [])),
+    listTrees(await openRepository(workingFolder())).flatMap(({ name, marker }) =>
+      marker?.pool ? { value: name } : [],
+    ),
   "removed-tree": removedTrees,
   team: async () => savedIn(await catalog()).filter(({ about }) => about === "team"),
   layout: layoutNames,
   address: addresses,
   branch: async () => {
-    const refs = await refsAt(await openRepository("."), "refs/heads", "refs/remotes");
+    const refs = await refsAt(await openRepository(workingFolder()), "refs/heads", "refs/remotes");
     return [...refs.keys()].flatMap((ref) => (ref.endsWith("/HEAD") ? [] : { value: shortRef(ref) }));
   },
   "config-key": async () => keysOf(ConfigSchema, []),
@@ -37,7 +40,7 @@ export function namesOf(lookup: Lookup, current: string): Promise<Candidate[]> {
 
 async function catalog() {
   const { loadCatalog } = await import("../../agents/catalog.ts");
-  return loadCatalog(await configAround(".", silent, { lenient: true }), silent);
+  return loadCatalog(await configAround(workingFolder(), silent, { lenient: true }), silent);
 }
 
 function savedIn({ saved }: Awaited<ReturnType<typeof catalog>>): Candidate[] {
@@ -62,7 +65,7 @@ async function layoutNames(current: string): Promise<Candidate[]> {
 
 async function removedTrees(): Promise<Candidate[]> {
   const { listSaved } = await import("../../worktree/undo/records.ts");
-  const context = { repo: await openRepository("."), reporter: silent };
+  const context = { repo: await openRepository(workingFolder()), reporter: silent };
   return listSaved(context).map(({ record }) => ({ value: record.name }));
 }
 

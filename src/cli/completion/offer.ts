@@ -1,5 +1,6 @@
+import { setRoot } from "../../base/working-folder.ts";
 // What may stand at the cursor, worked out from the commands' own definitions.
-import { COMMON_FLAGS } from "../arguments.ts";
+import { COMMON_FLAGS, takeCommonFlags } from "../arguments.ts";
 import type { Command, Completion, Flag } from "../command.ts";
 import { loadCommand, route, subcommandsOf } from "../routes.ts";
 import type { Candidate } from "./names.ts";
@@ -25,11 +26,10 @@ export function unquote(word: string): string {
 
 async function choicesAt(before: string[], current: string): Promise<Offer> {
   if (before.includes("--")) return "paths";
-  const routed = before.filter(
-    (word, index) =>
-      !/^--(json|format)\b/.test(word) && before[index - 1] !== "--format" && (index > 0 || word !== "help"),
-  );
-  const { path, command, rest } = await route(routed);
+  // A flag that still waits for its value is not yet one to take.
+  const { words, root } = takeCommonFlags(flagFor(COMMON_FLAGS, before.at(-1))?.value ? before.slice(0, -1) : before);
+  if (root) setRoot(root);
+  const { path, command, rest } = await route(words.slice(words[0] === "help" ? 1 : 0));
   const flags: Record<string, Flag> = { ...command?.flags, ...COMMON_FLAGS };
 
   const [, name = "", value] = /^(--[\w-]+)=(.*)$/.exec(current) ?? [];

@@ -1,5 +1,6 @@
 // Every check of `rimz doctor`, in the order shown. None of them changes anything or starts an agent.
 import { type Reporter, silent } from "../../base/reporter.ts";
+import { workingFolder } from "../../base/working-folder.ts";
 import { defaultConfig, loadConfig } from "../../config/load.ts";
 import { findRepository, openRepository } from "../../git/repository.ts";
 import { requireUnclaimed } from "../../worktree/open.ts";
@@ -11,7 +12,7 @@ import { checkFolder, checkSeeds, checkTrees, checkTrunk } from "./repository.ts
 
 export async function examine(reporter: Reporter): Promise<Finding[]> {
   reporter.step("checking");
-  const around = await findRepository(".").catch(() => undefined);
+  const around = await findRepository(workingFolder()).catch(() => undefined);
   const config = await loadConfig(around, silent).catch(defaultConfig);
   const findings = await Promise.all([
     attempt("git", checkGit),
@@ -20,7 +21,7 @@ export async function examine(reporter: Reporter): Promise<Finding[]> {
     attempt("agents", () => checkAgents(config)),
     attempt("isolation", () => checkMachineIsolation(config)),
     // Not `openContext`, which would recover what this is to report.
-    openRepository(".")
+    openRepository(workingFolder())
       .then(async (repo) => {
         requireUnclaimed(repo);
         const context = { repo, config, reporter: silent };

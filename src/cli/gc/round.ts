@@ -2,6 +2,7 @@
 import { rmSync } from "node:fs";
 import { hasCode, toRimzError } from "../../base/errors.ts";
 import type { Reporter } from "../../base/reporter.ts";
+import { workingFolder } from "../../base/working-folder.ts";
 import { clearDeadRooms } from "../../room/leftovers.ts";
 import { sweepIsolation } from "../../sandbox/teardown.ts";
 import { collectGarbage, type Collection } from "../../worktree/collect-garbage.ts";
@@ -38,7 +39,7 @@ export async function runRound({ all, dryRun, scheduled }: RoundOptions, reporte
     });
   };
 
-  if (!all) await collect(".");
+  if (!all) await collect(workingFolder());
   for (const record of all ? repositoryRecords() : []) {
     let root = record;
     try {

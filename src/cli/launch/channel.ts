@@ -1,9 +1,10 @@
 // Which channel a command means when a team or a layout may be in several.
 import { RimzError } from "../../base/errors.ts";
 import { shellLine } from "../../base/text.ts";
+import { realFolder } from "../../base/working-folder.ts";
 import { findLaunchContext } from "../../launch/launch-context.ts";
 import { checkChannel } from "../../launch/request.ts";
-import { enclosingRoom, treeAround } from "../../room/client.ts";
+import { enclosingRoom, findRoomRoot, treeAround } from "../../room/client.ts";
 import type { Flag, FlagValues } from "../command.ts";
 
 export const TEAM_ARG = { describe: "TEAM, or TEAM#CHANNEL where it is in several", complete: "team" } as const;
@@ -52,9 +53,10 @@ export async function inOneChannel<T extends OnChannel>(
 /** The tree and channel of the caller's pane, else of the folder that the caller stands in. */
 async function whereabouts(): Promise<{ tree: string | undefined; channel: string | undefined }> {
   const { RIMZ_CHANNEL, RIMZ_WORKTREE_PATH } = process.env;
-  const inPane = enclosingRoom() !== undefined;
+  const room = await findRoomRoot();
+  const inPane = enclosingRoom() === room;
   return {
-    tree: (inPane && RIMZ_WORKTREE_PATH) || treeAround(process.cwd()),
-    channel: (inPane && RIMZ_CHANNEL) || (await findLaunchContext({})).channel,
+    tree: (inPane && RIMZ_WORKTREE_PATH) || treeAround(realFolder()),
+    channel: (inPane && RIMZ_CHANNEL) || (await findLaunchContext({ room })).channel,
   };
 }

@@ -1,6 +1,7 @@
 import { fstatSync } from "node:fs";
 import type { Foreground } from "../../base/child/foreground.ts";
 import { RimzError } from "../../base/errors.ts";
+import { givenRoot } from "../../base/working-folder.ts";
 import type { Headless, LaunchRequest } from "../../launch/request.ts";
 import { enclosingRoom } from "../../room/client.ts";
 import { runAttended } from "../../worktree/run-command.ts";
@@ -64,7 +65,7 @@ export function toRequest(
     args: passthrough,
     tree: wishedTree(flags),
     fromPr: flags["from-pr"],
-    root: flags.root,
+    root: givenRoot(),
     channel: flags.channel,
     isolation: isolationFlags(flags),
     headless: flags.print
@@ -111,6 +112,6 @@ function wishedTree(flags: LaunchFlags): LaunchRequest["tree"] {
   return undefined;
 }
 
-function isPiped(): boolean {
+export function isPiped(): boolean {
   return !fstatSync(0).isCharacterDevice();
 }

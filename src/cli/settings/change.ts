@@ -1,6 +1,7 @@
 // What the commands that change a setting have in common.
 import { toRimzError } from "../../base/errors.ts";
 import { shortPath } from "../../base/paths.ts";
+import { workingFolder } from "../../base/working-folder.ts";
 import { pathOfKey } from "../../config/change.ts";
 import { layerOf } from "../../config/load.ts";
 import type { Repository } from "../../git/repository.ts";
@@ -12,7 +13,7 @@ export const REPO_FLAG = { describe: "Your own settings for this repository, ins
 type Change = Invocation<{}, { repo: typeof REPO_FLAG }>;
 
 export async function repositoryToChange({ flags, reporter }: Change): Promise<Repository | undefined> {
-  return flags.repo ? openToRead(".", reporter) : undefined;
+  return flags.repo ? openToRead(workingFolder(), reporter) : undefined;
 }
 
 /** The change is made by now, so a fault elsewhere in the settings is only a warning too. */

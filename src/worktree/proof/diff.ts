@@ -28,34 +28,37 @@ interface DiffOptions {
   stat?: boolean;
   /** A commit to compare with, instead of the place where the tree forked from its target. */
   since?: string;
+  /** Pathspecs, from the top of the tree. */
+  paths?: string[] | undefined;
 }
 
-export async function diffTree(repo: Repository, tree: Tree, { stat, since }: DiffOptions = {}): Promise<TreeDiff> {
+export async function diffTree(repo: Repository, tree: Tree, { since, ...shown }: DiffOptions = {}): Promise<TreeDiff> {
   const checkout = (await listCheckouts(repo)).find(({ path }) => path === tree.path);
   const work = workOf(tree, checkout);
   if (!work)
     throw new RimzError("NOT_FOUND", `the HEAD of \`${tree.name}\` names no commit`, "make a commit there first");
   const base = since ? { ref: null, commit: since } : await findBase(repo, work);
 
-  if (conditionOf(tree) === "missing") return { ...(await diffCommits(repo, base.commit, work.head, { stat })), base };
+  if (conditionOf(tree) === "missing") return { ...(await diffCommits(repo, base.commit, work.head, shown)), base };
 
   using scratch = scratchFolder();
   const git = await announceNewFiles(tree, join(scratch.path, "index"));
-  return { base, ...(await runDiff(git, [base.commit], stat)) };
+  return { base, ...(await runDiff(git, [base.commit], shown)) };
 }
 
 export async function diffCommits(
   repo: Repository,
   base: string,
   head: string,
-  { stat }: Pick<DiffOptions, "stat"> = {},
+  shown: Omit<DiffOptions, "since"> = {},
 ): Promise<TreeDiff> {
-  return { base: { ref: null, commit: base }, ...(await runDiff(repo.git, [base, head], stat)) };
+  return { base: { ref: null, commit: base }, ...(await runDiff(repo.git, [base, head], shown)) };
 }
 
-async function runDiff(git: Git, commits: string[], stat = false) {
+async function runDiff(git: Git, commits: string[], { stat, paths = [] }: DiffOptions) {
   const options = { config: { "core.quotePath": "false" } };
-  const diff = (...how: string[]) => git.bytes([...PLAIN, ...OUTSIDE_ONLY, ...how, ...commits, "--"], options);
+  const diff = (...how: string[]) =>
+    git.bytes([...PLAIN, ...OUTSIDE_ONLY, ...how, ...commits, "--", ...paths], options);
   const [counts, output] = await Promise.all([
     diff("--numstat", "--no-renames", "-z"),
     diff(stat ? "--stat" : "--patch"),

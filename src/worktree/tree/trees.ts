@@ -82,10 +82,15 @@ export function treeNamed(repo: Repository, name: string): ListedTree | undefine
   return !tree?.marker || answersTo(tree.marker, name) ? tree : undefined;
 }
 
+/** The tree that the caller stands in, even if its marker cannot be read. */
+export function enclosingTree(repo: Repository): ListedTree | undefined {
+  const adminDir = repo.checkout && gitDirOf(repo.checkout);
+  return adminDir ? readTree(adminDir) : undefined;
+}
+
 /** The marked tree that the caller stands in. */
 export function currentTree(repo: Repository): Tree | undefined {
-  const adminDir = repo.checkout && gitDirOf(repo.checkout);
-  const tree = adminDir ? readTree(adminDir) : undefined;
+  const tree = enclosingTree(repo);
   return tree?.marker && tree;
 }
 

@@ -2,6 +2,7 @@ import { RimzError } from "../../../base/errors.ts";
 import { findLaunchContext, openIfRepository } from "../../../launch/launch-context.ts";
 import { checkChannel } from "../../../launch/request.ts";
 import { findResumable } from "../../../launch/resume/find.ts";
+import { findRoomRoot } from "../../../room/client.ts";
 import { findPullRequestTree } from "../../../worktree/pull-request/plan.ts";
 import { command } from "../../command.ts";
 import { WHERE_FLAGS } from "../../launch/channel.ts";
@@ -33,7 +34,7 @@ export default command({
       throw new RimzError("USAGE", "a channel and --from-pr do not go together", "leave one out");
     // A tree whose removal was killed must be back in place before its launches are looked for.
     const { repo } = await openIfRepository({ fromPr: flags["from-pr"] }, reporter);
-    const { room, tree: here } = await findLaunchContext({}, repo);
+    const { room, tree: here } = await findLaunchContext({ room: await findRoomRoot() }, repo);
     const tree = repo && flags["from-pr"] ? await findPullRequestTree(repo, flags["from-pr"]) : here;
     const scope = channel === undefined ? { tree: tree?.name, folder: tree?.path } : { channel: checkChannel(channel) };
     const launches = await findResumable({ room, ...scope }, reporter);

@@ -22,14 +22,15 @@ export default command({
     const value = valueAt(settings, path);
     const origins = originsOf(config, path, value);
     const data = { key: key ?? null, value: value ?? null, layer: isTable(value) ? null : (origins[0]?.layer ?? null) };
+    const pagedAs = key === undefined ? "config" : undefined;
     if (!flags["show-origin"]) {
       const text = describe(value);
-      return { data, text: text && process.stdout.isTTY ? printableLines(text) : text };
+      return { data, pagedAs, text: text && process.stdout.isTTY ? printableLines(text) : text };
     }
     const lines = origins.map(
       ({ key, value, layer, path }) => `${key} = ${inline(value)}  # ${layer}${path ? `: ${shortPath(path)}` : ""}`,
     );
-    return { data: { ...data, origins }, text: printableLines(lines.join("\n")) };
+    return { data: { ...data, origins }, pagedAs, text: printableLines(lines.join("\n")) };
   },
 });
 

@@ -1,5 +1,6 @@
 import { EXIT_CODES, RimzError } from "../../../base/errors.ts";
 import { entryAt } from "../../../base/files.ts";
+import { workingFolder } from "../../../base/working-folder.ts";
 import { assessTrees } from "../../../worktree/gate/assess.ts";
 import { refusal } from "../../../worktree/gate/reasons.ts";
 import type { TreeReport } from "../../../worktree/gate/report.ts";
@@ -28,7 +29,7 @@ export default command({
       throw new RimzError("USAGE", "--all takes no slot and no lease id", "name one slot, or pass --all alone");
     // A slot's path says which repository it is from, so a script can return it from anywhere.
     const context = await openContext(
-      args.slot?.includes("/") && entryAt(`${args.slot}/.git`) ? args.slot : ".",
+      args.slot?.includes("/") && entryAt(`${args.slot}/.git`) ? args.slot : workingFolder(),
       reporter,
       "change",
       { lenient: true },

@@ -4,15 +4,16 @@ import { mergeTree } from "../../../land/merge-tree.ts";
 import { findTree } from "../../../worktree/tree/trees.ts";
 import { command } from "../../command.ts";
 import { receipt } from "../../output.ts";
+import { nameOrHere, TREE_ARG } from "../../worktree/tree-arg.ts";
 
 export default command({
   summary: "Rebase a worktree's work onto its base, and fast-forward that branch",
-  args: { name: { describe: "Its name or its branch", complete: "tree" } },
+  args: { name: TREE_ARG },
   flags: { yes: { describe: "Do not ask first", alias: "y" } },
   examples: [["rimz worktree merge auth --yes", "Land local work from a script"]],
   async run({ args, flags, open }) {
     const context = await open("change", { lenient: true });
-    const tree = await findTree(context.repo, args.name);
+    const tree = await findTree(context.repo, nameOrHere(context.repo, args.name));
     const merge = await mergeTree(context, tree, flags);
     if (merge.outcome === "declined") return { text: "Merge aborted; nothing changed." };
 

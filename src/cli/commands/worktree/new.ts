@@ -2,7 +2,7 @@ import { shortPath } from "../../../base/paths.ts";
 import { labelOf } from "../../../forge/remote.ts";
 import { createTree } from "../../../worktree/create/create.ts";
 import { previewTree } from "../../../worktree/create/preview.ts";
-import { openContext, purposeOf } from "../../../worktree/open.ts";
+import { purposeOf } from "../../../worktree/open.ts";
 import { previewPullRequest } from "../../../worktree/pull-request/enter.ts";
 import { describeDestination, type Pull } from "../../../worktree/pull-request/look-up.ts";
 import { planPullRequest } from "../../../worktree/pull-request/plan.ts";
@@ -22,8 +22,8 @@ export default command({
     ["rimz worktree new hotfix --base v2.1", "From a tag"],
     ["rimz worktree new --from-pr 42", "A pull request, in pr-42"],
   ],
-  async run({ args, flags, reporter }) {
-    const context = await openContext(flags.root ?? ".", reporter, purposeOf(flags["dry-run"]));
+  async run({ args, flags, open }) {
+    const context = await open(purposeOf(flags["dry-run"]));
     const asked = treeRequest(args.name, flags);
     const plan = flags["from-pr"] === undefined ? undefined : await planPullRequest(context, flags["from-pr"], asked);
     if (asked.dryRun) {

@@ -5,6 +5,7 @@ import { command } from "../../command.ts";
 import { receipt } from "../../output.ts";
 import { stateOf } from "../../worktree/receipts.ts";
 import { rowOf } from "../../worktree/row.ts";
+import { LOOSE_TREE_ARG, nameOrHere } from "../../worktree/tree-arg.ts";
 
 const PATHS_SHOWN = 20;
 
@@ -12,11 +13,14 @@ type Line = [label: string, value: string];
 
 export default command({
   summary: "Explain whether a worktree's work has landed, what keeps it, and how to clear that",
-  args: { name: { describe: "Its name, its branch, or a unique part of either", complete: "tree" } },
+  args: { name: LOOSE_TREE_ARG },
   examples: [["rimz worktree why auth", "The commit that holds its work, or the paths still missing"]],
   async run({ args, open }) {
     const context = await open("read", { lenient: true });
-    const why = await explainTree(context, await findListedTree(context.repo, args.name, { loosely: true }));
+    const why = await explainTree(
+      context,
+      await findListedTree(context.repo, nameOrHere(context.repo, args.name), { loosely: true }),
+    );
     return {
       data: { ...rowOf(why), missing: why.missing, witness: why.witness },
       text: receipt(`${why.name}: ${stateOf(why)}`, [...evidence(why), ...nextSteps(why)]),
