@@ -2,12 +2,17 @@ export { type ErrorCode, RimzError } from "./base/errors.ts";
 export type { Layout } from "./layout/layout.ts";
 export { type Cell, parseLayout } from "./layout/parse.ts";
 export { createWorktreeAllocator } from "./library/allocator.ts";
+export { checkWorktrees, landWorktrees } from "./library/landing.ts";
 export type {
   Allocation,
   AllocationRequest,
   AllocatorOptions,
+  CheckCall,
+  CheckOutcome,
   Inspection,
   KeepReason,
+  LandCall,
+  LandOutcome,
   ReleaseProof,
   WorktreeAllocator,
   WorktreeRef,

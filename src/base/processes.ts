@@ -60,6 +60,9 @@ interface EndOptions {
   sparesCleanUp?: boolean;
 }
 
+/** No process has this id, so only the tag selects. */
+export const NO_LEADER = -1;
+
 /** How long a killed process may take to go. One stuck in the kernel never does. */
 const KILL_PATIENCE_MS = 5000;
 

@@ -40,6 +40,12 @@ export class ConsoleReporter implements Reporter {
     process.stderr.write(`${printableLines(line)}\n`);
   }
 
+  /** Text that is ready for the screen, such as a plan before its question. */
+  show(text: string): void {
+    this.endProgress();
+    process.stderr.write(`${text}\n\n`);
+  }
+
   step(label: string): void {
     this.#label = label;
     if (this.#progress || this.#format !== "text" || !process.stderr.isTTY || process.env.TERM === "dumb") return;

@@ -8,6 +8,7 @@ import { withinLimits } from "./project-limits.ts";
 import { table } from "./setting.ts";
 import { isTable, keyName, type KeyPath, type Table, type UnknownKey, unknownKeys, valueAt } from "./shape.ts";
 import { agentTables } from "./tables/agents.ts";
+import { checkTable } from "./tables/check.ts";
 import { ISOLATION_MODES, isolationTable } from "./tables/isolation.ts";
 import { roomTable } from "./tables/room.ts";
 import { poolTable, swarmTable } from "./tables/unattended.ts";
@@ -16,6 +17,7 @@ import { checkSource, parseSource, readSource, type Source } from "./toml.ts";
 
 export const ConfigSchema = v.object({
   agents: table({ worktree: worktreeTable, ...agentTables }, "What rimz launches, and where."),
+  check: checkTable,
   room: roomTable,
   pool: poolTable,
   swarm: swarmTable,

@@ -1,32 +1,35 @@
 import { RimzError } from "../base/errors.ts";
-import { shellLine } from "../base/text.ts";
-import { type Branch, type Branches, branchName, isLocal, readBranches, trunkOf } from "../git/branches.ts";
+import { shellLine, someOf } from "../base/text.ts";
+import { type Branch, type Branches, branchName, isLocal, trunkOf } from "../git/branches.ts";
 import { CheckoutGit } from "../git/checkout.ts";
-import { findOperation } from "../git/operations.ts";
+import { findOperation, findOperations } from "../git/operations.ts";
 import { headRef, shortRef } from "../git/queries.ts";
-import { toText } from "../git/raw-paths.ts";
-import type { Repository } from "../git/repository.ts";
-import { land, type Move } from "../worktree/fast-forward/journal.ts";
+import { ancestorsOf, fromBytes, rawEntryAt, toText } from "../git/raw-paths.ts";
+import { adminDirsOf, type Repository } from "../git/repository.ts";
+import { type Move, moveCheckouts } from "../worktree/fast-forward/journal.ts";
 import { describeUncommitted } from "../worktree/gate/reasons.ts";
 import type { TreeReport } from "../worktree/gate/report.ts";
 import { readStatus, uncommittedPaths } from "../worktree/gate/status.ts";
 import type { Context } from "../worktree/tree/context.ts";
 
+/** The local branch that a landing moves. */
 export interface Destination {
   ref: string;
   commit: string;
   name: string;
-  checkout: string;
-  git: CheckoutGit;
+  /** Null if nothing has it checked out. */
+  checkout: string | null;
 }
 
-/** The local branch that a merge advances: the target itself, or the one that stands for a remote-tracking target. */
-export async function findDestination(
+export type CheckedOut = Destination & { checkout: string; git: CheckoutGit };
+
+/** The target itself, or the local branch that stands for a remote-tracking target. */
+export function findDestination(
   repo: Repository,
+  branches: Branches,
   report: TreeReport,
   target: Branch | undefined,
-): Promise<Destination & Branch> {
-  const branches = await readBranches(repo);
+): Destination & Branch {
   const trunk = trunkOf(branches);
   if (report.branch === trunk?.name) {
     const hint = "switch the tree to a branch of its own first";
@@ -47,21 +50,23 @@ export async function findDestination(
     );
   }
 
-  const name = shortRef(branch.ref);
+  return destinationAt(repo, branch);
+}
+
+export function destinationAt(repo: Repository, branch: Branch): Destination & Branch {
   // Git reports the git directory as the checkout of a submodule's branch.
   const checkout = branch.isMainCheckout && !repo.bare ? repo.root : branch.checkout;
-  const git = checkout && CheckoutGit.at(checkout);
-  if (git && !(repo.bare && checkout === repo.root)) return { ...branch, name, checkout, git };
-  const checkOut = repo.bare ? ["worktree", "add", name, name] : ["switch", name];
-  throw new RimzError(
-    "TREE_KEPT",
-    `worktree \`${report.name}\` lands on ${name}, which is not checked out`,
-    `run \`${shellLine(["git", "-C", repo.root, ...checkOut])}\`, then merge again`,
-  );
+  return { ...branch, name: shortRef(branch.ref), checkout: repo.bare && checkout === repo.root ? null : checkout };
+}
+
+export function checkedOut(destination: Destination): CheckedOut | undefined {
+  const { checkout } = destination;
+  const git = checkout === null ? undefined : CheckoutGit.at(checkout);
+  return checkout !== null && git ? { ...destination, checkout, git } : undefined;
 }
 
 /** The main checkout's branch. A bare repository has no main checkout, so there it is the caller's. */
-export async function checkedOutDestination(repo: Repository): Promise<Destination> {
+export async function checkedOutDestination(repo: Repository): Promise<CheckedOut> {
   const checkout = repo.bare ? repo.checkout : repo.root;
   const git = checkout === undefined ? undefined : CheckoutGit.at(checkout);
   if (!checkout || !git) throw new RimzError("USAGE", "there is no checkout here to merge into", "run it in one");
@@ -73,20 +78,66 @@ export async function checkedOutDestination(repo: Repository): Promise<Destinati
   return { checkout, git, ref, name: shortRef(ref), commit: await git.text(["rev-parse", "--verify", "HEAD"]) };
 }
 
-/** Fast-forwards the destination, and then `tree` if there is one to bring along. It needs the merge lock. */
-export function advance(
+/** Throws unless the destination could move to `to` with no harm to what is under way in its checkout. */
+export async function requireMovable(repo: Repository, destination: Destination, to: string): Promise<void> {
+  const { name, ref, commit } = destination;
+  const place = checkedOut(destination);
+  for (const [adminDir, operation] of await findOperations(repo, [repo.commonDir, ...adminDirsOf(repo)]))
+    if (operation.branch === ref || adminDir === place?.git.adminDir)
+      throw new RimzError(
+        "DIRTY",
+        `${name} is in the middle of ${operation.name}`,
+        `finish it, or run \`git ${operation.abort}\``,
+      );
+  if (!place) return;
+
+  const [{ ignored, trackedFolders, ...status }, changed] = await Promise.all([
+    readStatus({ path: place.checkout, git: place.git }),
+    place.git.bytes(["diff-tree", "-r", "-z", "--name-only", commit, to]).then(fromBytes),
+  ]);
+  const [written, folders] = [new Set(changed), new Set(changed.flatMap(ancestorsOf))];
+  const mine = [...uncommittedPaths({ ...status, ignored, trackedFolders }), ...ignored];
+  const inTheWay = mine.flatMap((entry) => {
+    const path = entry.replace(/\/$/, "");
+    if ([path, ...ancestorsOf(path)].some((one) => written.has(one))) return path;
+    if (!folders.has(path)) return [];
+    return entry === path
+      ? path
+      : changed.filter((inner) => inner.startsWith(entry) && rawEntryAt(place.checkout, inner));
+  });
+  if (inTheWay.length === 0) return;
+  throw new RimzError(
+    "DIRTY",
+    `${name}, at ${place.checkout}, has uncommitted files in the way (${someOf(inTheWay.map(toText))})`,
+    "commit, stash or move them, then try again",
+  );
+}
+
+/** Moves the destination, and then `tree` if there is one to bring along. It needs the merge lock. */
+export async function advance(
   context: Context,
   name: string,
-  { checkout, ref, commit }: Destination,
+  destination: Destination,
   to: string,
-  tree?: Move,
-) {
-  const destination = { checkout, ref, from: commit };
-  return land(context, { name, destination, tree: tree ?? destination, to });
+  { tree, rewrite }: { tree?: Move; rewrite?: "undo" } = {},
+): Promise<void> {
+  const { ref, commit: from } = destination;
+  const checkout = checkedOut(destination)?.checkout;
+  if (!checkout)
+    return void (await context.repo.git.text([
+      "update-ref",
+      "-m",
+      `rimz: ${rewrite ?? "land"} ${name}`,
+      ref,
+      to,
+      from,
+    ]));
+  const move = { checkout, ref, from };
+  await moveCheckouts(context, { name, destination: move, tree: tree ?? move, to, rewrite });
 }
 
 /** Untracked files may stay: git refuses the fast-forward, before it writes anything, if one is in the way. */
-export async function requireNoEdits({ name, checkout, git }: Destination): Promise<void> {
+export async function requireNoEdits({ name, checkout, git }: CheckedOut): Promise<void> {
   const paths = uncommittedPaths({ ...(await readStatus({ path: checkout, git })), untracked: [] });
   if (paths.length === 0) return;
   throw new RimzError(

@@ -88,3 +88,37 @@ export interface WorktreeAllocator {
     allocation: Allocation,
   ): Promise<{ released: true } | ({ released: false } & Refusal)>;
 }
+
+export interface CheckCall extends CallOptions {
+  together?: boolean;
+  again?: boolean;
+}
+
+export interface CheckOutcome {
+  names: string[];
+  state: "passed" | "failed" | "conflict";
+  cached: boolean;
+  /** The file with the check's output. */
+  log: string | null;
+  /** The files that conflict. */
+  paths: string[];
+}
+
+/** The flags of `rimz land`. */
+export type LandCall = CallOptions &
+  Partial<Record<"squash" | "commit" | "push" | "handBack" | "noCheck" | "close" | "keep" | "dryRun", boolean>>;
+
+export interface LandOutcome {
+  destination: string | null;
+  from: string | null;
+  to: string | null;
+  checkRuns: number;
+  trees: {
+    name: string;
+    outcome: "landed" | "conflict" | "failed" | "skipped";
+    reason: string | null;
+    paths: string[];
+    log: string | null;
+    reclaimed: boolean;
+  }[];
+}

@@ -108,8 +108,8 @@ export const PARAMS = {
   "pane.list": Nothing,
   "pane.resolve": Addressed,
   "pane.focus": Addressed,
-  /** Requests with the same `batch` count as one closing, whose panes are resumed together. */
-  "pane.close": v.object({ address: Word, batch: v.optional(Word) }),
+  /** Requests with the same `batch` count as one closing, whose panes are resumed together. `keepTree` skips the reclaim check. */
+  "pane.close": v.object({ address: Word, batch: v.optional(Word), keepTree: v.optional(v.boolean(), false) }),
   "pane.send": v.object({ address: Word, text: v.string(), enter: v.optional(v.boolean(), false) }),
   "pane.capture": v.object({ address: Word, scrollback: v.optional(v.boolean(), false) }),
   "pane.wait": v.object({

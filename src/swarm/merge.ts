@@ -4,9 +4,9 @@ import { shellLine, someOf } from "../base/text.ts";
 import { branchName, isLocal, readBranches } from "../git/branches.ts";
 import { isAncestor } from "../git/queries.ts";
 import { toText } from "../git/raw-paths.ts";
-import type { Destination } from "../land/destination.ts";
-import { mergeCommit, type MergeOptions } from "../land/merge-commit.ts";
-import { addsNothing, tryMerge } from "../land/trial.ts";
+import { addsNothing, tryMerge } from "../land/build/trial.ts";
+import type { CheckedOut } from "../land/destination.ts";
+import { mergeCommit, type MergeOptions } from "../land/merge/merge-commit.ts";
 import { requireCollected } from "../worktree/commit/commit-work.ts";
 import { openSeedFinder } from "../worktree/commit/seed-finder.ts";
 import { awaitMerges } from "../worktree/fast-forward/journal.ts";
@@ -99,7 +99,7 @@ async function untestedFiles(context: Context, race: Race, candidate: Candidate,
 async function requireBaseLanded(
   { repo }: Context,
   { base }: Race,
-  { git, ref, name, commit: from }: Destination,
+  { git, ref, name, commit: from }: CheckedOut,
   work: string,
 ): Promise<void> {
   if (await isAncestor({ git }, base.commit, from)) return;

@@ -5,13 +5,13 @@ import { assessTrees } from "../worktree/gate/assess.ts";
 import { deleteJudgedBranch } from "../worktree/gate/branch.ts";
 import { inUse, isClaim, refusal } from "../worktree/gate/reasons.ts";
 import { type Removed, removeTree } from "../worktree/remove/remove.ts";
+import { removeScratch } from "../worktree/scratch.ts";
 import type { Context } from "../worktree/tree/context.ts";
 import { holdersOf, scanOccupancy } from "../worktree/tree/holders.ts";
-import { type Tree, treeNamed } from "../worktree/tree/trees.ts";
-import { baseTreeOf } from "./candidate/base-tests.ts";
+import { listTrees, type Tree, treeNamed } from "../worktree/tree/trees.ts";
 import { treeOf } from "./candidate/context.ts";
 import { requireEnded } from "./evaluate.ts";
-import { baseTreeNameOf, type Swarm, swarmPath, treeNameOf, withSwarmLock } from "./records.ts";
+import { type Swarm, swarmPath, treeNameOf, withSwarmLock } from "./records.ts";
 import { panesClosed } from "./refresh.ts";
 
 export interface Purge {
@@ -42,6 +42,8 @@ export async function purgeSwarms(context: Context, swarms: Swarm[]): Promise<Pu
         const removal = await removeTree(context, tree, { force: true, requested: true });
         if (removal.outcome === "removed") purge.removed.push(removal);
       }
+      for (const tree of listTrees(repo, { scratch: true }))
+        if (tree.marker && tree.name.startsWith(`swarm-${race.id}-`)) await removeScratch(context, tree);
       await deleteSpareBranches(context, swarm);
       const left = await findLeftovers(context, swarm, trees);
       purge.left.trees.push(...left.trees);
@@ -55,13 +57,11 @@ export async function purgeSwarms(context: Context, swarms: Swarm[]): Promise<Pu
 }
 
 function treesOf({ repo }: Context, { race, candidates }: Swarm): Tree[] {
-  return [...candidates.map((candidate) => treeOf(repo, race, candidate)), baseTreeOf(repo, race)].flatMap(
-    (tree) => tree ?? [],
-  );
+  return candidates.flatMap((candidate) => treeOf(repo, race, candidate) ?? []);
 }
 
 function namesOf({ race, candidates }: Swarm): string[] {
-  return [...candidates.map((candidate) => treeNameOf(race, candidate)), baseTreeNameOf(race)];
+  return candidates.map((candidate) => treeNameOf(race, candidate));
 }
 
 /** Earlier removals take time, and somebody may have come in since the assessment. */

@@ -85,7 +85,7 @@ export const swarmPath = (repo: Repository, ...parts: string[]) => statePath(rep
 /** Also the name of its branch and its channel. */
 export const treeNameOf = (race: Race, { name }: Candidate) => `swarm-${race.id}-${name}`;
 
-/** The tree in which the base's tests are counted, and its branch. */
+/** The scratch checkout in which the base's tests are counted. */
 export const baseTreeNameOf = (race: Race) => `swarm-${race.id}-base`;
 
 export const labelOf = (race: Race, { name }: Candidate) => `${race.id}/${name}`;

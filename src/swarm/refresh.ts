@@ -2,7 +2,7 @@
 // Looking moves no branch: what an orphan left is committed by a command that changes the swarm.
 import { setTimeout as delay } from "node:timers/promises";
 import { messageOf } from "../base/errors.ts";
-import { endProcessTree, isThisProcess, mayBeAlive, presenceOf } from "../base/processes.ts";
+import { endProcessTree, isThisProcess, mayBeAlive, NO_LEADER, presenceOf } from "../base/processes.ts";
 import type { Context } from "../worktree/tree/context.ts";
 import { tagOf, withCandidate } from "./candidate/context.ts";
 import { saveWork } from "./candidate/work.ts";
@@ -23,8 +23,6 @@ export const SERVER_GONE = "the room's server went away";
 const FOLLOW_MS = 100;
 /** A candidate's pane outlasts its verdict by a moment. */
 const PANE_EXIT_MS = 10_000;
-/** No process has this id, so only the tag selects. */
-const NO_LEADER = -1;
 
 /** The swarm as it truly stands. */
 export async function refreshSwarm(context: Context, id: string): Promise<Swarm> {

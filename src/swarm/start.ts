@@ -15,10 +15,12 @@ import { treeSpecOf } from "../launch/workspace.ts";
 import { ensure, findRoomRoot, type RoomClient } from "../room/client.ts";
 import { chooseIsolation, type IsolationFlags } from "../sandbox/choice.ts";
 import { prepareIsolation } from "../sandbox/preflight.ts";
+import { enterTree } from "../worktree/create/enter.ts";
 import { resolveBase } from "../worktree/register/base.ts";
+import { requireFreeBranch } from "../worktree/register/start.ts";
 import { programFor } from "../worktree/run-command.ts";
 import type { Context } from "../worktree/tree/context.ts";
-import { createSwarmTree, memberFor } from "./candidate/context.ts";
+import { memberFor } from "./candidate/context.ts";
 import { scaffoldingOfNewTree } from "./candidate/scaffolding.ts";
 import {
   type Candidate,
@@ -147,7 +149,19 @@ function newCandidate(name: string, agent: string, server: ProcessId): Candidate
 }
 
 async function makeTree(context: Context, race: Race, candidate: Candidate) {
-  const { tree, release } = await createSwarmTree(context, race, treeNameOf(race, candidate));
+  const name = treeNameOf(race, candidate);
+  const entry = await enterTree(context, {
+    name,
+    holder: "swarm",
+    isolation: race.isolation,
+    async findStart(branch) {
+      await requireFreeBranch(context, branch);
+      return { commit: race.base.commit, branch, adopted: false, base: race.base };
+    },
+  });
+  if (!entry?.tree || entry.outcome !== "created")
+    throw new RimzError("NAME_TAKEN", `there is already a worktree ${name}`, "try again");
+  const { tree, release } = entry;
   updateCandidate(context.repo, race, candidate, { scaffolding: await scaffoldingOfNewTree(context, tree) });
   return { candidate, tree, release };
 }

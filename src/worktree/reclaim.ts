@@ -37,6 +37,8 @@ export interface SweepOptions {
   spareEmptyMs?: number;
   /** Also clears a registration whose folder is gone while its work has not landed. The branch stays. */
   clearMissing?: boolean;
+  /** The trees whose panes were closed first. A dry run has closed none, and counts them as gone. */
+  vacated?: string[];
   assess?: AssessOptions;
 }
 
@@ -72,7 +74,7 @@ export function sweptTree({ report, saved, unsaved, restorable, branch, teardown
 async function removeAmong(
   context: Context,
   trees: ListedTree[],
-  { dryRun = false, spareEmptyMs = 0, clearMissing, assess }: SweepOptions,
+  { dryRun = false, spareEmptyMs = 0, clearMissing, vacated, assess }: SweepOptions,
 ): Promise<Sweep> {
   const sweep: Sweep = { dryRun, removed: [], kept: [], freed: [], expired: [], bytes: 0 };
   for (const assessment of await assessTrees(context, trees, assess)) {
@@ -82,7 +84,7 @@ async function removeAmong(
       waitMs: 2000,
       assess,
     };
-    if (!tree.marker || blockersOf(assessment, options).length > 0) {
+    if (!tree.marker || (blockersOf(assessment, options).length > 0 && !(dryRun && vacated?.includes(tree.name)))) {
       if (readTree(tree.adminDir)) sweep.kept.push(report);
     } else if (report.empty && spareEmptyMs > 0 && Date.now() - Date.parse(tree.marker.created_at) < spareEmptyMs) {
       sweep.kept.push({ ...report, spared: true });

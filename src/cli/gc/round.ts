@@ -3,6 +3,7 @@ import { rmSync } from "node:fs";
 import { hasCode, toRimzError } from "../../base/errors.ts";
 import type { Reporter } from "../../base/reporter.ts";
 import { workingFolder } from "../../base/working-folder.ts";
+import { clearChecks } from "../../land/check/clear.ts";
 import { clearDeadRooms } from "../../room/leftovers.ts";
 import { sweepIsolation } from "../../sandbox/teardown.ts";
 import { collectGarbage, type Collection } from "../../worktree/collect-garbage.ts";
@@ -33,8 +34,11 @@ export async function runRound({ all, dryRun, scheduled }: RoundOptions, reporte
   const collect = async (root: string) => {
     const context = await openContext(root, reporter, purposeOf(dryRun), { lenient: true });
     if (repositories.some((done) => done.root === context.repo.root)) return;
+    const collection = await collectGarbage(context, { dryRun, scheduled });
+    const checks = await clearChecks(context, dryRun);
     repositories.push({
-      ...(await collectGarbage(context, { dryRun, scheduled })),
+      ...collection,
+      bytes: collection.bytes + checks,
       folder: treesFolder(context.repo, context.config),
     });
   };

@@ -5,17 +5,33 @@ import { launch, openShell } from "../model/open-panes.ts";
 import { followPanes } from "../model/pane-events.ts";
 import type { Room } from "../model/room.ts";
 import { Peer } from "../rpc/peer.ts";
+import { startAutoChecks } from "../trees/auto-check.ts";
 import { ChannelFacts } from "../trees/facts.ts";
 import type { GitWorker } from "../trees/git-worker.ts";
 import { Reclaimer } from "../trees/reclaim-on-close.ts";
 import { Attachments } from "../view/attachments.ts";
 import { methodsOf } from "./methods.ts";
 
-export function assemble(room: Room, worker: GitWorker) {
+const LAND = `"$@" --yes; printf '\\nrimz: Enter closes this pane'; read -r _`;
+
+/** `rimz` is the command line of the CLI, which lands a tree in a pane where its user can watch and answer. */
+export function assemble(room: Room, worker: GitWorker, rimz: string[]) {
   followPanes(room);
-  const reclaimer = new Reclaimer(room, worker, ({ tree, pane, viewer }) => {
-    const cell = { ...pane.shellSpec(viewer), cwd: tree.path };
-    launch(room, { channel: pane.channel, tree, layout: { type: "cell", cell }, focus: true }, viewer);
+  startAutoChecks(room, worker);
+  const reclaimer = new Reclaimer(room, worker, ({ tree, pane, viewer }, answer) => {
+    const [channel, shellSpec] = [pane.channel, pane.shellSpec(viewer)];
+    const landing = {
+      handle: "land",
+      argv: ["/bin/sh", "-c", LAND, "sh", ...rimz, "land", tree.name],
+      cwd: tree.repoRoot,
+      env: shellSpec.env,
+    };
+    const cell = answer === "land" ? landing : { ...shellSpec, cwd: tree.path };
+    launch(
+      room,
+      { channel, tree: answer === "land" ? undefined : tree, layout: { type: "cell", cell }, focus: true },
+      viewer,
+    );
   });
   const facts = new ChannelFacts(room, worker);
   const attachments = new Attachments({

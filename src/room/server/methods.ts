@@ -53,8 +53,8 @@ export function methodsOf(room: Room, messages: MessageQueue, attachments: Attac
       room.show(pane, viewer);
       return { pane: room.describe(pane) };
     },
-    "pane.close": ({ address, batch }, { caller }) =>
-      closeAll(room, findPanes(room.panes, address, caller), caller, batch),
+    "pane.close": ({ address, batch, keepTree }, { caller }) =>
+      closeAll(room, findPanes(room.panes, address, caller), caller, batch, keepTree),
     async "pane.send"({ address, text, enter }, { caller }) {
       const panes = findPanes(room.panes, address, caller);
       const described = describe(room, panes);
@@ -127,13 +127,13 @@ function describe(room: Room, panes: Pane[]) {
   return panes.map((pane) => room.describe(pane));
 }
 
-async function closeAll(room: Room, panes: Pane[], caller: Caller, batch: string = randomUUID()) {
+async function closeAll(room: Room, panes: Pane[], caller: Caller, batch: string = randomUUID(), keepTree = false) {
   // A command that outlives the closing prints the receipt, and its user is asked nothing.
   const by = panes.some(({ id }) => id === caller.pane) ? room.viewerWhoAsked(caller) : undefined;
   const described = describe(room, panes);
   const closings: Promise<string[]>[] = [];
   for (const pane of panes) {
-    closings.push(room.close(pane, { batch, by }));
+    closings.push(room.close(pane, { batch, by, tree: keepTree ? "keep-tree" : "check-tree" }));
     // Each close searches the process table, and a hundred in a row would freeze every screen.
     await nextTurn();
   }

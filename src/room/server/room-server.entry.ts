@@ -41,7 +41,7 @@ withLock(paths.lock, { what: "the room", waitMs: 15_000, overridesUnseen: true }
 
 async function serve(): Promise<void> {
   const room = new Room(paths);
-  const { admit, hangUp } = assemble(room, new GitWorker(ownProgram("room-trees")));
+  const { admit, hangUp } = assemble(room, new GitWorker(ownProgram("room-trees")), ownProgram("rimz"));
   // The panes of a killed server are hung up, but a process that ignores that would live on.
   const dismissWatchdog = startWatchdog([...ownProgram("end-panes"), String(process.pid), room.tag]);
   const stopListening = listen(paths, () => createServer(admit));

@@ -18,6 +18,7 @@ export interface CheckoutFacts {
   /** Null for a checkout that is not a tree of rimz's. */
   state: "landed" | "unlanded" | "unknown" | "empty" | null;
   dirty: boolean;
+  check?: { state: "passed" | "failed" | "conflict" | "running"; stale: boolean } | null;
   /** The folders in which a commit, merge or fetch that changes these facts leaves a trace. */
   gitFolders: string[];
 }
@@ -39,7 +40,16 @@ export interface Verdict {
   lines: string[];
 }
 
+export interface AutoCheck {
+  /** The tree that was checked. Null if none was due. */
+  checked: string | null;
+  /** The folders in which a move of a target leaves a trace. None while `check.auto` is off. */
+  gitFolders: string[];
+}
+
 export interface Jobs {
+  /** Checks one tree that is due and not among `tried`. */
+  check: { ask: { root: string; tried: string[] }; answer: AutoCheck };
   describe: { ask: { root: string; checkouts: Checkout[] }; answer: CheckoutFacts[] };
   /** These answer null for a tree that has gone already. */
   reclaim: { ask: TreeSpec; answer: Verdict | null };
@@ -60,6 +70,7 @@ export class GitWorker {
     job: J,
     ask: Jobs[J]["ask"],
     launchEnv: Record<string, string> = {},
+    signal?: AbortSignal,
   ): Promise<Jobs[J]["answer"]> {
     requireUnmoved(this.#argv);
     const [program, ...args] = this.#argv;
@@ -68,6 +79,7 @@ export class GitWorker {
     const child = spawn(program, [...args, job], {
       cwd: "/",
       detached: true,
+      signal,
       env: outsideAnyPane({ ...process.env, ...launchEnv }),
       stdio: stdioWithoutPanes(["pipe", "pipe", "pipe"] as const),
     }) as ChildProcessWithoutNullStreams;

@@ -7,7 +7,7 @@ import { type Reporter, silent } from "../../base/reporter.ts";
 import { CheckoutGit } from "../../git/checkout.ts";
 import { currentBranch } from "../../git/queries.ts";
 import { findRepository } from "../../git/repository.ts";
-import { assessTree, assessTrees } from "../../worktree/gate/assess.ts";
+import { type Assessment, assessTree, assessTrees } from "../../worktree/gate/assess.ts";
 import { isClaim } from "../../worktree/gate/reasons.ts";
 import type { TreeReport } from "../../worktree/gate/report.ts";
 import { openContext } from "../../worktree/open.ts";
@@ -74,7 +74,13 @@ async function discardTree(context: Context, tree: Tree, asked: TreeFacts | unde
     : { outcome: "kept", report, blockers: report.keeps };
 }
 
-export async function describe(root: string, checkouts: Checkout[]): Promise<CheckoutFacts[]> {
+/** What the layers above the room know of the trees' checks, and the folder in which they write it. */
+type CheckReader = (
+  context: Context,
+  assessed: Assessment[],
+) => Promise<{ checks: CheckoutFacts["check"][]; folder: string }>;
+
+export async function describe(root: string, checkouts: Checkout[], readChecks: CheckReader): Promise<CheckoutFacts[]> {
   if (!(await findRepository(root))) return [];
   const context = await openContext(root, silent, "read", { lenient: true });
   const { commonDir } = context.repo;
@@ -82,11 +88,20 @@ export async function describe(root: string, checkouts: Checkout[]): Promise<Che
   const shared = ["", "refs/heads", ...remotes, "reftable"].map((name) => join(commonDir, name)).filter(entryAt);
   const trees = listTrees(context.repo).filter(({ path }) => checkouts.some(({ folder }) => folder === path));
   const assessments = await assessTrees(context, trees, { askForge: "never" });
+  const { checks, folder: checksFolder } = await readChecks(context, assessments);
+  shared.push(...[checksFolder].filter(entryAt));
   const facts = checkouts.map(async ({ channel, folder }): Promise<CheckoutFacts | []> => {
     const found = assessments.find(({ tree }) => tree.path === folder);
     if (found) {
       const { branch, empty, state, dirty } = found.report;
-      return { channel, branch, state: empty ? "empty" : state, dirty, gitFolders: [...shared, found.tree.adminDir] };
+      return {
+        channel,
+        branch,
+        state: empty ? "empty" : state,
+        dirty,
+        check: checks[assessments.indexOf(found)],
+        gitFolders: [...shared, found.tree.adminDir],
+      };
     }
     const top = (await findRepository(folder).catch(() => undefined))?.checkout;
     const git = top === undefined ? undefined : CheckoutGit.at(top);

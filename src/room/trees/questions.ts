@@ -6,8 +6,13 @@ import type { Viewer } from "../model/viewer.ts";
 import type { TreeSpec } from "../protocol.ts";
 import type { GitWorker, Verdict } from "./git-worker.ts";
 
-export const ANSWERS = ["keep", "remove", "shell"] as const;
-export type Answer = (typeof ANSWERS)[number];
+export type Answer = "keep" | "remove" | "shell" | "land";
+
+/** The first is the default. Landing is offered where only unlanded commits keep the tree. */
+export function answersTo({ verdict }: Question): Answer[] {
+  const isReady = verdict.keeps.every(({ reason }) => reason === "unlanded");
+  return ["keep", "remove", "shell", ...(isReady ? ["land" as const] : [])];
+}
 
 export interface Question {
   tree: TreeSpec;

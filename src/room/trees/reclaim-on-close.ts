@@ -14,13 +14,13 @@ export class Reclaimer {
   readonly questions: Questions;
   readonly #room: ReclaimRoom;
   readonly #worker: GitWorker;
-  readonly #openShell: (question: Question) => void;
+  readonly #openPane: (question: Question, answer: "shell" | "land") => void;
   readonly #holds = new Map<Pane, () => void>();
 
-  constructor(room: ReclaimRoom, worker: GitWorker, openShell: (question: Question) => void) {
+  constructor(room: ReclaimRoom, worker: GitWorker, openPane: (question: Question, answer: "shell" | "land") => void) {
     this.#room = room;
     this.#worker = worker;
-    this.#openShell = openShell;
+    this.#openPane = openPane;
     this.questions = new Questions(worker, ({ tree }) => {
       room.tell([`rimz: worktree ${tree.name} has changed, so the question about it is withdrawn`]);
       room.arrange();
@@ -83,7 +83,7 @@ export class Reclaimer {
         if (result) room.tell(result.lines);
       });
     }
-    if (answer === "shell") this.#openShell(question);
+    if (answer === "shell" || answer === "land") this.#openPane(question, answer);
     room.arrange();
   }
 

@@ -2,18 +2,17 @@ import type { Catalog } from "../../agents/catalog.ts";
 import { resolveProgram, unknownName } from "../../agents/programs.ts";
 import type { Member } from "../../agents/resolved-layout.ts";
 import type { Capture, Ending } from "../../base/child/captured.ts";
+import { Log } from "../../base/child/log.ts";
 import { RimzError } from "../../base/errors.ts";
 import { silent } from "../../base/reporter.ts";
 import type { Repository } from "../../git/repository.ts";
 import { requireCollected } from "../../worktree/commit/commit-work.ts";
-import { enterTree } from "../../worktree/create/enter.ts";
 import { isolateTree } from "../../worktree/isolate.ts";
-import { requireFreeBranch } from "../../worktree/register/start.ts";
 import { captureInTree, type TreeProgram } from "../../worktree/run-command.ts";
+import { withScratch } from "../../worktree/scratch.ts";
 import type { Context } from "../../worktree/tree/context.ts";
 import { readable, requireIntact, type Tree, treeNamed } from "../../worktree/tree/trees.ts";
 import { type Candidate, labelOf, logPathOf, type Race, treeNameOf, updateCandidate } from "../records.ts";
-import { Log } from "./log.ts";
 // Where a candidate's programs run. The agent and its tests get there through `runIn`.
 
 export interface CandidateContext extends Context {
@@ -36,20 +35,17 @@ export function treeOf(repo: Repository, race: Race, candidate: Candidate): Tree
   return tree && readable(tree);
 }
 
-/** A new tree at the swarm's base, confined as the swarm is. This process holds it until `release`. */
-export async function createSwarmTree(context: Context, race: Race, name: string) {
-  const entry = await enterTree(context, {
-    name,
-    holder: "swarm",
-    isolation: race.isolation,
-    async findStart(branch) {
-      await requireFreeBranch(context, branch);
-      return { commit: race.base.commit, branch, adopted: false, base: race.base };
-    },
-  });
-  if (!entry?.tree || entry.outcome !== "created")
-    throw new RimzError("NAME_TAKEN", `there is already a worktree ${name}`, "try again");
-  return { tree: entry.tree, release: entry.release };
+/** Calls `use` in a scratch checkout of `commit`, where none of the agent's ignored files is. It stays until the purge. */
+export function inScratch<T>(
+  context: CandidateContext,
+  name: string,
+  commit: string,
+  use: (context: CandidateContext) => Promise<T>,
+): Promise<T> {
+  const { race, log } = context;
+  const trust = { isolation: race.isolation, untrusted: false, vouched: undefined };
+  const logging = { ...context, reporter: { ...silent, warn: (warning: string) => log.lines(warning) } };
+  return withScratch(logging, { name, trust, commit, base: race.base }, (tree) => use({ ...context, tree }));
 }
 
 export async function withCandidate<T>(

@@ -2,25 +2,29 @@ import { formatDuration } from "../../base/duration.ts";
 import { plural } from "../../base/text.ts";
 import { CoverageReader } from "../grading/coverage.ts";
 import { TestReader } from "../grading/results.ts";
+import { treeNameOf } from "../records.ts";
 import { countBaseTests } from "./base-tests.ts";
-import { type CandidateContext, record, runIn } from "./context.ts";
-import { scaffoldingAfterTests } from "./scaffolding.ts";
+import { type CandidateContext, inScratch, record, runIn } from "./context.ts";
 
-/** Runs the tests on work that has been saved, and records the results. Returns why it is not green, if it is not. */
+/** Runs the tests on the candidate's commit, and records the results. Returns why it is not green, if it is not. */
 export async function grade(context: CandidateContext): Promise<string | undefined> {
-  const { race, candidate, tree } = context;
+  const { race, candidate } = context;
   const untested = { tests: null, coverage: null };
-  if (!candidate.changes?.files) {
+  if (!candidate.head || !candidate.changes?.files) {
     record(context, untested);
     return "changed nothing";
   }
   record(context, { ...untested, state: "testing" });
 
   const reader = new TestReader();
-  const { exitCode, timedOut } = await runCommand(context, race.test_command, reader);
+  const name = `${treeNameOf(race, candidate)}-check`;
+  const { exitCode, timedOut, coverage } = await inScratch(context, name, candidate.head, async (scratch) => {
+    const ending = await runCommand(scratch, race.test_command, reader);
+    const command = !ending.timedOut && race.coverage_command;
+    return { ...ending, coverage: command ? await measureCoverage(scratch, command) : null };
+  });
   const tests = reader.results({ succeeded: exitCode === 0 && !timedOut });
-  const coverage = race.coverage_command && !timedOut ? await measureCoverage(context, race.coverage_command) : null;
-  record(context, { tests, coverage, scaffolding: await scaffoldingAfterTests(candidate, tree) });
+  record(context, { tests, coverage });
 
   if (timedOut) return `the tests timed out after ${formatDuration(race.test_timeout_ms)}`;
   if (tests.failed > 0)

@@ -1,7 +1,6 @@
-// The files in a candidate's tree that the seeds, the hook or the tests wrote, and that are not the agent's work.
+// The files in a candidate's tree that the seeds or the hook wrote, and that are not the agent's work.
 import { ancestorsOf, toText } from "../../git/raw-paths.ts";
 import { takeInventory } from "../../worktree/gate/inventory.ts";
-import { readStatus } from "../../worktree/gate/status.ts";
 import { isEnvFile } from "../../worktree/seed/env-files.ts";
 import type { Context } from "../../worktree/tree/context.ts";
 import { regenerableFolders } from "../../worktree/tree/regenerable.ts";
@@ -16,13 +15,6 @@ export async function scaffoldingOfNewTree({ config }: Context, tree: Tree): Pro
   const { untracked, ignored, precious, regenerable } = await takeInventory(tree, regenerableFolders(config));
   const unseen = precious.length <= MOST_PATHS ? [...precious, ...regenerable.map((path) => `${path}/`)] : ignored;
   return [...(await shortened(tree, untracked.map(toText))), ...unseen.map(toText)];
-}
-
-/** The agent's work was committed before the tests, so whatever differs now is theirs. */
-export async function scaffoldingAfterTests({ scaffolding }: Candidate, tree: Tree): Promise<string[]> {
-  const { staged, edited, deleted, untracked } = await readStatus(tree);
-  const tracked = [...staged, ...edited, ...deleted].map(toText);
-  return [...new Set([...scaffolding, ...tracked, ...(await shortened(tree, untracked.map(toText)))])];
 }
 
 export function scaffoldingTest({ scaffolding }: Candidate): (path: string) => boolean {

@@ -77,6 +77,12 @@ export async function holdForLaunch(
   { holder, holderKind, scratchFiles = [], isolation }: Hold,
 ): Promise<Entry> {
   requireIntact(tree);
+  if (tree.marker.scratch)
+    throw new RimzError(
+      "NAME_TAKEN",
+      `${tree.name} is where checks run, and each one wipes it`,
+      "work in a tree of your own",
+    );
   keepAsPrivateAsCheckout(context.repo, tree.path);
   await excludeForTree(context.repo, tree, "scratch", scratchFiles);
   if (isolation) await isolateTree(tree, isolation);

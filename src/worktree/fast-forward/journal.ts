@@ -17,7 +17,14 @@ import { clearStaleLocks, type Passage, takeBack } from "./half-written.ts";
 
 /** A checkout, its branch (null when detached) and the commit at which the merge found it. */
 const Move = v.object({ checkout: v.string(), ref: v.nullable(v.string()), from: CommitId });
-const Journal = v.object({ name: v.string(), destination: Move, tree: Move, to: CommitId });
+const Journal = v.object({
+  name: v.string(),
+  destination: Move,
+  tree: Move,
+  to: CommitId,
+  /** For a move that is no fast-forward, and has no tree to follow it. */
+  rewrite: v.optional(v.picklist(["update", "undo"])),
+});
 
 export type Move = v.InferOutput<typeof Move>;
 type Journal = v.InferOutput<typeof Journal>;
@@ -32,13 +39,13 @@ export function withMergeLock<T>({ repo, reporter }: Reading, work: () => Promis
   return withLock(mergeLockPath(repo), { what: "merging", waitMs, onWait }, work);
 }
 
-export async function land(context: Context, journal: Journal): Promise<void> {
+export async function moveCheckouts(context: Context, journal: Journal): Promise<void> {
   const { destination, tree, name } = journal;
   // Another merge may have died while this one waited for its turn.
   await finishInterrupted(context);
   for (const move of [destination, tree]) {
     if ((await positionOf(move)) === move.from) continue;
-    throw new RimzError("MERGE_CONFLICT", `${move.checkout} moved while ${name} was being rebased`, "merge again");
+    throw new RimzError("MERGE_CONFLICT", `${move.checkout} moved while ${name} was being rebased`, "try again");
   }
   await holdingInterrupts(async () => {
     journalFormat.write(mergeJournalPath(context.repo), journal);
@@ -61,13 +68,18 @@ export async function takeBackInterrupted(context: Reading): Promise<void> {
   const passage = passageOf(context, destination, to);
   if (!passage || !(await commitOf(repo, to))) return forget(context);
   await clearStaleLocks(repo, passage, () => noteBegun(context));
-  if (await isAncestor(repo, to, destination.ref ?? "")) return;
+  if (journal.rewrite ? (await positionOf(destination)) === to : await isAncestor(repo, to, destination.ref ?? ""))
+    return;
 
   if ((await positionOf(destination)) === destination.from) {
     await takeBack(passage, { hasBegun: hasBegun(context) }).catch((error: unknown) => {
       throw halfWritten(journal, error);
     });
-    reporter.warn(`the interrupted merge of ${name} has not landed, and was taken back; merge it again`);
+    reporter.warn(
+      journal.rewrite
+        ? `the interrupted ${journal.rewrite} of ${name} was taken back; run it again`
+        : `the interrupted merge of ${name} has not landed, and was taken back; merge it again`,
+    );
   }
   forget(context);
 }
@@ -77,6 +89,7 @@ export async function finishInterrupted(context: Reading): Promise<void> {
   await takeBackInterrupted(context);
   const journal = journalFormat.read(mergeJournalPath(context.repo));
   if (!journal) return;
+  if (journal.rewrite) return forget(context);
   const { destination, tree, to, name } = journal;
   const passage = passageOf(context, tree, to);
   if (passage) await clearStaleLocks(context.repo, passage, () => noteBegun(context));
@@ -90,16 +103,18 @@ async function advanceDestination(context: Reading, journal: Journal): Promise<v
   const passage = passageOf(context, destination, to);
   if (!passage) throw new RimzError("NOT_FOUND", `${destination.checkout} is gone`, "merge again");
   const args = ["merge", "--quiet", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore", to];
-  const result = await passage.git.withHooks().run(args);
+  const result = await (journal.rewrite
+    ? passage.git.run(checkoutOf(destination, to))
+    : passage.git.withHooks().run(args));
   if (result.status === 0 || (await positionOf(destination)) === to) return;
 
   const inTheWay = filesInTheWay(result);
   if (inTheWay) {
     forget(context);
-    const hint = "move those files out of the way, then merge again";
+    const hint = "commit, stash or move those files, then try again";
     throw new RimzError("DIRTY", `${destination.checkout} has files in the way: ${inTheWay.join(", ")}`, hint);
   }
-  const { code, message, hint } = gitFailure(args, result);
+  const { code, message, hint } = gitFailure(journal.rewrite ? ["checkout"] : args, result);
   // Git says only that it could not write a file.
   const isFull = isNearlyFull(destination.checkout);
   noteBegun(context);
@@ -109,7 +124,7 @@ async function advanceDestination(context: Reading, journal: Journal): Promise<v
   forget(context);
   throw new RimzError(
     code,
-    `${name} has not landed, and nothing was changed: ${message}`,
+    `${journal.rewrite ? "" : `${name} has not landed, and `}nothing was changed: ${message}`,
     isFull ? FREE_SOME_SPACE : hint,
   );
 }
@@ -117,15 +132,18 @@ async function advanceDestination(context: Reading, journal: Journal): Promise<v
 async function advanceTree(context: Reading, { tree, to, name }: Journal): Promise<void> {
   const passage = passageOf(context, tree, to);
   if (passage && tree.from !== to && (await positionOf(tree)) === tree.from) {
-    const onto = tree.ref ? ["-B", shortRef(tree.ref)] : ["--detach"];
-    const args = ["checkout", "--quiet", "--no-overwrite-ignore", "--no-recurse-submodules", ...onto, to, "--"];
-    const result = await passage.git.run(args);
+    const result = await passage.git.run(checkoutOf(tree, to));
     if (result.status !== 0) {
       context.reporter.warn(`the work has landed, but ${name} stays on its old commits: ${result.stderr}`);
       if (!filesInTheWay(result) && (await positionOf(tree)) === tree.from) await takeBack(passage).catch(() => {});
     }
   }
   forget(context);
+}
+
+function checkoutOf({ ref }: Move, to: string): string[] {
+  const onto = ref ? ["-B", shortRef(ref)] : ["--detach"];
+  return ["checkout", "--quiet", "--no-overwrite-ignore", "--no-recurse-submodules", ...onto, to, "--"];
 }
 
 function passageOf({ repo }: Reading, move: Move, to: string): Passage | undefined {

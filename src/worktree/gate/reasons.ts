@@ -145,7 +145,7 @@ export function notLanded({ name }: ListedTree, { state, ahead, target, doubt }:
     {
       reason: "unlanded",
       detail: `has ${plural(ahead, "commit")} not landed on ${target}`,
-      fix: `land the work with \`rimz worktree merge ${name}\``,
+      fix: `land the work with \`rimz land ${name}\``,
     },
   ];
 }

@@ -73,11 +73,14 @@ export async function openJudge(repo: Repository, { mayFetch = false } = {}) {
   /** The newest commit up to which unlanded work has already landed on `target`. */
   async function landedPart(work: Work, target: Branch): Promise<Footing | undefined> {
     const { objects, divergence } = await verdicts.compare(work.head, target.commit);
-    const found = await findLandedPart(objects, divergence).catch(() => undefined);
+    const found = await findLandedPart(objects, divergence, (id) => verdicts.landedAs(id, target.commit)).catch(
+      () => undefined,
+    );
     return found ?? footingOn(verdicts, work, target, (await targetsOf(work)).landedBase);
   }
 
   return {
+    branches,
     landing,
     /** The same question about one branch, whether or not it is a target. */
     async landingOn(work: Work, branch: Branch) {

@@ -11,6 +11,7 @@ import { openCache } from "./cache.ts";
 import { diverge, type Divergence } from "./content/divergence.ts";
 import { type Objects, readObjects } from "./content/objects.ts";
 import { type Footing, proveContent } from "./content/prove.ts";
+import { readLandings } from "./landings.ts";
 import { memoize } from "./memo.ts";
 
 const StoredVerdict = v.object({
@@ -51,9 +52,23 @@ export function openVerdicts(repo: Repository, { mayFetch = false } = {}) {
 
   const descends = memoize((ancestor: string, commit: string) => isAncestor(repo, ancestor, commit));
 
+  const landed = readLandings(repo).flatMap(({ trees }) => trees.filter(({ head, commit }) => head !== commit));
+
+  /** The commit below `tip` that rimz made of `head`, if there is one. */
+  async function landedAs(head: string, tip: string): Promise<string | undefined> {
+    for (const { commit } of landed.filter((tree) => tree.head === head))
+      if (await descends(commit, tip)) return commit;
+    return undefined;
+  }
+
   async function recall(key: string, head: string, tip: string, footing?: Footing): Promise<Verdict> {
     if (head === tip) return { tip, ahead: 0, proof: { method: "ancestor", commit: head }, final: true };
     const known = cache.get(key);
+    const commit = known?.proof && known.tip === tip ? undefined : await landedAs(head, tip);
+    if (commit) {
+      const ahead = Number(await repo.git.text(["rev-list", "--count", head, `^${tip}`]));
+      if (ahead > 0) return cache.set(key, { tip, ahead, proof: { method: "content", commit }, final: true });
+    }
     if (known?.tip === tip) return known;
     if (known?.final && (await descends(known.tip, tip))) return cache.set(key, { ...known, tip });
     let ahead = 0;
@@ -80,6 +95,7 @@ export function openVerdicts(repo: Repository, { mayFetch = false } = {}) {
     /** Opens the scratch repository on first use. */
     objects: open,
     compare,
+    landedAs,
     isAncestor: descends,
     close() {
       cache.save();

@@ -20,6 +20,8 @@ export interface TreeRequest extends StartRequest {
   name?: string | undefined;
   /** How the launch will be confined, if it will. */
   isolation?: IsolationChoice | undefined;
+  /** Makes it a scratch checkout, for code of this trust. */
+  scratch?: Pick<Marker, "untrusted" | "vouched">;
   /** How long to wait for another rimz that is working on this name. */
   waitMs?: number;
   /** Replaces `base`, `branch` and `checkout`. It is called only when a new tree is really needed. */
@@ -136,6 +138,7 @@ export async function draftTree(
     generated_name: generated,
     pool: request.pool ?? false,
     port: null,
+    ...(request.scratch && { ...request.scratch, scratch: true }),
   };
   return { marker, start };
 }

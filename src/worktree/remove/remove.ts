@@ -103,7 +103,8 @@ export function blockersOf({ report, landingKeeps }: Assessment, { force, park, 
   return force ? [] : report.keeps.filter((keep) => !isOwnLease(keep) && !staysOnBranch(keep));
 }
 
-async function removeLocked(
+/** The caller holds the tree's lock. */
+export async function removeLocked(
   context: Context,
   tree: Tree,
   kind: RestoreRecord["kind"],

@@ -61,7 +61,7 @@ async function stepsFor({ config }: Context, tree: Tree): Promise<Step[]> {
   if (stale.length === 0) return [];
   requireIntact(tree);
   // The next job in a slot cannot know what the last one installed, so there the install runs in isolation.
-  if (isConfined(tree) && !tree.marker.pool)
+  if (isConfined(tree) && !tree.marker.pool && !tree.marker.scratch)
     return stale.map((lock) => ({ lock, skipped: "a confined tree's files are never run on the host" }));
   const args = ["diff", "--name-only", "-z", "--no-renames", "--ignore-submodules=dirty", tree.marker.base_ref];
   const changes: Changes = (pathspecs) => tree.git.fields([...args, "--", ...pathspecs]);

@@ -39,6 +39,8 @@ export const MarkerSchema = v.object({
   vouched: v.optional(v.boolean()),
   generated_name: v.boolean(),
   pool: v.boolean(),
+  /** A checkout of rimz's own, in which checks run. It is not listed, and nobody works in it. */
+  scratch: v.optional(v.boolean()),
   port: v.nullable(v.number()),
 });
 

@@ -29,9 +29,11 @@ export interface UnreadableTree extends Omit<Tree, "marker"> {
 
 export type ListedTree = Tree | UnreadableTree;
 
-export function listTrees(repo: Repository): ListedTree[] {
+/** The user's trees, or with `scratch` the checkouts of checks instead. */
+export function listTrees(repo: Repository, { scratch = false } = {}): ListedTree[] {
   return adminDirsOf(repo)
     .flatMap((adminDir) => readTree(adminDir) ?? [])
+    .filter(({ marker }) => Boolean(marker?.scratch) === scratch)
     .sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 

@@ -1,11 +1,13 @@
 import { shortPath } from "../../../base/paths.ts";
 import { plural, printable } from "../../../base/text.ts";
+import { type CheckStatus, checkStatuses } from "../../../land/check/results.ts";
 import { labelIsolation } from "../../../sandbox/choice.ts";
 import { assessTrees } from "../../../worktree/gate/assess.ts";
 import type { TreeReport } from "../../../worktree/gate/report.ts";
 import { treesFolder } from "../../../worktree/tree/folder.ts";
 import { listTrees } from "../../../worktree/tree/trees.ts";
 import { command } from "../../command.ts";
+import { checkCell } from "../../land/receipts.ts";
 import { paint } from "../../output.ts";
 import { stateColour, stateOf } from "../../worktree/receipts.ts";
 import { rowOf } from "../../worktree/row.ts";
@@ -15,15 +17,16 @@ export default command({
   examples: [["rimz worktree list --json", "Every keep reason and holder, for a script"]],
   async run({ open, format }) {
     const context = await open("read", { lenient: true });
-    const worktrees = (await assessTrees(context, listTrees(context.repo), { radar: true })).map(
-      ({ report }) => report,
-    );
-    if (format !== "text") return { data: { worktrees: worktrees.map(rowOf) } };
+    const assessed = await assessTrees(context, listTrees(context.repo), { radar: true });
+    const checks = await checkStatuses(context, assessed);
+    const worktrees = assessed.map(({ report }, index) => ({ ...report, check: checks[index] ?? null }));
+    if (format !== "text")
+      return { data: { worktrees: worktrees.map((tree) => ({ ...rowOf(tree), check: tree.check })) } };
     return { text: await describe(worktrees, printable(shortPath(treesFolder(context.repo, context.config)))) };
   },
 });
 
-async function describe(rows: TreeReport[], folder: string): Promise<string> {
+async function describe(rows: (TreeReport & { check: CheckStatus | null })[], folder: string): Promise<string> {
   if (rows.length === 0) return `no worktrees in ${folder}; make one with \`rimz worktree new\``;
   const { table } = await import("../../table.ts");
   const removable = rows.filter((report) => report.removable).length;
@@ -33,14 +36,24 @@ async function describe(rows: TreeReport[], folder: string): Promise<string> {
     removable > 0 && `${removable} removable (rimz worktree sweep)`,
     inUse > 0 && `${inUse} in use`,
   ];
+  const showsCheck = rows.some(({ check }) => check);
   const showsDeps = rows.some((report) => report.deps);
   const showsIsolation = rows.some(({ isolation }) => isolation && isolation.mode !== "host");
   const lines = table(
-    ["WORKTREE", "BRANCH", "STATE", ...(showsDeps ? ["DEPS"] : []), ...(showsIsolation ? ["ISOLATION"] : []), "AGENTS"],
+    [
+      "WORKTREE",
+      "BRANCH",
+      "STATE",
+      ...(showsCheck ? ["CHECK"] : []),
+      ...(showsDeps ? ["DEPS"] : []),
+      ...(showsIsolation ? ["ISOLATION"] : []),
+      "AGENTS",
+    ],
     rows.map((report) => [
       report.name,
       report.branch ?? "(detached)",
       [stateOf(report), stateColour(report)],
+      ...(showsCheck ? [checkCell(report.check)] : []),
       ...(showsDeps ? [report.deps ?? "-"] : []),
       ...(showsIsolation ? [report.isolation ? labelIsolation(report.isolation) : "-"] : []),
       holdersOf(report),

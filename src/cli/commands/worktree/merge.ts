@@ -1,6 +1,6 @@
 import { shortPath } from "../../../base/paths.ts";
 import { printable } from "../../../base/text.ts";
-import { mergeTree } from "../../../land/merge-tree.ts";
+import { mergeTree } from "../../../land/merge/merge-tree.ts";
 import { findTree } from "../../../worktree/tree/trees.ts";
 import { command } from "../../command.ts";
 import { receipt } from "../../output.ts";

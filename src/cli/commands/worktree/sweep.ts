@@ -1,3 +1,4 @@
+import { closeLandedPanes } from "../../../land/panes.ts";
 import { purposeOf } from "../../../worktree/open.ts";
 import { sweepTrees } from "../../../worktree/reclaim.ts";
 import { fetchTargets } from "../../../worktree/register/fetch.ts";
@@ -11,12 +12,15 @@ export default command({
   flags: {
     "dry-run": { describe: "Report what would go, and change nothing" },
     fetch: { describe: "First fetch the branches that work lands on, even in a dry run" },
+    close: { describe: "First close the panes of trees whose work has landed, unless an agent there is at work" },
   },
   examples: [["rimz worktree sweep --dry-run", "See what would go, and why the rest stays"]],
   async run({ flags, open }) {
     const context = await open(purposeOf(flags["dry-run"]), { lenient: true });
     if (flags.fetch) await fetchTargets(context);
-    const sweep = await sweepTrees(context, { dryRun: flags["dry-run"], assess: { mayFetch: flags.fetch } });
+    const dryRun = flags["dry-run"];
+    const vacated = flags.close ? await closeLandedPanes(context, { dryRun }) : [];
+    const sweep = await sweepTrees(context, { dryRun, vacated, assess: { mayFetch: flags.fetch } });
     return { data: withRows(sweep), text: sweepReport("sweep", sweep, treesFolder(context.repo, context.config)) };
   },
 });

@@ -1,4 +1,6 @@
+import { shortPath } from "../../../base/paths.ts";
 import { plural } from "../../../base/text.ts";
+import { type CheckStatus, checkStatuses } from "../../../land/check/results.ts";
 import { explainTree, type Explanation } from "../../../worktree/gate/explain.ts";
 import { findListedTree } from "../../../worktree/tree/trees.ts";
 import { command } from "../../command.ts";
@@ -17,13 +19,12 @@ export default command({
   examples: [["rimz worktree why auth", "The commit that holds its work, or the paths still missing"]],
   async run({ args, open }) {
     const context = await open("read", { lenient: true });
-    const why = await explainTree(
-      context,
-      await findListedTree(context.repo, nameOrHere(context.repo, args.name), { loosely: true }),
-    );
+    const tree = await findListedTree(context.repo, nameOrHere(context.repo, args.name), { loosely: true });
+    const why = await explainTree(context, tree);
+    const [check = null] = await checkStatuses(context, [{ tree, report: why }]);
     return {
-      data: { ...rowOf(why), missing: why.missing, witness: why.witness },
-      text: receipt(`${why.name}: ${stateOf(why)}`, [...evidence(why), ...nextSteps(why)]),
+      data: { ...rowOf(why), missing: why.missing, witness: why.witness, check },
+      text: receipt(`${why.name}: ${stateOf(why)}`, [...evidence(why), ...checkLines(why, check), ...nextSteps(why)]),
     };
   },
 });
@@ -42,6 +43,15 @@ function evidence(why: Explanation): Line[] {
       "conflict",
       conflicts.flatMap((conflict) => conflict.paths.map((path) => `${path}, with ${conflict.with}`)),
     ),
+  ];
+}
+
+function checkLines({ name }: Explanation, check: CheckStatus | null): Line[] {
+  if (!check) return [];
+  const stale = check.stale ? `, but that is stale: \`rimz check ${name}\` runs it on what is there now` : "";
+  return [
+    ["check", check.state + stale],
+    ["  log", check.state === "failed" && check.log ? shortPath(check.log) : ""],
   ];
 }
 

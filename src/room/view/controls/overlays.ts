@@ -4,7 +4,7 @@ import { ROOM_COMMAND_NAMES, ROOM_COMMANDS } from "../../../config/tables/room-k
 import { latinKey } from "../../../terminal/input/latin-key.ts";
 import { textWidth } from "../../../terminal/width.ts";
 import type { Pane } from "../../model/pane.ts";
-import { ANSWERS, type Question } from "../../trees/questions.ts";
+import { answersTo, type Question } from "../../trees/questions.ts";
 import { byChannel } from "../screen/sidebar.ts";
 import type { Overlay, View } from "../view.ts";
 import { editLine, isCancel, pasteIntoLine } from "../widgets/line-editing.ts";
@@ -112,6 +112,7 @@ export function confirmClose(view: View, pane: Pane): Overlay {
 export function askAboutTree(view: View, question: Question): Overlay {
   const { tree } = question;
   const { keeps } = question.verdict;
+  const answers = answersTo(question);
   let typed = "";
   return {
     content: () => ({
@@ -121,7 +122,7 @@ export function askAboutTree(view: View, question: Question): Overlay {
         ...keeps.map(({ detail }): Span[] => [[`It ${detail}.`, THEME.notice]]),
         [["A removal can be undone with `rimz worktree restore`.", THEME.faint]],
         [],
-        [[`Choose (${ANSWERS.join("/")}) [keep]: `], [typed]],
+        [[`Choose (${answers.join("/")}) [keep]: `], [typed]],
       ],
       promptLine: keeps.length + 3,
     }),
@@ -129,7 +130,7 @@ export function askAboutTree(view: View, question: Question): Overlay {
       if (isCancel(key) || key.name === "ctrl+d") return view.reclaimer.answer(question, "keep");
       if (key.name !== "enter") return void (typed = editLine(typed, key));
       // The first answer is the default, since every answer starts with nothing.
-      const answer = ANSWERS.find((answer) => answer.startsWith(typed.trim().toLowerCase()));
+      const answer = answers.find((answer) => answer.startsWith(typed.trim().toLowerCase()));
       typed = "";
       if (answer) view.reclaimer.answer(question, answer);
     },

@@ -14,6 +14,13 @@ interface Row {
   isCurrent?: boolean;
 }
 
+const CHECK_STYLES = {
+  passed: STATUS_LOOKS.done.style,
+  running: STATUS_LOOKS.working.style,
+  failed: LANDING_STYLES.unknown,
+  conflict: LANDING_STYLES.unknown,
+};
+
 const HEADING_ROWS = 2;
 /** As many whole words as fit beside the indent. */
 const REASON_LINE = /\S.{0,21}(?=\s|$)/g;
@@ -66,6 +73,10 @@ function block(view: View, channel: string, panes: Pane[]): Row[] {
     right: facts?.state ? [[facts.state, LANDING_STYLES[facts.state]]] : [],
     pane: first,
   };
+  const checkRows = [facts?.check ?? []].flat().map(({ state, stale }): Row => {
+    const style = stale ? THEME.faint : CHECK_STYLES[state];
+    return { left: [[` check${stale ? " (stale)" : ""}`, THEME.faint]], right: [[state, style]], pane: first };
+  });
   const paneRows = panes.flatMap((pane): Row[] => {
     const { mark, style } = STATUS_LOOKS[pane.status];
     const row: Row = {
@@ -84,5 +95,5 @@ function block(view: View, channel: string, panes: Pane[]): Row[] {
     left: [[`#${channel}`, channel === focused?.channel ? THEME.focus : THEME.strong]],
     pane: first,
   };
-  return [heading, ...(facts || first?.tree ? [branchRow] : []), ...paneRows, { left: [] }];
+  return [heading, ...(facts || first?.tree ? [branchRow] : []), ...checkRows, ...paneRows, { left: [] }];
 }

@@ -24,8 +24,14 @@ export async function missingPaths(objects: Objects, divergence: Divergence, lan
 }
 
 /** The newest commit before HEAD up to which the branch has landed. */
-export async function findLandedPart(objects: Objects, divergence: Divergence): Promise<Footing | undefined> {
+export async function findLandedPart(
+  objects: Objects,
+  divergence: Divergence,
+  landedAs: (commit: string) => Promise<string | undefined>,
+): Promise<Footing | undefined> {
   for (const { id } of divergence.own.slice(0, -1).reverse()) {
+    const landedAt = await landedAs(id);
+    if (landedAt) return { commit: id, landedAt };
     const claim = await claimUpTo(objects, divergence, id);
     const witness = claim && (await findWitness(objects, divergence, claim));
     if (!witness || witness === claim.notBefore[0]) continue;

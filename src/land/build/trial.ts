@@ -1,5 +1,5 @@
-import { gitFailure } from "../git/failure.ts";
-import type { Git } from "../git/run.ts";
+import { gitFailure } from "../../git/failure.ts";
+import type { Git } from "../../git/run.ts";
 
 interface Trial {
   /** The git tree that results. */

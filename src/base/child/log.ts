@@ -1,15 +1,16 @@
 import { appendFileSync, renameSync } from "node:fs";
-import { entryAt } from "../../base/files.ts";
-import { formatBytes, printable } from "../../base/text.ts";
+import { stripVTControlCharacters } from "node:util";
+import { entryAt, readText } from "../files.ts";
+import { formatBytes, printable } from "../text.ts";
 
-/** A full log becomes NAME.old, so a candidate's output takes at most about twice this. */
+/** A full log becomes NAME.old, so a program's output takes at most about twice this. */
 const FULL_BYTES = 4_000_000;
 /** Of what arrives between two flushes, the disk gets the last megabyte, and a pane a few screens. */
 const FLUSH_MS = 50;
 const BATCH_BYTES = 1_000_000;
 const ECHO_BYTES = 32_000;
 
-/** A candidate's output on disk. A flood costs bounded memory, disk and time, and its end is always kept. */
+/** An unattended program's output on disk. A flood costs bounded memory, disk and time, and its end is always kept. */
 export class Log {
   readonly #path: string;
   readonly #echo: ((bytes: Buffer) => void) | undefined;
@@ -42,6 +43,10 @@ export class Log {
     this.flush();
   }
 
+  lines(text: string): void {
+    for (const line of text.split("\n")) this.note(line);
+  }
+
   flush(): void {
     clearTimeout(this.#timer);
     const gap = this.#droppedBytes > 0 ? `\nrimz: ${formatBytes(this.#droppedBytes)} left out\n` : "";
@@ -53,7 +58,18 @@ export class Log {
       if ((entryAt(this.#path)?.size ?? 0) + bytes.length > FULL_BYTES) renameSync(this.#path, `${this.#path}.old`);
       appendFileSync(this.#path, bytes, { mode: 0o600 });
     } catch {
-      // A log that cannot be written is no reason to end an agent in the middle of its work.
+      // A log that cannot be written is no reason to end a program in the middle of its work.
     }
   }
 }
+
+/** The last lines of some output, without colours or what a progress bar drew over. */
+export function lastLines(output: string, count: number): string[] {
+  const lines = stripVTControlCharacters(output.slice(-ECHO_BYTES)).split("\n");
+  return lines
+    .map((line) => line.trimEnd().replace(/.*\r/s, "").slice(0, 500))
+    .filter(Boolean)
+    .slice(-count);
+}
+
+export const endOfLog = (path: string, count: number) => lastLines(readText(path) ?? "", count);

@@ -1,17 +1,17 @@
 // Carries the user's uncommitted changes across a merge. They wait in git's own stash, where a crash leaves them.
 // Untracked files stay where they are: a stash is a commit, and one of them may be a seed.
-import { RimzError } from "../base/errors.ts";
-import { isInside } from "../base/paths.ts";
-import { someOf } from "../base/text.ts";
-import { CheckoutGit } from "../git/checkout.ts";
-import { commitOf } from "../git/queries.ts";
-import { toText } from "../git/raw-paths.ts";
-import type { Git } from "../git/run.ts";
-import { openSeedFinder } from "../worktree/commit/seed-finder.ts";
-import { readStatus, uncommittedPaths } from "../worktree/gate/status.ts";
-import type { Context } from "../worktree/tree/context.ts";
-import type { Tree } from "../worktree/tree/trees.ts";
-import { tryMerge } from "./trial.ts";
+import { RimzError } from "../../base/errors.ts";
+import { isInside } from "../../base/paths.ts";
+import { someOf } from "../../base/text.ts";
+import { CheckoutGit } from "../../git/checkout.ts";
+import { commitOf } from "../../git/queries.ts";
+import { toText } from "../../git/raw-paths.ts";
+import type { Git } from "../../git/run.ts";
+import { openSeedFinder } from "../../worktree/commit/seed-finder.ts";
+import { readStatus, uncommittedPaths } from "../../worktree/gate/status.ts";
+import type { Context } from "../../worktree/tree/context.ts";
+import type { Tree } from "../../worktree/tree/trees.ts";
+import { tryMerge } from "../build/trial.ts";
 
 interface Autostash {
   checkout: string;

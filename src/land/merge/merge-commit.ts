@@ -1,16 +1,16 @@
 // Lands a commit on the branch that is checked out, as a merge or a squash. The whole result is built as a commit
 // first, and the checkout only fast-forwards to it.
-import { RimzError } from "../base/errors.ts";
-import { shellLine } from "../base/text.ts";
-import { isAncestor } from "../git/queries.ts";
-import type { Git } from "../git/run.ts";
-import { withMergeLock } from "../worktree/fast-forward/journal.ts";
-import { uncommittedIn } from "../worktree/gate/status.ts";
-import type { Context } from "../worktree/tree/context.ts";
-import type { Tree } from "../worktree/tree/trees.ts";
+import { RimzError } from "../../base/errors.ts";
+import { shellLine } from "../../base/text.ts";
+import { isAncestor } from "../../git/queries.ts";
+import { withMergeLock } from "../../worktree/fast-forward/journal.ts";
+import { uncommittedIn } from "../../worktree/gate/status.ts";
+import type { Context } from "../../worktree/tree/context.ts";
+import type { Tree } from "../../worktree/tree/trees.ts";
+import { commitTree, signsCommits } from "../build/commit.ts";
+import { addsNothing, tryMerge } from "../build/trial.ts";
+import { advance, type CheckedOut, checkedOutDestination } from "../destination.ts";
 import { withChangesAside } from "./autostash.ts";
-import { advance, checkedOutDestination, type Destination } from "./destination.ts";
-import { addsNothing, tryMerge } from "./trial.ts";
 
 export interface MergeOptions {
   squash: boolean;
@@ -28,7 +28,7 @@ interface CommitMerge extends MergeOptions {
   stashMessage: string;
   wayAroundConflict: string;
   /** Throws to refuse a clean merge, before anything has changed. */
-  check: (destination: Destination, snapshot: string) => Promise<void>;
+  check: (destination: CheckedOut, snapshot: string) => Promise<void>;
 }
 
 interface Merged {
@@ -63,18 +63,13 @@ export function mergeCommit(context: Context, merge: CommitMerge): Promise<Merge
     await merge.check(destination, trial.snapshot);
 
     const isFastForward = !squash && (await isAncestor({ git }, from, work));
-    const to = isFastForward ? work : await commitTree(git, trial.snapshot, squash ? [from] : [from, work], message);
+    const to = isFastForward
+      ? work
+      : await commitTree(git, trial.snapshot, squash ? [from] : [from, work], message, await signsCommits(git));
     const move = () => advance(context, name, destination, to);
     const merged = { outcome: squash ? "squashed" : "merged", destination: destination.name, head: to } as const;
     if (!isDirty) return move().then(() => merged);
     const stranded = await withChangesAside(context, { checkout, git, name, tree, from, to, stashMessage }, move);
     return { ...merged, stranded };
   });
-}
-
-async function commitTree(git: Git, snapshot: string, parents: string[], message: string): Promise<string> {
-  // Unlike `git commit`, the plumbing does not look at this setting.
-  const signs = (await git.ask(["config", "--type=bool", "commit.gpgSign"])) === "true";
-  const args = ["commit-tree", ...(signs ? ["-S"] : []), ...parents.flatMap((parent) => ["-p", parent]), snapshot];
-  return git.text(args, { input: `${message}\n` });
 }

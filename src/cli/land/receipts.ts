@@ -1,0 +1,94 @@
+import { endOfLog } from "../../base/child/log.ts";
+import { shortPath } from "../../base/paths.ts";
+import { plural, printable, someOf } from "../../base/text.ts";
+import type { CheckStatus } from "../../land/check/results.ts";
+import type { LandResult } from "../../land/land.ts";
+import { paint, printableLines } from "../output.ts";
+import type { TableCell } from "../table.ts";
+// What checks and landings print.
+
+const LOG_LINES_SHOWN = 15;
+
+const COLOURS = {
+  passed: paint.green,
+  landed: paint.green,
+  updated: paint.green,
+  current: paint.dim,
+  running: paint.cyan,
+  skipped: paint.yellow,
+  conflict: paint.red,
+  failed: paint.red,
+};
+
+interface Line {
+  word: keyof typeof COLOURS;
+  /** Says it otherwise, as `land` in a plan. */
+  label?: string;
+  name: string;
+  detail: string | null;
+  next?: string | null;
+  log?: string | null;
+}
+
+/** A line for each tree, with its next step below. The end of each log follows them all. */
+export function outcomeLines(lines: Line[]): string {
+  const width = Math.max(...lines.map(({ name }) => name.length));
+  const rows = lines.flatMap(({ word, label = word, name, detail, next }) => [
+    `  ${COLOURS[word](label.padEnd(8))}  ${printable(`${name.padEnd(width)}  ${detail ?? ""}`)}`.trimEnd(),
+    ...(next ? [`${" ".repeat(width + 14)}${paint.cyan("next:")} ${printable(next)}`] : []),
+  ]);
+  const logs = [...new Set(lines.flatMap(({ log }) => log ?? []))].map((log) => {
+    const names = lines.flatMap((line) => (line.log === log ? line.name : []));
+    const end = endOfLog(log, LOG_LINES_SHOWN).map((line) => `  ${paint.dim("│")} ${printableLines(line)}`);
+    return [`${paint.bold(printable(someOf(names)))}: the end of ${printable(shortPath(log))}`, ...end].join("\n");
+  });
+  return [rows.join("\n"), ...logs].join("\n\n");
+}
+
+export function planText({ destination, pushedTo, check, trees }: LandResult): string {
+  const steps = [check ? `if \`${check}\` passes` : "with no check", ...(pushedTo ? [`and push to ${pushedTo}`] : [])];
+  const lines = trees.map(({ name, outcome, reason, next, commits }): Line => {
+    if (outcome !== "landed") return { word: outcome, name, detail: reason, next };
+    return {
+      word: outcome,
+      label: "land",
+      name,
+      detail: commits > 0 ? plural(commits, "commit") : "no commit of its own is missing",
+    };
+  });
+  return `${paint.bold(printable(`plan: land on ${destination ?? "nothing"} ${steps.join(", ")}`))}\n${outcomeLines(lines)}`;
+}
+
+export function landingText({ destination, from, to, pushedTo, checkRuns, trees }: LandResult): string {
+  const count = trees.filter(({ outcome }) => outcome === "landed").length;
+  const facts = [
+    count > 0 ? `landed ${count} of ${plural(trees.length, "tree")} on ${destination}` : "nothing has landed",
+    from !== to && `${from?.slice(0, 7)}..${to?.slice(0, 7)}`,
+    pushedTo && `pushed to ${pushedTo}`,
+    checkRuns > 0 && plural(checkRuns, "check"),
+  ];
+  const lines = trees.map(({ name, outcome, reason, next, log, commits, reclaimed, handedBack }): Line => {
+    if (outcome !== "landed")
+      return {
+        word: outcome,
+        name,
+        detail: reason,
+        log,
+        next: handedBack ? `once ${handedBack} has fixed it: rimz land ${name}` : next,
+      };
+    const fate = reclaimed ? "reclaimed" : `kept${reason ? `: ${reason}` : ""}`;
+    return {
+      word: outcome,
+      name,
+      detail: `${commits > 0 ? plural(commits, "commit") : "already there"}, ${fate}`,
+      next,
+    };
+  });
+  const undo = from !== to && !pushedTo ? `\n\n${paint.dim("undo: rimz land --undo")}` : "";
+  return `${paint.bold(printable(facts.filter(Boolean).join(" · ")))}\n${outcomeLines(lines)}${undo}`;
+}
+
+export function checkCell(check: CheckStatus | null | undefined): TableCell {
+  if (!check) return "-";
+  return check.stale ? [`${check.state} (stale)`, paint.dim] : [check.state, COLOURS[check.state]];
+}

@@ -1,0 +1,21 @@
+import { RimzError } from "../../base/errors.ts";
+import type { Context } from "../../worktree/tree/context.ts";
+// The trees that `check`, `land` and `worktree update` are aimed at.
+import { currentTree, findTree, type Tree } from "../../worktree/tree/trees.ts";
+
+export const TREES_ARG = {
+  describe: "Names or branches; by default the tree that you stand in",
+  takes: "many",
+  complete: "tree",
+} as const;
+
+export async function namedTrees({ repo }: Context, names: string[], hint: string): Promise<Tree[]> {
+  const trees = await Promise.all(names.map((name) => findTree(repo, name)));
+  const chosen = (trees.length > 0 ? trees : [currentTree(repo) ?? []].flat()).filter(({ marker }) => !marker.scratch);
+  if (chosen.length === 0) throw new RimzError("USAGE", "no worktree is named, and you do not stand in one", hint);
+  return [...new Map(chosen.map((tree) => [tree.name, tree])).values()];
+}
+
+export function requireNamesOrAll(names: string[], all: boolean): void {
+  if (all && names.length > 0) throw new RimzError("USAGE", "--all takes no names", "leave one or the other out");
+}

@@ -1,0 +1,68 @@
+import type { Context } from "../worktree/tree/context.ts";
+// Finds the trees that pass together. All are checked at once. After a failure the first prefix that fails is looked for
+// by halves, its last tree is left out, and the rest go on top of the prefix that passed.
+import { buildChain, type Link } from "./build/chain.ts";
+import type { CheckResult } from "./check/run.ts";
+import type { Destination } from "./destination.ts";
+import { conflicted, failed, type Left, orphaned, skipped } from "./outcome.ts";
+import type { Route } from "./route.ts";
+
+export interface Search {
+  destination: Destination;
+  squash: boolean;
+  sign: boolean;
+  /** Left out, everything passes. */
+  check: ((links: Link[]) => Promise<CheckResult>) | undefined;
+}
+
+/** The last of `links` has passed the check. */
+export async function findPassing(
+  context: Context,
+  routes: Route[],
+  search: Search,
+): Promise<{ links: Link[]; left: Left[] }> {
+  const { destination, check, ...manner } = search;
+  const passing: Link[] = [];
+  const blamed: Left[] = [];
+  for (let rest = routes; ;) {
+    const { links, clashes, orphans } = await buildChain(context, rest, {
+      ...manner,
+      tip: destination.commit,
+      below: passing,
+    });
+    const checkFirst = (count: number) => check?.([...passing, ...links.slice(0, count)]);
+    let failure = links.length > 0 ? await checkFirst(links.length) : undefined;
+    if (!failure || failure.passed) {
+      const left = [...blamed, ...clashes.map((clash) => conflicted(clash, destination)), ...orphans.map(orphaned)];
+      return { links: [...passing, ...links], left };
+    }
+
+    let [good, bad] = [0, links.length];
+    while (bad - good > 1) {
+      const middle = (good + bad) >> 1;
+      const result = await checkFirst(middle);
+      if (!result || result.passed) good = middle;
+      else [bad, failure] = [middle, result];
+    }
+    // The destination is taken to pass until its first tree is the suspect.
+    const alone = passing.length + good === 0 && blamed.length === 0 ? await checkFirst(0) : undefined;
+    if (alone && !alone.passed) {
+      const message = `${destination.name} fails the check by itself (${alone.reason})`;
+      const hint = `fix ${destination.name}, or land the tree that fixes it alone`;
+      return { links: [], left: routes.map(({ tree }) => skipped(tree, { message, hint }, alone.log)) };
+    }
+
+    const culprit = links[good]!.route;
+    passing.push(...links.slice(0, good));
+    blamed.push(
+      failed(
+        context,
+        culprit,
+        failure,
+        passing.map(({ route }) => route.tree.name),
+      ),
+    );
+    // A tree that clashed may have clashed with the culprit, so it gets another try.
+    rest = rest.filter((route) => route !== culprit && !passing.some((link) => link.route === route));
+  }
+}

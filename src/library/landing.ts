@@ -1,0 +1,32 @@
+import { checkTrees } from "../land/check/trees.ts";
+import { land } from "../land/land.ts";
+import { purposeOf } from "../worktree/open.ts";
+import type { Context } from "../worktree/tree/context.ts";
+import { findTree, type Tree } from "../worktree/tree/trees.ts";
+import { openQuietly } from "./open.ts";
+import type { CheckCall, CheckOutcome, LandCall, LandOutcome } from "./types.ts";
+
+/** Runs `check.command` on what each tree's target would become. `names` are names or branches. */
+export async function checkWorktrees(
+  gitRoot: string,
+  names: string[],
+  options: CheckCall = {},
+): Promise<CheckOutcome[]> {
+  const context = await openQuietly(gitRoot, options, "change");
+  return checkTrees(context, await treesNamed(context, names), options);
+}
+
+/** Lands the trees that pass the check, without asking. A tree that is left is in the result, and no error. */
+export async function landWorktrees(
+  gitRoot: string,
+  names: string[] | "all",
+  options: LandCall = {},
+): Promise<LandOutcome> {
+  const context = await openQuietly(gitRoot, options, purposeOf(options.dryRun));
+  const trees = names === "all" ? names : await treesNamed(context, names);
+  return (await land(context, { ...options, trees, confirm: undefined }))!;
+}
+
+function treesNamed({ repo }: Context, names: string[]): Promise<Tree[]> {
+  return Promise.all([...new Set(names)].map((name) => findTree(repo, name)));
+}
