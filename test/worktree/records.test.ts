@@ -3,6 +3,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { settingsIdFormat } from "../../src/config/files.ts";
 import { acceptedFormat } from "../../src/config/project-file.ts";
+import { latestFormat, resultFormat } from "../../src/land/check/results.ts";
+import { landingsFormat } from "../../src/worktree/proof/landings.ts";
 import { repositoryFormat } from "../../src/worktree/register/known-repositories.ts";
 import { portsFormat } from "../../src/worktree/register/ports.ts";
 import { intentFormat } from "../../src/worktree/register/register.ts";
@@ -26,6 +28,9 @@ test.for([
   ["repository.json", repositoryFormat],
   ["settings-id.json", settingsIdFormat],
   ["accepted.json", acceptedFormat],
+  ["landings.json", landingsFormat],
+  ["check-result.json", resultFormat],
+  ["latest-check.json", latestFormat],
   ["removal/record.json", restoreFormat],
 ])("%s opens whole", ([name, format]) => {
   const { version: _version, ...fields } = JSON.parse(readFileSync(join(FIXTURES, name), "utf8"));

@@ -42,7 +42,7 @@ export async function withCheckCommand(context: Context, { orElse = "", mayAsk =
     mayAsk &&
     (await reporter.confirm?.(`No check is set. Save \`${command}\` as this repository's, and go on?`))
   ) {
-    await setValue("check.command", command);
+    await setValue("check.command", command, repo);
     return { ...context, config: { ...config, check: { ...config.check, command } } };
   }
   const set = shellLine(["rimz", "config", "set", "--repo", "check.command", command ?? "YOUR TEST COMMAND"]);
