@@ -123,17 +123,9 @@ export async function advance(
 ): Promise<void> {
   const { ref, commit: from } = destination;
   const checkout = checkedOut(destination)?.checkout;
-  if (!checkout)
-    return void (await context.repo.git.text([
-      "update-ref",
-      "-m",
-      `rimz: ${rewrite ?? "land"} ${name}`,
-      ref,
-      to,
-      from,
-    ]));
-  const move = { checkout, ref, from };
-  await moveCheckouts(context, { name, destination: move, tree: tree ?? move, to, rewrite });
+  const move = checkout && { checkout, ref, from };
+  if (move) await moveCheckouts(context, { name, destination: move, tree: tree ?? move, to, rewrite });
+  else await context.repo.git.text(["update-ref", "-m", `rimz: ${rewrite ?? "land"} ${name}`, ref, to, from]);
 }
 
 /** Untracked files may stay: git refuses the fast-forward, before it writes anything, if one is in the way. */

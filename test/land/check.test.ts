@@ -84,7 +84,7 @@ test("a stranger's code gets a checkout of its own with no seeds, and --all leav
   await openPullRequest(world, { fork: true });
   const { sh, answer, land, runs } = project(world);
   await sh(
-    "echo .env >> .git/info/exclude; put .env secret; put .worktreeinclude .env; tree own; rimz worktree new pr --from-pr 7; rimz check own",
+    "echo .env >> .git/info/exclude; put .env secret; put .worktreeinclude .env; tree own; rimz worktree new pr --from-pr 42; rimz check own",
   );
   world.write("during", "test ! -e .env || touch bad");
   expect((await answer("check", "own", "pr", "--together")).exitCode).toBe(0);

@@ -19,8 +19,10 @@ test("it exports only what is promised, and loads no PTY", async ({ world }) => 
   ).toEqual([
     [
       "RimzError",
+      "checkWorktrees",
       "createWorktreeAllocator",
       "inspectForRelease",
+      "landWorktrees",
       "parkWorktree",
       "parseLayout",
       "recreateWorktree",

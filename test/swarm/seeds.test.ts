@@ -23,7 +23,9 @@ test("no commit of rimz's holds a seed, whatever the agent does to it", async ({
   expect(await Promise.all(candidates.map(changed))).toEqual([".gitignore\na.txt\nlocal/new", "a.txt", "a.txt"]);
   expect(world.read(world.tree(candidates[1].branch, ".env"))).toBe("KEY=hunter2\n");
 
-  await world.sh("git add -A; git commit -qm control", { cwd: world.tree(candidates[0].branch) });
+  await world.sh(": > $REPO/.git/info/exclude; git add -A; git commit -qm control", {
+    cwd: world.tree(candidates[0].branch),
+  });
   expect(await leaks(world)).toBe(".env\ncache\nlocal/keys/a");
 });
 

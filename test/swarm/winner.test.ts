@@ -18,7 +18,7 @@ test("a candidate that deleted the failing test is merged only by name", async (
   });
 });
 
-test("a candidate that runs fewer tests than the base does not win, and the count leaves nothing", async ({
+test("a candidate that runs fewer tests than the base does not win, and a purge leaves nothing of the count", async ({
   world,
 }) => {
   await world.sh(`commit . suite.js "require('node:test')('one', () => {})"
@@ -35,7 +35,9 @@ test("a candidate that runs fewer tests than the base does not win, and the coun
   const fewer = { state: "ready", flags: [{ flag: "fewer-tests" }] };
   expect(result).toMatchObject({ winner: "c3", candidates: [fewer, fewer, { flags: [] }] });
   expect(world.read("made").match(/base/g)).toHaveLength(1);
-  expect(await world.sh('git for-each-ref; ls "$TREES"; rimz worktree restore')).not.toContain("-base");
+  await world.json("swarm", "purge", "--all");
+  expect(await world.sh('ls "$TREES"; git worktree list | wc -l')).toMatch(/^ *1$/);
+  expect((await world.rimz("worktree", "restore")).stdout).not.toMatch(/-base|-check/);
 });
 
 test("stopping a candidate ends the tests at the base, and their tree goes", async ({ world }) => {

@@ -1,7 +1,7 @@
 import { RimzError } from "../../base/errors.ts";
 import type { Context } from "../../worktree/tree/context.ts";
+import { enclosingTree, findTree, type Tree } from "../../worktree/tree/trees.ts";
 // The trees that `check`, `land` and `worktree update` are aimed at.
-import { currentTree, findTree, type Tree } from "../../worktree/tree/trees.ts";
 
 export const TREES_ARG = {
   describe: "Names or branches; by default the tree that you stand in",
@@ -11,7 +11,9 @@ export const TREES_ARG = {
 
 export async function namedTrees({ repo }: Context, names: string[], hint: string): Promise<Tree[]> {
   const trees = await Promise.all(names.map((name) => findTree(repo, name)));
-  const chosen = (trees.length > 0 ? trees : [currentTree(repo) ?? []].flat()).filter(({ marker }) => !marker.scratch);
+  const chosen = (trees.length > 0 ? trees : [enclosingTree(repo) ?? []].flat()).filter(
+    ({ marker }) => !marker.scratch,
+  );
   if (chosen.length === 0) throw new RimzError("USAGE", "no worktree is named, and you do not stand in one", hint);
   return [...new Map(chosen.map((tree) => [tree.name, tree])).values()];
 }
