@@ -34,10 +34,12 @@ const ATOMS = ["refname", "objectname", "upstream", "upstream:remotename", "symr
 const FORMAT = ATOMS.map((atom) => `%(${atom})%00`).join("");
 
 export async function readBranches(repo: Repository): Promise<Branches> {
-  const [listing, remotes] = await Promise.all([
-    repo.git.text(["for-each-ref", `--format=${FORMAT}`, "refs/heads", "refs/remotes"]),
-    readRemotes(repo),
-  ]);
+  const [branches, remotes] = await Promise.all([listBranches(repo, "refs/heads", "refs/remotes"), readRemotes(repo)]);
+  return Object.assign(branches, { remotes });
+}
+
+async function listBranches({ git }: Repository, ...patterns: string[]): Promise<Map<string, Branch>> {
+  const listing = await git.text(["for-each-ref", `--format=${FORMAT}`, ...patterns]);
   const branches = new Map<string, Branch>();
   for (const line of listing.split(/(?<=\0[ *]\0)\n/).filter(Boolean)) {
     const [ref = "", commit = "", upstream, remote, aliasOf, checkout, head] = line.split("\0");
@@ -51,7 +53,7 @@ export async function readBranches(repo: Repository): Promise<Branches> {
       isMainCheckout: head === "*",
     });
   }
-  return Object.assign(branches, { remotes });
+  return branches;
 }
 
 /**
@@ -132,7 +134,7 @@ export function isLocal(ref: string): boolean {
 export async function deleteBranch(repo: Repository, name: string, tip: string): Promise<string | undefined> {
   const ref = branchRef(name);
   const [branches, operations] = await Promise.all([
-    readBranches(repo),
+    listBranches(repo, ref),
     findOperations(repo, [repo.commonDir, ...adminDirsOf(repo)]),
   ]);
   const branch = branches.get(ref);

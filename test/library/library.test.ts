@@ -81,3 +81,15 @@ test("an agent whose tree was parked goes on from its own commits", async ({ wor
   );
   expect([result, await world.sh("git -C $TREES/scout log -1 --format=%s")]).toEqual([{ parked: true }, "work"]);
 });
+
+test("trees are checked and landed", async ({ world }) => {
+  world.config('[check]\ncommand = "test ! -e bad"');
+  await world.sh("for name in good bad; do rimz worktree new $name; commit $TREES/$name $name 1; done");
+  const [checks, landing] = await call(
+    world,
+    'result = [await rimz.checkWorktrees(".", ["good", "bad"]), await rimz.landWorktrees(".", "all")]',
+  );
+  expect(checks.map(({ state }) => state)).toEqual(["passed", "failed"]);
+  expect(landing.trees).toMatchObject([{ outcome: "landed", reclaimed: true }, { outcome: "failed" }]);
+  expect([world.exists("app/good"), world.exists("app/bad")]).toEqual([true, false]);
+});

@@ -40,7 +40,7 @@ test("a candidate that runs fewer tests than the base does not win, and a purge 
   expect((await world.rimz("worktree", "restore")).stdout).not.toMatch(/-base|-check/);
 });
 
-test("stopping a candidate ends the tests at the base, and their tree goes", async ({ world }) => {
+test("stopping a candidate ends the tests at the base, and a purge takes their checkout", async ({ world }) => {
   const tests = `${CHECK} || { touch "$ROOT/counting"; sleep 999; }`;
   await swarm(world, { claude: FIX }, "--test-cmd", tests, "--detach");
   await expect.poll(() => world.exists("counting")).toBe(true);
@@ -49,4 +49,11 @@ test("stopping a candidate ends the tests at the base, and their tree goes", asy
   expect(await world.sh("git for-each-ref --format='%(refname)' refs/heads; ls -A \"$TREES\" || :")).toBe(
     "refs/heads/main",
   );
+});
+
+test("a candidate that passes only beside a file that git ignores is not green", async ({ world }) => {
+  await world.sh("commit . .gitignore cache");
+  const scripts = { claude: "mkdir cache; echo true > cache/lib.sh; echo '. cache/lib.sh' > check" };
+  const result = await swarm(world, scripts, "--test-cmd", "sh check");
+  expect(result).toMatchObject({ winner: null, candidates: [{ state: "failed" }] });
 });

@@ -10,10 +10,9 @@ export const TREES_ARG = {
 } as const;
 
 export async function namedTrees({ repo }: Context, names: string[], hint: string): Promise<Tree[]> {
-  const trees = await Promise.all(names.map((name) => findTree(repo, name)));
-  const chosen = (trees.length > 0 ? trees : [enclosingTree(repo) ?? []].flat()).filter(
-    ({ marker }) => !marker.scratch,
-  );
+  const wanted = names.length > 0 ? names : [enclosingTree(repo)?.name ?? []].flat();
+  const trees = await Promise.all(wanted.map((name) => findTree(repo, name)));
+  const chosen = trees.filter(({ marker }) => !marker.scratch);
   if (chosen.length === 0) throw new RimzError("USAGE", "no worktree is named, and you do not stand in one", hint);
   return [...new Map(chosen.map((tree) => [tree.name, tree])).values()];
 }

@@ -3,6 +3,7 @@ import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
 import { isNearlyFull } from "../../base/files.ts";
 import { ownLineage } from "../../base/processes.ts";
+import type { Branches } from "../../git/branches.ts";
 import { findOperations } from "../../git/operations.ts";
 import { commitOf, listCheckouts } from "../../git/queries.ts";
 import { type Judge, type Landing, openJudge, type Work } from "../proof/judge.ts";
@@ -24,6 +25,8 @@ export interface Assessment<T extends ListedTree = ListedTree> {
   work: Work | undefined;
   /** Those of `report.keeps` that are only about commits, which a kept branch would still hold. */
   landingKeeps: reasons.Keep[];
+  /** The branches as they were judged. */
+  branches: Branches;
   inventory: Inventory | undefined;
   distrustNested: boolean;
   /** The processes that were not counted as holders. */
@@ -105,7 +108,7 @@ export async function assessTrees<T extends ListedTree>(
       ...reasons.broken(repo, tree, condition),
       ...reasons.incomplete(tree),
     ]);
-    return { tree, report, work, landingKeeps, inventory, distrustNested, callers };
+    return { tree, report, work, landingKeeps, branches: (await judging).branches, inventory, distrustNested, callers };
   }
 
   try {

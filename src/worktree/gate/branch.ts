@@ -1,5 +1,5 @@
 // What a removal does with the tree's branch.
-import { type Branches, deleteBranch, readBranches, trunkOf } from "../../git/branches.ts";
+import { type Branches, deleteBranch, trunkOf } from "../../git/branches.ts";
 import { branchRef } from "../../git/queries.ts";
 import { openJudge } from "../proof/judge.ts";
 import { type Context, withRepositoryLock } from "../tree/context.ts";
@@ -17,10 +17,9 @@ export interface BranchFate {
 
 export async function decideBranch(
   context: Context,
-  { tree, report, work }: Assessment<Tree>,
+  { tree, report, work, branches }: Assessment<Tree>,
   { force = false, keep = false },
 ): Promise<BranchFate | null> {
-  const branches = await readBranches(context.repo);
   const name = await ownBranch(context, branches, tree.marker.branch, report.branch);
   const branch = name === null ? undefined : branches.get(branchRef(name));
   if (name === null || !branch) return null;
