@@ -56,6 +56,16 @@ test("every config example loads without a warning", async ({ world }) => {
   }
 });
 
+test("the example hook gives each tree its own port and database, and keeps the rest of .env", async ({ world }) => {
+  world.config(blocksOf("docs/worktrees.md", "toml").find((block) => block.includes("DATABASE_NAME")));
+  const bare = await world.json("worktree", "new", "bare");
+  await world.sh("printf 'PORT=3000\\nKEY=$a%%s' > .env; commit . .worktreeinclude .env");
+  const seeded = await world.json("worktree", "new", "seeded");
+  expect(seeded.port).not.toBe(bare.port);
+  expect(world.read(`${bare.path}/.env`).trim()).toBe(`PORT=${bare.port}\nDATABASE_NAME=app_${bare.port}`);
+  expect(world.read(`${seeded.path}/.env`)).toBe(`KEY=$a%s\nPORT=${seeded.port}\nDATABASE_NAME=app_${seeded.port}\n`);
+});
+
 test("every link between pages leads somewhere", () => {
   const links = PAGES.flatMap((page) =>
     [...textOf(page).matchAll(/\]\((?!https?:)([^)#]+)[^)]*\)/g)].map(([, target]) => join(dirname(page), target)),

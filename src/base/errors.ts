@@ -26,6 +26,7 @@ export const EXIT_CODES = {
   LEASE_MISMATCH: 5,
   NO_LIVE_AGENT: 5,
   ISOLATION_MISMATCH: 5,
+  AGENT_BLOCKED: 6,
 } as const;
 
 export type ErrorCode = keyof typeof EXIT_CODES;

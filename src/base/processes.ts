@@ -68,7 +68,7 @@ const KILL_PATIENCE_MS = 5000;
 
 /** Ends a session leader and all its descendants, politely and then by force, and returns when they are gone. */
 export async function endProcessTree(
-  leader: number,
+  leader: number | undefined,
   { tag, firstSignal = "SIGTERM", graceMs = 2000, sparesCleanUp }: EndOptions = {},
 ) {
   const signalled = new Map<number, string>();

@@ -8,6 +8,11 @@ import type { PaneInfo } from "../room/protocol.ts";
 import type { CheckedLaunch } from "./launch-context.ts";
 import type { Match } from "./match-previous.ts";
 
+/** To a launch, a dead pane is a closed one. */
+export function isLive({ exitCode }: PaneInfo): boolean {
+  return typeof exitCode !== "number";
+}
+
 /** Refuses, before any pane opens, what would not reach them. `open` are the room's panes at this moment. */
 export function requireReachable(launch: CheckedLaunch, { commands, record, previous }: Match, open: PaneInfo[]): void {
   const { request, resolved } = launch;

@@ -2,6 +2,7 @@
 import type { Finished } from "../base/child/foreground.ts";
 import { hasCode, messageOf } from "../base/errors.ts";
 import type { Reclaimed } from "../worktree/reclaim.ts";
+import { treeWithId } from "../worktree/tree/trees.ts";
 import { expireHistory } from "./history/expire.ts";
 import { forgetLaunch, type LaunchRecord } from "./history/record.ts";
 import type { CheckedLaunch } from "./launch-context.ts";
@@ -47,7 +48,7 @@ export async function reclaimAfterRun(
   if (!repo || !tree) return undefined;
   try {
     const { reclaimTree } = await import("../worktree/reclaim.ts");
-    const reclaimed = await reclaimTree({ repo, config, reporter }, tree);
+    const reclaimed = await reclaimTree({ repo, config, reporter }, treeWithId(tree.adminDir, tree.marker.id) ?? tree);
     if (reclaimed.outcome === "returned" && !reclaimed.restorable) forgetLaunch(room, record);
     return reclaimed;
   } catch (error) {

@@ -2,12 +2,13 @@
 import { loadCatalog } from "../agents/catalog.ts";
 import { requireInstalled } from "../agents/programs.ts";
 import { makeHomePrivate } from "../base/paths.ts";
-import type { Reporter } from "../base/reporter.ts";
+import { type Reporter, silent } from "../base/reporter.ts";
 import { chooseIsolation } from "../sandbox/choice.ts";
 import { prepareIsolation } from "../sandbox/preflight.ts";
 import type { Reclaimed } from "../worktree/reclaim.ts";
 import type { LaunchPreview } from "./dry-run/preview-launch.ts";
 import { type Ended, reclaimAfterRun, runHeadless } from "./headless.ts";
+import { followRenames } from "./history/renames.ts";
 import { confirmRepository, findLaunchContext, openIfRepository, withPullRequest } from "./launch-context.ts";
 import { type Opened, openPanes } from "./open-panes.ts";
 import { checkedLayout, type LaunchRequest } from "./request.ts";
@@ -30,6 +31,7 @@ export async function launch(asked: LaunchRequest, reporter: Reporter): Promise<
   const resolved = checkedLayout(catalog, asked);
   const request = await withPullRequest(asked, repo && { repo, config, reporter });
   const context = await findLaunchContext(request, repo);
+  if (context.tree?.marker.renamed) followRenames(context.room, silent);
   const choice = chooseIsolation(request.isolation, settings, context.adminDir);
   // A container's programs come from its image.
   if (choice.mode !== "docker")

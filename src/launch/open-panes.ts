@@ -8,7 +8,7 @@ import { addressOf } from "../room/model/address.ts";
 import { roomPaths } from "../room/paths.ts";
 import type { Message, PaneInfo, PaneSpec } from "../room/protocol.ts";
 import { deleteTab } from "../room/saved-tabs.ts";
-import { requireReachable, restartHint, startsAgain } from "./already-running.ts";
+import { isLive, requireReachable, restartHint, startsAgain } from "./already-running.ts";
 import { forgetReplacedTabs } from "./history/earlier-tabs.ts";
 import { expireHistory } from "./history/expire.ts";
 import { type CheckedLaunch, roomSettings } from "./launch-context.ts";
@@ -52,7 +52,7 @@ async function openIn(
   settings: Config["room"],
 ): Promise<Pick<Opened, "panes" | "message">> {
   const { request, context, resolved, reporter } = launch;
-  const open = (await room.request("pane.list", {})).panes;
+  const open = (await room.request("pane.list", {})).panes.filter(isLive);
   const { match, layout: commands, restored } = arrange(launch, workspace, open);
   if (!commands) return { panes: [], message: undefined };
   if (match) requireReachable(launch, match, open);

@@ -22,6 +22,7 @@ export function paneSpecOf(launch: CheckedLaunch, workspace: Workspace, command:
     argv: confined(command.argv),
     restartArgv: confined(command.restartArgv),
     shell: confined([userShell()], { access: {} }),
+    remains: member.program.type === "command" || member.program.type === "other",
     confined: launch.isolation.mode !== "host",
     env,
     agent: kind && {

@@ -3,6 +3,7 @@ import { wishedHandle } from "../agents/resolved-layout.ts";
 import { RimzError } from "../base/errors.ts";
 import type { TreeSpec } from "../room/protocol.ts";
 import { enterTree, type Entry, type EntryRequest, holdForLaunch } from "../worktree/create/enter.ts";
+import { portVariable } from "../worktree/register/ports.ts";
 import { treeEnvironment } from "../worktree/run-command.ts";
 import type { Context } from "../worktree/tree/context.ts";
 import type { Tree } from "../worktree/tree/trees.ts";
@@ -70,11 +71,12 @@ async function enter(repoContext: Context, launch: CheckedLaunch): Promise<Entry
   return (await import("../worktree/pull-request/enter.ts")).enterPullRequest(repoContext, pullRequest, request);
 }
 
-function workspaceOf(launch: CheckedLaunch, entry: Entry | undefined, cwd: string): Workspace {
+async function workspaceOf(launch: CheckedLaunch, entry: Entry | undefined, cwd: string): Promise<Workspace> {
   const channel = launch.context.channel ?? launch.context.channelPrefix + (entry?.name ?? "");
   if (!entry?.tree) {
     requireConfinable(launch, cwd);
-    return { channel, cwd, tree: undefined, treeSpec: undefined, created: false, env: {}, release() {} };
+    const env = await portVariable(entry?.path ?? launch.context.repo?.checkout, launch.reporter);
+    return { channel, cwd, tree: undefined, treeSpec: undefined, created: false, env, release() {} };
   }
 
   const { tree, branch, release } = entry;

@@ -42,8 +42,10 @@ const PaneSpec = v.object({
   ),
   /** What an agent leaves behind, and what a split of this pane runs. By default the $SHELL of `env`. */
   shell: v.optional(Argv),
-  /** What `agent.restart` runs. By default `argv`. */
+  /** What a restart runs. By default `argv`. */
   restartArgv: v.optional(Argv),
+  /** Whether the pane stays, dead, when its program fails or is interrupted. */
+  remains: v.optional(v.boolean()),
   /** Whether what runs here is isolated. The room then keeps it from the clipboard, and so every shell split off. */
   confined: v.optional(v.boolean()),
 });
@@ -118,6 +120,7 @@ export const PARAMS = {
     status: v.optional(v.array(v.picklist(STATUSES))),
     timeoutMs: v.optional(Milliseconds),
   }),
+  "pane.restart": v.object({ address: Word, argv: v.optional(Argv) }),
   "agent.stop": Addressed,
   "agent.restart": v.object({ address: Word, argv: v.optional(Argv) }),
 
@@ -159,8 +162,10 @@ export interface PaneInfo {
   cwd: string;
   pid: number;
   status: Status;
-  /** Why an agent is blocked, or why a message waits for it. */
+  /** Why an agent is blocked, why a message waits for it, or how a dead pane's command ended. */
   reason: string | null;
+  /** Null unless the pane is dead. */
+  exitCode: number | null;
   /** The program's own area on the screen. */
   rect: Rect;
   title: string;
@@ -214,6 +219,7 @@ export interface Results extends Record<Method, unknown> {
   "pane.send": { panes: PaneInfo[] };
   "pane.capture": { pane: PaneInfo; text: string };
   "pane.wait": { pane: PaneInfo };
+  "pane.restart": { panes: PaneInfo[] };
   "agent.stop": { panes: PaneInfo[]; notices: string[] };
   "agent.restart": { panes: PaneInfo[] };
   "message.send": { messages: Message[] };
@@ -236,6 +242,7 @@ export type RoomEvent =
   | ({ type: "pane.opened"; pid: number; status: Status } & PaneEvent)
   | ({ type: "pane.status"; status: Status; reason: string | null; reported: boolean } & PaneEvent)
   | ({ type: "pane.exited"; exitCode: number } & PaneEvent)
+  | ({ type: "pane.renamed"; from: string } & PaneEvent)
   | ({ type: "pane.closed" } & PaneEvent)
   | ({ type: "pane.notification"; text: string } & PaneEvent)
   | { type: `message.${Message["state"]}`; id: string; from: string | null; handle: string; channel: string }

@@ -77,6 +77,13 @@ export function saveTab(roomFolder: string, tab: TabRecord, options: { durable: 
   rmSync(pathOf(roomFolder, tab, OUTDATED), { force: true });
 }
 
+/** Stores a tab under another channel, which its file is named after. */
+export function moveTab(roomFolder: string, from: TabName, { isOutdated, ...to }: SavedTab): void {
+  saveTab(roomFolder, to, { durable: true });
+  if (isOutdated) markOutdated(roomFolder, to);
+  if (to.channel !== from.channel) deleteTab(roomFolder, from);
+}
+
 /** A rename, which a full disk still allows. */
 export function markOutdated(roomFolder: string, tab: TabName): void {
   if (entryAt(pathOf(roomFolder, tab))) renameSync(pathOf(roomFolder, tab), pathOf(roomFolder, tab, OUTDATED));

@@ -26,7 +26,13 @@ export async function recoverToChange(context: Context): Promise<void> {
     attempt(context, `${what} of ${name}`, withTreeLock(context, name, work, 0));
   for (const { name } of begunRemovals(repo)) await underLock("removal", name);
   await recoverMerge(context, "finishInterrupted");
-  for (const name of namesIn(statePath(repo, "creating")).flatMap((file) => /^(.*)\.json$/.exec(file)?.[1] ?? [])) {
+  const begun = (kind: string) =>
+    namesIn(statePath(repo, kind)).flatMap((file) => /^(.*)\.json$/.exec(file)?.[1] ?? []);
+  for (const name of begun("renaming")) {
+    const { finishInterrupted } = await import("./rename/journal.ts");
+    await attempt(context, `rename of ${name}`, finishInterrupted(context, name));
+  }
+  for (const name of begun("creating")) {
     const { undoBareRegistration } = await import("./register/register.ts");
     await underLock("creation", name, () => undoBareRegistration(context, name));
   }

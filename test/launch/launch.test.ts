@@ -38,8 +38,14 @@ test("panes get the caller's environment, less git's and another tree's", async 
   world.config('agents.profiles.mine = { agent = "claude", env.FROM_PROFILE = "yes" }');
   await world.sh("TOKEN=abc GIT_INDEX_FILE=/nowhere RIMZ_PORT=1 rimz agents mine --detach");
   const { env } = await started(world, "claude");
-  expect(env).toMatchObject({ TOKEN: "abc", FROM_PROFILE: "yes", RIMZ_CHANNEL: "app", PWD: world.repo });
-  expect(Object.keys(env).filter((name) => /^GIT_INDEX|^RIMZ_PORT/.test(name))).toEqual([]);
+  expect(env).toMatchObject({
+    TOKEN: "abc",
+    FROM_PROFILE: "yes",
+    RIMZ_CHANNEL: "app",
+    RIMZ_PORT: "12000",
+    PWD: world.repo,
+  });
+  expect(env.GIT_INDEX_FILE).toBeUndefined();
 });
 
 test("the channel is the flag's, else the tree's, else the repository's, else the folder's", async ({ world }) => {

@@ -36,7 +36,9 @@ test("panes know their place, and an unattached room is 200 by 50", async ({ wor
   await room.shows(id, `term t ${id} ${rect.height} ${rect.width}`);
 });
 
-test("an agent that quits leaves a shell under its handle, and the tree is held by a pane", async ({ world }) => {
+test("an agent that quits leaves a shell under its handle, and the tree is held under that address", async ({
+  world,
+}) => {
   const room = await launch(world, "claude", "-w", "t");
   expect((await world.row("t")).holders).toEqual([{ pid: (await room.pane("@claude")).pid, label: "@claude#t" }]);
   await room.send("@claude", "quit");
@@ -47,7 +49,7 @@ test("an agent that quits leaves a shell under its handle, and the tree is held 
   await room.send("@claude", 'echo "in $PWD"');
   await room.shows("@claude", `in ${world.tree("t")}`);
   expect((await room.pane("@claude")).status).toBe("exited");
-  expect((await world.row("t")).holders.map(({ label }) => label)).toEqual(["pane"]);
+  expect((await world.row("t")).holders.map(({ label }) => label)).toEqual(["@claude#t"]);
 });
 
 test("the hint for a tree in use closes every pane that holds it", async ({ world }) => {
@@ -189,11 +191,4 @@ test("a program that suspends itself at Ctrl-Z is woken, since no shell is there
   await client.sees("waiting");
   client.type("\x1a");
   await client.sees("woken");
-});
-
-test("a program that fails at once has its last words told", async ({ world }) => {
-  world.config('[agents.commands]\ndev = "echo the port is taken; exit 3"\n');
-  const window = await world.window("rimz agents dev; echo back-$?");
-  await window.sees("back-0");
-  expect(await window.screen()).toContain("rimz: @dev#app exited with 3\n  the port is taken");
 });

@@ -183,3 +183,15 @@ test("an agent that never prints anything still gets its messages", async ({ wor
   await world.json("message", "@claude", "hello");
   await expect.poll(() => world.read("got")).toBe("hello\n");
 });
+
+test("--wait returns with a code of its own when the agent is or becomes blocked", async ({ world }) => {
+  world.script("claude", `${REPORT}report idle; echo ready; read -r; report working; report blocked; exec cat`);
+  await launch(world, "claude");
+  for (const state of ["delivered", "queued"]) {
+    expect(await world.failure("message", "@claude", "deploy", "--wait")).toMatchObject({
+      exitCode: 6,
+      code: "AGENT_BLOCKED",
+      message: expect.stringContaining(`the message is ${state}`),
+    });
+  }
+});

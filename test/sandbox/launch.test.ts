@@ -212,6 +212,17 @@ testIn("sandbox")("a folder on PATH that only spells the home folder does not sh
   expect((await world.rimz("agents", "claude", script, "-p", "-w", "control")).stdout).toBe("mine");
 });
 
+testIn("sandbox")("agents of a renamed tree commit, and reach those that came later", async ({ world }) => {
+  install(world);
+  await world.json("agents", "claude", "-w", "t", "--isolation", "sandbox", "--detach");
+  await expect.poll(() => screen(world, "@claude")).toContain("claude waits");
+  await world.sh("rimz worktree rename t login; rimz agents codex -w login --detach");
+  await expect.poll(() => screen(world, "@codex")).toContain("codex waits");
+  await world.json("message", "@claude#login", "save one; rimz message @codex 'save two'");
+  await expect.poll(() => world.sh("git log --format=%s login")).toBe("two\none\nstart");
+  await world.json("server", "stop");
+});
+
 testIn("sandbox")("a headless launch ends with its agent, though a message of its still waits", async ({ world }) => {
   install(world);
   await world.json("agents", "codex", "-w", "t", "--isolation", "sandbox", "--detach");

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { collectWork } from "../../src/sandbox/collect.ts";
+import { withIsolationLock } from "../../src/sandbox/paths.ts";
 import { tearDownIsolation } from "../../src/sandbox/teardown.ts";
 import { inspectIsolation } from "../../src/worktree/gate/isolation.ts";
 import { describe, expect } from "../support/test.ts";
@@ -26,6 +27,26 @@ describe.each(MODES)("commits made in %s", (mode) => {
       "agent-2\nwrite host\nagent-1\nwrite trunk\nstart",
     );
   });
+
+  test.for(["runs on", "has ended"])(
+    "follow a rename that was not seen before them, when the agent %s",
+    async (how, { world, tree }) => {
+      const after = how === "runs on" ? "await 'git branch --show-current | grep t/new'; save next" : "";
+      const { ended } = await tree.start(
+        `touch started; await 'test -e go'; rm started go; save early; touch .env; ${after}`,
+      );
+      await expect.poll(() => world.exists(world.tree("t", "started"))).toBe(true);
+      await withIsolationLock(tree.paths.adminDir, async () => {
+        await tree.outside("git branch -m t/new; touch go");
+        await expect.poll(() => world.exists(world.tree("t", ".env"))).toBe(true);
+      });
+      expect(await ended).toMatchObject({ exitCode: 0, stderr: "" });
+      await tree.sh("save last");
+      expect(await tree.outside(`${SUBJECTS} t/new; git status --short --branch; ${KEPT}`)).toBe(
+        `last\n${after && "next\n"}early\nstart\n## t/new`,
+      );
+    },
+  );
 
   test.for(["alone", "with its watchdog"])("survive a supervisor that is killed %s", async (how, { world, tree }) => {
     const { ended } = await tree.start(`touch started; await 'test -e go'; rm started go; save late

@@ -8,6 +8,7 @@ import { landingsFormat } from "../../src/worktree/proof/landings.ts";
 import { repositoryFormat } from "../../src/worktree/register/known-repositories.ts";
 import { portsFormat } from "../../src/worktree/register/ports.ts";
 import { intentFormat } from "../../src/worktree/register/register.ts";
+import { renameFormat } from "../../src/worktree/rename/journal.ts";
 import { seedsFormat } from "../../src/worktree/seed/apply.ts";
 import { holderFormat } from "../../src/worktree/tree/holders.ts";
 import { leaseFormat } from "../../src/worktree/tree/leases.ts";
@@ -24,6 +25,7 @@ test.for([
   ["holder.json", holderFormat],
   ["seeds.json", seedsFormat],
   ["intent.json", intentFormat],
+  ["rename.json", renameFormat],
   ["ports.json", portsFormat],
   ["repository.json", repositoryFormat],
   ["settings-id.json", settingsIdFormat],

@@ -11,7 +11,7 @@ export interface ToolOptions {
   tolerated?: number;
 }
 
-/** Runs a helper program for its output. It fails with the last of what the program said. */
+/** Runs a helper program for its output. It fails with the last of what the program said, and its `exitCode`. */
 export function runTool(
   [program = "", ...args]: readonly string[],
   { cwd = "/", env, input, timeoutMs = 60_000, signal, tolerated = 0 }: ToolOptions = {},
@@ -21,13 +21,10 @@ export function runTool(
     const child = execFile(program, args, { ...options, killSignal: "SIGKILL" }, (error, stdout, stderr) => {
       if (!error || error.code === tolerated) return resolve(stdout);
       const said = stderr.toString().trim().split("\n").slice(-12).join("\n");
-      reject(
-        new Error(
-          error.killed
-            ? `${program} did not answer in time`
-            : said || `${program} failed (${error.signal ?? error.code})`,
-        ),
-      );
+      const message = error.killed
+        ? `${program} did not answer in time`
+        : said || `${program} failed (${error.signal ?? error.code})`;
+      reject(Object.assign(new Error(message), { exitCode: error.code }));
     });
     // A program may exit without reading; its status tells why.
     child.stdin?.on("error", () => {}).end(input);

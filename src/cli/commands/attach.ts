@@ -1,4 +1,5 @@
 import { RimzError } from "../../base/errors.ts";
+import type { Reporter } from "../../base/reporter.ts";
 import { realFolder } from "../../base/working-folder.ts";
 import { findRepository } from "../../git/repository.ts";
 import { FIRST_SHELL_KEY, forgetReplacedTabs } from "../../launch/history/earlier-tabs.ts";
@@ -25,7 +26,7 @@ export default command({
     using room = await ensure(root);
     const { panes } = await room.request("server.status", {});
     if (panes > 0) return await attach(room, { settings });
-    const shell = await shellLaunch(root, cwd);
+    const shell = await shellLaunch(root, cwd, reporter);
     const opened = await room.request("launch", { ...shell, size, settings });
     const owner = { ...shell, key: FIRST_SHELL_KEY, tree: shell.tree ? { id: shell.tree.id ?? null } : null };
     forgetReplacedTabs(root, owner, opened.panes, reporter);
@@ -34,12 +35,16 @@ export default command({
   },
 });
 
-async function shellLaunch(room: string, cwd: string): Promise<Params<"launch">> {
+async function shellLaunch(room: string, cwd: string, reporter: Reporter): Promise<Params<"launch">> {
   const { findLaunchContext } = await import("../../launch/launch-context.ts");
   const { treeEnvironment } = await import("../../worktree/run-command.ts");
+  const { portVariable } = await import("../../worktree/register/ports.ts");
   const { userShell } = await import("../../agents/programs.ts");
   const { repo, tree, channel = "root" } = await findLaunchContext({ room });
-  const env = { ...callerEnvironment(cwd), ...(tree && treeEnvironment(tree)) };
+  const env = {
+    ...callerEnvironment(cwd),
+    ...(tree ? treeEnvironment(tree) : await portVariable(repo?.checkout, reporter)),
+  };
   return {
     channel,
     layout: { type: "cell", cell: { handle: "term", argv: [userShell()], shell: [userShell()], cwd, env } },

@@ -2,7 +2,7 @@
 import { parseDuration } from "../../base/duration.ts";
 import { RimzError } from "../../base/errors.ts";
 import { printable } from "../../base/text.ts";
-import { connect, findRoomRoot } from "../../room/client.ts";
+import { connect, findRoomRoot, type RoomClient } from "../../room/client.ts";
 import { addressOf } from "../../room/model/address.ts";
 import type { Method, PaneInfo, Params, Results } from "../../room/protocol.ts";
 import type { Invocation } from "../command.ts";
@@ -23,11 +23,17 @@ export async function askAbout<M extends Method>(
   method: M,
   params: Params<M> & { address: string },
 ): Promise<Results[M]> {
-  using room = await connect(await findRoomRoot());
-  if (room) return await room.request(method, params);
+  using room = await roomOf(params.address);
+  return await room.request(method, params);
+}
+
+/** The running room in which to look for `address`. The caller closes it. */
+export async function roomOf(address: string): Promise<RoomClient> {
+  const room = await connect(await findRoomRoot());
+  if (room) return room;
   throw new RimzError(
     "NOT_FOUND",
-    `no pane answers to \`${params.address}\`: no room is running here`,
+    `no pane answers to \`${address}\`: no room is running here`,
     "open one with `rimz agents SPEC`, or reopen the last with `rimz agents resume`",
   );
 }

@@ -1,14 +1,14 @@
 import { listPanes } from "../../room/client.ts";
-// A dry run: the same decisions and refusals as a launch, with nothing made and no room started.
 import { describeIsolation } from "../../sandbox/preflight.ts";
 import { type Preview, previewTree } from "../../worktree/create/preview.ts";
 import { previewPullRequest } from "../../worktree/pull-request/enter.ts";
 import type { Context } from "../../worktree/tree/context.ts";
-import { requireReachable } from "../already-running.ts";
+import { isLive, requireReachable } from "../already-running.ts";
 import type { CheckedLaunch } from "../launch-context.ts";
 import { matchPrevious } from "../match-previous.ts";
 import { entryRequest, requireConfinable } from "../workspace.ts";
 import { previewSlot } from "./preview-slot.ts";
+// A dry run: the same decisions and refusals as a launch, with nothing made and no room started.
 
 export interface LaunchPreview {
   channel: string;
@@ -23,7 +23,7 @@ export async function previewLaunch(launch: CheckedLaunch): Promise<LaunchPrevie
   const worktree = request.tree && context.repo && (await preview({ repo: context.repo, config, reporter }, launch));
   if (worktree?.action === "enter-unmarked") requireConfinable(launch, worktree.path);
 
-  const open = request.headless ? [] : await listPanes(context.room);
+  const open = request.headless ? [] : (await listPanes(context.room)).filter(isLive);
   const workspace = {
     channel: context.channel ?? context.channelPrefix + (worktree?.name ?? ""),
     cwd: worktree?.path ?? context.directory,

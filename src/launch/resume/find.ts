@@ -11,6 +11,7 @@ import { readTabs, type SavedTab } from "../../room/saved-tabs.ts";
 import type { Tree } from "../../worktree/tree/trees.ts";
 import { isOwnShell, lastMembers, latestTabOf, panesOf } from "../history/earlier-tabs.ts";
 import { belongsTo, type LaunchRecord, membersOf, readLaunches } from "../history/record.ts";
+import { followRenames } from "../history/renames.ts";
 import { findLaunchContext, isForeignChannel, type LaunchContext } from "../launch-context.ts";
 import { lastingName } from "../pane-commands.ts";
 import type { LaunchRequest } from "../request.ts";
@@ -71,6 +72,8 @@ export async function findResumable(scope: Scope, reporter: Reporter): Promise<R
 
 /** The tab of each recorded launch, and every other that holds shells and is not open, in the room's order. */
 async function earlierTabs({ room, team }: Scope, reporter: Reporter): Promise<Resumable[]> {
+  const open = await listPanes(room);
+  followRenames(room, silent);
   const tabs = readTabs(roomPaths(room).folder, reporter);
   const launches = readLaunches(room, reporter)
     .filter((launch) => !launch.headless && (!team || membersOf(launch, team).length > 0))
@@ -89,7 +92,6 @@ async function earlierTabs({ room, team }: Scope, reporter: Reporter): Promise<R
     };
   });
 
-  const open = await listPanes(room);
   const shells = (team ? [] : tabs)
     .filter((tab) => panesOf(tab).some((pane) => isOwnShell(tab, pane)))
     .filter(({ id }) => !launches.some(({ tab }) => tab?.id === id) && !open.some(({ tabId }) => tabId === id))

@@ -1,12 +1,13 @@
 // Restarting one agent in its conversation.
 import { loadCatalog } from "../../agents/catalog.ts";
 import { entryAt } from "../../base/files.ts";
-import type { Reporter } from "../../base/reporter.ts";
+import { type Reporter, silent } from "../../base/reporter.ts";
 import { loadConfig } from "../../config/load.ts";
 import type { PaneInfo } from "../../room/protocol.ts";
 import { chooseIsolation } from "../../sandbox/choice.ts";
 import { prepareIsolation } from "../../sandbox/preflight.ts";
 import { belongsTo, readLaunches, saveLaunch } from "../history/record.ts";
+import { followRenames } from "../history/renames.ts";
 import { findLaunchContext } from "../launch-context.ts";
 import { matchPrevious } from "../match-previous.ts";
 import { savedMember } from "../pane-commands.ts";
@@ -19,6 +20,7 @@ import { reopening } from "./find.ts";
 export async function restartArgv(room: string, pane: PaneInfo, reporter: Reporter) {
   const context = entryAt(pane.cwd) && (await findLaunchContext({ room, root: pane.cwd, channel: pane.channel }));
   if (!context) return undefined;
+  if (context.tree?.marker.renamed) followRenames(room, silent);
   const past = readLaunches(room, reporter, pane.channel).find(
     (launch) => launch.key === pane.key && belongsTo(launch, context.tree),
   );

@@ -7,6 +7,7 @@ import { log, logError } from "../log.ts";
 import type { Pane } from "../model/pane.ts";
 import type { Room } from "../model/room.ts";
 import type { Message } from "../protocol.ts";
+import { readTabs } from "../saved-tabs.ts";
 import { Delivery } from "./delivery.ts";
 import { deleteMessage, messageNumbers, readMessages, renameMessage, saveMessage } from "./store.ts";
 
@@ -16,7 +17,7 @@ const HISTORY_LENGTH = 200;
 /** A message that a crash left queued for this long was meant for an agent that never came back. */
 const SHELF_LIFE_MS = 7 * 86_400_000;
 
-type QueueRoom = Pick<Room, "paths" | "events" | "stopping" | "announce">;
+type QueueRoom = Pick<Room, "paths" | "panes" | "events" | "stopping" | "announce">;
 
 export class MessageQueue {
   readonly #room: QueueRoom;
@@ -36,7 +37,11 @@ export class MessageQueue {
       else if (Date.now() - Date.parse(message.sentAt) > SHELF_LIFE_MS) this.#drop(message);
       else this.#queued.add(message);
     }
-    room.events.on("opening", (pane) => this.#dropStaleFor(pane));
+    room.events.on("renamed", (panes, from) => panes.forEach((pane) => this.#follow(pane, from)));
+    room.events.on("opening", (pane) => {
+      this.#followSavedTabs();
+      this.#dropStaleFor(pane);
+    });
     room.events.on("opened", (pane) => pane.on("change", () => pane.closed || this.#deliverTo(pane)));
     room.events.on("vacated", (pane) => this.#dropFor(pane));
   }
@@ -79,6 +84,35 @@ export class MessageQueue {
       // The Enter may be what ended the pane, so a delivery that is under way has the last word.
       if (this.#underWay.has(message)) this.#abandoned.add(message);
       else this.#drop(message);
+    }
+  }
+
+  #follow(pane: Pane, from: string): void {
+    for (const message of this.#queued)
+      if (message.channel === from && isForTreeOf(message, pane)) this.#readdress(message, pane.channel);
+  }
+
+  /** A tree may have been renamed while its agent had no pane. Its tab's record has followed it. */
+  #followSavedTabs(): void {
+    const { panes, paths } = this.#room;
+    const strays = [...this.#queued].filter(
+      (message) => message.treeId && !panes.some((pane) => hasAddress(message, pane) && isForTreeOf(message, pane)),
+    );
+    const saved = strays.length > 0 ? readTabs(paths.folder, { warn: log }) : [];
+    for (const message of strays) {
+      const tabs = saved.filter(({ tree }) => tree?.id === message.treeId);
+      const own = tabs.find(({ channel, tree }) => channel.split(":").at(-1) === tree?.name);
+      if (own && !tabs.some(({ channel }) => channel === message.channel)) this.#readdress(message, own.channel);
+    }
+  }
+
+  #readdress(message: Message, channel: string): void {
+    message.channel = channel;
+    try {
+      // A delivery may have renamed the file, and writes it when it ends.
+      if (!this.#underWay.has(message)) saveMessage(this.#room.paths, message);
+    } catch (error) {
+      logError(error);
     }
   }
 

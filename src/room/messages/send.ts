@@ -58,17 +58,24 @@ async function awaitTurn(pane: Pane, message: Message, peer: Peer, timeoutMs: nu
   let worked = false;
   const outcome = await until(pane, peer, timeoutMs, () => {
     const { agent, status } = pane;
-    if (status === "exited") return true;
+    if (status === "exited" || status === "blocked") return true;
     if (!agent || message.state === "queued") return false;
     const now = performance.now();
     deliveredAt ??= now;
-    if (status === "working" || status === "blocked") {
+    if (status === "working") {
       worked = true;
       return false;
     }
     if (agent.reported) return worked || agent.lastDoneAt > deliveredAt || now - deliveredAt > NO_TURN_MS;
     return now - Math.max(deliveredAt, agent.lastOutputAt) > SILENT_TURN_MS;
   });
+  if (pane.status === "blocked") {
+    throw new RimzError(
+      "AGENT_BLOCKED",
+      `${pane.address} is blocked${pane.reason ? ` (${pane.reason})` : ""}; the message is ${message.state}`,
+      `\`rimz pane capture '${pane.address}'\` shows what it needs; do not send the message again`,
+    );
+  }
   if (outcome === "late") {
     throw new RimzError(
       "TIMEOUT",

@@ -7,6 +7,8 @@ export interface Addressable {
   id: string;
   handle: string;
   channel: string;
+  /** The channel that its program was told of, before a rename. */
+  channelAtStart?: string;
   spec: Pick<PaneSpec, "cwd" | "agent">;
   tree: { path: string } | undefined;
 }
@@ -15,6 +17,11 @@ const LIST_THEM = "`rimz pane list` shows the panes";
 
 export function addressOf({ handle, channel }: { handle: string; channel: string }): string {
   return `@${handle}#${channel}`;
+}
+
+/** A tree's own channel follows its name, with or without a repository's before it. One that was chosen apart stays. */
+export function renamedChannel(channel: string, from: string, to: string): string {
+  return channel === from || channel.endsWith(`:${from}`) ? channel.slice(0, -from.length) + to : channel;
 }
 
 export function isBroadcast(address: string): boolean {
@@ -26,7 +33,10 @@ export function findPanes<P extends Addressable>(panes: P[], address: string, ca
   const byId = panes.filter(({ id }) => id === address);
   if (byId.length > 0) return byId;
 
-  const { handle, channel } = parse(address);
+  const { handle, channel: written } = parse(address);
+  // An agent does not hear of a rename, and by its old channel means its own, not a later tree's.
+  const agent = panes.find(({ id, spec }) => id === caller.pane && spec.agent);
+  const channel = agent && written !== undefined && written === agent.channelAtStart ? agent.channel : written;
   const named = panes.filter((pane) => handle === "all" || pane.handle === handle);
   const { tree, channel: own } = whereabouts(panes, caller);
   const inReach = channel !== undefined || tree === undefined ? named : named.filter((pane) => worksIn(tree, pane));

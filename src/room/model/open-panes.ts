@@ -20,7 +20,8 @@ export function launch(room: Room, request: Launch, asker: Viewer | undefined): 
   const running = existing?.panes ?? [];
 
   const members = nameMembers(request.layout);
-  const runningAs = (member?: string) => running.find((pane) => member !== undefined && pane.member === member);
+  const runningAs = (member?: string) =>
+    running.find((pane) => member !== undefined && pane.member === member && !pane.isDead);
   requireSpace(room, cellsOf(members).filter(({ member }) => !runningAs(member)).length);
   const opened: Pane[] = [];
   const layout = mapCells(
@@ -33,6 +34,7 @@ export function launch(room: Room, request: Launch, asker: Viewer | undefined): 
   const tab = existing ?? new Tab(channel, key, layout, request.size ?? room.size);
   if (!existing) room.tabs.push(tab);
   else if (opened.length > 0) tab.rearrange(besideOthers(layout, splitOff), tab.focused);
+  closeReplaced(room, opened);
   room.start(tab, opened);
   if (request.focus) room.show(tab.focused, asker);
   return { panes: panes.map((pane) => ({ ...room.describe(pane), opened: opened.includes(pane) })) };
@@ -41,12 +43,14 @@ export function launch(room: Room, request: Launch, asker: Viewer | undefined): 
 /** Opens a shell where `pane` works, beside it or in a tab of its own. */
 export function openShell(room: Room, pane: Pane, where: Direction | "tab"): Pane {
   requireSpace(room, 1);
+  if (pane.isDead) pane.requireOwnFolder();
   const { channel, tree } = pane;
   const spec = pane.shellSpec(room.viewerFor({ pane: pane.id }));
   const shell = addPane(room, [], { spec, channel, tree, member: undefined });
   const tab = room.tabOf(pane);
   if (where === "tab") room.tabs.push(new Tab(channel, undefined, { type: "cell", cell: shell }, tab.size));
   else tab.rearrange(splitAt(tab.layout, pane, shell, where), shell);
+  closeReplaced(room, [shell]);
   room.start(room.tabOf(shell), [shell]);
   return shell;
 }
@@ -64,13 +68,20 @@ function nameMembers(layout: Layout<PaneSpec>) {
 }
 
 function addPane(room: Room, opened: Pane[], origin: PaneOrigin): Pane {
-  const neighbours = [...room.panes, ...opened].filter(({ channel }) => channel === origin.channel);
+  const neighbours = [...room.panes, ...opened].filter(({ channel, isDead }) => channel === origin.channel && !isDead);
   const taken = neighbours.map(({ handle }) => handle);
   const handle = freeHandle(origin.spec.handle, taken);
   const { paths, tag, settings, colors } = room;
   const pane = new Pane(handle, origin, { root: paths.root, tag, scrollback: settings.scrollback, colors });
   opened.push(pane);
   return pane;
+}
+
+/** A dead pane gives way to a new one that wants its address. */
+function closeReplaced(room: Room, opened: Pane[]): void {
+  for (const pane of room.panes)
+    if (pane.isDead && opened.some(({ address }) => address === pane.address))
+      void room.close(pane, { cause: "exited", reach: "session" });
 }
 
 function requireSpace(room: Room, count: number): void {

@@ -1,6 +1,8 @@
 import { EventEmitter } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
 import { requireFitting } from "../../base/child/program.ts";
+import { RimzError } from "../../base/errors.ts";
+import { entryAt } from "../../base/files.ts";
 import { requireUnmoved } from "../../base/paths.ts";
 import { endProcessTree, sendSignal } from "../../base/processes.ts";
 import { printable } from "../../base/text.ts";
@@ -9,6 +11,7 @@ import { Pty } from "../../terminal/device/pty.ts";
 import { Emulator, type EmulatorEvent } from "../../terminal/emulator.ts";
 import { encodeInput } from "../../terminal/input/encoder.ts";
 import type { InputEvent } from "../../terminal/input/events.ts";
+import { readMarker } from "../../worktree/tree/marker.ts";
 import { PANE_TAG, ROOM_TAG, withLoginOf } from "../environment.ts";
 import { AgentInput } from "../input/agent-input.ts";
 import { showsDialog } from "../input/dialog.ts";
@@ -42,6 +45,8 @@ interface PaneEvents {
   signal: [EmulatorEvent];
   /** The program ended without being asked to. */
   exit: [exitCode: number];
+  /** The pane is dead, and what its program left running has ended. */
+  emptied: [];
 }
 
 /** An Enter that follows other text sooner than this is taken, by Codex for one, as part of a paste. */
@@ -55,9 +60,11 @@ let panesMade = 0;
 export class Pane extends EventEmitter<PaneEvents> {
   readonly id = `p${++panesMade}`;
   readonly handle: string;
-  readonly channel: string;
-  readonly spec: PaneSpec;
-  readonly tree: TreeSpec | undefined;
+  channel: string;
+  /** The running program's RIMZ_CHANNEL, which a rename cannot change. */
+  channelAtStart: string;
+  spec: PaneSpec;
+  tree: TreeSpec | undefined;
   readonly member: string | undefined;
   readonly emulator: Emulator;
   rect: Rect = { x: 0, y: 0, width: 0, height: 0 };
@@ -66,7 +73,13 @@ export class Pane extends EventEmitter<PaneEvents> {
   /** Counts the reads of output, to tell cheaply whether there was any. */
   reads = 0;
   startedAt = 0;
+  /** The first line that the present run of a command wrote on. */
+  firstLineOfRun = 0;
   closed = false;
+  /** Set while the pane is dead: its command has ended, and it stays to show the output. */
+  exitCode: number | undefined;
+  /** Whether the last thing typed, Enter aside, was Ctrl-C, after which many servers exit with 0. */
+  wasInterrupted = false;
   pty: Pty | undefined;
   /** Present exactly while an agent is running here. */
   agent: StatusTracker | undefined;
@@ -78,6 +91,7 @@ export class Pane extends EventEmitter<PaneEvents> {
   typist: { viewer: object; hasEntered: boolean; at: number } | undefined;
   #reported: Status | undefined;
   #restarting: Promise<void> | undefined;
+  #emptying: Promise<void> | undefined;
   readonly #roomEnv: Record<string, string>;
 
   constructor(
@@ -88,7 +102,7 @@ export class Pane extends EventEmitter<PaneEvents> {
     super();
     this.setMaxListeners(0);
     this.handle = handle;
-    this.channel = channel;
+    this.channel = this.channelAtStart = channel;
     this.spec = spec;
     this.tree = tree;
     this.member = member;
@@ -102,7 +116,6 @@ export class Pane extends EventEmitter<PaneEvents> {
     this.emulator.setColors(room.colors);
     this.#roomEnv = {
       RIMZ_ROOM: room.root,
-      RIMZ_CHANNEL: channel,
       RIMZ_HANDLE: handle,
       RIMZ_PANE: this.id,
       [ROOM_TAG]: room.tag,
@@ -121,14 +134,19 @@ export class Pane extends EventEmitter<PaneEvents> {
     return { handle: "term", member: null, argv: shell, shell, cwd, env, confined };
   }
 
+  get isDead(): boolean {
+    return this.exitCode !== undefined;
+  }
+
   get status(): Status {
-    if (this.closed) return "exited";
-    if (this.#restarting) return "working";
+    if (this.closed || this.isDead) return "exited";
+    if (this.#restarting) return this.spec.agent ? "working" : "running";
     if (this.hold?.blocks) return "blocked";
     return this.agent?.status ?? (this.spec.agent ? "exited" : (this.#reported ?? "running"));
   }
 
   get reason(): string | null {
+    if (this.isDead) return this.wasInterrupted ? "interrupted" : `code ${this.exitCode}`;
     return (this.agent?.status === "blocked" ? undefined : this.hold?.reason) ?? this.agent?.reason ?? null;
   }
 
@@ -145,28 +163,50 @@ export class Pane extends EventEmitter<PaneEvents> {
   /** Shows `line`, then runs a shell where the agent was. */
   leaveShell(shell: PaneSpec, line: string | undefined): void {
     this.#forgetAgent();
-    this.emulator.resetModes();
-    if (this.emulator.cursor.x > 0) this.emulator.write("\r\n");
-    if (line) this.emulator.write(`${printable(line)}\r\n`);
+    this.#writeAfterProgram(line);
     this.#spawn(shell);
-    this.#noteOutput();
+  }
+
+  /** Keeps the output of a command that has ended. */
+  remain(exitCode: number): void {
+    this.exitCode = exitCode;
+    this.#emptying = this.#endProgram("session").then(() => {
+      if (this.isDead) this.emit("emptied");
+    });
+    const ending = this.wasInterrupted ? "interrupted" : `exited with ${exitCode}`;
+    this.#writeAfterProgram(`rimz: ${ending}; Enter runs it again`);
+    this.emit("change");
   }
 
   restart(argv = this.spec.restartArgv ?? this.spec.argv): Promise<void> {
     if (this.#restarting) return this.#restarting;
     requireUnmoved(argv);
     requireFitting({ argv, env: this.spec.env });
-    this.emit("restart");
-    this.#restarting = this.#endProgram("everything").then(() => {
+    this.requireOwnFolder();
+    this.exitCode = this.#reported = undefined;
+    this.#restarting = Promise.all([this.#emptying, this.#endProgram("everything")]).then(() => {
       if (this.closed) return;
       this.emulator.resetModes();
-      // The old agent's last screen goes up into the scrollback, so that it is not taken for the new one's.
+      // The old program's last screen goes up into the scrollback, so that it is not taken for the new one's.
       this.emulator.write(`${"\n".repeat(this.emulator.rows)}\x1b[2J\x1b[H`);
+      if (!this.spec.agent) this.firstLineOfRun = this.emulator.screenLine;
       this.#restarting = undefined;
       this.start(argv);
     });
+    this.emit("restart");
     this.emit("change");
     return this.#restarting;
+  }
+
+  /** A dead pane holds no tree, so another, perhaps a stranger's, may stand at its path by now. */
+  requireOwnFolder(): void {
+    const { tree, spec } = this;
+    if (entryAt(spec.cwd) && (!tree?.id || readMarker(tree.adminDir)?.id === tree.id)) return;
+    throw new RimzError(
+      "NOT_FOUND",
+      `nothing can run for ${this.address}: ${tree ? `worktree ${tree.name}` : spec.cwd} has been removed`,
+      `close it with \`rimz pane close ${this.id}\``,
+    );
   }
 
   /** Returns once its processes are gone. `session` spares daemons, which left on purpose. */
@@ -174,7 +214,7 @@ export class Pane extends EventEmitter<PaneEvents> {
     this.closed = true;
     const ended = this.#endProgram(reach);
     this.emit("change");
-    await Promise.all([ended, this.#restarting]);
+    await Promise.all([ended, this.#restarting, this.#emptying]);
     this.emulator.dispose();
   }
 
@@ -192,6 +232,7 @@ export class Pane extends EventEmitter<PaneEvents> {
     const encoded = encodeInput(event, this.emulator.modes);
     if (encoded.length === 0) return "accepted";
     this.agentInput?.note(event);
+    if (event.type === "key" && event.name !== "enter") this.wasInterrupted = event.name === "ctrl+c";
     if (event.type === "key" && event.name === "ctrl+z") setTimeout(() => this.#wake(), SUSPEND_MS);
     return this.write(encoded);
   }
@@ -199,6 +240,7 @@ export class Pane extends EventEmitter<PaneEvents> {
   /** Types raw text on a user's behalf. */
   type(text: string): "accepted" | "refused" {
     this.typist = undefined;
+    if (text.trim()) this.wasInterrupted = text.trimEnd().endsWith("\x03");
     this.agentInput?.noteText(text);
     return this.write(text);
   }
@@ -230,7 +272,7 @@ export class Pane extends EventEmitter<PaneEvents> {
     const pty: Pty = new Pty({
       argv,
       cwd,
-      env: { ...env, ...this.#roomEnv },
+      env: { ...env, ...this.#roomEnv, RIMZ_CHANNEL: this.channel },
       cols: this.emulator.cols,
       rows: this.emulator.rows,
       onData: (bytes) => {
@@ -244,7 +286,9 @@ export class Pane extends EventEmitter<PaneEvents> {
       },
     });
     this.pty = pty;
+    this.channelAtStart = this.channel;
     this.startedAt = performance.now();
+    this.wasInterrupted = false;
     if (agent) {
       const startup = new Startup(pty.pid, agent.slowStart ?? false);
       const input = (this.agentInput = new AgentInput(this.emulator, agent.echoes ?? true));
@@ -261,14 +305,21 @@ export class Pane extends EventEmitter<PaneEvents> {
     const { pty } = this;
     this.pty = undefined;
     this.#forgetAgent();
-    if (!pty) return;
+    if (!pty && !this.#emptying) return;
     // The family is listed before the hang-up, while children can still be found through their parents.
     const ended = endProcessTree(
-      pty.pid,
+      pty?.pid,
       reach === "everything" ? { tag: `${PANE_TAG}=${this.#roomEnv[PANE_TAG]}` } : {},
     );
-    pty.close();
+    pty?.close();
     await ended;
+  }
+
+  #writeAfterProgram(line: string | undefined): void {
+    this.emulator.resetModes();
+    if (this.emulator.cursor.x > 0) this.emulator.write("\r\n");
+    if (line) this.emulator.write(`${printable(line)}\r\n`);
+    this.#noteOutput();
   }
 
   /** A pane's own program has no shell above it in which to type `fg`. A shell's jobs are in other groups, and sleep on. */

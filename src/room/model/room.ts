@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { EventEmitter } from "node:events";
+import { constants } from "node:os";
 import { setTimeout as delay } from "node:timers/promises";
 import * as v from "valibot";
 import { messageOf, RimzError } from "../../base/errors.ts";
@@ -17,6 +18,13 @@ import type { Viewer } from "./viewer.ts";
 
 /** A machine that is going down signals its processes in any order, so the server's turn may come after a pane's. */
 const SHUTDOWN_GRACE_MS = 2000;
+
+const { SIGHUP, SIGKILL, SIGTERM } = constants.signals;
+
+/** Ctrl-C and a crash do not count: after either, the user wants an agent's last words and a shell. */
+export function wasKilled(exitCode: number | undefined): boolean {
+  return [SIGHUP, SIGKILL, SIGTERM].some((signal) => exitCode === 128 + signal);
+}
 
 interface Closing {
   /** `killed` means by a signal that the room did not send. */
@@ -52,6 +60,8 @@ interface RoomEvents {
   gone: [Pane, Departure];
   /** No pane answers to this one's address any more, and the room goes on. */
   vacated: [Pane];
+  /** These panes' tree has another name, and they may have left the channel `from`. */
+  renamed: [panes: Pane[], from: string];
   attached: [Viewer];
   detached: [Viewer];
   /** Tabs, sizes or the focus may have changed, or a chore has ended. */
@@ -153,7 +163,30 @@ export class Room {
     this.#front = this.tabOf(pane);
     this.#front.focus(pane);
     if (viewer) viewer.tab = this.#front;
+    if (viewer) this.#front.isAwaited = false;
     this.arrange();
+  }
+
+  isLookedAt(tab: Tab): boolean {
+    return tab.isAwaited || [...this.viewers].some((viewer) => viewer.tab === tab);
+  }
+
+  /** Keeps the pane of a command that has ended. To a resume it is as good as closed. */
+  keepDead(pane: Pane, exitCode: number): void {
+    const tab = this.tabOf(pane);
+    const countAsEnded = () => pane.isDead && !this.stopping && this.recorder.noteEnded(tab, pane, null);
+    if (wasKilled(exitCode)) this.recorder.noteKilled(tab, pane);
+    pane.remain(exitCode);
+    if (wasKilled(exitCode)) setTimeout(countAsEnded, SHUTDOWN_GRACE_MS);
+    else countAsEnded();
+    this.arrange();
+  }
+
+  async restart(pane: Pane, argv?: string[]): Promise<void> {
+    const { isDead } = pane;
+    const restarted = pane.restart(argv);
+    if (isDead) this.recorder.noteOpened(this.tabOf(pane));
+    await restarted;
   }
 
   /** Returns, with what there is to tell the user, once the processes have ended and the tree has been checked. */
@@ -169,7 +202,7 @@ export class Room {
       this.recorder.noteEnded(tab, pane, cause === "asked" ? batch : null);
       if (!this.panes.some(({ address }) => address === pane.address)) this.events.emit("vacated", pane);
     };
-    if (cause === "killed") this.recorder.noteKilled(tab, pane);
+    if (cause === "killed" && !pane.isDead) this.recorder.noteKilled(tab, pane);
     this.#remove(tab, pane);
     const closed = this.track(async () => {
       await pane.close(reach);
@@ -198,9 +231,12 @@ export class Room {
     return chore;
   }
 
-  /** Fits each tab to the smallest client that looks at it, and redraws. Call it after any change of shape. */
+  /** Fits each tab to the smallest client that looks at it, and redraws. Call it after any change of shape or view. */
   arrange(): void {
     if (this.stopping) return;
+    const dead = this.tabs.find((tab) => tab.panes.every(({ isDead }) => isDead) && !this.isLookedAt(tab))?.focused;
+    // Closing arranges again.
+    if (dead) return void this.close(dead, { cause: wasKilled(dead.exitCode) ? "killed" : "exited", reach: "session" });
     this.recorder.noteRearranged();
     for (const tab of this.tabs) {
       const sizes = [...this.viewers].filter((viewer) => viewer.tab === tab).map(({ size }) => size);
@@ -238,6 +274,7 @@ export class Room {
       pid: pane.pty?.pid ?? 0,
       status,
       reason,
+      exitCode: pane.exitCode ?? null,
       rect,
       title: pane.emulator.title,
       tab: this.tabs.indexOf(tab) + 1,

@@ -1,7 +1,7 @@
 // Keeps each tab's record true as panes open, move and end, since a server that is killed writes nothing more.
 import { randomUUID } from "node:crypto";
 import { cellsOf, type Layout, mapCells } from "../../layout/layout.ts";
-import { without } from "../../layout/rearrange.ts";
+import { keepCells, without } from "../../layout/rearrange.ts";
 import { logError } from "../log.ts";
 import { deleteTab, markOutdated, saveTab, type TabRecord } from "../saved-tabs.ts";
 import type { Pane } from "./pane.ts";
@@ -13,7 +13,7 @@ const RETRY_MS = 2000;
 
 interface Entry {
   record: Omit<TabRecord, "layout">;
-  /** The tab's own layout, or while there are `killed` panes, the last one that held them. */
+  /** The tab's live panes, or while there are `killed` panes, the last layout that held them. */
   layout: Layout<Pane> | undefined;
   killed: Set<Pane>;
   /** Agents that are killed together, as by a forced removal, are resumed together. */
@@ -31,11 +31,21 @@ export class TabRecorder {
   }
 
   noteOpened(tab: Tab): void {
+    for (const pane of this.#entries.get(tab)?.killed ?? []) this.noteEnded(tab, pane, null);
     const entry = this.#entries.get(tab) ?? { record: newRecord(tab), layout: tab.layout, killed: new Set() };
     this.#entries.set(tab, entry);
-    for (const pane of entry.killed) this.noteEnded(tab, pane, null);
-    entry.record.ended = entry.record.ended.filter(({ member }) => !tab.panes.some((pane) => pane.member === member));
+    const isBack = (member: string) => tab.panes.some((pane) => pane.member === member && !pane.isDead);
+    entry.record.ended = entry.record.ended.filter(({ member }) => !isBack(member));
     this.#save(tab, entry, "opened");
+  }
+
+  noteRenamed(tab: Tab): void {
+    const entry = this.#entries.get(tab);
+    if (!entry) return;
+    const before = entry.record;
+    const { channel, tree } = newRecord(tab);
+    entry.record = { ...before, channel, tree };
+    if (this.#save(tab, entry, "opened") && channel !== before.channel) deleteTab(this.#folder, before);
   }
 
   /** Sizes or the focus may have changed. */
@@ -46,11 +56,11 @@ export class TabRecorder {
   /** Call it while the pane is in its tab. It stays in the record until `noteEnded`. */
   noteKilled(tab: Tab, pane: Pane): void {
     const entry = this.#entries.get(tab);
-    if (entry?.killed.size === 0) Object.assign(entry, { layout: tab.layout, killedBatch: randomUUID() });
+    if (entry?.killed.size === 0) Object.assign(entry, { layout: liveLayout(tab), killedBatch: randomUUID() });
     entry?.killed.add(pane);
   }
 
-  /** Call it once the pane has left its tab. */
+  /** Call it once the pane has left its tab, or is dead. */
   noteEnded(tab: Tab, pane: Pane, batch: string | null): void {
     const entry = this.#entries.get(tab);
     if (!entry?.layout || !cellsOf(entry.layout).includes(pane)) return;
@@ -77,12 +87,13 @@ export class TabRecorder {
     for (const [tab, entry] of this.#entries) this.#save(tab, entry, "rearranged");
   }
 
-  #save(tab: Tab, entry: Entry, change: "opened" | "ended" | "rearranged"): void {
-    if (entry.layout && entry.killed.size === 0) entry.layout = tab.layout;
+  /** Returns whether the file is up to date. */
+  #save(tab: Tab, entry: Entry, change: "opened" | "ended" | "rearranged"): boolean {
+    if (entry.layout && entry.killed.size === 0) entry.layout = liveLayout(tab);
     const layout = entry.layout ? mapCells(entry.layout, savedPane) : null;
     const record = { ...entry.record, layout };
     const text = JSON.stringify(record);
-    if (text === entry.written) return;
+    if (text === entry.written) return true;
     try {
       if (!layout && record.key === null) deleteTab(this.#folder, record);
       else saveTab(this.#folder, record, { durable: change !== "rearranged" });
@@ -93,6 +104,7 @@ export class TabRecorder {
       this.noteRearranged(RETRY_MS);
       if (change === "ended") this.#markOutdated(record);
     }
+    return text === entry.written;
   }
 
   #markOutdated(record: TabRecord): void {
@@ -102,6 +114,10 @@ export class TabRecorder {
       logError(error);
     }
   }
+}
+
+function liveLayout({ layout }: Tab): Layout<Pane> | undefined {
+  return keepCells(layout, (pane) => (pane.isDead ? undefined : pane));
 }
 
 function newRecord({ id, channel, key, focused: { spec, tree } }: Tab): Entry["record"] {

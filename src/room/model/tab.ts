@@ -15,11 +15,13 @@ export type SidebarChoice = "shown" | "hidden" | "if-it-fits";
 /** One screenful of panes. Every client that looks at a tab sees it at the same size, with the same focus. */
 export class Tab {
   readonly id = randomUUID();
-  readonly channel: string;
+  channel: string;
   readonly key: string | undefined;
   layout: Layout<Pane>;
   size: Size;
   zoomed = false;
+  /** The client that launched it is about to attach. */
+  isAwaited = false;
   /** Where the panes go: the screen less the sidebar and the bar. */
   area: Rect = { x: 0, y: 0, width: 0, height: 0 };
   /** Each pane on show, with its title line and its border. */

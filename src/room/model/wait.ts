@@ -20,7 +20,14 @@ export async function waitForPane(
   });
   if (outcome === "met") return seen;
   const wanted = [text && `show \`${text}\``, status && `become ${status.join(" or ")}`].filter(Boolean).join(" and ");
-  if (outcome === "closed") {
+  if (outcome === "ended" && !pane.closed) {
+    throw new RimzError(
+      "NOT_FOUND",
+      `${pane.address} exited with ${pane.exitCode}, and did not ${wanted}`,
+      `\`rimz pane capture '${pane.address}'\` shows its output`,
+    );
+  }
+  if (outcome === "ended") {
     throw new RimzError(
       "NOT_FOUND",
       `${pane.address} closed, and did not ${wanted}`,
@@ -37,10 +44,10 @@ export async function waitForPane(
 /** Checks at every change of the pane, so that a passing status is not missed, and often in between. */
 export function until(pane: Pane, peer: Peer, timeoutMs: number | undefined, isMet: () => boolean) {
   const deadline = performance.now() + (timeoutMs ?? Infinity);
-  return new Promise<"met" | "closed" | "late">((resolve) => {
+  return new Promise<"met" | "ended" | "late">((resolve) => {
     const check = () => {
       const late = performance.now() >= deadline || peer.socket.destroyed;
-      const outcome = isMet() ? "met" : pane.closed ? "closed" : late ? "late" : undefined;
+      const outcome = isMet() ? "met" : pane.closed || pane.isDead ? "ended" : late ? "late" : undefined;
       if (!outcome) return;
       clearInterval(poll);
       pane.off("change", check);
@@ -52,7 +59,7 @@ export function until(pane: Pane, peer: Peer, timeoutMs: number | undefined, isM
   });
 }
 
-/** Looks through the whole scrollback once, and from then on only through what can have changed. */
+/** Looks through the output of this run once, and from then on only through what can have changed. */
 function textWatcher(pane: Pane, text: string): () => boolean {
   const { emulator } = pane;
   let read = { reads: -1, line: 0, cols: 0 };
@@ -62,7 +69,8 @@ function textWatcher(pane: Pane, text: string): () => boolean {
     const overlap = Math.ceil((2 * text.length) / emulator.cols) + text.split("\n").length;
     const from = read.cols === emulator.cols ? Math.min(read.line, emulator.screenLine) - overlap : 0;
     const end = { line: emulator.screenLine + emulator.rows - 1, x: emulator.cols - 1 };
-    const shown = emulator.text({ line: Math.max(from, emulator.firstLine), x: 0 }, end);
+    const first = Math.max(emulator.firstLine, Math.min(pane.firstLineOfRun, emulator.screenLine));
+    const shown = emulator.text({ line: Math.max(from, first), x: 0 }, end);
     read = { reads: pane.reads, line: emulator.screenLine, cols: emulator.cols };
     // Lines come without their trailing spaces, but a prompt such as `$ ` ends in one.
     return (found = shown.includes(text) || (text.endsWith(" ") && `${shown}\n`.includes(`${text.trimEnd()}\n`)));

@@ -8,11 +8,13 @@ import { findAgents, findPane, findPanes } from "../model/address.ts";
 import { launch } from "../model/open-panes.ts";
 import type { Pane } from "../model/pane.ts";
 import type { Room } from "../model/room.ts";
+import type { Tab } from "../model/tab.ts";
 import type { Viewer } from "../model/viewer.ts";
 import { waitForPane } from "../model/wait.ts";
 import type { Caller } from "../protocol.ts";
 import type { Methods, Peer } from "../rpc/peer.ts";
 import { PROTOCOL_VERSION } from "../rpc/wire.ts";
+import { moveRenamedPanes } from "../trees/renames.ts";
 import type { Attachment } from "../view/attachment.ts";
 import type { Attachments } from "../view/attachments.ts";
 
@@ -20,9 +22,11 @@ export function methodsOf(room: Room, messages: MessageQueue, attachments: Attac
   const clients = new WeakMap<Peer, Attachment>();
   return {
     hello({ caller }, peer) {
+      moveRenamedPanes(room);
       // A headless agent or a hook inherits the pane that started it, and works on a channel of its own.
       const isElsewhere = room.panes.some(
-        ({ id, channel }) => id === caller.pane && channel !== (caller.channel ?? channel),
+        ({ id, channel, channelAtStart }) =>
+          id === caller.pane && ![channel, channelAtStart].includes(caller.channel ?? channel),
       );
       peer.caller = isElsewhere ? { ...caller, pane: undefined } : caller;
       return { protocol: PROTOCOL_VERSION, pid: process.pid };
@@ -40,7 +44,13 @@ export function methodsOf(room: Room, messages: MessageQueue, attachments: Attac
       return { panes };
     },
 
-    launch: (request, { caller }) => launch(room, request, room.viewerWhoAsked(caller)),
+    launch(request, peer) {
+      moveRenamedPanes(room);
+      const launched = launch(room, request, room.viewerWhoAsked(peer.caller));
+      const tab = room.tabs.find(({ id }) => id === launched.panes[0]?.tabId);
+      if (tab && request.size) awaitClient(room, tab, peer);
+      return launched;
+    },
 
     "pane.list": () => ({ panes: describe(room, room.panes) }),
     "pane.resolve": ({ address }, { caller }) => ({
@@ -58,7 +68,8 @@ export function methodsOf(room: Room, messages: MessageQueue, attachments: Attac
     async "pane.send"({ address, text, enter }, { caller }) {
       const panes = findPanes(room.panes, address, caller);
       const described = describe(room, panes);
-      await Promise.all(panes.map((pane) => type(pane, text, enter)));
+      const live = panes.filter(({ isDead }) => !isDead);
+      await Promise.all((live.length > 0 ? live : panes).map((pane) => type(room, pane, text, enter)));
       return { panes: described };
     },
     "pane.capture"({ address, scrollback }, { caller }) {
@@ -71,17 +82,9 @@ export function methodsOf(room: Room, messages: MessageQueue, attachments: Attac
       const status = await waitForPane(pane, wanted, peer);
       return { pane: { ...(pane.closed ? before : room.describe(pane)), status } };
     },
+    "pane.restart": ({ address, argv }, { caller }) => restartAll(room, findPanes(room.panes, address, caller), argv),
     "agent.stop": ({ address }, { caller }) => closeAll(room, findAgents(room.panes, address, caller), caller),
-    async "agent.restart"({ address, argv }, { caller }) {
-      const panes = findAgents(room.panes, address, caller);
-      await Promise.all(panes.map((pane) => pane.restart(argv)));
-      return {
-        panes: describe(
-          room,
-          panes.filter((pane) => !pane.closed),
-        ),
-      };
-    },
+    "agent.restart": ({ address, argv }, { caller }) => restartAll(room, findAgents(room.panes, address, caller), argv),
 
     "message.send": async (request, peer) => ({ messages: await sendMessage(messages, room.panes, request, peer) }),
     "events.subscribe"(_, peer) {
@@ -123,6 +126,21 @@ function requireNotTyping(viewer: Viewer, { typist, address }: Pane): void {
   throw new RimzError("ERROR", `the user is typing in ${address}`, "try again in a few seconds");
 }
 
+/** A command can fail between its launch and the attach that follows, and its pane must still be there. */
+function awaitClient(room: Room, tab: Tab, peer: Peer): void {
+  tab.isAwaited = true;
+  peer.socket.once("close", () => {
+    tab.isAwaited = false;
+    room.arrange();
+  });
+}
+
+async function restartAll(room: Room, panes: Pane[], argv: string[] | undefined) {
+  await Promise.all(panes.map((pane) => room.restart(pane, argv)));
+  const open = panes.filter((pane) => !pane.closed);
+  return { panes: describe(room, open) };
+}
+
 function describe(room: Room, panes: Pane[]) {
   return panes.map((pane) => room.describe(pane));
 }
@@ -140,7 +158,12 @@ async function closeAll(room: Room, panes: Pane[], caller: Caller, batch: string
   return { panes: described, notices: (await Promise.all(closings)).flat() };
 }
 
-async function type(pane: Pane, text: string, enter: boolean): Promise<void> {
+async function type(room: Room, pane: Pane, text: string, enter: boolean): Promise<void> {
+  if (pane.isDead) {
+    if (/^[\r\n]$/.test(enter ? `${text}\r` : text)) return room.restart(pane);
+    const hint = `\`rimz pane restart '${pane.address}'\` runs it again`;
+    throw new RimzError("NOT_FOUND", `${pane.address} has exited with ${pane.exitCode}`, hint);
+  }
   // An agent that understands pastes guesses at them too, and would take the Enter for a newline in one.
   const needsPause = enter && text !== "" && pane.agent && pane.emulator.modes.bracketedPaste;
   const { pty } = pane;

@@ -34,6 +34,7 @@ export class ChannelFacts extends EventEmitter<{ change: [] }> {
     this.#room = room;
     this.#worker = worker;
     room.events.on("launched", () => this.#refresh());
+    room.events.on("renamed", () => this.#refresh());
     room.events.on("attached", () => this.#refresh());
     room.events.on("opened", (pane) => pane.on("output", () => this.#noteActivity()));
     room.events.on("detached", () => room.viewers.size > 0 || this.#rest());

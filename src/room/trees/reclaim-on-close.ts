@@ -1,6 +1,6 @@
-// Holds a tree for each of its panes, and runs the reclaim check when the last one has closed.
+// Holds a tree for each of its live panes, and runs the reclaim check when the last one has closed.
 import { messageOf, RimzError } from "../../base/errors.ts";
-import { holdTree, PLAIN_PANE } from "../../worktree/tree/holders.ts";
+import { holdTree } from "../../worktree/tree/holders.ts";
 import { logError } from "../log.ts";
 import type { Pane } from "../model/pane.ts";
 import type { Departure, Room } from "../model/room.ts";
@@ -15,6 +15,7 @@ export class Reclaimer {
   readonly #room: ReclaimRoom;
   readonly #worker: GitWorker;
   readonly #openPane: (question: Question, answer: "shell" | "land") => void;
+  /** A dead pane stays here, holding nothing, until its tree has been checked: its user may yet run it again. */
   readonly #holds = new Map<Pane, () => void>();
 
   constructor(room: ReclaimRoom, worker: GitWorker, openPane: (question: Question, answer: "shell" | "land") => void) {
@@ -25,45 +26,52 @@ export class Reclaimer {
       room.tell([`rimz: worktree ${tree.name} has changed, so the question about it is withdrawn`]);
       room.arrange();
     });
-    room.events.on("opening", (pane) => this.#holdFor(pane));
+    room.events.on("opening", (pane) => this.#follow(pane));
+    room.events.on("renamed", (panes) => panes.forEach((pane) => this.#hold(pane)));
     // A forced removal waits for the holder's record to go.
     room.events.on("closed", (pane) => this.#holds.get(pane)?.());
     room.events.on("gone", (pane, departure) => departure.report(this.#release(pane, departure)));
     room.events.on("detached", (viewer) => this.questions.withdraw((question) => question.viewer === viewer));
   }
 
-  #holdFor(pane: Pane): void {
-    const { tree } = pane;
-    if (!tree) return;
-    this.questions.withdraw((question) => question.tree.adminDir === tree.adminDir);
-    // Between two programs, the server holds it itself.
-    const hold = (pid: number | undefined, label: string) => {
-      const previous = this.#holds.get(pane);
-      try {
-        this.#holds.set(
-          pane,
-          holdTree(tree.adminDir, pid ? { pid, label, kind: "pane" } : { pid: process.pid, label }),
-        );
-        previous?.();
-      } catch (error) {
-        // The tree may have been removed by force. If it is there, the pane's working directory still holds it.
-        logError(error);
-      }
-    };
+  #follow(pane: Pane): void {
+    if (!pane.tree) return;
     this.#holds.set(pane, () => {});
-    pane.on("spawn", () => hold(pane.pty?.pid, pane.agent ? pane.address : PLAIN_PANE));
-    pane.on("restart", () => hold(undefined, pane.address));
+    pane.on("spawn", () => this.#hold(pane));
+    pane.on("restart", () => this.#hold(pane));
+    pane.on("emptied", () => this.#holds.get(pane)?.());
+  }
+
+  #hold(pane: Pane): void {
+    const { tree, pty, address: label } = pane;
+    if (!tree || pane.isDead) return;
+    this.questions.withdraw((question) => question.tree.adminDir === tree.adminDir);
+    const previous = this.#holds.get(pane);
+    try {
+      // Between two programs, the server holds it itself.
+      const holder = pty ? { pid: pty.pid, label, kind: "pane" as const } : { pid: process.pid, label };
+      this.#holds.set(pane, holdTree(tree.adminDir, holder));
+      previous?.();
+    } catch (error) {
+      // The tree may have been removed by force. If it is there, the pane's working directory still holds it.
+      logError(error);
+    }
   }
 
   async #release(pane: Pane, { tree: then, asker }: Departure): Promise<string[]> {
-    this.#holds.delete(pane);
     const { tree } = pane;
-    if (!tree?.reclaim || then === "keep-tree" || this.#isHeld(tree)) return [];
+    if (!this.#holds.delete(pane) || !tree?.reclaim || then === "keep-tree") return [];
+    const others = this.#panesIn(tree);
+    if (others.some((other) => pane.isDead || !other.isDead)) return [];
+    for (const dead of others) {
+      this.#holds.get(dead)?.();
+      this.#holds.delete(dead);
+    }
 
     const verdict = await this.#report(tree, this.#worker.run("reclaim", tree, pane.spec.env));
     // A user who has gone on typing would answer by accident.
     const isWaiting = asker && this.#room.viewers.has(asker.viewer) && asker.viewer.strokes === asker.strokes;
-    if (verdict?.isOpen && isWaiting && !this.#isHeld(tree))
+    if (verdict?.isOpen && isWaiting && this.#panesIn(tree).length === 0)
       this.questions.ask({ tree, verdict, pane, viewer: asker.viewer });
     else if (verdict) this.#room.tell(verdict.lines);
     return verdict?.lines ?? [];
@@ -103,7 +111,7 @@ export class Reclaimer {
     return verdict;
   }
 
-  #isHeld({ adminDir }: TreeSpec): boolean {
-    return [...this.#holds.keys()].some(({ tree }) => tree?.adminDir === adminDir);
+  #panesIn({ adminDir }: TreeSpec): Pane[] {
+    return [...this.#holds.keys()].filter(({ tree }) => tree?.adminDir === adminDir);
   }
 }

@@ -1,4 +1,5 @@
 import { EventEmitter } from "node:events";
+import { messageOf } from "../../base/errors.ts";
 import type { Direction } from "../../layout/layout.ts";
 import type { Rect } from "../../layout/tile.ts";
 import { withoutPasteEnd } from "../../terminal/input/encoder.ts";
@@ -36,7 +37,7 @@ export interface Hotspot {
 
 /** What a view shows, and what its keys and mouse act on. */
 export interface ViewSources {
-  room: Pick<Room, "paths" | "tabs" | "panes" | "sidebar" | "show" | "close" | "arrange">;
+  room: Pick<Room, "paths" | "tabs" | "panes" | "sidebar" | "show" | "close" | "restart" | "arrange">;
   facts: ChannelFacts;
   reclaimer: Reclaimer;
   openShell: (pane: Pane, where: Direction | "tab") => Pane;
@@ -110,6 +111,12 @@ export class View extends Viewer {
   /** Sends something to a pane's program, and has its answer drawn without delay. */
   pass(pane: Pane, event: InputEvent): void {
     this.events.emit("input", pane);
+    if (pane.isDead) {
+      if (event.type === "key" && event.name === "enter")
+        this.room.restart(pane).catch((error: unknown) => this.say(messageOf(error)));
+      else if (event.type === "key") this.say(`Enter runs ${pane.address} again`);
+      return;
+    }
     if (event.type === "key" || event.type === "paste")
       pane.typist = {
         viewer: this,

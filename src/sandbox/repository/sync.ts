@@ -1,3 +1,4 @@
+import { shortRef } from "../../git/queries.ts";
 // Keeps the real and the private repository in step. Their working files are the same files, and are never touched.
 // Every step can be repeated, so a sync that is killed half-way is finished by the next.
 import type { TreePaths } from "../paths.ts";
@@ -32,20 +33,28 @@ type Leader = "agent" | "host" | "neither";
 
 /** Needs the isolation lock. Returns the refs under which commits beside the branch are kept, if there are any. */
 export async function syncRepositories(tree: TreePaths, { running, inside }: SyncOptions): Promise<string | undefined> {
-  const synced = syncStateFormat.read(syncStatePath(tree.adminDir));
+  let synced = syncStateFormat.read(syncStatePath(tree.adminDir));
   if (!synced) throw new Error(`${syncStatePath(tree.adminDir)} is missing`);
   const stamp = stampOf(tree);
   if (stamp === synced.stamp) return synced.hasKept ? synced.keptUnder : undefined;
 
   requirePlainFiles(tree);
   const git = realGit(tree);
-  const [real, own] = await Promise.all([
-    takeSnapshot(git, [...SHARED_REFS, synced.keptUnder]),
-    takeSnapshot(privateGit(tree), [...SHARED_REFS, "refs/stash"]),
-  ]);
+  const lookInside = () => takeSnapshot(privateGit(tree), [...SHARED_REFS, "refs/stash"]);
+  const [real, before] = await Promise.all([takeSnapshot(git, [...SHARED_REFS, synced.keptUnder]), lookInside()]);
   const hosts = realBranchState(real, synced.position.branch);
   if (!hosts) throw new Error("the tree's HEAD is on no commit");
+  const renamed = renameBetween(synced.position, hosts, real);
+  if (renamed && inside) {
+    // In one step, so that the agent is never without a branch. Git ends by failing at the read-only config.
+    await inside(["branch", "--move", "--", shortRef(renamed.from), shortRef(renamed.to)]).catch(() => {});
+  }
+  const own = renamed && inside ? await lookInside() : before;
+  if (renamed && !own.refs.has(renamed.from) && own.refs.has(renamed.to))
+    synced = { ...synced, position: { ...synced.position, branch: renamed.to } };
   const agents = privateBranchState(own, synced.position);
+  // Until the new name has gone in, the agent's commits come out under it.
+  const isAhead = renamed && agents.branch === renamed.from && agents.tip !== hosts.tip;
   const index = running ? withoutNewSubmodules(own.index, real.index) : own.index;
   const others = await otherRefsOf(privateGit(tree), own, synced);
 
@@ -54,14 +63,14 @@ export async function syncRepositories(tree: TreePaths, { running, inside }: Syn
   const moved = commitsOf(agents).filter((id) => !known.includes(id));
   await importObjects(tree, [...moved, ...unkept, ...blobsOnlyIn(index, real.index)], known);
 
-  const leader = await leaderOf(git, synced.position, hosts, agents);
+  const leader = isAhead ? "agent" : await leaderOf(git, synced.position, hosts, agents);
   const indexLeader = leader === "neither" ? indexLeaderOf(synced, real.index, index) : leader;
   const overruled = leader === "host" ? overruledCommits(synced, own, hosts, agents) : [];
   await rescue(git, synced, overruled);
   const hasKept = (await keepOtherRefs(git, real, synced, others)) || overruled.length > 0;
   // The index goes first. A commit made on the new HEAD with the old index would undo the other side's.
   if (indexLeader === "agent") await changeIndex(git, real.index, index);
-  if (leader === "agent") await moveTo(git, real, agents);
+  if (leader === "agent") await moveTo(git, real, isAhead ? { ...agents, branch: hosts.branch } : agents);
 
   const passed = await passOnRefs(inside, { real, own, synced, branch: hosts.branch });
   if (inside && indexLeader === "host") await changeIndex(inside, index, real.index);
@@ -69,7 +78,7 @@ export async function syncRepositories(tree: TreePaths, { running, inside }: Syn
 
   const waits = (side: Leader) => side === "host" && !inside;
   const position = waits(leader) ? synced.position : leader === "agent" ? agents : hosts;
-  const isComplete = !waits(indexLeader) && passed.isComplete && index.length === own.index.length;
+  const isComplete = !isAhead && !waits(indexLeader) && passed.isComplete && index.length === own.index.length;
   syncStateFormat.write(syncStatePath(tree.adminDir), {
     position,
     index: waits(indexLeader) ? synced.index : indexDigest(indexLeader === "agent" ? index : real.index),
@@ -87,6 +96,12 @@ export function realBranchState({ head, refs }: Snapshot, lastBranch: string | n
   const branch = head.branch ?? lastBranch;
   const tip = (branch && refs.get(branch)) ?? null;
   return { branch: tip ? branch : null, tip, detached: head.branch && tip ? null : head.commit };
+}
+
+/** The host's branch has another name, and has not moved. */
+function renameBetween(synced: BranchState, hosts: BranchState, real: Snapshot) {
+  const [from, to] = [synced.branch, hosts.branch];
+  return from && to && !real.refs.has(from) && hosts.tip === synced.tip ? { from, to } : undefined;
 }
 
 /** To the host, any other branch that the agent switches to is a detached HEAD. Deleting the branch changes nothing. */

@@ -9,10 +9,21 @@ import { LONGEST_TIMER } from "../../base/duration.ts";
 import { messageOf } from "../../base/errors.ts";
 import { ownProgram } from "../../base/paths.ts";
 import type { LaunchPaths } from "../paths.ts";
-import { otherLiveRuns } from "../runs.ts";
+import { otherLiveRuns, type Run } from "../runs.ts";
 
 const LONGEST_REQUEST = 1 << 20;
 
+const Exited = v.object({ exitCode: v.number() });
+const PaneList = v.object({
+  panes: v.array(
+    v.object({
+      id: v.string(),
+      handle: v.string(),
+      channel: v.string(),
+      tree: v.nullable(v.object({ path: v.string() })),
+    }),
+  ),
+});
 const Request = v.object({ address: v.string(), text: v.string(), steer: v.boolean(), wait: v.boolean() });
 
 /** Answers config/sandbox/message.cjs. `folder` is one that only the host can write in. `signal` ends any wait. */
@@ -21,7 +32,10 @@ export function createMessageRelay(tree: LaunchPaths, folder: string, signal: Ab
     socket.on("error", () => {});
     void readRequest(socket)
       .then((request) => relay(tree, folder, request, signal))
-      .catch((error: unknown) => ({ exitCode: 1, text: `error: ${messageOf(error).replace(/^error: /, "")}\n` }))
+      .catch((error: unknown) => ({
+        exitCode: v.is(Exited, error) ? error.exitCode : 1,
+        text: `error: ${messageOf(error).replace(/^error: /, "")}\n`,
+      }))
       .then((answer) => socket.end(JSON.stringify(answer)));
   });
   server.maxConnections = 16;
@@ -43,12 +57,21 @@ async function relay(
   { address, text, steer, wait }: v.InferOutput<typeof Request>,
   signal: AbortSignal,
 ) {
-  const own = process.env.RIMZ_CHANNEL;
+  const rimz = (...args: string[]) =>
+    runTool([...ownProgram("rimz"), ...args], { cwd: tree.root, timeoutMs: LONGEST_TIMER, signal });
+  // A rename changes the channel under running programs, so the room is asked for it.
+  const { panes } = v.parse(PaneList, JSON.parse(String(await rimz("pane", "list", "--json"))));
+  const channelOf = ({ pane, handle, channel }: Partial<NonNullable<Run["address"]>>) =>
+    panes.find((open) => open.id === pane && open.handle === handle && open.tree?.path === tree.path)?.channel ??
+    channel;
+  const { RIMZ_PANE, RIMZ_HANDLE, RIMZ_CHANNEL } = process.env;
+  const own = channelOf({ pane: RIMZ_PANE, handle: RIMZ_HANDLE, channel: RIMZ_CHANNEL });
   const neighbours = otherLiveRuns(tree.adminDir).flatMap(({ address }) =>
-    address && address.channel === own ? [address] : [],
+    address && channelOf(address) === own ? [address] : [],
   );
   const [, handle, channel = own] = /^@?([^#]+)(?:#(.+))?$/.exec(address) ?? [];
-  const recipients = neighbours.filter((agent) => channel === own && (handle === "all" || handle === agent.handle));
+  const isOwn = channel === own || channel === RIMZ_CHANNEL;
+  const recipients = neighbours.filter((agent) => isOwn && (handle === "all" || handle === agent.handle));
   if (recipients.length === 0) {
     const known = neighbours.map((agent) => `@${agent.handle}`).join(", ") || "none is running";
     const hint = `a confined program can message only the confined agents of its own tree and channel: ${known}`;
@@ -59,8 +82,7 @@ async function relay(
   writeFileSync(file, text, { mode: 0o600 });
   try {
     const flags = ["--file", file, ...(steer ? ["--steer"] : []), ...(wait ? ["--wait"] : [])];
-    const send = ({ pane }: { pane: string }) =>
-      runTool([...ownProgram("rimz"), "message", pane, ...flags], { cwd: tree.root, timeoutMs: LONGEST_TIMER, signal });
+    const send = ({ pane }: { pane: string }) => rimz("message", pane, ...flags);
     return { exitCode: 0, text: (await Promise.all(recipients.map(send))).join("") };
   } finally {
     rmSync(file, { force: true });

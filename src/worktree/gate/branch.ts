@@ -55,7 +55,7 @@ export async function deleteJudgedBranch({ repo }: Context, fate: BranchFate | n
 }
 
 /** The recorded branch, or the one that it was renamed to. */
-async function ownBranch(
+export async function ownBranch(
   { repo }: Context,
   branches: Branches,
   recorded: string | null,

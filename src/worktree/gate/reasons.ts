@@ -7,7 +7,7 @@ import { gitDirOf } from "../../git/checkout.ts";
 import type { Operation } from "../../git/operations.ts";
 import type { Repository } from "../../git/repository.ts";
 import type { Landing } from "../proof/judge.ts";
-import { type Holder, PLAIN_PANE } from "../tree/holders.ts";
+import type { Holder } from "../tree/holders.ts";
 import { describeLease, hasExpired, type Lease, readLease } from "../tree/leases.ts";
 import type { Condition, ListedTree } from "../tree/trees.ts";
 
@@ -68,12 +68,11 @@ export function describeHolders(holders: Holder[]): string {
 }
 
 function howToVacate(holders: Holder[]): string {
-  const panes = holders.map(({ label }) => label).filter((label) => label.startsWith("@") || label === PLAIN_PANE);
+  const panes = holders.map(({ label }) => label).filter((label) => label.startsWith("@"));
   if (panes.length === 0) return "close it, or leave the folder";
-  const agent = panes.find((label) => label !== PLAIN_PANE);
-  if (!agent) return "close its panes, which `rimz pane list` shows";
-  const [what, address] = panes.length > 1 ? ["them", agent.replace(/^@[^#]*/, "@all")] : ["it", agent];
-  return `close ${what} with \`${shellLine(["rimz", "pane", "close", address])}\``;
+  const addresses = panes.length > 1 ? new Set(panes.map((pane) => pane.replace(/^@[^#]*/, "@all"))) : panes;
+  const commands = [...addresses].map((address) => shellLine(["rimz", "pane", "close", address]));
+  return `close ${panes.length > 1 ? "them" : "it"} with \`${commands.join("; ")}\``;
 }
 
 export function leased(tree: ListedTree): { lease: Lease | null; keeps: Keep[] } {

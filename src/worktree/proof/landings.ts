@@ -33,3 +33,11 @@ export function recordLanding(repo: Repository, landing: LandingRecord): void {
   const earlier = landingsFormat.read(pathOf(repo))?.landings ?? [];
   landingsFormat.write(pathOf(repo), { landings: [...earlier, landing].slice(-LANDINGS_KEPT) });
 }
+
+/** It needs the merge lock. */
+export function renameDestination(repo: Repository, from: string, to: string): void {
+  const landings = readLandings(repo);
+  const moved = landings.filter(({ destination }) => destination === from);
+  for (const landing of moved) landing.destination = to;
+  if (moved.length > 0) landingsFormat.write(pathOf(repo), { landings });
+}

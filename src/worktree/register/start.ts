@@ -88,7 +88,7 @@ export async function requireNoNamesake(
 }
 
 /** Branches are files, so `feat` and `feat/login` exclude each other. */
-export function clashingBranch(branches: Branches, branch: string): string | undefined {
+export function clashingBranch(branches: ReadonlyMap<string, unknown>, branch: string): string | undefined {
   const ref = branchRef(branch);
   const clash = [...branches.keys()].find(
     (other) => other === ref || other.startsWith(`${ref}/`) || ref.startsWith(`${other}/`),

@@ -15,7 +15,7 @@ import type { Context } from "../tree/context.ts";
 import { treePath } from "../tree/folder.ts";
 import { updateMarker } from "../tree/marker.ts";
 import { checkName, dashed } from "../tree/names.ts";
-import { conditionOf, type Tree, treeNamed } from "../tree/trees.ts";
+import { conditionOf, listTrees, type Tree, treeNamed } from "../tree/trees.ts";
 import { importObjects } from "../undo/objects.ts";
 import {
   asidePath,
@@ -134,8 +134,10 @@ async function adoptUnprepared(context: Context, saved: Saved, tree: Tree) {
 async function findFreePath(context: Context, record: RestoreRecord, name: string) {
   const { repo, config } = context;
   // If the repository has moved since, the old place means nothing.
-  const path =
-    name === record.name && record.marker.repo_root === repo.root ? record.path : treePath(repo, config, name);
+  const hasOldPlace = name === record.name && record.marker.repo_root === repo.root;
+  // After a rename, a tree of another name may stand there.
+  const isAnothers = listTrees(repo).some((tree) => tree.path === record.path && tree.name !== name);
+  const path = hasOldPlace && !isAnothers ? record.path : treePath(repo, config, name);
   const occupant = treeNamed(repo, name);
   // Work taken from a pool slot gets the slot's place back, if nobody is using it. The pool makes another.
   if (occupant?.marker && occupant.marker.pool && record.marker.pool && (occupant.path === path || !entryAt(path)))

@@ -5,7 +5,9 @@ import { entryAt } from "../../base/files.ts";
 import { expandHome, isInside } from "../../base/paths.ts";
 import type { Config } from "../../config/load.ts";
 import type { Repository } from "../../git/repository.ts";
+import { firstFree } from "../../layout/handles.ts";
 import { dashed } from "./names.ts";
+import { listTrees } from "./trees.ts";
 
 /** The folder that holds the repository's trees, with links resolved as git will resolve them. */
 export function treesFolder(repo: Repository, config: Config): string {
@@ -17,9 +19,13 @@ export function treesFolder(repo: Repository, config: Config): string {
   );
 }
 
+/** A renamed tree stays in its folder, so a later one with its old name gets that name and a number. */
 export function treePath(repo: Repository, config: Config, name: string): string {
   const folder = treesFolder(repo, config);
-  if (!isInside(repo.commonDir, folder) && !folder.split("/").includes(".git")) return join(folder, dashed(name));
+  const others = listTrees(repo).filter((tree) => tree.name !== dashed(name));
+  const taken = others.map(({ path }) => path);
+  if (!isInside(repo.commonDir, folder) && !folder.split("/").includes(".git"))
+    return firstFree(join(folder, dashed(name)), taken);
   const hint = "choose another place: rimz config set agents.worktree.dir '../{repo}-worktrees'";
   throw new RimzError("INVALID_CONFIG", `agents.worktree.dir leads to ${folder}, inside a git directory`, hint);
 }

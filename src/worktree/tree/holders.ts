@@ -25,9 +25,6 @@ export interface RecordedHolder extends Holder {
   record: string;
 }
 
-/** The label of a pane without an agent. One with an agent is labelled by its address. */
-export const PLAIN_PANE = "pane";
-
 export const HOLDERS_FOLDER = "rimz-holders";
 
 export const holderFormat = recordFormat(
@@ -97,7 +94,7 @@ export function recordedHolders(adminDir: string): RecordedHolder[] {
       const written = holderFormat.read(record);
       return written ? { ...holder, label: written.label, kind: written.kind } : [];
     } catch {
-      return { ...holder, label: PLAIN_PANE, kind: undefined };
+      return { ...holder, label: "a process", kind: undefined };
     }
   });
 }

@@ -12,6 +12,8 @@ export const MarkerSchema = v.object({
   name: Name,
   /** The name as it was written, with its slashes. Without it, the branch tells how. */
   written_name: v.optional(v.string()),
+  /** It has had another name, under which a room may still have records of it. */
+  renamed: v.optional(v.boolean()),
   /** Tells this tree from a later one of the same name. It survives a restore, and is new for each user of a slot. */
   id: v.string(),
   /** Null for a pool slot, which is detached. */

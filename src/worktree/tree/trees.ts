@@ -12,7 +12,7 @@ import { type Marker, readMarker } from "./marker.ts";
 import { answersTo, dashed } from "./names.ts";
 
 export interface Tree {
-  /** The dashed name, which is also the folder's and the channel's. */
+  /** The dashed name, which is also the channel's. */
   name: string;
   path: string;
   /** The tree's own folder in the git directory. */
@@ -141,11 +141,19 @@ export function readable(tree: ListedTree): Tree {
 export function reread(tree: Tree): Tree {
   const now = readTree(tree.adminDir);
   if (now?.name === tree.name && readable(now).marker.created_at === tree.marker.created_at) return readable(now);
+  if (now?.marker?.id === tree.marker.id && now.name !== tree.name)
+    throw new RimzError("NOT_FOUND", `worktree \`${tree.name}\` has just been renamed`, `it is now \`${now.name}\``);
   throw new RimzError(
     "NOT_FOUND",
     `worktree \`${tree.name}\` has just been removed`,
     "`rimz worktree restore` lists what can come back",
   );
+}
+
+/** The tree in this admin folder, whatever it is called by now, unless it is a later one. */
+export function treeWithId(adminDir: string, id: string): Tree | undefined {
+  const tree = readTree(adminDir);
+  return tree?.marker?.id === id ? readable(tree) : undefined;
 }
 
 /** Throws unless a program can be started in the tree. */

@@ -1,7 +1,6 @@
-import { restartArgv } from "../../../launch/resume/restart.ts";
-import { findRoomRoot } from "../../../room/client.ts";
 import { command } from "../../command.ts";
-import { ADDRESS_ARG, askAbout, panesResult } from "../../room/ask.ts";
+import { ADDRESS_ARG, askAbout } from "../../room/ask.ts";
+import { restartPanes } from "../../room/restart.ts";
 
 export default command({
   summary: "Start an agent again in the same pane and conversation",
@@ -12,11 +11,6 @@ export default command({
     const agents = addressed.filter(({ agent }) => agent);
     // With no agent there, the room's own refusal is the one to give.
     if (agents.length === 0) await askAbout("agent.restart", { address });
-
-    const room = await findRoomRoot();
-    const restarts = [];
-    for (const pane of agents) restarts.push({ address: pane.id, argv: await restartArgv(room, pane, reporter) });
-    const results = await Promise.all(restarts.map((restart) => askAbout("agent.restart", restart)));
-    return panesResult("restarted", { panes: results.flatMap(({ panes }) => panes) }, { format, reporter });
+    return restartPanes(agents, { format, reporter });
   },
 });

@@ -14,7 +14,7 @@ export default command({
   args: { address: ADDRESS_ARG, text: { describe: "The message; without it, --file or stdin", takes: "optional" } },
   flags: {
     steer: { describe: "Deliver it while the agent works, though never into an open dialog" },
-    wait: { describe: "Return when the turn that it starts has ended" },
+    wait: { describe: "Return when the turn that it starts has ended, or with exit 6 once the agent is blocked" },
     file: {
       describe: "Send this file's text, after TEXT if both are given; - is stdin",
       value: "FILE",

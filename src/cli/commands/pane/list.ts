@@ -13,7 +13,7 @@ export default command({
       `@${handle}#${channel}`,
       reason ? `${status}: ${reason}` : status,
       String(tab),
-      String(pid),
+      pid ? String(pid) : "-",
       shortPath(cwd),
     ]);
     return { text: table(["ID", "ADDRESS", "STATUS", "TAB", "PID", "DIRECTORY"], rows) };

@@ -58,7 +58,10 @@ const ACTIONS: Record<Exclude<RoomCommand, "detach">, Action> = {
   "split-right": split("columns"),
   "split-down": split("rows"),
   "split-stack": split("stack"),
-  close: ({ view, pane }) => void (view.overlay = confirmClose(view, pane)),
+  close({ view, room, pane }) {
+    if (pane.isDead) void room.close(pane, { by: view });
+    else view.overlay = confirmClose(view, pane);
+  },
   zoom: ({ tab }) => void (tab.zoomed = !tab.zoomed && tab.panes.length > 1),
   "new-tab": split("tab"),
   "next-tab": ({ room, tab }) => after(room.tabs, tab)[0]?.focused,

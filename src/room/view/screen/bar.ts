@@ -2,9 +2,10 @@
 import type { RoomCommand } from "../../../config/tables/room-keys.ts";
 import type { Frame } from "../../../terminal/frame.ts";
 import type { Tab } from "../../model/tab.ts";
+import type { Status } from "../../statuses.ts";
 import type { Hotspot, View } from "../view.ts";
 import { drawSpans, type Span, widthOf } from "../widgets/spans.ts";
-import { STATUS_LOOKS, THEME } from "../widgets/theme.ts";
+import { lookOf, THEME } from "../widgets/theme.ts";
 
 type Hint = [key: string | undefined, does: string];
 
@@ -64,6 +65,7 @@ function hintChoices({ keys, isAfterPrefix, focused, scrolls, room }: View): Spa
   const hints = PREFIX_HINTS.map(([command, does]): Hint => [keys.labelsOf(command)[0], does]);
   if (isAfterPrefix) return shortened([[` ${keys.prefixLabel} `, THEME.mode]], hints);
   if (focused && scrolls.get(focused)?.takesKeys) return shortened([[" scroll ", THEME.mode]], SCROLL_HINTS);
+  const close: Hint[] = focused?.isDead ? [[keys.labelsOf("close")[0], "close"]] : [];
   const isNeeded = room.panes.some((pane) => pane !== focused && pane.status === "blocked");
   const alert: Hint[] = isNeeded ? [[keys.labelsOf("next-alert")[0], "go to the agent that needs you"]] : [];
   return shortened(
@@ -71,7 +73,7 @@ function hintChoices({ keys, isAfterPrefix, focused, scrolls, room }: View): Spa
       [keys.prefixLabel, THEME.focus],
       [" then", THEME.faint],
     ],
-    [...hints.slice(0, 2), ...alert],
+    [...hints.slice(0, 2), ...close, ...alert],
   );
 }
 
@@ -90,9 +92,9 @@ function drawTabs(frame: Frame, { room, tab: current }: View, y: number, width: 
 
 function tabLabel(tab: Tab, number: number, isCurrent: boolean): Span[] {
   if (isCurrent) return [[` ${number} ${tab.channel} `, THEME.chosen]];
-  const status = (["blocked", "done", "working"] as const).find((status) =>
-    tab.panes.some((pane) => pane.status === status),
-  );
-  const mark: Span[] = status ? [[`${STATUS_LOOKS[status].mark} `, STATUS_LOOKS[status].style]] : [];
+  const having = (status: Status) => tab.panes.find((pane) => pane.status === status);
+  const foremost = having("blocked") ?? tab.panes.find(({ isDead }) => isDead) ?? having("done") ?? having("working");
+  const look = foremost && lookOf(foremost);
+  const mark: Span[] = look ? [[`${look.mark} `, look.style]] : [];
   return [[` ${number}`, THEME.faint], [` ${tab.channel} `], ...mark];
 }

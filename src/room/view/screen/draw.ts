@@ -6,7 +6,7 @@ import { rowsAboveBar, type Tab } from "../../model/tab.ts";
 import type { Hotspot, View } from "../view.ts";
 import { drawBox } from "../widgets/box.ts";
 import { drawSpans, type Span, widthOf } from "../widgets/spans.ts";
-import { STATUS_LOOKS, THEME } from "../widgets/theme.ts";
+import { lookOf, THEME } from "../widgets/theme.ts";
 import { drawBar } from "./bar.ts";
 import { drawSidebar } from "./sidebar.ts";
 
@@ -83,7 +83,7 @@ function drawTitle(frame: Frame, view: View, tab: Tab, { cell: pane, rect }: Til
   if (isFocused) frame.fill({ ...rect, width, height: 1 }, "━", THEME.accent);
 
   const { status, reason, emulator } = pane;
-  const { mark, style } = STATUS_LOOKS[status];
+  const { mark, style } = lookOf(pane);
   const scroll = view.scrolls.get(pane);
   const badges = [tab.zoomed && "zoom", scroll?.position].filter(Boolean).join(" · ");
   const badge: Span[] = badges ? [[` ${badges} `, THEME.mode]] : [];

@@ -4,7 +4,7 @@ import type { Frame } from "../../../terminal/frame.ts";
 import type { Pane } from "../../model/pane.ts";
 import type { Hotspot, View } from "../view.ts";
 import { drawEnds, type Span } from "../widgets/spans.ts";
-import { LANDING_STYLES, STATUS_LOOKS, THEME } from "../widgets/theme.ts";
+import { LANDING_STYLES, lookOf, STATUS_LOOKS, THEME } from "../widgets/theme.ts";
 
 interface Row {
   left: Span[];
@@ -78,7 +78,7 @@ function block(view: View, channel: string, panes: Pane[]): Row[] {
     return { left: [[` check${stale ? " (stale)" : ""}`, THEME.faint]], right: [[state, style]], pane: first };
   });
   const paneRows = panes.flatMap((pane): Row[] => {
-    const { mark, style } = STATUS_LOOKS[pane.status];
+    const { mark, style } = lookOf(pane);
     const row: Row = {
       left: [
         [` ${mark} `, style],

@@ -27,6 +27,12 @@ export const STATUS_LOOKS: Record<Status, { mark: string; style: Style }> = {
   running: { mark: "·", style: { dim: true } },
 };
 
+const DEAD_LOOK = { mark: STATUS_LOOKS.exited.mark, style: { fg: RED } };
+
+export function lookOf({ status, isDead = false }: { status: Status; isDead?: boolean }) {
+  return isDead ? DEAD_LOOK : STATUS_LOOKS[status];
+}
+
 export const LANDING_STYLES = {
   landed: { fg: GREEN },
   unlanded: { fg: YELLOW },
