@@ -15,6 +15,7 @@ export type Completion =
   | "layout"
   | "address"
   | "branch"
+  | "base"
   | "config-key"
   | "template"
   | "path";

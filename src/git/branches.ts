@@ -3,6 +3,7 @@ import { findOperations } from "./operations.ts";
 import { branchRef, commitOf } from "./queries.ts";
 import { readRemotes, remoteRef, type Remotes } from "./remotes.ts";
 import { adminDirsOf, type Repository } from "./repository.ts";
+import { currentTry } from "./try-record.ts";
 
 export interface Branch {
   /** The full name, which no tag can shadow. */
@@ -16,6 +17,8 @@ export interface Branch {
   /** The checkout that has it out. */
   checkout: string | null;
   isMainCheckout: boolean;
+  /** It is "the main checkout's branch": checked out there, or left for a `worktree try`. */
+  belongsToMain: boolean;
 }
 
 /** Local and remote-tracking branches by full name, as they stood at one moment. */
@@ -38,8 +41,9 @@ export async function readBranches(repo: Repository): Promise<Branches> {
   return Object.assign(branches, { remotes });
 }
 
-async function listBranches({ git }: Repository, ...patterns: string[]): Promise<Map<string, Branch>> {
-  const listing = await git.text(["for-each-ref", `--format=${FORMAT}`, ...patterns]);
+async function listBranches(repo: Repository, ...patterns: string[]): Promise<Map<string, Branch>> {
+  const listing = await repo.git.text(["for-each-ref", `--format=${FORMAT}`, ...patterns]);
+  const left = listing.includes("\0*\0") ? undefined : currentTry(repo)?.left;
   const branches = new Map<string, Branch>();
   for (const line of listing.split(/(?<=\0[ *]\0)\n/).filter(Boolean)) {
     const [ref = "", commit = "", upstream, remote, aliasOf, checkout, head] = line.split("\0");
@@ -51,6 +55,7 @@ async function listBranches({ git }: Repository, ...patterns: string[]): Promise
       aliasOf: aliasOf || null,
       checkout: checkout || null,
       isMainCheckout: head === "*",
+      belongsToMain: head === "*" || ref === left,
     });
   }
   return branches;
@@ -106,7 +111,7 @@ function trunkOn(branches: Branches, remote: string | undefined): Trunk | undefi
   const here = (name: string) => existing(branchRef(name));
   const there = (name: string) => (remote === undefined ? null : existing(remoteRef(remote, name)));
   const head = branches.get(there("HEAD") ?? "")?.aliasOf;
-  const checkedOut = [...branches.values()].find((branch) => branch.isMainCheckout)?.ref;
+  const checkedOut = [...branches.values()].find((branch) => branch.belongsToMain)?.ref;
   const name =
     (head && branchName(head.replace(`refs/remotes/${remote}/`, "refs/heads/"))) ??
     USUAL_TRUNKS.find(here) ??
@@ -139,6 +144,7 @@ export async function deleteBranch(repo: Repository, name: string, tip: string):
   ]);
   const branch = branches.get(ref);
   if (branch?.checkout) return `it is checked out at ${branch.checkout}`;
+  if (branch?.belongsToMain) return "the main checkout goes back to it";
   const operation = [...operations.values()].find((operation) => operation.branch === ref);
   if (operation) return `it is in the middle of ${operation.name}`;
 

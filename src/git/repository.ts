@@ -4,7 +4,9 @@ import { RimzError } from "../base/errors.ts";
 import { entryAt, namesIn } from "../base/files.ts";
 import { readConfig } from "./config.ts";
 import { gitFailure } from "./failure.ts";
+import { NO_HOOKS } from "./hooks.ts";
 import { Git } from "./run.ts";
+import { holdsForeignCode } from "./trust.ts";
 
 export interface Repository {
   /** The main checkout, wherever the caller stands. A bare repository has none, and this is the folder that holds it. */
@@ -69,7 +71,9 @@ export async function findRepository(directory: string): Promise<Repository | un
   const [commonDir = "", gitDir, checkout] = answers;
   const { root, bare } = checkout && gitDir === commonDir ? { root: checkout, bare: false } : await findRoot(commonDir);
   const name = bare ? basename(root).replace(/\.git$/, "") : basename(root);
-  const git = bare ? namingGitDir(root, commonDir) : searchingFrom(root);
+  const git = bare
+    ? namingGitDir(root, commonDir)
+    : new Git(() => ({ directory: root, config: holdsForeignCode(commonDir) ? NO_HOOKS : {} }));
   return { root, commonDir, name, bare, checkout, git };
 }
 

@@ -1,11 +1,13 @@
 import { RimzError } from "../base/errors.ts";
 import { shellLine, someOf } from "../base/text.ts";
-import { type Branch, type Branches, branchName, isLocal, trunkOf } from "../git/branches.ts";
+import { type Branch, type Branches, branchName, isLocal, readBranches, trunkOf } from "../git/branches.ts";
 import { CheckoutGit } from "../git/checkout.ts";
 import { findOperation, findOperations } from "../git/operations.ts";
 import { headRef, shortRef } from "../git/queries.ts";
 import { ancestorsOf, fromBytes, rawEntryAt, toText } from "../git/raw-paths.ts";
 import { adminDirsOf, type Repository } from "../git/repository.ts";
+import { holdsForeignCode } from "../git/trust.ts";
+import { currentTry, mainHead } from "../git/try-record.ts";
 import { type Move, moveCheckouts } from "../worktree/fast-forward/journal.ts";
 import { describeUncommitted } from "../worktree/gate/reasons.ts";
 import type { TreeReport } from "../worktree/gate/report.ts";
@@ -78,6 +80,16 @@ export async function checkedOutDestination(repo: Repository): Promise<CheckedOu
   return { checkout, git, ref, name: shortRef(ref), commit: await git.text(["rev-parse", "--verify", "HEAD"]) };
 }
 
+/** The branch that the main checkout has left for a try, which no checkout has out. Its `git` only builds the merge. */
+export async function destinationLeftForTry(repo: Repository): Promise<CheckedOut | undefined> {
+  const branch = currentTry(repo) && (await readBranches(repo)).get(mainHead(repo));
+  if (!branch || branch.checkout) return undefined;
+  const main = CheckoutGit.of({ path: repo.root, adminDir: repo.commonDir });
+  // A merge driver would be started among the tried files.
+  const git = holdsForeignCode(repo.commonDir) ? main.withoutFiles() : main;
+  return { checkout: repo.root, git, ref: branch.ref, name: shortRef(branch.ref), commit: branch.commit };
+}
+
 /** Throws unless the destination could move to `to` with no harm to what is under way in its checkout. */
 export async function requireMovable(repo: Repository, destination: Destination, to: string): Promise<void> {
   const { name, ref, commit } = destination;
@@ -145,5 +157,5 @@ function trackerOf(branches: Branches, remote: Branch): Branch | undefined {
   const namesake = trackers.find(({ ref }) => branchName(ref) === branchName(remote.ref));
   const trunk = trunkOf(branches);
   if (namesake || (remote.ref === trunk?.remote && trunk.local)) return namesake;
-  return trackers.length === 1 ? trackers[0] : trackers.find(({ isMainCheckout }) => isMainCheckout);
+  return trackers.length === 1 ? trackers[0] : trackers.find(({ belongsToMain }) => belongsToMain);
 }

@@ -3,6 +3,7 @@ import { wishedHandle } from "../agents/resolved-layout.ts";
 import { RimzError } from "../base/errors.ts";
 import type { TreeSpec } from "../room/protocol.ts";
 import { enterTree, type Entry, type EntryRequest, holdForLaunch } from "../worktree/create/enter.ts";
+import { notesOn } from "../worktree/create/notes.ts";
 import { portVariable } from "../worktree/register/ports.ts";
 import { treeEnvironment } from "../worktree/run-command.ts";
 import type { Context } from "../worktree/tree/context.ts";
@@ -17,6 +18,8 @@ export interface Workspace {
   /** The same, as the room is told of it. */
   treeSpec: TreeSpec | undefined;
   created: boolean;
+  /** For the receipt of a tree that was made for panes. */
+  notes?: string[];
   env: Record<string, string>;
   /** Ends this process's hold on the tree. */
   release: () => void;
@@ -26,9 +29,13 @@ export interface Workspace {
 export async function enterWorkspace(launch: CheckedLaunch): Promise<Workspace | undefined> {
   const { request, context, config, reporter } = launch;
   if (!request.tree || !context.repo) return currentWorkspace(launch);
-  const entry = await enter({ repo: context.repo, config, reporter }, launch);
+  const repoContext = { repo: context.repo, config, reporter };
+  const entry = await enter(repoContext, launch);
+  if (!entry) return undefined;
   // A recorded launch goes back to its own folder, which may lie deeper in the tree.
-  return entry && workspaceOf(launch, entry, request.key === undefined ? entry.path : context.directory);
+  const workspace = await workspaceOf(launch, entry, request.key === undefined ? entry.path : context.directory);
+  if (!entry.tree || !workspace.created || request.headless) return workspace;
+  return { ...workspace, notes: await notesOn(repoContext, entry.tree, request.tree) };
 }
 
 export async function currentWorkspace(launch: CheckedLaunch): Promise<Workspace> {
@@ -59,7 +66,7 @@ export function requireConfinable({ isolation }: CheckedLaunch, path: string): v
   throw new RimzError(
     "USAGE",
     `${isolation.mode} isolation needs a tree of rimz's, and rimz did not make ${path}`,
-    "choose another name for -w, or pass --isolation host to run unconfined",
+    "take it over with `rimz worktree adopt`, choose another name for -w, or pass --isolation host to run unconfined",
   );
 }
 

@@ -9,15 +9,17 @@ import type { Context } from "./tree/context.ts";
 import { isStrangers, type Marker } from "./tree/marker.ts";
 import type { Tree } from "./tree/trees.ts";
 
-/** The `created` hook runs among the tree's files, where `sh setup.sh` would find a stranger's. */
-export function hookFor(config: Config, event: "created" | "removed", marker: Marker): string | undefined {
-  return event === "created" && isStrangers(marker) ? undefined : config.agents.worktree.hooks[event];
+type HookEvent = "created" | "removing" | "removed";
+
+/** All but the `removed` hook run among the tree's files, where `sh setup.sh` would find a stranger's. */
+export function hookFor(config: Config, event: HookEvent, marker: Marker): string | undefined {
+  return event !== "removed" && isStrangers(marker) ? undefined : config.agents.worktree.hooks[event];
 }
 
 /** Runs the user's hook for `event`, if there is one. Returns how it failed, if it did. */
 export async function runHook(
   context: Context,
-  event: "created" | "removed",
+  event: HookEvent,
   tree: Tree,
   branch = tree.marker.branch,
 ): Promise<(RimzError & { timedOut: boolean }) | undefined> {
@@ -28,7 +30,7 @@ export async function runHook(
   const argv = ["sh", "-c", script];
   const env = { RIMZ_HOOK_EVENT: `worktree.${event}` };
   const run = (capture: Capture) => {
-    if (event === "created") return captureInTree(context, tree, { argv, env, branch }, capture);
+    if (event !== "removed") return captureInTree(context, tree, { argv, env, branch }, capture);
     const outside = { ...callerEnvironment(repo.root), ...treeEnvironment(tree, branch), ...env, PWD: repo.root };
     return runCaptured({ argv, cwd: repo.root, env: outside }, capture);
   };

@@ -3,6 +3,7 @@ import { messageOf } from "../base/errors.ts";
 import { entryAt, namesIn } from "../base/files.ts";
 import { unlessLocked, withLock } from "../base/lock.ts";
 import { adminDirsOf } from "../git/repository.ts";
+import { currentTry } from "../git/try-record.ts";
 import { hasUncollectedRuns } from "../sandbox/runs.ts";
 import { begunRemovals, withTreeLock } from "./remove/tree-lock.ts";
 import { type Context, mergeJournalPath, type Reading, statePath, treeLockPath } from "./tree/context.ts";
@@ -17,6 +18,7 @@ export async function recoverToRead(context: Reading): Promise<void> {
     await attempt(context, `removal of ${name}`, withLock(lock, { what: name, waitMs: 0 }, putBack));
   }
   await recoverMerge(context, "takeBackInterrupted");
+  await recoverTry(context);
 }
 
 /** Also finishes what had passed it, and collects what confined programs left behind. */
@@ -26,6 +28,7 @@ export async function recoverToChange(context: Context): Promise<void> {
     attempt(context, `${what} of ${name}`, withTreeLock(context, name, work, 0));
   for (const { name } of begunRemovals(repo)) await underLock("removal", name);
   await recoverMerge(context, "finishInterrupted");
+  await recoverTry(context);
   const begun = (kind: string) =>
     namesIn(statePath(repo, kind)).flatMap((file) => /^(.*)\.json$/.exec(file)?.[1] ?? []);
   for (const name of begun("renaming")) {
@@ -48,6 +51,10 @@ async function recoverMerge(context: Reading, step: "takeBackInterrupted" | "fin
   const journal = await import("./fast-forward/journal.ts");
   const recover = () => journal[step](context);
   await attempt(context, "merge", journal.withMergeLock(context, recover, 0));
+}
+
+async function recoverTry(context: Reading): Promise<void> {
+  if (currentTry(context.repo)) await attempt(context, "try", (await import("./try.ts")).noticeEndOfTry(context));
 }
 
 async function attempt({ reporter }: Reading, what: string, locked: Promise<unknown>): Promise<void> {

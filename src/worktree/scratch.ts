@@ -116,7 +116,8 @@ async function reset(context: Context, tree: Tree, commit: string): Promise<Tree
 
   const inventory = await takeInventory(tree, regenerableFolders(context.config));
   const made = Object.keys(preparation?.settings ?? {});
-  for (const path of leftoverSettings(context, { tree, inventory }, plan, made)) deleteFile(onDisk(tree.path, path));
+  for (const path of await leftoverSettings(context, { tree, inventory }, plan, made))
+    deleteFile(onDisk(tree.path, path));
   forgetRemovedLinks(tree);
   await applySeeds(context, tree, plan);
   if (preparation) renewPreparation(tree, preparation);

@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { settingsIdFormat } from "../../src/config/files.ts";
 import { acceptedFormat } from "../../src/config/project-file.ts";
+import { tryFormat } from "../../src/git/try-record.ts";
 import { latestFormat, resultFormat } from "../../src/land/check/results.ts";
 import { landingsFormat } from "../../src/worktree/proof/landings.ts";
 import { repositoryFormat } from "../../src/worktree/register/known-repositories.ts";
@@ -26,6 +27,7 @@ test.for([
   ["seeds.json", seedsFormat],
   ["intent.json", intentFormat],
   ["rename.json", renameFormat],
+  ["try.json", tryFormat],
   ["ports.json", portsFormat],
   ["repository.json", repositoryFormat],
   ["settings-id.json", settingsIdFormat],

@@ -41,8 +41,12 @@ export default command({
         "`rimz run` needs a command, or a terminal for a shell",
         "put the command after --, as in: rimz run -- npm test",
       );
-    if (flags.worktree !== undefined && (flags.base ?? flags.branch) !== undefined)
-      throw new RimzError("USAGE", "--base and --branch shape a slot, and -w takes none", "leave them out, or -w");
+    if (flags.worktree !== undefined && (flags.base ?? flags.branch ?? flags["include-file"]) !== undefined)
+      throw new RimzError(
+        "USAGE",
+        "--base, --branch and --include-file shape a slot, and -w takes none",
+        "leave them out, or -w",
+      );
     const tree = flags.worktree === undefined ? undefined : await existingTree(await open("read"), flags.worktree);
 
     // Signals are held from here on, so that none can come between taking the slot and giving it back.

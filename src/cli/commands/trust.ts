@@ -5,6 +5,7 @@ import { printable } from "../../base/text.ts";
 import { workingFolder } from "../../base/working-folder.ts";
 import { loadConfigOrDefaults, previewConfig } from "../../config/load.ts";
 import { acceptedText, acceptText, currentText, projectFilePath } from "../../config/project-file.ts";
+import { currentTry } from "../../git/try-record.ts";
 import { openToRead } from "../../worktree/open.ts";
 import { command } from "../command.ts";
 import { describeDeletions, showText } from "../settings/review.ts";
@@ -31,6 +32,15 @@ export default command({
       return result("revoked", undefined, `${shown} is not in force`);
     }
 
+    const tried = currentTry(repo);
+    if (tried) {
+      const hint = "run `rimz worktree try --back` first";
+      throw new RimzError(
+        "USAGE",
+        `the main checkout is trying ${tried.name}, and a tree's .rimz.toml never counts`,
+        hint,
+      );
+    }
     const [accepted, text] = [acceptedText(repo), currentText(repo)];
     if (text === undefined && accepted === undefined)
       throw new RimzError(

@@ -29,6 +29,7 @@ const LOOKUPS: Record<Lookup, (current: string) => Promise<Candidate[]>> = {
     const refs = await refsAt(await openRepository(workingFolder()), "refs/heads", "refs/remotes");
     return [...refs.keys()].flatMap((ref) => (ref.endsWith("/HEAD") ? [] : { value: shortRef(ref) }));
   },
+  base: async (current) => [...(await LOOKUPS.branch(current)), ...(await LOOKUPS.tree(current))],
   "config-key": async () => keysOf(ConfigSchema, []),
   template: async () =>
     (await import("../../sandbox/docker/templates.ts")).listTemplates().map(({ name }) => ({ value: name })),

@@ -12,7 +12,9 @@ import { chooseIsolation, type IsolationChoice, labelIsolation, readIsolation } 
 import { broken, incomplete } from "../../worktree/gate/reasons.ts";
 import { resolveBase } from "../../worktree/register/base.ts";
 import { INCLUDE_FILE } from "../../worktree/seed/manifest.ts";
-import { planSeeds, untrackedIn } from "../../worktree/seed/plan.ts";
+import { planSeeds } from "../../worktree/seed/plan.ts";
+import { untrackedIn } from "../../worktree/seed/source.ts";
+import { findUnseeded } from "../../worktree/seed/unseeded.ts";
 import { locksIn } from "../../worktree/sync/detect.ts";
 import { type Context, treeLockPath } from "../../worktree/tree/context.ts";
 import { treePath } from "../../worktree/tree/folder.ts";
@@ -72,6 +74,9 @@ export async function checkSeeds(context: Context): Promise<Finding[]> {
       fix: `${shellLine(["printf", "%s\\n", "", ...patterns])} >> ${shellLine([join(source, ".gitignore")])}`,
     });
   }
+  const unseeded = await findUnseeded(context.repo);
+  if (unseeded)
+    findings.push({ name, level: "note", detail: `${unseeded.detail}: \`${unseeded.fix}\``, fix: unseeded.fix });
   const summary = `${plural(copies.length, "file")} to copy, ${plural(links.length, "path")} to link`;
   return findings.length > 0 ? findings : [passed(name, summary)];
 }

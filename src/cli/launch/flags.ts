@@ -46,6 +46,7 @@ export interface LaunchWords {
 const EXCLUSIVE: [keyof LaunchFlags, keyof LaunchFlags][] = [
   ["print", "detach"],
   ["pool", "worktree"],
+  ["pool", "carry"],
   ["pool", "checkout"],
   ["pool", "from-pr"],
   ["pool", "resume"],
@@ -92,7 +93,7 @@ export function attachingSize(detach: boolean, format: Format) {
 }
 
 function wishedTree(flags: LaunchFlags): LaunchRequest["tree"] {
-  const { worktree, base, branch, checkout, "from-pr": fromPr } = flags;
+  const { worktree, checkout, "from-pr": fromPr } = flags;
   if (flags.pool) return { ...treeRequest(undefined, flags), pool: true };
   if (typeof worktree === "string" && /\s/.test(worktree))
     throw new RimzError(
@@ -103,12 +104,8 @@ function wishedTree(flags: LaunchFlags): LaunchRequest["tree"] {
   // An empty name, as from an unset variable, must be refused and not taken for "no tree".
   if ((worktree ?? checkout ?? fromPr) !== undefined)
     return treeRequest(worktree === true ? undefined : worktree, flags);
-  if (base ?? branch)
-    throw new RimzError(
-      "USAGE",
-      `--${base ? "base" : "branch"} shapes a new tree, and this launch makes none`,
-      "add -w",
-    );
+  const shaping = (["base", "branch", "carry", "include-file"] as const).find((flag) => flags[flag]);
+  if (shaping) throw new RimzError("USAGE", `--${shaping} shapes a new tree, and this launch makes none`, "add -w");
   return undefined;
 }
 

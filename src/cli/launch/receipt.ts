@@ -7,7 +7,7 @@ import type { Workspace } from "../../launch/workspace.ts";
 import { enclosingRoom } from "../../room/client.ts";
 import { readSeeds } from "../../worktree/seed/apply.ts";
 import { receipt, type Result } from "../output.ts";
-import { branchLine, previewText } from "../worktree/receipts.ts";
+import { branchLine, noteLines, previewText, seededLine } from "../worktree/receipts.ts";
 
 export type OpenedLaunch = Outcome & { type: "opened"; spec: string; verb: "launched" | "resumed" };
 
@@ -32,11 +32,12 @@ export function openedReceipt(opened: OpenedLaunch): string {
   return receipt(headline(opened), [
     ["path", shortPath(workspace.cwd)],
     ["branch", workspace.treeSpec && branchLine(workspace.treeSpec.branch ?? null, base)],
-    ["seeded", seeded > 0 && `${seeded} file(s) from .worktreeinclude`],
+    ["seeded", seededLine(seeded, workspace.tree?.marker)],
     ["linked", linked > 0 && `${linked} path(s) from .worktreelink`],
     ["opened", handles(true)],
     ["running", handles(false)],
     ["prompt", promptLine(opened)],
+    ...noteLines(workspace.notes ?? []),
     ["next", !enclosingRoom() && "rimz attach"],
   ]);
 }

@@ -41,7 +41,11 @@ export function showRoom(opened: OpenedLaunch, reporter: ConsoleReporter): Promi
   if (panes.some((pane) => !pane.opened)) reporter.say(printable(headline(opened)));
   const { warnings } = reporter;
   const prompt = promptLine(opened);
-  const notices = [warnings.length > 0 && `warning: ${warnings.join(" · ")}`, prompt && `the prompt is ${prompt}`];
+  const notices = [
+    warnings.length > 0 && `warning: ${warnings.join(" · ")}`,
+    ...(opened.workspace.notes ?? []),
+    prompt && `the prompt is ${prompt}`,
+  ];
   return attach(room, {
     pane: (panes.find(({ focused }) => focused) ?? panes[0])?.id,
     settings,

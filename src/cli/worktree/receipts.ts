@@ -3,13 +3,15 @@ import { shortPath } from "../../base/paths.ts";
 import { printable, shellLine, someOf } from "../../base/text.ts";
 import type { Preview } from "../../worktree/create/preview.ts";
 import type { TreeReport } from "../../worktree/gate/report.ts";
-import type { Reclaimed } from "../../worktree/reclaim.ts";
-import type { SweptTree } from "../../worktree/reclaim.ts";
+import type { Reclaimed, SweptTree } from "../../worktree/reclaim.ts";
+import { INCLUDE_FILE, INCLUDE_FLAG } from "../../worktree/seed/manifest.ts";
+import type { Marker } from "../../worktree/tree/marker.ts";
 import { paint, receipt } from "../output.ts";
 
 export function stateOf(report: TreeReport): string {
   const notes = report.keepReasons.filter((reason) => !["in-use", "unlanded", "unknown"].includes(reason));
-  return [report.state, ...(report.condition === "intact" ? [] : [report.condition]), ...notes].join(" · ");
+  const state = report.empty && report.state === "landed" ? "empty" : report.state;
+  return [state, ...(report.condition === "intact" ? [] : [report.condition]), ...notes].join(" · ");
 }
 
 export function stateColour({ state, removable }: TreeReport): (text: string) => string {
@@ -20,6 +22,12 @@ export function stateColour({ state, removable }: TreeReport): (text: string) =>
 export function branchLine(branch: string | null, base: { ref: string; commit: string } | null): string {
   return `${branch ?? "detached"}${base ? `, from ${base.ref} at ${base.commit.slice(0, 7)}` : ""}`;
 }
+
+export function seededLine(count: number, marker: Marker | undefined): string | false {
+  return count > 0 && `${count} file(s) from ${marker?.include ? INCLUDE_FLAG : INCLUDE_FILE}`;
+}
+
+export const noteLines = (notes: string[]) => notes.map((note): [string, string] => ["note", note]);
 
 export const fileList = (paths: string[]) => someOf(paths, 8);
 

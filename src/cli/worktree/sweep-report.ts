@@ -1,4 +1,4 @@
-import { shortPath } from "../../base/paths.ts";
+import { isInside, shortPath } from "../../base/paths.ts";
 import { formatBytes, printable } from "../../base/text.ts";
 import { KEEP_REASONS } from "../../worktree/gate/reasons.ts";
 import type { Sweep } from "../../worktree/reclaim.ts";
@@ -25,7 +25,11 @@ export function sweepReport(
   return [
     `${title} — ${verb} ${removed.length} · ${formatBytes(bytes)} · ${kept.length} kept`,
     ...[...groups].flatMap(([heading, lines]) => section(`kept, ${heading}`, lines)),
-    ...section(verb, removals, ` from ${printable(shortPath(folder))}`),
+    ...section(
+      verb,
+      removals,
+      removed.every(({ path }) => isInside(folder, path)) ? ` from ${printable(shortPath(folder))}` : "",
+    ),
     ...section(
       dryRun ? "would free slots" : "freed slots",
       freed.map(({ name }) => name),

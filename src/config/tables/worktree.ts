@@ -62,6 +62,11 @@ export const worktreeTable = table(
           undefined,
           "A shell command that prepares each new tree. If it fails, the tree is removed.",
         ),
+        removing: setting(
+          v.string(),
+          undefined,
+          "A shell command that runs in a tree that is about to be removed. If it fails, the tree stays.",
+        ),
         removed: setting(v.string(), undefined, "A shell command that runs after each removal."),
         timeout: setting(Duration, "10m", "How long a hook may run."),
       },

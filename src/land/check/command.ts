@@ -4,7 +4,7 @@ import { entryAt, readText } from "../../base/files.ts";
 import { shellLine } from "../../base/text.ts";
 import { setValue } from "../../config/change.ts";
 // The check's command, and a likely one for a project that has none yet.
-import { seedSource } from "../../worktree/seed/plan.ts";
+import { seedSource } from "../../worktree/seed/source.ts";
 import type { Context } from "../../worktree/tree/context.ts";
 
 /** The first that fits wins. A file must match the pattern, if there is one. */

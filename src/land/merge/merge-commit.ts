@@ -9,7 +9,7 @@ import type { Context } from "../../worktree/tree/context.ts";
 import type { Tree } from "../../worktree/tree/trees.ts";
 import { commitTree, signsCommits } from "../build/commit.ts";
 import { addsNothing, tryMerge } from "../build/trial.ts";
-import { advance, type CheckedOut, checkedOutDestination } from "../destination.ts";
+import { advance, type CheckedOut, checkedOutDestination, destinationLeftForTry } from "../destination.ts";
 import { withChangesAside } from "./autostash.ts";
 
 export interface MergeOptions {
@@ -42,9 +42,10 @@ interface Merged {
 export function mergeCommit(context: Context, merge: CommitMerge): Promise<Merged> {
   const { name, work, tree, squash, message, stashMessage } = merge;
   return withMergeLock(context, async () => {
-    const destination = await checkedOutDestination(context.repo);
+    const left = await destinationLeftForTry(context.repo);
+    const destination = left ?? (await checkedOutDestination(context.repo));
     const { checkout, git, commit: from } = destination;
-    const isDirty = (await uncommittedIn({ path: checkout, git })).length > 0;
+    const isDirty = !left && (await uncommittedIn({ path: checkout, git })).length > 0;
     if (isDirty && !merge.autostash) {
       const hint = "commit them, or pass --autostash to carry them across the merge";
       throw new RimzError("DIRTY", `${destination.name}, at ${checkout}, has uncommitted changes`, hint);
@@ -66,7 +67,7 @@ export function mergeCommit(context: Context, merge: CommitMerge): Promise<Merge
     const to = isFastForward
       ? work
       : await commitTree(git, trial.snapshot, squash ? [from] : [from, work], message, await signsCommits(git));
-    const move = () => advance(context, name, destination, to);
+    const move = () => advance(context, name, left ? { ...left, checkout: null } : destination, to);
     const merged = { outcome: squash ? "squashed" : "merged", destination: destination.name, head: to } as const;
     if (!isDirty) return move().then(() => merged);
     const stranded = await withChangesAside(context, { checkout, git, name, tree, from, to, stashMessage }, move);

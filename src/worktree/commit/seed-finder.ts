@@ -9,6 +9,7 @@ import { CheckoutGit } from "../../git/checkout.ts";
 import { commitOf } from "../../git/queries.ts";
 import { ancestorsOf } from "../../git/raw-paths.ts";
 import type { Git } from "../../git/run.ts";
+import { mainHead } from "../../git/try-record.ts";
 import { readSeeds } from "../seed/apply.ts";
 import { isEnvFile } from "../seed/env-files.ts";
 import { confinedPath } from "../seed/manifest.ts";
@@ -38,7 +39,7 @@ export async function openSeedFinder(context: Context, tree: Tree | undefined, b
   const copies = new Set([...plan.copies, ...given.copies]);
   const links = new Set([...plan.links, ...given.links]);
   const sourceGit = CheckoutGit.at(source);
-  const sourceHead = sourceGit && (await commitOf({ git: sourceGit }, "HEAD"));
+  const sourceHead = sourceGit && (await commitOf({ git: sourceGit }, mainHead(context.repo)));
   const published = [...new Set([base, sourceHead ?? base])];
 
   const hash = base.length === 64 ? "sha256" : "sha1";

@@ -99,6 +99,7 @@ async function build(context: Context, named: Named, path: string, request: Tree
     const checkedOut = checkOut(context, tree, start.commit);
     const [plan] = await Promise.all([planSeeds(context, marker), checkedOut]).finally(() => checkedOut);
     await checkOutSubmodules(context, tree);
+    if (request.carry) await (await import("./carry.ts")).carryWork(context, tree);
     return applySeeds(context, tree, plan);
   });
   return finish(context, updateMarker(tree, { phase: "preparing" }), seeds, start.base.label, request);
@@ -109,11 +110,11 @@ async function finish(
   tree: Tree,
   seeds: SeedPlan,
   baseLabel: string,
-  { isolation }: TreeRequest,
+  { isolation, noSync }: TreeRequest,
 ): Promise<Creation> {
   await orRollBack(context, tree, async () => {
     await installPushGuard(context, tree.marker);
-    await syncDependencies(context, tree);
+    if (!noSync) await syncDependencies(context, tree);
     await isolateIfPullRequest(tree, isolation);
     const failure = await runHook(context, "created", tree);
     if (failure) throw failure;

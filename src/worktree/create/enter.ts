@@ -55,7 +55,7 @@ export async function enterTree(context: Context, request: EntryRequest): Promis
         tree: undefined,
         release() {},
       };
-    if ("kind" in found) await syncDependencies(context, found.tree);
+    if ("kind" in found && !request.noSync) await syncDependencies(context, found.tree);
     const isNowTrusted = request.trustPr && found.tree.marker.vouched === false;
     if (isNowTrusted) await isolateIfPullRequest(found.tree, request.isolation);
     const tree = isNowTrusted ? await addWithheld(context, found.tree) : found.tree;

@@ -50,10 +50,8 @@ export async function previewTree(context: Context, request: TreeRequest, { reus
     const { name, path, marker } = tree;
     if (kind === "ready") requireIntact(tree);
     const base = { ref: marker.base_branch ?? marker.base_ref, commit: marker.base_ref };
-    const steps =
-      kind === "ready"
-        ? await previewSync(context, tree)
-        : await setupSteps(context, marker, await previewSync(context, tree));
+    const installs = request.noSync ? [] : await previewSync(context, tree);
+    const steps = kind === "ready" ? installs : await setupSteps(context, marker, installs);
     return { action: kind === "ready" ? "reuse" : "finish", name, path, branch: marker.branch, base, steps, tree };
   }
 
@@ -66,7 +64,8 @@ export async function previewTree(context: Context, request: TreeRequest, { reus
     ...(remote ? [`# fetch the trunk from ${remote}`] : []),
     shellLine(["git", "-C", context.repo.root, ...addArguments(path, start)]),
     `# mark it with ${MARKER_FILE}, and give it a block of ports`,
-    ...(await setupSteps(context, marker, await previewFirstSync(context, marker, start.commit))),
+    ...(request.carry ? ["# copy the main checkout's uncommitted work"] : []),
+    ...(await setupSteps(context, marker, request.noSync ? [] : await previewFirstSync(context, marker, start.commit))),
   ];
   return {
     action: "create",

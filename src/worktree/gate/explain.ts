@@ -1,5 +1,8 @@
-import { listCheckouts } from "../../git/queries.ts";
-import { openJudge } from "../proof/judge.ts";
+import { shellLine } from "../../base/text.ts";
+import { isLocal, readBranches } from "../../git/branches.ts";
+import { branchRef, listCheckouts, shortRef } from "../../git/queries.ts";
+import { splitRemote } from "../../git/remotes.ts";
+import { type Judge, openJudge, type Work } from "../proof/judge.ts";
 import { workOf } from "../proof/targets.ts";
 import type { Context } from "../tree/context.ts";
 import { type ListedTree, listTrees } from "../tree/trees.ts";
@@ -10,6 +13,8 @@ export interface Explanation extends TreeReport {
   missing: { path: string }[];
   /** The subject and date of the commit that the proof names, if this clone has it. */
   witness: { subject: string; date: string } | null;
+  /** What to do in place of a landing. */
+  wayOn?: string | undefined;
 }
 
 /** The tree's row of `list`, with the evidence behind it. */
@@ -26,7 +31,38 @@ export async function explainTree(context: Context, tree: ListedTree): Promise<E
     return theirs ? { name: other.name, work: theirs } : [];
   });
   const [missing, conflicts] = await Promise.all([judge.missing(work), judge.conflicts(trees, tree.name)]);
-  return { ...report, conflicts: conflicts.get(tree.name) ?? [], missing: missing.map((path) => ({ path })), witness };
+  const found = { ...report, conflicts: conflicts.get(tree.name) ?? [] };
+  const wayOn = await insteadOfLanding(context, judge, work, found);
+  return { ...found, missing: missing.map((path) => ({ path })), witness, wayOn };
+}
+
+/** Advises no landing that is of no use. A check replays each commit, and so can know of a conflict that the radar does not. */
+export function withAdvice(why: Explanation, checkConflicts: boolean): Explanation {
+  const { path, target } = why;
+  const fix = why.wayOn ?? (checkConflicts && target !== null && resolveFirst(path, target, [target]));
+  return { ...why, keeps: why.keeps.map((keep) => (fix && keep.reason === "unlanded" ? { ...keep, fix } : keep)) };
+}
+
+/** The way on, where a landing has been made already or is known to conflict. */
+async function insteadOfLanding({ repo }: Context, judge: Judge, work: Work, { path, conflicts }: TreeReport) {
+  const [branches, targets] = await Promise.all([readBranches(repo), judge.targets(work)]);
+  for (const target of targets.filter(({ ref }) => !isLocal(ref))) {
+    const { remote, branch } = splitRemote(branches.remotes, shortRef(target.ref));
+    const local = branches.get(branchRef(branch));
+    if (remote && local && !work.ownRefs.includes(local.ref) && (await judge.landingOn(work, local)))
+      return `${branch} has the work already: push it with \`${shellLine(["git", "push", remote, branch])}\``;
+  }
+
+  const freshest = await judge.freshestTarget(work);
+  const onto = freshest && shortRef(freshest.ref);
+  if (!freshest || !onto || !conflicts.some((conflict) => conflict.with === onto)) return undefined;
+  // Commits that have landed under other ids would conflict with themselves.
+  const landed = await judge.landedPart(work, freshest);
+  return resolveFirst(path, onto, landed ? ["--onto", onto, landed.commit.slice(0, 12)] : [onto]);
+}
+
+function resolveFirst(path: string, onto: string, rebaseArgs: string[]): string {
+  return `it conflicts with ${onto}: resolve that first, with \`${shellLine(["git", "-C", path, "rebase", ...rebaseArgs])}\``;
 }
 
 async function describeCommit({ repo }: Context, commit: string): Promise<Explanation["witness"]> {

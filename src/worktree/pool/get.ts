@@ -8,6 +8,7 @@ import { type Entry, type Hold, holdForLaunch } from "../create/enter.ts";
 import { assessTree } from "../gate/assess.ts";
 import { leased } from "../gate/reasons.ts";
 import { type Base, type BaseRequest, resolveBase } from "../register/base.ts";
+import type { SetupRequest } from "../register/plan.ts";
 import { hasIntent } from "../register/register.ts";
 import { requireFreeBranch, requireNoNamesake } from "../register/start.ts";
 import { discardUnfinished } from "../remove/remove.ts";
@@ -21,7 +22,7 @@ import { prepareSlot } from "./prepare.ts";
 import { resetSlot } from "./reset.ts";
 import { listSlots, poolFull, slotKeeps, slotName, suits } from "./slots.ts";
 
-export interface SlotRequest extends BaseRequest {
+export interface SlotRequest extends BaseRequest, SetupRequest {
   /** A new branch to check out in the slot. */
   branch?: string | undefined;
   /** How the job will be confined, if it will. */
@@ -46,6 +47,7 @@ async function claimSlot<T>(context: Context, request: SlotRequest, claim: (tree
   if (request.branch !== undefined) await requireFreeBranch(context, request.branch);
   const base = await resolveBase(context, request);
   if (request.branch !== undefined) await requireNoNamesake(context, request.branch, request, base);
+  const { include, noSync, isolation } = request;
   const findStart = async () => ({ commit: base.commit, branch: null, adopted: false, base });
 
   for (const deadline = Date.now() + BUSY_PATIENCE_MS; Date.now() < deadline; await delay(50 + Math.random() * 100)) {
@@ -54,7 +56,7 @@ async function claimSlot<T>(context: Context, request: SlotRequest, claim: (tree
     for (let name = names.shift(); name !== undefined; name = names.shift()) {
       const claimed = await withTree(
         context,
-        { name, pool: true, findStart, isolation: request.isolation, waitMs: 0 },
+        { name, pool: true, findStart, include, noSync, isolation, waitMs: 0 },
         async (found) => {
           if (!("tree" in found) || !found.tree.marker.pool) return undefined;
           if (conditionOf(found.tree) === "missing" || !suits(found.tree, request)) {
@@ -63,9 +65,9 @@ async function claimSlot<T>(context: Context, request: SlotRequest, claim: (tree
           }
           const isNew = !("kind" in found || found.resumed);
           await isolateIfConfinedWork(context.repo, found.tree, base.ref, request.isolation);
-          const ready = isNew ? found.tree : await reuse(context, found.tree, base);
+          const ready = isNew ? found.tree : await reuse(context, found.tree, base, request);
           if (isNew) await recordPreparation(context, found.tree);
-          const failure = ready && !isNew && (await prepareSlot(context, ready));
+          const failure = ready && !isNew && (await prepareSlot(context, ready, request));
           if (failure) {
             if (!(await clear(context, ready))) throw failure;
             // Made afresh at once, so that a hook that always fails costs one slot and not all of them.
@@ -102,12 +104,12 @@ function candidates({ repo, config }: Context, request: SlotRequest): string[] {
   return [...new Set([...names, ...unleased.map(({ name }) => name)])];
 }
 
-async function reuse(context: Context, tree: Tree, base: Base): Promise<Tree | undefined> {
+async function reuse(context: Context, tree: Tree, base: Base, { include }: SetupRequest): Promise<Tree | undefined> {
   const assessment = await assessTree(context, tree);
   const { inventory } = assessment;
   if (!inventory || slotKeeps(assessment).length > 0) return undefined;
   dropLease(tree);
-  const reset = await resetSlot(context, { ...assessment, inventory }, base, { kind: "refreshed" });
+  const reset = await resetSlot(context, { ...assessment, inventory }, base, { kind: "refreshed", include });
   return "keeps" in reset ? undefined : reset.tree;
 }
 

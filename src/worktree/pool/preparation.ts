@@ -8,13 +8,14 @@ import { recordFormat } from "../../base/records.ts";
 import { toText } from "../../git/raw-paths.ts";
 import { takeInventory } from "../gate/inventory.ts";
 import { readSeeds, sameAsSource } from "../seed/apply.ts";
+import { digestOf } from "../seed/digest.ts";
 import { copiedFiles } from "../seed/plan.ts";
 import { lockfilesAt } from "../sync/lockfiles.ts";
 import { forgetInstalls } from "../sync/state.ts";
 import type { Context } from "../tree/context.ts";
 import { regenerableFolders } from "../tree/regenerable.ts";
 import type { Tree } from "../tree/trees.ts";
-import { digestOf, settingsIn } from "./settings.ts";
+import { settingsIn } from "./settings.ts";
 
 const Digest = v.nullable(v.string());
 
@@ -49,7 +50,7 @@ export async function recordPreparation(context: Context, tree: Tree): Promise<v
     takeInventory(tree, regenerableFolders(context.config)),
   ]);
   const copies = new Set(copiedFiles(seeds));
-  const made = settingsIn(context, tree, inventory, seeds)
+  const made = (await settingsIn(context, tree, inventory, seeds))
     .map(toText)
     .filter((path) => !seeds.links.includes(path) && !(copies.has(path) && sameAsSource(seeds, tree, path)));
   renewPreparation(tree, { hook: hookOf(context), lockfiles, settings: digestsOf(tree, made) });

@@ -3,6 +3,7 @@
 import { randomUUID } from "node:crypto";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { deleteFile, entryAt } from "../../base/files.ts";
 import { holdingInterrupts } from "../../base/interrupts.ts";
 import { filesInTheWay, gitFailure } from "../../git/failure.ts";
@@ -53,6 +54,8 @@ export interface Reset {
 interface ResetOptions {
   kind: "reset" | "refreshed";
   force?: boolean;
+  /** What the slot is seeded by from now on, in place of .worktreeinclude. */
+  include: string[] | undefined;
 }
 
 type Slot = Assessment<Tree> & { inventory: Inventory };
@@ -62,18 +65,20 @@ export async function resetSlot(
   context: Context,
   slot: Slot,
   base: Base,
-  { kind, force = false }: ResetOptions,
+  { kind, force = false, include }: ResetOptions,
 ): Promise<Reset | { keeps: Keep[] }> {
   const { tree, report, inventory } = slot;
   const [plan, changes, homes, overwritesFiltered, preparation] = await Promise.all([
-    planSeeds(context),
+    planSeeds(context, { ...tree.marker, include }),
     changesTo(slot, base),
     homeFiles(context, tree),
     changesFilteredFiles(slot, base),
     // Only a slot that is handed out knows the base of its next job.
-    validPreparation(context, tree, kind === "refreshed" ? base.commit : undefined),
+    isDeepStrictEqual(include, tree.marker.include)
+      ? validPreparation(context, tree, kind === "refreshed" ? base.commit : undefined)
+      : undefined,
   ]);
-  const settings = leftoverSettings(context, slot, plan, Object.keys(preparation?.settings ?? {}));
+  const settings = await leftoverSettings(context, slot, plan, Object.keys(preparation?.settings ?? {}));
   const disturbed = [
     ...settings,
     ...standingInTheWay(tree, changes.added),
@@ -127,6 +132,7 @@ export async function resetSlot(
       id: randomUUID(),
       branch: null,
       adopted_branch: false,
+      include,
       phase: "ready",
     });
     const branch = await deleteJudgedBranch(context, fate);

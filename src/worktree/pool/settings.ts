@@ -1,6 +1,5 @@
 // The ignored files that tell a job where to connect and with which keys. Unlike build output, they never pass to the next.
-import { createHash } from "node:crypto";
-import { readFileSync, readlinkSync } from "node:fs";
+import { readlinkSync } from "node:fs";
 import { join } from "node:path";
 import { entryAt } from "../../base/files.ts";
 import { silent } from "../../base/reporter.ts";
@@ -8,19 +7,16 @@ import { ancestorsOf, rawEntryAt, type RawPath, toText } from "../../git/raw-pat
 import type { Inventory } from "../gate/inventory.ts";
 import { readSeeds, sameAsSource, SEEDS_FILE, seedsFormat } from "../seed/apply.ts";
 import { isEnvFile } from "../seed/env-files.ts";
-import { INCLUDE_FILE, readManifest } from "../seed/manifest.ts";
-import { copiedFiles, type SeedPlan } from "../seed/plan.ts";
+import { copiedFiles, includePatterns, type SeedPlan } from "../seed/plan.ts";
 import { selectFiles } from "../seed/select.ts";
 import type { Context } from "../tree/context.ts";
 import type { Tree } from "../tree/trees.ts";
 
-const LARGEST_DIGEST = 16 * 2 ** 20;
-
 /** Env files, seeds, what a seed pattern matches, and what stands in a link's place. None is in a regenerable folder. */
-export function settingsIn({ config }: Context, tree: Tree, { precious }: Inventory, plan: SeedPlan) {
+export async function settingsIn({ repo, config }: Context, tree: Tree, { precious }: Inventory, plan: SeedPlan) {
   const files = precious.filter((path) => rawEntryAt(tree.path, path)?.isDirectory() === false);
   if (files.length === 0) return [];
-  const lines = readManifest(plan.source, INCLUDE_FILE, silent);
+  const lines = await includePatterns({ repo, reporter: silent }, plan.source, tree.marker.include);
   const { files: matched } = selectFiles(lines, config.agents.worktree["include-syntax"], {
     source: tree.path,
     untracked: files.map(toText),
@@ -38,18 +34,18 @@ export function settingsIn({ config }: Context, tree: Tree, { precious }: Invent
 }
 
 /** The settings that a new tree would not have, less those that a preparation which still holds has `made`. */
-export function leftoverSettings(
+export async function leftoverSettings(
   context: Context,
   { tree, inventory }: { tree: Tree; inventory: Inventory },
   plan: SeedPlan,
   made: string[],
-): RawPath[] {
+): Promise<RawPath[]> {
   const [copies, kept] = [new Set(copiedFiles(plan)), new Set(made)];
   const isFresh = (path: string) =>
     plan.links.includes(path)
       ? linkTarget(join(tree.path, path)) === join(plan.source, path)
       : copies.has(path) && sameAsSource(plan, tree, path);
-  const settings = settingsIn(context, tree, inventory, plan);
+  const settings = await settingsIn(context, tree, inventory, plan);
   return settings.filter((path) => !kept.has(toText(path)) && !isFresh(toText(path)));
 }
 
@@ -58,19 +54,6 @@ export function forgetRemovedLinks(tree: Tree): void {
   const seeds = readSeeds(tree);
   const links = seeds.links.filter((path) => entryAt(join(tree.path, path)));
   if (links.length < seeds.links.length) seedsFormat.write(join(tree.adminDir, SEEDS_FILE), { ...seeds, links });
-}
-
-/** Changes whenever the file does. Null if there is none. */
-export function digestOf(file: string): string | null {
-  const entry = entryAt(file);
-  if (!entry) return null;
-  const byTime = `changed at ${entry.ctimeMs}`;
-  if (!entry.isFile() || entry.size > LARGEST_DIGEST) return byTime;
-  try {
-    return createHash("sha256").update(readFileSync(file)).digest("hex");
-  } catch {
-    return byTime;
-  }
 }
 
 function linkTarget(path: string): string | undefined {

@@ -88,6 +88,7 @@ export async function openJudge(repo: Repository, { mayFetch = false } = {}) {
       return proof ? { ...proof, target: shortRef(branch.ref) } : undefined;
     },
     landedPart,
+    freshestTarget,
     /** The branches on which the work may land, the named target first. */
     targets: async (work: Work) => (await targetsOf(work)).branches,
     /** The paths in which the target still lacks some of the work. */

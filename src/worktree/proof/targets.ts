@@ -71,7 +71,7 @@ export function targetChooser(
 
 /** A base with nothing that the trunk lacks may be new rather than finished: the user is on it, or it never moved. */
 async function isStillInUse({ git }: Repository, base: Branch): Promise<boolean> {
-  if (base.isMainCheckout) return true;
+  if (base.belongsToMain) return true;
   if (!isLocal(base.ref) || base.upstream) return false;
   const { stdout } = await git.run(["rev-list", "--walk-reflogs", "--max-count=2", base.ref, "--"]);
   return stdout.toString() === `${base.commit}\n`;

@@ -10,11 +10,17 @@ import {
   readBranches,
   trunkOf,
 } from "../../git/branches.ts";
-import { branchRef, commitOf, shortRef } from "../../git/queries.ts";
+import { findOperation } from "../../git/operations.ts";
+import { branchRef, commitOf, headRef, shortRef } from "../../git/queries.ts";
 import { remoteRef } from "../../git/remotes.ts";
+import type { Repository } from "../../git/repository.ts";
+import { holdsForeignCode } from "../../git/trust.ts";
+import { currentTry, leftBranchIsGone, mainHead } from "../../git/try-record.ts";
 import type { Context } from "../tree/context.ts";
+import { isStrangers } from "../tree/marker.ts";
+import { listTrees, readable, type Tree, treeNamed } from "../tree/trees.ts";
 import { fetchTrunk } from "./fetch.ts";
-import { refuseStrangersBranch } from "./strangers-branch.ts";
+import { holdsStrangersCode, refuseStrangersBranch } from "./strangers-branch.ts";
 
 export interface Base {
   /** As people write it: `main`, `origin/main`, a tag or a commit. */
@@ -64,9 +70,10 @@ export async function resolveBase(
       );
   }
   const isNamed = !["head", "HEAD", "fresh"].includes(wanted);
-  const resolved = await (isNamed ? namedBase(context, branches, wanted) : headBase(context, branches));
+  const resolved = await (isNamed ? namedBase(context, branches, wanted, trustPr) : headBase(context, branches));
   if (isNamed && resolved.ref && !trustPr) await refuseStrangersBranch(repo, resolved.ref);
-  if (chosen) await warnIfStale(context, branches, resolved);
+  const lag = chosen && (await describeLag(repo, branches, resolved.ref));
+  if (lag) reporter.warn(`the base ${lag}`);
   return resolved;
 }
 
@@ -75,10 +82,12 @@ export function baseAt({ ref, commit }: Branch): Base {
 }
 
 async function headBase({ repo }: Context, branches: Branches): Promise<Base> {
-  const branch = [...branches.values()].find(({ isMainCheckout }) => isMainCheckout);
+  const branch = [...branches.values()].find(({ belongsToMain }) => belongsToMain);
   if (branch) return baseAt(branch);
-  const commit = await commitOf(repo, "HEAD");
+  const commit = await commitOf(repo, mainHead(repo));
   if (commit) return { label: "HEAD", ref: null, commit };
+  const tried = currentTry(repo);
+  if (tried) throw leftBranchIsGone(repo, tried);
   throw new RimzError(
     "NOT_FOUND",
     `${repo.root} has no commit to branch from`,
@@ -87,32 +96,50 @@ async function headBase({ repo }: Context, branches: Branches): Promise<Base> {
 }
 
 /** A branch wins over a tag of the same name, the reverse of git's own rule, because work lands on branches. */
-async function namedBase({ repo }: Context, branches: Branches, name: string): Promise<Base> {
+async function namedBase({ repo }: Context, branches: Branches, name: string, trustPr = false): Promise<Base> {
   const find = (ref: string) => branches.get(branches.get(ref)?.aliasOf ?? ref);
   const branch = find(name) ?? find(branchRef(name)) ?? find(`refs/remotes/${name}`);
   if (branch) return baseAt(branch);
   const commit = await commitOf(repo, name);
   if (commit) return { label: name, ref: null, commit };
+  const tree = name === "" ? undefined : treeNamed(repo, name);
+  if (tree) return treeBase(repo, branches, readable(tree), trustPr);
   const [remote] = ownRemotes(branches).flatMap((own) => find(remoteRef(own, name)) ?? []);
   if (remote) return baseAt(remote);
   throw new RimzError(
     "NOT_FOUND",
-    `no branch, tag or commit \`${name}\` to use as the base`,
-    suggest(name, [...branches.keys()].map(shortRef), "a base is head, fresh or any ref"),
+    `no branch, tag, commit or worktree \`${name}\` to use as the base`,
+    suggest(
+      name,
+      [...[...branches.keys()].map(shortRef), ...listTrees(repo)],
+      "a base is head, fresh, any ref or a tree",
+    ),
   );
 }
 
-async function warnIfStale(
-  { repo, reporter }: Context,
-  branches: Branches,
-  { label, ref, commit }: Base,
-): Promise<void> {
-  const upstream = branches.get(branches.get(ref ?? "")?.upstream ?? "");
-  if (!upstream || upstream.commit === commit) return;
-  const behind = Number(await repo.git.text(["rev-list", "--count", `${commit}..${upstream.commit}`]));
-  const newer = shortRef(upstream.ref);
-  if (behind > 0)
-    reporter.warn(
-      `the base ${label} is ${plural(behind, "commit")} behind ${newer}; fast-forward it, or choose fresh (--base ${newer} for one tree)`,
+/** The branch that a tree is on, or is rebasing, else its commit. */
+async function treeBase(repo: Repository, branches: Branches, tree: Tree, trustPr: boolean): Promise<Base> {
+  if (isStrangers(tree.marker) && !trustPr) throw holdsStrangersCode(tree.name, String(tree.marker.from_pr));
+  const git = tree.git.withoutFiles();
+  const branch = branches.get((await headRef({ git })) ?? (await findOperation(repo, tree.adminDir))?.branch ?? "");
+  if (branch) return baseAt(branch);
+  // Only a branch tells a new tree that its setup must be confined.
+  if (holdsForeignCode(tree.adminDir))
+    throw new RimzError(
+      "USAGE",
+      `${tree.name} is confined or a pull request's, and on no branch`,
+      "switch it to one first",
     );
+  return { label: tree.name, ref: null, commit: await git.text(["rev-parse", "--verify", "HEAD"]) };
+}
+
+/** Says so if this branch is behind its upstream. */
+export async function describeLag(repo: Repository, branches: Branches, ref: string | null) {
+  const branch = branches.get(ref ?? "");
+  const upstream = branches.get(branch?.upstream ?? "");
+  if (!branch || !upstream || upstream.commit === branch.commit) return undefined;
+  const behind = Number(await repo.git.text(["rev-list", "--count", `${branch.commit}..${upstream.commit}`]));
+  if (behind === 0) return undefined;
+  const newer = shortRef(upstream.ref);
+  return `${shortRef(branch.ref)} is ${plural(behind, "commit")} behind ${newer}; fast-forward it, or choose fresh (--base ${newer} for one tree)`;
 }

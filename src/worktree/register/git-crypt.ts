@@ -6,7 +6,7 @@ import { CheckoutGit, gitDirOf } from "../../git/checkout.ts";
 import { formatSettings, type Setting } from "../../git/config.ts";
 import { fromBytes, onDisk, rawEntryAt, type RawPath, toBytes } from "../../git/raw-paths.ts";
 import type { Repository } from "../../git/repository.ts";
-import { seedSource } from "../seed/plan.ts";
+import { seedSource } from "../seed/source.ts";
 import { withRepositoryLock } from "../tree/context.ts";
 import { isStrangers } from "../tree/marker.ts";
 import type { Tree } from "../tree/trees.ts";

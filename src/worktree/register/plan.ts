@@ -15,7 +15,16 @@ import { checkName, dashed, generateName, nameForBranch } from "../tree/names.ts
 import { conditionOf, readable, type Tree, treeNamed } from "../tree/trees.ts";
 import { clashingBranch, findStart, type Start, type StartRequest } from "./start.ts";
 
-export interface TreeRequest extends StartRequest {
+/** How a tree or a slot is filled, where that differs from the settings. */
+export interface SetupRequest {
+  /** Lines to use in place of .worktreeinclude. */
+  include?: string[] | undefined;
+  noSync?: boolean | undefined;
+}
+
+export interface TreeRequest extends StartRequest, SetupRequest {
+  /** Copies the main checkout's uncommitted work into a new tree. */
+  carry?: boolean | undefined;
   /** Left out, it comes from `checkout` or is generated. */
   name?: string | undefined;
   /** How the launch will be confined, if it will. */
@@ -96,7 +105,7 @@ export async function findOccupant({ repo, config }: Context, name: string): Pro
 
 export function nameTaken(occupant: Extract<Occupant, { kind: "ready" | "unmarked" }>): RimzError {
   if (occupant.kind === "unmarked") {
-    const hint = `choose another name, or remove it with ${shellLine(["git", "worktree", "remove", occupant.path])}`;
+    const hint = `choose another name, or take it over with \`${shellLine(["rimz", "worktree", "adopt", occupant.path])}\``;
     return new RimzError("NAME_TAKEN", `${occupant.path} is a worktree that rimz did not make`, hint);
   }
   const { tree } = occupant;
@@ -135,6 +144,7 @@ export async function draftTree(
     pr_head: start.pullRequest?.head,
     untrusted: start.pullRequest !== undefined,
     vouched: start.pullRequest?.vouched,
+    include: request.include,
     generated_name: generated,
     pool: request.pool ?? false,
     port: null,

@@ -1,6 +1,6 @@
 // Makes an empty, marked checkout. Git's part and the marker are two steps, so an intent record covers the gap.
 import { mkdirSync, rmdirSync, rmSync } from "node:fs";
-import { basename, dirname, join, relative } from "node:path";
+import { dirname, join, relative } from "node:path";
 import * as v from "valibot";
 import { entryAt, namesIn } from "../../base/files.ts";
 import { isInside } from "../../base/paths.ts";
@@ -12,6 +12,7 @@ import { adminDirsOf, findRepository, noteMainCheckout, type Repository } from "
 import { MARKER_FILE } from "../../git/trust.ts";
 import { type Context, statePath, withRepositoryLock } from "../tree/context.ts";
 import { excludeForGood, patternFor } from "../tree/excludes.ts";
+import { treesFolder } from "../tree/folder.ts";
 import { CommitId, type Marker, updateMarker } from "../tree/marker.ts";
 import { registeredPath, type Tree, treeAt } from "../tree/trees.ts";
 import { keepReserve } from "./disk-reserve.ts";
@@ -35,7 +36,7 @@ export async function registerTree(context: Context, marker: Marker, position: B
   const { name, worktree_path: path } = marker;
   const { commit, branch, adopted, branchConfig = {} } = position;
   rememberRepository(repo);
-  await hideFromCheckouts(repo, path);
+  await hideFromCheckouts(context, path);
 
   const intent = { path, new_branch: adopted ? null : branch, commit };
   intentFormat.write(intentPath(repo, name), intent, { durable: false });
@@ -64,13 +65,15 @@ export async function registerTree(context: Context, marker: Marker, position: B
 }
 
 /** Trees inside the main checkout, or inside a submodule's superproject, would otherwise show there as untracked. */
-async function hideFromCheckouts(repo: Repository, path: string): Promise<void> {
+async function hideFromCheckouts({ repo, config }: Context, path: string): Promise<void> {
   const superproject = repo.commonDir.includes("/modules/") ? await findRepository(dirname(repo.root)) : undefined;
   const [owner, checkout] = isInside(repo.root, path)
     ? [repo, !repo.bare && repo.root]
     : [superproject, superproject?.checkout];
-  if (owner && checkout && isInside(checkout, path))
-    await excludeForGood(owner, patternFor(relative(checkout, dirname(path)) || basename(path)));
+  if (!owner || !checkout || !isInside(checkout, path)) return;
+  // The folder around an adopted tree may hold the user's own files.
+  const folder = dirname(path) === treesFolder(repo, config) && relative(checkout, dirname(path));
+  await excludeForGood(owner, patternFor(folder || relative(checkout, path)));
 }
 
 export function addArguments(path: string, { commit, branch, adopted }: BranchPoint, ...options: string[]): string[] {

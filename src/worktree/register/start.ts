@@ -19,7 +19,7 @@ export interface Start {
   base: Base;
   /** Settings for the branch, such as `{ remote: "origin" }` for branch.NAME.remote. */
   branchConfig?: Record<string, string>;
-  pullRequest?: { number: number; repository: string; head: string; vouched: boolean };
+  pullRequest?: { number: number; repository?: string; head: string; vouched: boolean };
 }
 
 export interface StartRequest extends BaseRequest {
@@ -131,6 +131,7 @@ async function existingBranch(context: Context, written: string, request: StartR
     );
   }
   if (local?.checkout) throw branchInUse(branch, local.checkout);
+  if (local?.belongsToMain && !repo.bare) throw branchInUse(branch, `${repo.root}, but for a try`);
   if (local && !request.trustPr) await refuseStrangersBranch(repo, local.ref);
 
   const remotes = named ? [named] : ownRemotes(branches);

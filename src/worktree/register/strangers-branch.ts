@@ -16,11 +16,18 @@ export function markStrangersBranch(repo: Repository, branch: string, number: nu
 
 /** An ordinary tree or slot that started from such a branch would be seeded, and would run its code. */
 export async function refuseStrangersBranch(repo: Repository, ref: string): Promise<void> {
-  const number = await repo.git.ask(["config", `branch.${shortRef(ref)}.${STRANGER_KEY}`]);
-  if (number === undefined) return;
-  throw new RimzError(
+  const number = await strangersPullRequestOn(repo, ref);
+  if (number !== undefined) throw holdsStrangersCode(shortRef(ref), number);
+}
+
+export function strangersPullRequestOn(repo: Repository, ref: string): Promise<string | undefined> {
+  return repo.git.ask(["config", `branch.${shortRef(ref)}.${STRANGER_KEY}`]);
+}
+
+export function holdsStrangersCode(name: string, number: string): RimzError {
+  return new RimzError(
     "NEEDS_CONFIRMATION",
-    `\`${shortRef(ref)}\` holds pull request ${number}, a stranger's, whose code would be given your seeds and hooks`,
+    `\`${name}\` holds pull request ${number}, a stranger's, whose code would be given your seeds and hooks`,
     `open it without them by --from-pr ${number}, or read it first and launch there with --trust-pr`,
   );
 }

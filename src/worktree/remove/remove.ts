@@ -9,8 +9,9 @@ import type { Teardown } from "../../sandbox/teardown.ts";
 import { type Assessment, type AssessOptions, assessTree } from "../gate/assess.ts";
 import { type BranchFate, decideBranch } from "../gate/branch.ts";
 import { collectConfinedWork } from "../gate/isolation.ts";
-import { inUse, isWork, type Keep, locked } from "../gate/reasons.ts";
+import { inUse, isWork, type Keep, locked, unknown } from "../gate/reasons.ts";
 import { type TreeReport, withKeeps } from "../gate/report.ts";
+import { hookFor, runHook } from "../hooks.ts";
 import { keepReserve, spendReserveIfFull } from "../register/disk-reserve.ts";
 import { type Context, statePath } from "../tree/context.ts";
 import { checkLeaseId, readLease } from "../tree/leases.ts";
@@ -113,7 +114,7 @@ export async function removeLocked(
   const { force = false, leaseId } = options;
   // Even force does not reach a tree that has since been leased to someone else.
   if (force && leaseId !== undefined && readLease(tree)) checkLeaseId(tree, leaseId);
-  const assessment = await assessToDestroy(context, tree, { ...options.assess, force });
+  const assessment = await assessAroundHook(context, tree, options);
   const { report } = assessment;
   const blockers = blockersOf(assessment, options);
   if (blockers.length > 0) return { outcome: "kept", report, blockers };
@@ -150,6 +151,21 @@ export async function removeLocked(
       ...finished,
     };
   });
+}
+
+/** The `removing` hook runs only in a tree that is about to go, and what it leaves there is judged like any work. */
+async function assessAroundHook(context: Context, tree: Tree, options: RemoveOptions): Promise<Assessment<Tree>> {
+  const { force = false } = options;
+  const assess = () => assessToDestroy(context, tree, { ...options.assess, force });
+  const before = await assess();
+  const isWhole = tree.marker.phase === "ready" && before.report.condition === "intact";
+  if (!hookFor(context.config, "removing", tree.marker) || !isWhole || blockersOf(before, options).length > 0)
+    return before;
+
+  const failure = await runHook(context, "removing", tree, before.report.branch);
+  if (failure) context.reporter.warn(`${tree.name}: ${failure.message}`);
+  if (!failure || force) return assess();
+  return { ...before, report: withKeeps(before.report, unknown("has failed its removing hook", failure.hint)) };
 }
 
 /** Brings out what a confined agent did, and with `force` first stops the tree's own programs. Needs the tree's lock. */

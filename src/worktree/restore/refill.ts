@@ -14,7 +14,7 @@ import { prepareGitCrypt, settleDecryptedFiles } from "../register/git-crypt.ts"
 import { installPushGuard } from "../register/push-guard.ts";
 import type { BranchPoint } from "../register/register.ts";
 import { applySeeds } from "../seed/apply.ts";
-import { seedSource } from "../seed/plan.ts";
+import { seedSource } from "../seed/source.ts";
 import { syncDependencies } from "../sync/sync.ts";
 import { type Context, withRepositoryLock } from "../tree/context.ts";
 import { refreshExcludes } from "../tree/excludes.ts";

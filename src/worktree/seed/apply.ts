@@ -15,6 +15,7 @@ import type { Context } from "../tree/context.ts";
 import { excludeForTree, ignoreRules, patternFor } from "../tree/excludes.ts";
 import type { Tree } from "../tree/trees.ts";
 import { copyAll, isLinkAt, targetInTree } from "./copy.ts";
+import { digestOf } from "./digest.ts";
 import { isGitHook } from "./git-hooks.ts";
 import { confinedPath, INCLUDE_FILE, LINK_FILE } from "./manifest.ts";
 import type { SeedPlan } from "./plan.ts";
@@ -29,11 +30,13 @@ export const seedsFormat = recordFormat(
     copies: v.array(v.string()),
     links: v.array(v.string()),
     hooks: v.optional(v.array(v.string())),
+    /** Of each copy as it was made, which tells an edited one from an outdated one. */
+    digests: v.optional(v.record(v.string(), v.nullable(v.string()))),
   }),
 );
 
 /** What was seeded into the tree. With no readable record nothing counts as a seed, so a removal saves it all. */
-export function readSeeds({ adminDir, marker }: Tree): SeedPlan {
+export function readSeeds({ adminDir, marker }: Tree): SeedPlan & { digests?: Record<string, string | null> } {
   return seedsFormat.tryRead(join(adminDir, SEEDS_FILE)) ?? { source: marker.repo_root, copies: [], links: [] };
 }
 
@@ -94,6 +97,10 @@ export async function applySeeds(
     copies: [...new Set([...earlier.copies, ...copied])],
     links: [...new Set([...earlier.links, ...linked])],
     hooks: [...new Set([...(earlier.hooks ?? []), ...copiedHooks])],
+    digests: {
+      ...earlier.digests,
+      ...Object.fromEntries([...copied, ...copiedHooks].map((path) => [path, digestOf(join(tree.path, path))])),
+    },
   };
   seedsFormat.write(join(tree.adminDir, SEEDS_FILE), seeds, { durable: false });
   if (holdsForeignCode(tree.adminDir)) shelveHooks(tree);

@@ -1,16 +1,17 @@
 import { realpathSync } from "node:fs";
 import { join, relative } from "node:path";
-import { readText } from "../../base/files.ts";
 import { isInside } from "../../base/paths.ts";
 import type { Reporter } from "../../base/reporter.ts";
 
 export const INCLUDE_FILE = ".worktreeinclude";
 export const LINK_FILE = ".worktreelink";
+export const INCLUDE_FLAG = "--include-file";
+
+export const linesOf = (text = "") => text.split(/[\r\n]+/);
 
 /** A manifest's entries, less blank lines, comments and whatever reaches out of the repository. */
-export function readManifest(source: string, file: string, reporter: Reporter): string[] {
-  const lines = (readText(join(source, file)) ?? "").split(/[\r\n]+/).map(trimmed);
-  return lines.filter((line) => {
+export function entriesOf(lines: string[], file: string, reporter: Reporter): string[] {
+  return lines.map(trimmed).filter((line) => {
     if (line === "" || line.startsWith("#")) return false;
     const confined = !line.replace(/^!/, "").split("/").includes("..") && !line.startsWith("~/");
     if (!confined) reporter.warn(`${file}: \`${line}\` reaches outside the repository; skipped`);

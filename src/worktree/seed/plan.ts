@@ -2,17 +2,14 @@
 import { join, relative } from "node:path";
 import { entryAt } from "../../base/files.ts";
 import { CheckoutGit } from "../../git/checkout.ts";
-import { currentBranch, listCheckouts } from "../../git/queries.ts";
-import { toRaw } from "../../git/raw-paths.ts";
-import type { Repository } from "../../git/repository.ts";
-import type { Context } from "../tree/context.ts";
-import { ignoreRules } from "../tree/excludes.ts";
+import type { Context, Reading } from "../tree/context.ts";
 import { treesFolder } from "../tree/folder.ts";
 import { isStrangers, type Marker } from "../tree/marker.ts";
 import { regenerableFolders } from "../tree/regenerable.ts";
 import { ignoredHookFiles } from "./git-hooks.ts";
-import { confinedPath, fromRoot, INCLUDE_FILE, LINK_FILE, readManifest } from "./manifest.ts";
+import { confinedPath, entriesOf, fromRoot, INCLUDE_FILE, INCLUDE_FLAG, linesOf, LINK_FILE } from "./manifest.ts";
 import { selectFiles } from "./select.ts";
+import { ignoredAmong, readManifest, seedSource, untrackedIn } from "./source.ts";
 
 export interface SeedPlan {
   /** The checkout that the paths below start from. */
@@ -28,10 +25,10 @@ export const copiedFiles = ({ copies, hooks = [] }: SeedPlan) => [...copies, ...
 export async function planSeeds(context: Context, marker?: Marker): Promise<SeedPlan> {
   const source = await seedSource(context.repo);
   if (marker && isStrangers(marker)) return { source, links: [], copies: [] };
-  const links = linkedPaths(context, source);
+  const links = await linkedPaths(context, source);
   // Husky's hooks start the checkout's own scripts, which in a pull request are other people's.
   const [copies, hooks] = await Promise.all([
-    includedFiles(context, source, links),
+    includedFiles(context, source, links, marker?.include),
     marker?.untrusted ? [] : ignoredHookFiles(source),
   ]);
   const isLinked = (path: string) => links.some((link) => `${path}/`.startsWith(`${link}/`));
@@ -39,20 +36,15 @@ export async function planSeeds(context: Context, marker?: Marker): Promise<Seed
   return { source, links, copies, hooks: hooks.filter((path) => !listed.has(path) && !isLinked(path)) };
 }
 
-/** The main checkout. A bare repository has none, so the checkout of its default branch stands in. */
-export async function seedSource(repo: Repository): Promise<string> {
-  if (!repo.bare) return repo.root;
-  const [head, checkouts] = await Promise.all([currentBranch(repo), listCheckouts(repo)]);
-  return checkouts.find(({ branch }) => head && branch === head)?.path ?? repo.root;
+/** The patterns of the files to copy. `include` stands in for the manifest. */
+export async function includePatterns({ repo, reporter }: Reading, source: string, include: string[] | undefined) {
+  if (include) return entriesOf(include, INCLUDE_FLAG, reporter);
+  return entriesOf(linesOf(await readManifest(repo, source, INCLUDE_FILE)), INCLUDE_FILE, reporter);
 }
 
-/** What git does not track in the checkout that seeds come from. */
-export async function untrackedIn(source: string, ...flags: string[]): Promise<string[]> {
-  return (await CheckoutGit.at(source)?.fields(["ls-files", "--others", "-z", ...flags])) ?? [];
-}
-
-function linkedPaths({ reporter }: Context, source: string): string[] {
-  return [...new Set(readManifest(source, LINK_FILE, reporter).map(fromRoot))].filter((path) => {
+async function linkedPaths({ repo, reporter }: Context, source: string): Promise<string[]> {
+  const entries = entriesOf(linesOf(await readManifest(repo, source, LINK_FILE)), LINK_FILE, reporter);
+  return [...new Set(entries.map(fromRoot))].filter((path) => {
     if (confinedPath(source, path)) return true;
     const problem = entryAt(join(source, path)) ? "leads outside the repository" : "is not in the main checkout";
     reporter.warn(`${LINK_FILE}: \`${path}\` ${problem}; skipped`);
@@ -60,10 +52,11 @@ function linkedPaths({ reporter }: Context, source: string): string[] {
   });
 }
 
-async function includedFiles({ repo, config, reporter }: Context, source: string, links: string[]): Promise<string[]> {
-  const lines = readManifest(source, INCLUDE_FILE, reporter);
+async function includedFiles(context: Context, source: string, links: string[], include?: string[]): Promise<string[]> {
+  const { repo, config, reporter } = context;
+  const lines = await includePatterns(context, source, include);
   if (lines.length === 0) return [];
-  const warn = (problem: string) => reporter.warn(`${INCLUDE_FILE}: ${problem}`);
+  const warn = (problem: string) => reporter.warn(`${include ? INCLUDE_FLAG : INCLUDE_FILE}: ${problem}`);
   const syntax = config.agents.worktree["include-syntax"];
   const { files, idle, unreadable, clones } = selectFiles(lines, syntax, {
     source,
@@ -79,8 +72,7 @@ async function includedFiles({ repo, config, reporter }: Context, source: string
   const paths = [...files.keys()];
   const git = CheckoutGit.at(source);
   if (syntax === "glob" || !git) return paths;
-  const rules = await ignoreRules(git, paths.map(toRaw));
-  const ignored = paths.filter((_, index) => rules[index]);
+  const ignored = await ignoredAmong(repo, git, paths);
   const settled = new Set(ignored.flatMap((path) => files.get(path) ?? []));
   for (const [path, asking] of files) {
     for (const line of asking.filter((line) => !line.startsWith("!") && !settled.has(line))) {

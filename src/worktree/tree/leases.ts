@@ -43,10 +43,17 @@ export function describeLease(lease: Lease): string {
 }
 
 export function checkLeaseId(tree: Leasable, id: string | undefined): void {
-  if (id === undefined || readLease(tree)?.id === id) return;
+  if (id !== undefined && readLease(tree)?.id !== id) throw mismatch(tree, `held by the lease \`${id}\``);
+}
+
+export function checkLeaseHolder(tree: Leasable, holder: string | undefined): void {
+  if (holder !== undefined && readLease(tree)?.holder !== holder) throw mismatch(tree, `leased to \`${holder}\``);
+}
+
+function mismatch({ name }: Leasable, expected: string): RimzError {
   const hint =
     "that lease has ended, and the tree may now be someone else's; `rimz worktree list --json` shows the current one";
-  throw new RimzError("LEASE_MISMATCH", `worktree \`${tree.name}\` is not held by the lease \`${id}\``, hint);
+  return new RimzError("LEASE_MISMATCH", `worktree \`${name}\` is not ${expected}`, hint);
 }
 
 export function writeLease(

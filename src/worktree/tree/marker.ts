@@ -39,6 +39,8 @@ export const MarkerSchema = v.object({
   untrusted: v.boolean(),
   /** The pull request is from the repository itself, or the user has trusted it. */
   vouched: v.optional(v.boolean()),
+  /** The lines of `--include-file`, which stand in for .worktreeinclude. */
+  include: v.optional(v.array(v.string())),
   generated_name: v.boolean(),
   pool: v.boolean(),
   /** A checkout of rimz's own, in which checks run. It is not listed, and nobody works in it. */
@@ -50,7 +52,7 @@ export type Marker = v.InferOutput<typeof MarkerSchema>;
 
 export const markerFormat = recordFormat("marker", 1, MarkerSchema);
 
-/** Such a tree gets no seed, link or `created` hook. */
+/** Such a tree gets no seed or link, and no hook runs in it. */
 export function isStrangers({ untrusted, vouched }: Marker): boolean {
   return untrusted && !vouched;
 }

@@ -118,7 +118,7 @@ export async function findListedTree(repo: Repository, ref: string, { loosely = 
     .filter(({ path }) => !trees.some((tree) => tree.path === path))
     .find(({ path, branch }) => basename(path) === dashed(ref) || branch === ref);
   if (unmarked) {
-    const hint = `rimz leaves it alone; to remove it, run ${shellLine(["git", "worktree", "remove", unmarked.path])}`;
+    const hint = `rimz leaves it alone, until you run \`${shellLine(["rimz", "worktree", "adopt", unmarked.path])}\``;
     throw new RimzError("NOT_FOUND", `the worktree at ${unmarked.path} was not made by rimz`, hint);
   }
   throw new RimzError(

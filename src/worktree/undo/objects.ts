@@ -4,6 +4,7 @@ import { entryAt, openFile } from "../../base/files.ts";
 import { revisionsHeldBy } from "../../git/operations.ts";
 import { branchRef, commitOf } from "../../git/queries.ts";
 import type { Git } from "../../git/run.ts";
+import { mainHead } from "../../git/try-record.ts";
 import type { Context } from "../tree/context.ts";
 import type { Tree } from "../tree/trees.ts";
 import { anchorRef, PARTS, type RestoreRecord, type Saved } from "./records.ts";
@@ -53,7 +54,9 @@ async function findAnchor(
   { repo }: Pick<Context, "repo">,
   { head, marker }: RestoreRecord,
 ): Promise<string | undefined> {
-  const bases = await Promise.all([marker.base_full_ref ?? "HEAD", "HEAD"].map((revision) => commitOf(repo, revision)));
+  const bases = await Promise.all(
+    [marker.base_full_ref ?? mainHead(repo), mainHead(repo)].map((revision) => commitOf(repo, revision)),
+  );
   const { status, stdout } = await repo.git.run([
     "merge-base",
     head ?? marker.base_ref,

@@ -107,3 +107,17 @@ test("the record of a merge opens", () => {
   const record = mergeFormat.read(join(PROJECT, "test/fixtures/records/merged-pull-request.json"));
   expect(record).toMatchObject({ number: 42, target: "main", commits: ["1".repeat(40)] });
 });
+
+test("list says when a tree and its pull request have diverged, and which side to follow", async ({ world }) => {
+  const pull = await withTree(world);
+  const list = () => world.sh("rimz worktree list");
+  await world.sh("git -C $TREES/pr-42 commit -q --amend -m reworded");
+  expect(await list()).toContain("push --force-with-lease");
+  await world.sh("git -C $TREES/pr-42 push -q --force-with-lease");
+  expect(await list()).not.toContain("diverged");
+  await pull.update(FORCE_PUSH);
+  await launch(world);
+  expect(await list()).toContain(
+    "pr-42 has diverged from pull request 42, by 1 commit here and 1 there (rimz agents term --from-pr 42)",
+  );
+});

@@ -22,9 +22,13 @@ export default command({
     all: { describe: "Return every slot that is out" },
     force: { describe: "Reset it whatever it holds; `worktree restore` can bring that back", alias: "f" },
     "if-lease-id": { describe: "Only if this is still its lease", value: "ID" },
+    "if-lease-holder": {
+      describe: "Only if it is still leased to this holder; with --all, every such slot",
+      value: "NAME",
+    },
   },
   examples: [['rimz pool return "$slot" --if-lease-id "$id"', "Never return a slot that is now someone else's"]],
-  async run({ args, flags: { all, force, "if-lease-id": ifLeaseId }, reporter }) {
+  async run({ args, flags: { all, force, "if-lease-id": ifLeaseId, "if-lease-holder": ifLeaseHolder }, reporter }) {
     if (all && (args.slot !== undefined || ifLeaseId !== undefined))
       throw new RimzError("USAGE", "--all takes no slot and no lease id", "name one slot, or pass --all alone");
     // A slot's path says which repository it is from, so a script can return it from anywhere.
@@ -37,8 +41,8 @@ export default command({
 
     const returned = [];
     const kept: TreeReport[] = [];
-    for (const slot of all ? await slotsThatAreOut(context) : [namedSlot(context, args.slot)]) {
-      const result = await returnSlot(context, slot, { force, ifLeaseId });
+    for (const slot of all ? await slotsThatAreOut(context, ifLeaseHolder) : [namedSlot(context, args.slot)]) {
+      const result = await returnSlot(context, slot, { force, ifLeaseId, ifLeaseHolder });
       if (result.outcome === "returned") {
         const { saved, branch: branchFate, restorable } = result;
         returned.push({ name: slot.name, path: slot.path, saved, branchFate, restorable });
@@ -64,9 +68,8 @@ function namedSlot({ repo }: Context, ref: string | undefined): Tree {
   throw new RimzError("USAGE", "`rimz pool return` needs a slot", "give its path or name, or pass --all");
 }
 
-async function slotsThatAreOut(context: Context): Promise<Tree[]> {
+async function slotsThatAreOut(context: Context, holder: string | undefined): Promise<Tree[]> {
   const assessments = await assessTrees(context, listSlots(context.repo));
-  return assessments.flatMap(({ tree, report }) =>
-    tree.marker && (report.lease || report.keeps.length > 0) ? tree : [],
-  );
+  const asked = assessments.filter(({ report }) => holder === undefined || report.lease?.holder === holder);
+  return asked.flatMap(({ tree, report }) => (tree.marker && (report.lease || report.keeps.length > 0) ? tree : []));
 }

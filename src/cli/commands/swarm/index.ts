@@ -14,7 +14,7 @@ export default command({
     count: { describe: "How many candidates, taking the agents in turn", value: "N", alias: "n" },
     "test-cmd": { describe: "The shell command that judges each tree", value: "CMD" },
     "coverage-cmd": { describe: "A shell command that prints a coverage percentage", value: "CMD" },
-    base: { describe: "Branch from this: head, fresh or any ref", value: "REF", complete: "branch" },
+    base: { describe: "Branch from this: head, fresh, any ref or a tree", value: "REF", complete: "base" },
     "idle-timeout": { describe: "End an agent that is idle for this long", value: "DURATION" },
     "test-timeout": { describe: "End tests that run for this long", value: "DURATION" },
     detach: { describe: "Start the candidates and return" },

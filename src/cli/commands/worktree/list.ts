@@ -1,4 +1,4 @@
-import { shortPath } from "../../../base/paths.ts";
+import { isInside, shortPath } from "../../../base/paths.ts";
 import { plural, printable } from "../../../base/text.ts";
 import { type CheckStatus, checkStatuses } from "../../../land/check/results.ts";
 import { labelIsolation } from "../../../sandbox/choice.ts";
@@ -9,6 +9,7 @@ import { listTrees } from "../../../worktree/tree/trees.ts";
 import { command } from "../../command.ts";
 import { checkCell } from "../../land/receipts.ts";
 import { paint } from "../../output.ts";
+import { listNotes } from "../../worktree/list-notes.ts";
 import { stateColour, stateOf } from "../../worktree/receipts.ts";
 import { rowOf } from "../../worktree/row.ts";
 
@@ -22,17 +23,19 @@ export default command({
     const worktrees = assessed.map(({ report }, index) => ({ ...report, check: checks[index] ?? null }));
     if (format !== "text")
       return { data: { worktrees: worktrees.map((tree) => ({ ...rowOf(tree), check: tree.check })) } };
-    return { text: await describe(worktrees, printable(shortPath(treesFolder(context.repo, context.config)))) };
+    const listing = await describe(worktrees, treesFolder(context.repo, context.config));
+    return { text: [listing, await listNotes(context.repo, assessed)].filter(Boolean).join("\n\n") };
   },
 });
 
-async function describe(rows: (TreeReport & { check: CheckStatus | null })[], folder: string): Promise<string> {
+async function describe(rows: (TreeReport & { check: CheckStatus | null })[], home: string): Promise<string> {
+  const folder = printable(shortPath(home));
   if (rows.length === 0) return `no worktrees in ${folder}; make one with \`rimz worktree new\``;
   const { table } = await import("../../table.ts");
   const removable = rows.filter((report) => report.removable).length;
   const inUse = rows.filter((report) => report.holders.length > 0).length;
   const summary = [
-    `${plural(rows.length, "worktree")} in ${folder}`,
+    plural(rows.length, "worktree") + (rows.every(({ path }) => isInside(home, path)) ? ` in ${folder}` : ""),
     removable > 0 && `${removable} removable (rimz worktree sweep)`,
     inUse > 0 && `${inUse} in use`,
   ];

@@ -1,6 +1,7 @@
 import { shortPath } from "../../../base/paths.ts";
 import { labelOf } from "../../../forge/remote.ts";
 import { createTree } from "../../../worktree/create/create.ts";
+import { notesOn } from "../../../worktree/create/notes.ts";
 import { previewTree } from "../../../worktree/create/preview.ts";
 import { purposeOf } from "../../../worktree/open.ts";
 import { previewPullRequest } from "../../../worktree/pull-request/enter.ts";
@@ -11,7 +12,7 @@ import { isStrangers } from "../../../worktree/tree/marker.ts";
 import { command } from "../../command.ts";
 import { receipt } from "../../output.ts";
 import { TREE_FLAGS, treeRequest } from "../../tree-flags.ts";
-import { branchLine, previewText } from "../../worktree/receipts.ts";
+import { branchLine, noteLines, previewText, seededLine } from "../../worktree/receipts.ts";
 
 export default command({
   summary: "Create a seeded worktree, and launch nothing into it",
@@ -22,7 +23,7 @@ export default command({
     ["rimz worktree new hotfix --base v2.1", "From a tag"],
     ["rimz worktree new --from-pr 42", "A pull request, in pr-42"],
   ],
-  async run({ args, flags, open }) {
+  async run({ args, flags, open, format }) {
     const context = await open(purposeOf(flags["dry-run"]));
     const asked = treeRequest(args.name, flags);
     const plan = flags["from-pr"] === undefined ? undefined : await planPullRequest(context, flags["from-pr"], asked);
@@ -54,10 +55,12 @@ export default command({
         ["path", shortPath(path)],
         ["branch", branchLine(marker.branch, base)],
         [destination?.kind === "review" ? "review" : "push", destination && describeDestination(destination)],
-        ["seeded", seeded > 0 && `${seeded} file(s) from .worktreeinclude`],
+        ["carried", asked.carry && "the main checkout's uncommitted work, which stays there too"],
+        ["seeded", seededLine(seeded, marker)],
         ["linked", linked > 0 && `${linked} path(s) from .worktreelink`],
         ["hook", hookRan && "worktree.created ran"],
         ["without", withheld],
+        ...noteLines(format === "text" ? await notesOn(context, tree, asked) : []),
         ["next", `rimz agents <spec> -w ${name}    or    rimz worktree cd ${name}`],
       ]),
     };

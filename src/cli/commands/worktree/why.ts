@@ -1,7 +1,7 @@
 import { shortPath } from "../../../base/paths.ts";
 import { plural } from "../../../base/text.ts";
 import { type CheckStatus, checkStatuses } from "../../../land/check/results.ts";
-import { explainTree, type Explanation } from "../../../worktree/gate/explain.ts";
+import { explainTree, type Explanation, withAdvice } from "../../../worktree/gate/explain.ts";
 import { findListedTree } from "../../../worktree/tree/trees.ts";
 import { command } from "../../command.ts";
 import { receipt } from "../../output.ts";
@@ -20,8 +20,9 @@ export default command({
   async run({ args, open }) {
     const context = await open("read", { lenient: true });
     const tree = await findListedTree(context.repo, nameOrHere(context.repo, args.name), { loosely: true });
-    const why = await explainTree(context, tree);
-    const [check = null] = await checkStatuses(context, [{ tree, report: why }]);
+    const explained = await explainTree(context, tree);
+    const [check = null] = await checkStatuses(context, [{ tree, report: explained }]);
+    const why = withAdvice(explained, check?.state === "conflict" && !check.stale);
     return {
       data: { ...rowOf(why), missing: why.missing, witness: why.witness, check },
       text: receipt(`${why.name}: ${stateOf(why)}`, [...evidence(why), ...checkLines(why, check), ...nextSteps(why)]),
