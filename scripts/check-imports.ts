@@ -8,6 +8,7 @@ const LAYERS = [
   "index.ts",
   "library",
   "cli",
+  "status",
   "swarm",
   "land",
   "launch",

@@ -1,14 +1,17 @@
 // `-p`, `rimz run` and a swarm's candidate: one member with no pane of its own, and the reclaim check after it.
+import { isAgent } from "../agents/resolved-layout.ts";
 import type { Finished } from "../base/child/foreground.ts";
 import { hasCode, messageOf } from "../base/errors.ts";
 import type { Reclaimed } from "../worktree/reclaim.ts";
 import { treeWithId } from "../worktree/tree/trees.ts";
+import { firstLine } from "../worktree/tree/prompt.ts";
 import { expireHistory } from "./history/expire.ts";
 import { forgetLaunch, type LaunchRecord } from "./history/record.ts";
 import type { CheckedLaunch } from "./launch-context.ts";
 import { matchPrevious, recordLaunch } from "./match-previous.ts";
 import { prepareCommand } from "./pane-spec.ts";
 import type { Headless } from "./request.ts";
+import { announceRun } from "./runs.ts";
 import type { Workspace } from "./workspace.ts";
 
 export type Ended = Finished & { handle: string; record: LaunchRecord };
@@ -33,7 +36,15 @@ export async function runHeadless(launch: CheckedLaunch, workspace: Workspace, h
     env: { ...env, RIMZ_CHANNEL: workspace.channel, RIMZ_HANDLE: handle },
     confined: launch.isolation.mode !== "host",
   };
-  return headless.run(program).then(
+  using _announced = announceRun({
+    root: launch.context.repo?.root ?? launch.context.room,
+    tree: workspace.tree?.path ?? null,
+    handle,
+    channel: workspace.channel,
+    isAgent: !launch.request.member || isAgent(launch.request.member) || Boolean(launch.request.prompt),
+    prompt: firstLine(launch.request.prompt),
+  });
+  return await headless.run(program).then(
     (finished): Ended => ({ ...finished, handle, record }),
     (failure: unknown): StartFailure => ({ failure, record }),
   );

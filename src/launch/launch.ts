@@ -6,6 +6,7 @@ import { type Reporter, silent } from "../base/reporter.ts";
 import { chooseIsolation } from "../sandbox/choice.ts";
 import { prepareIsolation } from "../sandbox/preflight.ts";
 import type { Reclaimed } from "../worktree/reclaim.ts";
+import { keepPrompt } from "../worktree/tree/prompt.ts";
 import type { LaunchPreview } from "./dry-run/preview-launch.ts";
 import { type Ended, reclaimAfterRun, runHeadless } from "./headless.ts";
 import { followRenames } from "./history/renames.ts";
@@ -52,6 +53,7 @@ export async function launch(asked: LaunchRequest, reporter: Reporter): Promise<
   // The workspace. Its tree is held by this process until its panes hold it.
   const workspace = await enterWorkspace(checked);
   if (!workspace) return { type: "declined" };
+  if (workspace.tree) keepPrompt(workspace.tree, request.prompt, reporter);
 
   // Panes. The room makes the reclaim check when the last of them closes.
   const { headless } = request;

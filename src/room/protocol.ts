@@ -166,6 +166,8 @@ export interface PaneInfo {
   reason: string | null;
   /** Null unless the pane is dead. */
   exitCode: number | null;
+  /** When it took this status. */
+  since: string;
   /** The program's own area on the screen. */
   rect: Rect;
   title: string;

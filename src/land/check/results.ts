@@ -6,10 +6,10 @@ import { recordFormat } from "../../base/records.ts";
 import { digest } from "../../base/text.ts";
 import { refsAt } from "../../git/queries.ts";
 import type { Repository } from "../../git/repository.ts";
-import type { Assessment } from "../../worktree/gate/assess.ts";
+import type { TreeReport } from "../../worktree/gate/report.ts";
 import { type Context, statePath } from "../../worktree/tree/context.ts";
 import { CommitId } from "../../worktree/tree/marker.ts";
-import { listTrees, type Tree } from "../../worktree/tree/trees.ts";
+import { type ListedTree, listTrees, type Tree } from "../../worktree/tree/trees.ts";
 // Results by content, each with its log, and the latest result for each tree.
 import { finalDestination, type Route } from "../route.ts";
 
@@ -53,7 +53,10 @@ export function recordLatest(
 }
 
 /** Null for a tree that has landed, or was never checked to the end. */
-export async function checkStatuses({ repo, config }: Context, assessed: Pick<Assessment, "tree" | "report">[]) {
+export async function checkStatuses(
+  { repo, config }: Context,
+  assessed: { tree: ListedTree; report: Pick<TreeReport, "state" | "head"> }[],
+) {
   const records = assessed.map(({ tree, report }) =>
     tree.marker && report.state !== "landed" ? latestFormat.tryRead(latestPath(repo, tree)) : undefined,
   );

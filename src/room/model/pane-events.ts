@@ -32,6 +32,7 @@ function followPane(room: Room, pane: Pane): void {
     const now = look();
     if (now.status === last.status && now.reason === last.reason && now.reported === last.reported) return;
     const needsUser = now.status === "blocked" || (now.status === "done" && last.status === "working");
+    if (now.status !== last.status) pane.statusSince = Date.now();
     last = now;
     room.announce({ type: "pane.status", ...who(), ...now });
     room.events.emit("status", pane, needsUser);

@@ -75,6 +75,8 @@ export class Pane extends EventEmitter<PaneEvents> {
   startedAt = 0;
   /** The first line that the present run of a command wrote on. */
   firstLineOfRun = 0;
+  /** As from `Date.now()`. */
+  statusSince = Date.now();
   closed = false;
   /** Set while the pane is dead: its command has ended, and it stays to show the output. */
   exitCode: number | undefined;

@@ -275,6 +275,7 @@ export class Room {
       status,
       reason,
       exitCode: pane.exitCode ?? null,
+      since: new Date(pane.statusSince).toISOString(),
       rect,
       title: pane.emulator.title,
       tab: this.tabs.indexOf(tab) + 1,

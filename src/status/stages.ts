@@ -1,0 +1,137 @@
+// The stage of each tree of one repository. It asks no room and no forge, and is no verdict: only the gate lets a tree go.
+import { availableParallelism } from "node:os";
+import pLimit from "p-limit";
+import { branchName } from "../git/branches.ts";
+import { findOperations } from "../git/operations.ts";
+import { isAncestor, listCheckouts } from "../git/queries.ts";
+import { type CheckStatus, checkStatuses } from "../land/check/results.ts";
+import { type Landing, openJudge, type Work } from "../worktree/proof/judge.ts";
+import { workOf } from "../worktree/proof/targets.ts";
+import type { Context } from "../worktree/tree/context.ts";
+import { type LastAnswer, lastAnswerOf } from "../worktree/tree/last-answer.ts";
+import { promptOf } from "../worktree/tree/prompt.ts";
+import { conditionOf, type ListedTree, listTrees } from "../worktree/tree/trees.ts";
+import { isBusy, type PlacedAgent } from "./agents.ts";
+
+/** In their order on screen. Those before `working` need the user. */
+export const STAGES = [
+  "blocked",
+  "conflict",
+  "failed",
+  "review",
+  "ready",
+  "working",
+  "submitted",
+  "landed",
+  "empty",
+] as const;
+export type Stage = (typeof STAGES)[number];
+
+export const needsUser = (stage: string) => STAGES.slice(0, STAGES.indexOf("working")).some((one) => one === stage);
+
+export interface StagedTree {
+  tree: ListedTree;
+  stage: Stage;
+  /** The stage that it has when no agent is blocked or working. */
+  stageAtRest: Stage;
+  prompt: string | null;
+  /** The most urgent first. */
+  agents: PlacedAgent[];
+  branch: string | null;
+  /** Absent without a marker or a commit. */
+  work: Work | undefined;
+  state: Landing["state"];
+  /** The commits of the branches that it may land on. */
+  tips: string[];
+  dirty: boolean;
+  /** Its folder, its marker or its history cannot be read, or a rebase or the like is paused there. */
+  isTroubled: boolean;
+  check: CheckStatus | null;
+  pr: LastAnswer | null;
+  /** All its commits are in that pull request. */
+  isPushed: boolean;
+}
+
+/** Shared by all repositories. */
+const limit = pLimit(availableParallelism() * 2);
+
+/** `agents` come from `agentsAtWork`, and may be those of any repository. */
+export async function stagesOf(
+  context: Context,
+  agents: PlacedAgent[],
+  trees = listTrees(context.repo),
+): Promise<StagedTree[]> {
+  if (trees.length === 0) return [];
+  const { repo } = context;
+  const adminDirs = trees.map(({ adminDir }) => adminDir);
+  const [opened, checkouts, operations, edits] = await Promise.all([
+    openJudge(repo),
+    listCheckouts(repo),
+    findOperations(repo, adminDirs),
+    Promise.all(trees.map((tree) => limit(editsIn, tree))),
+  ]);
+  using judge = opened;
+  const judged = await Promise.all(
+    trees.map(async (tree) => {
+      const checkout = checkouts.find(({ path }) => path === tree.path);
+      const work = workOf(tree, checkout);
+      const landing = work && (await judge.landing(work));
+      const report = { state: landing?.state ?? "unknown", head: work?.head ?? null };
+      return { tree, work, landing, report, branch: checkout?.branch ?? null };
+    }),
+  );
+  const works = judged.flatMap(({ tree, work }) => (work ? { name: tree.name, work } : []));
+  // No tree has the empty name, so each is compared with its target alone.
+  const [conflicts, checks] = await Promise.all([judge.conflicts(works, ""), checkStatuses(context, judged)]);
+
+  const staged = judged.map(async ({ tree, work, landing, branch, report: { state } }, index): Promise<StagedTree> => {
+    const check = checks[index] ?? null;
+    const pr = tree.marker ? lastAnswerOf(tree) : null;
+    const targets = work ? await judge.targets(work) : [];
+    const isPushed = Boolean(work && pr && state !== "landed" && (await isAncestor(repo, work.head, pr.head)));
+    const dirty = edits[index] === "some" || edits[index] === "unmerged";
+    const isPaused = operations.get(tree.adminDir) !== undefined;
+    const isMerged = isPushed && pr?.state === "merged" && targets.some(({ ref }) => branchName(ref) === pr.target);
+    const checked = check && !check.stale ? check.state : undefined;
+
+    const atRest = (): Stage => {
+      if ((state === "landed" || isMerged) && !dirty && !isPaused) return landing?.empty ? "empty" : "landed";
+      if (conflicts.has(tree.name) || edits[index] === "unmerged" || checked === "conflict") return "conflict";
+      if (dirty) return "review";
+      const isSubmitted = isPushed && pr?.state === "open";
+      if (checked === "failed" || (isSubmitted && pr.ci === "failed")) return "failed";
+      // Nothing approves a tree yet, so none is `ready`, which belongs between these two.
+      return isSubmitted ? "submitted" : "review";
+    };
+    const own = agents.filter((agent) => agent.tree === tree.path);
+    const urgent = own[0]?.status;
+    const stageAtRest = atRest();
+    return {
+      tree,
+      stage: isBusy(urgent) ? urgent : stageAtRest,
+      stageAtRest,
+      prompt: tree.marker ? promptOf(tree) : null,
+      agents: own,
+      branch,
+      work,
+      state,
+      tips: targets.map(({ commit }) => commit),
+      dirty,
+      isTroubled: state === "unknown" || edits[index] === "unreadable" || isPaused,
+      check,
+      pr,
+      isPushed,
+    };
+  });
+  return Promise.all(staged);
+}
+
+/** One git call, where the gate's inventory takes several and walks the ignored files. */
+async function editsIn(tree: ListedTree): Promise<"none" | "some" | "unmerged" | "unreadable"> {
+  if (conditionOf(tree) === "missing") return "unreadable";
+  const args = ["--porcelain=v1", "-z", "--no-renames", "--untracked-files=normal", "--ignore-submodules=dirty"];
+  const lines = await tree.git.fields(["status", ...args]).catch(() => undefined);
+  if (!lines) return "unreadable";
+  if (lines.some((line) => /^(U.|.U|AA|DD)/.test(line))) return "unmerged";
+  return lines.length > 0 ? "some" : "none";
+}
