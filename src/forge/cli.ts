@@ -2,6 +2,7 @@
 import * as v from "valibot";
 import { RimzError } from "../base/errors.ts";
 import { inheritedEnvironment } from "../git/environment.ts";
+import type { Listed } from "./progress.ts";
 import type { Remote } from "./remote.ts";
 
 export interface PullRequest {
@@ -22,6 +23,16 @@ export interface Merge {
   commits: string[];
   target: string;
   mergeCommit: string | null;
+}
+
+export interface Proposal {
+  branch: string;
+  /** The path of the repository that has the branch, if that is another on the same host. */
+  fork: string | null;
+  target: string;
+  title: string;
+  body: string;
+  draft: boolean;
 }
 
 export interface Call {
@@ -45,7 +56,18 @@ export interface ForgeCli {
   view(call: Call, number: number): Promise<PullRequest>;
   /** The pull request with this number, or from this branch, if it has been merged. */
   findMerge(call: Call, which: number | string): Promise<Merge | undefined>;
+  /** The pull requests with these numbers, and the newest from these branches. It may hold others too. */
+  list(call: Call, which: (number | string)[]): Promise<Listed[]>;
+  open(call: Call, proposal: Proposal): Promise<{ number: number; url: string }>;
 }
+
+/** For a tool that prints a new pull request's address. */
+export const PrintedAddress = v.pipe(
+  v.string(),
+  v.transform((text) => text.match(/https?:\/\/[^\s\p{Cc}]+\/pulls?\/\d+/gu)?.at(-1) ?? ""),
+  v.nonEmpty("it holds no address of a pull request"),
+  v.transform((url) => ({ url, number: Number(url.split("/").at(-1)) })),
+);
 
 const UNATTENDED = {
   NO_COLOR: "1",
@@ -57,11 +79,21 @@ const UNATTENDED = {
 };
 
 /** Runs the tool and reads its JSON. `faultIn` finds, in its stderr, a failure that its exit status hides. */
-export async function ask<T>(
+export function ask<T>(
+  cli: ForgeCli,
+  call: Call,
+  args: string[],
+  schema: v.GenericSchema<unknown, T>,
+  faultIn?: (stderr: string) => string | undefined,
+): Promise<T> {
+  return askForText(cli, call, args, v.pipe(v.string(), v.parseJson(), schema), faultIn);
+}
+
+export async function askForText<T>(
   cli: ForgeCli,
   { remote, cwd, deadline, env }: Call,
   args: string[],
-  schema: v.GenericSchema<unknown, T>,
+  schema: v.GenericSchema<string, T>,
   faultIn?: (stderr: string) => string | undefined,
 ): Promise<T> {
   const refuse = (cause: string) =>
@@ -89,7 +121,7 @@ export async function ask<T>(
   const fault = faultIn?.(stderr);
   if (fault) throw refuse(fault);
 
-  const answer = v.safeParse(v.pipe(v.string(), v.parseJson(), schema), stdout);
+  const answer = v.safeParse(schema, stdout);
   if (answer.success) return answer.output;
   const [issue] = answer.issues;
   throw refuse(`its answer is not understood (${[v.getDotPath(issue), issue.message].filter(Boolean).join(": ")})`);

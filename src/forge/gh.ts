@@ -1,6 +1,7 @@
-// GitHub, through `gh pr view --json`. It exits with 4 when logged out, and with 1 for any other failure.
+// GitHub, through `gh pr` and, for many branches at once, `gh api graphql`. It exits with 4 when logged out, and with 1 for any other failure.
 import * as v from "valibot";
-import { ask, type Call, type ForgeCli } from "./cli.ts";
+import { ask, askForText, type Call, type ForgeCli, PrintedAddress } from "./cli.ts";
+import type { Listed } from "./progress.ts";
 import { labelOf } from "./remote.ts";
 
 const State = v.pipe(v.string(), v.toLowerCase(), v.picklist(["open", "closed", "merged"]));
@@ -25,6 +26,55 @@ const Outcome = v.object({
   /** The first hundred. */
   commits: v.nullish(v.array(Commit), []),
   mergeCommit: v.nullish(Commit),
+});
+
+const FIELDS = `fragment Pull on PullRequest { number url state isDraft createdAt baseRefName headRefName headRefOid
+  headRepository { nameWithOwner } reviewDecision latestOpinionatedReviews(first: 20) { nodes { state } }
+  commits(last: 1) { nodes { commit { statusCheckRollup { state } } } } }`;
+
+const CI: Record<string, Listed["ci"]> = { SUCCESS: "passed", FAILURE: "failed", ERROR: "failed" };
+
+const Rollup = v.nullable(v.object({ state: v.string() }));
+
+const Pull = v.pipe(
+  v.object({
+    number: v.number(),
+    url: v.string(),
+    state: State,
+    isDraft: v.boolean(),
+    createdAt: v.string(),
+    baseRefName: v.string(),
+    headRefName: v.string(),
+    headRefOid: v.string(),
+    headRepository: v.nullable(v.object({ nameWithOwner: v.string() })),
+    /** Null where no rule asks for reviews. */
+    reviewDecision: v.nullable(v.string()),
+    latestOpinionatedReviews: v.nullish(v.object({ nodes: v.array(v.object({ state: v.string() })) }), { nodes: [] }),
+    commits: v.object({ nodes: v.array(v.object({ commit: v.object({ statusCheckRollup: Rollup }) })) }),
+  }),
+  v.transform(({ number, url, state, createdAt, ...pull }): Listed => {
+    const ci = pull.commits.nodes[0]?.commit.statusCheckRollup?.state;
+    const said = pull.reviewDecision
+      ? [pull.reviewDecision]
+      : pull.latestOpinionatedReviews.nodes.map((one) => one.state);
+    return {
+      number,
+      url,
+      state,
+      createdAt,
+      draft: pull.isDraft,
+      target: pull.baseRefName,
+      branch: pull.headRefName,
+      source: pull.headRepository?.nameWithOwner ?? null,
+      head: pull.headRefOid,
+      ci: ci ? (CI[ci] ?? "running") : null,
+      review: said.includes("CHANGES_REQUESTED") ? "changes-requested" : said.includes("APPROVED") ? "approved" : null,
+    };
+  }),
+);
+
+const Answers = v.object({
+  data: v.object({ repository: v.record(v.string(), v.union([v.object({ nodes: v.array(Pull) }), Pull])) }),
 });
 
 export const gh: ForgeCli = {
@@ -52,6 +102,26 @@ export const gh: ForgeCli = {
       target: pull.baseRefName,
       mergeCommit: pull.mergeCommit?.oid ?? null,
     };
+  },
+
+  async list(call, which) {
+    const [owner, name] = call.remote.path.split("/").map((part) => JSON.stringify(part));
+    const questions = which.map((one, index) =>
+      typeof one === "number"
+        ? `q${index}: pullRequest(number: ${one}) { ...Pull }`
+        : `q${index}: pullRequests(headRefName: ${JSON.stringify(one)}, last: 10) { nodes { ...Pull } }`,
+    );
+    const query = `query { repository(owner: ${owner}, name: ${name}) { ${questions.join(" ")} } } ${FIELDS}`;
+    const args = ["api", "--hostname", call.remote.host, "graphql", "--raw-field", `query=${query}`];
+    const { data } = await ask(gh, call, args, Answers);
+    return Object.values(data.repository).flatMap((answer) => ("nodes" in answer ? answer.nodes : answer));
+  },
+
+  open(call, { branch, fork, target, title, body, draft }) {
+    const head = fork ? `${fork.split("/")[0]}:${branch}` : branch;
+    const where = ["--repo", labelOf(call.remote), "--base", target, "--head", head];
+    const args = ["pr", "create", ...where, "--title", title, "--body", body, ...(draft ? ["--draft"] : [])];
+    return askForText(gh, call, args, PrintedAddress);
   },
 };
 

@@ -1,6 +1,7 @@
-// GitLab's REST API, through `glab api`, which exits with 1 on an HTTP error.
+// GitLab's REST and GraphQL APIs, through `glab api`, which exits with 1 on an HTTP error.
 import * as v from "valibot";
 import { ask, type Call, type ForgeCli } from "./cli.ts";
+import type { Listed } from "./progress.ts";
 import { withoutPort } from "./remote.ts";
 
 const MergeRequest = v.object({
@@ -16,6 +17,55 @@ const MergeRequest = v.object({
   sha: v.nullable(v.string()),
   merge_commit_sha: v.nullish(v.string()),
   squash_commit_sha: v.nullish(v.string()),
+});
+
+const PAGE = `pageInfo { hasNextPage endCursor } nodes { iid webUrl state draft createdAt sourceBranch targetBranch
+  diffHeadSha sourceProject { fullPath } headPipeline { status } detailedMergeStatus approvedBy { nodes { id } } }`;
+
+const CI: Record<string, Listed["ci"]> = { SUCCESS: "passed", FAILED: "failed", CANCELED: null, SKIPPED: null };
+
+const Node = v.pipe(
+  v.object({
+    iid: v.string(),
+    webUrl: v.string(),
+    state: v.string(),
+    draft: v.boolean(),
+    createdAt: v.string(),
+    sourceBranch: v.string(),
+    targetBranch: v.string(),
+    diffHeadSha: v.nullable(v.string()),
+    sourceProject: v.nullable(v.object({ fullPath: v.string() })),
+    headPipeline: v.nullable(v.object({ status: v.string() })),
+    detailedMergeStatus: v.nullable(v.string()),
+    approvedBy: v.nullable(v.object({ nodes: v.array(v.unknown()) })),
+  }),
+  v.transform(({ state, draft, createdAt, headPipeline: pipeline, detailedMergeStatus: status, ...node }): Listed => {
+    const isApproved = Boolean(node.approvedBy?.nodes.length) && status !== "NOT_APPROVED";
+    return {
+      number: Number(node.iid),
+      url: node.webUrl,
+      state: state === "merged" || state === "closed" ? state : "open",
+      draft,
+      createdAt,
+      target: node.targetBranch,
+      branch: node.sourceBranch,
+      source: node.sourceProject?.fullPath ?? null,
+      head: node.diffHeadSha ?? "",
+      ci: pipeline && (pipeline.status in CI ? (CI[pipeline.status] ?? null) : "running"),
+      review: status === "REQUESTED_CHANGES" ? "changes-requested" : isApproved ? "approved" : null,
+    };
+  }),
+);
+
+const Page = v.object({
+  data: v.object({
+    project: v.object({
+      mergeRequests: v.object({
+        pageInfo: v.object({ hasNextPage: v.boolean(), endCursor: v.nullable(v.string()) }),
+        nodes: v.array(Node),
+      }),
+    }),
+  }),
 });
 
 export const glab: ForgeCli = {
@@ -52,18 +102,56 @@ export const glab: ForgeCli = {
       mergeCommit: request.merge_commit_sha ?? request.squash_commit_sha ?? null,
     };
   },
+
+  async list(call, which) {
+    // A request that is given both filters finds only what passes both.
+    const iids = which.filter((one) => typeof one === "number").map(String);
+    const sourceBranches = which.filter((one) => typeof one === "string");
+    const filters = Object.entries({ iids, sourceBranches }).filter(([, values]) => values.length > 0);
+    const lists = filters.map(([name, values]) => listWhere(call, `${name}: ${JSON.stringify(values)}`));
+    return (await Promise.all(lists)).flat();
+  },
+
+  async open(call, { branch, fork, target, title, body, draft }) {
+    const project = (path: string) => `projects/${encodeURIComponent(path)}`;
+    const { id } = await get(call, project(call.remote.path), v.object({ id: v.number() }));
+    const fields = {
+      source_branch: branch,
+      target_branch: target,
+      target_project_id: id,
+      title: draft ? `Draft: ${title}` : title,
+      description: body,
+    };
+    const endpoint = `${project(fork ?? call.remote.path)}/merge_requests`;
+    const opened = await get(call, endpoint, v.object({ iid: v.number(), web_url: v.string() }), fields);
+    return { number: opened.iid, url: opened.web_url };
+  },
 };
+
+async function listWhere(call: Call, filter: string, after: string | null = null): Promise<Listed[]> {
+  const requests = `mergeRequests(${filter}, first: 100, after: ${JSON.stringify(after)}) { ${PAGE} }`;
+  const query = `query { project(fullPath: ${JSON.stringify(call.remote.path)}) { ${requests} } }`;
+  const { pageInfo, nodes } = (await get(call, "graphql", Page, { query })).data.project.mergeRequests;
+  return pageInfo.hasNextPage ? [...nodes, ...(await listWhere(call, filter, pageInfo.endCursor))] : nodes;
+}
 
 function listOf({ remote }: Call): string {
   return `projects/${encodeURIComponent(remote.path)}/merge_requests`;
 }
 
-/** --hostname takes no port. A login is stored under HOST:PORT, or under HOST with the port in its `api_host`. */
-function get<T>(call: Call, endpoint: string, schema: v.GenericSchema<unknown, T>): Promise<T> {
+/**
+ * With `fields` it posts them. --hostname takes no port. A login is stored under HOST:PORT, or under HOST with the port
+ * in its `api_host`.
+ */
+function get<T>(call: Call, path: string, schema: v.GenericSchema<unknown, T>, fields = {}): Promise<T> {
+  const endpoint = [
+    path,
+    ...Object.entries(fields).flatMap(([key, value]) => ["--raw-field", `${key}=${String(value)}`]),
+  ];
   const { host } = call.remote;
   const hostname = withoutPort(host);
-  const byName = () => ask(glab, call, ["api", "--hostname", hostname, endpoint], schema);
+  const byName = () => ask(glab, call, ["api", "--hostname", hostname, ...endpoint], schema);
   if (hostname === host) return byName();
-  const byPort = ask(glab, { ...call, env: { GITLAB_HOST: host } }, ["api", endpoint], schema);
+  const byPort = ask(glab, { ...call, env: { GITLAB_HOST: host } }, ["api", ...endpoint], schema);
   return byPort.catch(() => byName().catch(() => byPort));
 }

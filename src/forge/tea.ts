@@ -1,6 +1,7 @@
 // The REST API of Gitea and Forgejo, through `tea api`, which came with tea 0.12.
 import * as v from "valibot";
 import { ask, type Call, type ForgeCli } from "./cli.ts";
+import type { Listed } from "./progress.ts";
 
 const Side = v.object({
   /** The branch's name. */
@@ -20,6 +21,17 @@ const Pull = v.object({
   base: Side,
   head: Side,
 });
+
+const Listing = v.array(
+  v.object({ ...Pull.entries, html_url: v.string(), created_at: v.string(), draft: v.optional(v.boolean(), false) }),
+);
+
+const Reviews = v.array(v.object({ state: v.string(), dismissed: v.optional(v.boolean(), false) }));
+
+const CI: Record<string, Listed["ci"]> = { success: "passed", warning: "passed", failure: "failed", error: "failed" };
+
+/** No filter takes a branch, so the most recently changed are read. */
+const MOST_PAGES = 4;
 
 /** The last two parts of a repository's path. What comes before them is the folder that the forge is served from. */
 const OWNER_AND_NAME = /[^/]+\/[^/]+$/;
@@ -58,11 +70,61 @@ export const tea: ForgeCli = {
       mergeCommit: pull.merge_commit_sha,
     };
   },
+
+  async list(call, which) {
+    const found: v.InferOutput<typeof Listing> = [];
+    const isOf = (pull: (typeof found)[number], one: number | string) => one === pull.number || one === pull.head.label;
+    for (let page = 1; page <= MOST_PAGES && !which.every((one) => found.some((pull) => isOf(pull, one))); page++) {
+      const pulls = await get(call, `pulls?state=all&sort=recentupdate&limit=50&page=${page}`, Listing);
+      if (pulls.length === 0) break;
+      found.push(...pulls.filter((pull) => which.some((one) => isOf(pull, one))));
+    }
+    const folder = call.remote.path.replace(OWNER_AND_NAME, "");
+    const listed = found.map(async ({ number, head, base, draft, ...pull }): Promise<Listed> => ({
+      number,
+      url: pull.html_url,
+      state: pull.merged ? "merged" : pull.state,
+      draft,
+      createdAt: pull.created_at,
+      target: base.ref,
+      branch: head.label,
+      source: head.repo ? folder + head.repo.full_name : null,
+      head: head.sha,
+      ...(pull.state === "open" ? await verdictsOn(call, number, head.sha) : { ci: null, review: null }),
+    }));
+    return Promise.all(listed);
+  },
+
+  async open(call, { branch, fork, target, title, body, draft }) {
+    const head = fork ? `${fork.split("/").at(-2)}:${branch}` : branch;
+    const fields = { head, base: target, title: draft ? `WIP: ${title}` : title, body };
+    const opened = await get(call, "pulls", v.object({ number: v.number(), html_url: v.string() }), fields);
+    return { number: opened.number, url: opened.html_url };
+  },
 };
 
-function get<T>(call: Call, endpoint: string, schema: v.GenericSchema<unknown, T>): Promise<T> {
+async function verdictsOn(call: Call, number: number, head: string): Promise<Pick<Listed, "ci" | "review">> {
+  const [status, reviews] = await Promise.all([
+    get(call, `commits/${head}/status`, v.object({ state: v.string(), total_count: v.number() })),
+    get(call, `pulls/${number}/reviews?limit=50`, Reviews),
+  ]);
+  const last = reviews.findLast(({ state, dismissed }) => !dismissed && /^(APPROVED|REQUEST_CHANGES)$/.test(state));
+  return {
+    ci: status.total_count > 0 ? (CI[status.state] ?? "running") : null,
+    review: last ? (last.state === "APPROVED" ? "approved" : "changes-requested") : null,
+  };
+}
+
+/** With `fields` it posts them. */
+function get<T>(
+  call: Call,
+  endpoint: string,
+  schema: v.GenericSchema<unknown, T>,
+  fields?: Record<string, string>,
+): Promise<T> {
+  const post = fields ? ["--method", "POST", "--data", JSON.stringify(fields)] : [];
   const repository = OWNER_AND_NAME.exec(call.remote.path)?.[0] ?? call.remote.path;
-  const args = [...API, call.name, `/repos/${repository}/${endpoint}`];
+  const args = [...API, call.name, ...post, `/repos/${repository}/${endpoint}`];
   return ask(tea, call, args, schema, faultIn);
 }
 

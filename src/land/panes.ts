@@ -58,12 +58,12 @@ export async function closePanes(tree: Tree, panes: RoomPane[]): Promise<void> {
 }
 
 /** `sweep --close`. Returns the trees whose panes were closed, or on a dry run would be. */
-export async function closeLandedPanes(context: Context, { dryRun = false } = {}): Promise<string[]> {
+export async function closeLandedPanes(context: Context, { dryRun = false, mayFetch = false } = {}): Promise<string[]> {
   const opened = await panesOf(context);
   const held = listTrees(context.repo).flatMap((tree) =>
     tree.marker && !tree.marker.pool && panesIn(tree, opened).length > 0 ? tree : [],
   );
-  const assessments = await assessTrees(context, held);
+  const assessments = await assessTrees(context, held, { mayFetch });
   // An agent may have set to work during the assessment.
   const panes = await panesOf(context);
   const idle = assessments.filter(({ tree, report }) => isHeldByIdlePanes(tree, report, panes));

@@ -18,7 +18,7 @@ export interface Upstream {
 }
 
 /** The user's pre-push hook may run a test suite. */
-const PUSH_TIMEOUT_MS = 30 * 60_000;
+export const PUSH_TIMEOUT_MS = 30 * 60_000;
 
 export async function findUpstream(
   context: Context,

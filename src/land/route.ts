@@ -96,7 +96,11 @@ export function finalDestination(route: Route): Route["destination"] {
 }
 
 /** The refusal if the gate has found one of these, which make a tree's commits or files unfit to be moved. */
-export function refuseFor({ tree, report }: Route, reasons: KeepReason[], outcome = ""): RimzError | undefined {
+export function refuseFor(
+  { tree, report }: Pick<Route, "tree" | "report">,
+  reasons: KeepReason[],
+  outcome = "",
+): RimzError | undefined {
   const blockers = report.keeps.filter(({ reason }) => reasons.includes(reason));
   if (blockers.length === 0) return undefined;
   const { code, message, hint } = refusal(tree.name, blockers, outcome);

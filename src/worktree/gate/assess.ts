@@ -11,6 +11,7 @@ import { workOf } from "../proof/targets.ts";
 import { dependencyState } from "../sync/state.ts";
 import type { Context } from "../tree/context.ts";
 import { holdersOf, scanOccupancy } from "../tree/holders.ts";
+import { lastAnswerOf } from "../tree/last-answer.ts";
 import { conditionOf, type ListedTree } from "../tree/trees.ts";
 import { examineContents } from "./contents.ts";
 import type { Inventory } from "./inventory.ts";
@@ -38,7 +39,10 @@ export interface AssessOptions {
   ignoreCaller?: boolean;
   /** Also fills in `conflicts` among these trees. */
   radar?: boolean;
-  /** For which trees a merged pull request may stand in for git's proof. By default, those made from one. */
+  /**
+   * For which trees a merged pull request may stand in for git's proof. By default, those made from one, and with
+   * `mayFetch` those whose own was last seen merged.
+   */
   askForge?: "always" | "never";
   /** A partial clone fetches the files that a proof needs. */
   mayFetch?: boolean;
@@ -77,7 +81,8 @@ export async function assessTrees<T extends ListedTree>(
     const { startedFrom } = operations.get(tree.adminDir) ?? {};
     const waiting = landing.state === "landed" && startedFrom && (await commitOf(repo, startedFrom));
     if (work && waiting) landing = await judge.landing((work = { ...work, head: waiting }));
-    const asksForge = options.askForge ? options.askForge === "always" : tree.marker?.from_pr !== null;
+    const isSaidMerged = options.mayFetch === true && tree.marker && lastAnswerOf(tree)?.state === "merged";
+    const asksForge = options.askForge ? options.askForge === "always" : tree.marker?.from_pr !== null || isSaidMerged;
     if (!work || !tree.marker || landing.state === "landed" || !asksForge) return { checkout, work, landing };
     const { mergedPullRequestOf } = await import("../proof/merged-pull-request.ts");
     const vouched = { ...work, mergedPullRequest: await mergedPullRequestOf(context, tree) };

@@ -6,7 +6,7 @@ import { dashed } from "../tree/names.ts";
 import type { Pull } from "./look-up.ts";
 
 /** Git takes an unknown remote for a path, so it is one that no pull request can supply. Git's error shows it. */
-const NOWHERE = "/dev/null/this-checkout-is-review-only";
+export const NOWHERE = "/dev/null/this-checkout-is-review-only";
 
 /** The settings under branch.NAME. `pushRemote` outranks a user's remote.pushDefault. */
 export function pushSettings(pull: Pull, treeName: string): Record<string, string> {

@@ -1,5 +1,7 @@
+import { messageOf } from "../../../base/errors.ts";
 import { closeLandedPanes } from "../../../land/panes.ts";
 import { purposeOf } from "../../../worktree/open.ts";
+import { refreshPullRequests } from "../../../worktree/pull-request/refresh.ts";
 import { sweepTrees } from "../../../worktree/reclaim.ts";
 import { fetchTargets } from "../../../worktree/register/fetch.ts";
 import { treesFolder } from "../../../worktree/tree/folder.ts";
@@ -11,15 +13,18 @@ export default command({
   summary: "Remove every worktree that is clean, landed and unoccupied",
   flags: {
     "dry-run": { describe: "Report what would go, and change nothing" },
-    fetch: { describe: "First fetch the branches that work lands on, even in a dry run" },
+    fetch: { describe: "First fetch the branches that work lands on and ask the forge, even in a dry run" },
     close: { describe: "First close the panes of trees whose work has landed, unless an agent there is at work" },
   },
   examples: [["rimz worktree sweep --dry-run", "See what would go, and why the rest stays"]],
   async run({ flags, open }) {
     const context = await open(purposeOf(flags["dry-run"]), { lenient: true });
-    if (flags.fetch) await fetchTargets(context);
+    if (flags.fetch) {
+      await fetchTargets(context);
+      await refreshPullRequests(context).catch((error: unknown) => context.reporter.warn(messageOf(error)));
+    }
     const dryRun = flags["dry-run"];
-    const vacated = flags.close ? await closeLandedPanes(context, { dryRun }) : [];
+    const vacated = flags.close ? await closeLandedPanes(context, { dryRun, mayFetch: flags.fetch }) : [];
     const sweep = await sweepTrees(context, { dryRun, vacated, assess: { mayFetch: flags.fetch } });
     return { data: withRows(sweep), text: sweepReport("sweep", sweep, treesFolder(context.repo, context.config)) };
   },

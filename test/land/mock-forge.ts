@@ -1,0 +1,129 @@
+// The real gh or glab, and a server that answers as their forge would for the bare repository $ROOT/origin.git.
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { text } from "node:stream/consumers";
+import { findProgram } from "../../src/base/files.ts";
+
+const HOSTS = { gh: "github.com", glab: "gitlab.test" };
+
+export async function startForge(world, cli) {
+  const program = findProgram(cli);
+  if (!program) world.skip(`needs ${cli}`);
+  /** `mode` is `refused` or `slow`. `listings` counts the requests for pull requests by branch. */
+  const forge = {
+    pulls: [],
+    listings: 0,
+    mode: undefined,
+    [Symbol.dispose]: () => void server.close().closeAllConnections(),
+  };
+  const server = createServer(async (request, response) => {
+    const body = await text(request);
+    if (forge.mode === "slow") return;
+    for (const pull of forge.pulls.filter(({ state, source }) => state === "open" && source === "acme/app"))
+      pull.head = await world.sh(`git -C $ROOT/origin.git rev-parse ${pull.branch}`);
+    const answer = forge.mode === "refused" ? undefined : ANSWERS[cli](forge, request.url, JSON.parse(body || "{}"));
+    response.writeHead(answer ? 200 : 401, { "content-type": "application/json" });
+    response.end(JSON.stringify(answer ?? { message: "401 Bad credentials" }));
+  });
+  await once(cli === "gh" ? server.listen(`${world.root}/forge.socket`) : server.listen(0, "127.0.0.1"), "listening");
+
+  const host = HOSTS[cli];
+  const address = `127.0.0.1:${server.address().port ?? 1}`;
+  world.write("home/.config/gh/config.yml", `version: "1"\nhttp_unix_socket: ${world.root}/forge.socket\n`);
+  const login = `hosts:\n  ${host}:\n    token: test\n    api_host: ${address}\n    api_protocol: http\n`;
+  world.write("home/.config/glab-cli/config.yml", `check_update: false\ntelemetry: false\n${login}`, { mode: 0o600 });
+  // With a proxy that cannot exist, nothing leaves by another way.
+  const env = "GH_TOKEN=test GH_TELEMETRY=false DO_NOT_TRACK=1 HTTPS_PROXY=127.0.0.1:0 HTTP_PROXY=127.0.0.1:0";
+  world.program(cli, `#!/bin/sh\n${env} exec '${program}' "$@"\n`);
+  await world.sh(`publish; git config --global "url.$ROOT/origin.git.insteadOf" https://${host}/acme/app.git
+    git remote set-url origin https://${host}/acme/app.git`);
+  return forge;
+}
+
+export function addPull(forge, pull) {
+  const usual = { state: "open", source: "acme/app", target: "main", draft: false, head: "0".repeat(40) };
+  forge.pulls.push({ ...usual, number: forge.pulls.length + 1, createdAt: new Date().toISOString(), ...pull });
+  return forge.pulls.at(-1);
+}
+
+const ANSWERS = {
+  gh(forge, _url, { query = "", variables = {} }) {
+    const nodeOf = (pull) => ({
+      id: `PR${pull.number}`,
+      number: pull.number,
+      url: `https://github.com/acme/app/pull/${pull.number}`,
+      state: pull.state.toUpperCase(),
+      isDraft: pull.draft,
+      createdAt: pull.createdAt,
+      baseRefName: pull.target,
+      headRefName: pull.branch,
+      headRefOid: pull.head,
+      headRepository: { nameWithOwner: pull.source },
+      reviewDecision: pull.approved ? "APPROVED" : null,
+      commits: { nodes: [{ commit: { oid: pull.head, statusCheckRollup: pull.fails ? { state: "FAILURE" } : null } }] },
+    });
+    const from = (name) => ({ nodes: forge.pulls.filter(({ branch }) => branch === name).map(nodeOf) });
+    if (query.includes("createPullRequest")) {
+      const { headRefName: branch, baseRefName: target, title, body, draft } = variables.input;
+      const { id, url } = nodeOf(addPull(forge, { branch, target, title, body, draft }));
+      return { data: { createPullRequest: { pullRequest: { id, url } } } };
+    }
+    if (query.includes("PullRequestForBranch")) {
+      const nodes = from(variables.headRefName).nodes.filter(({ state }) => variables.states?.includes(state) ?? true);
+      const own = nodes.filter(({ headRepository }) => headRepository.nameWithOwner === "acme/app");
+      return { data: { repository: { pullRequests: { nodes: own.reverse() } } } };
+    }
+    if (query.includes("RepositoryInfo"))
+      return {
+        data: { repository: { id: "R", name: "app", owner: { login: "acme" }, defaultBranchRef: { name: "main" } } },
+      };
+    forge.listings++;
+    const questions = [...query.matchAll(/(q\d+): pullRequests\(headRefName: (".*?")/g)];
+    return {
+      data: { repository: Object.fromEntries(questions.map(([, key, name]) => [key, from(JSON.parse(name))])) },
+    };
+  },
+
+  glab(forge, url, { query, ...posted }) {
+    const webUrl = ({ number }) => `https://gitlab.test/acme/app/-/merge_requests/${number}`;
+    if (query) {
+      forge.listings++;
+      const names = JSON.parse(/sourceBranches: (\[.*?\])/.exec(query)[1]);
+      const start = Number(JSON.parse(/after: (null|"\d+")/.exec(query)[1]));
+      const all = forge.pulls.filter(({ branch }) => names.includes(branch));
+      const nodes = all.slice(start, start + 100).map((pull) => ({
+        iid: String(pull.number),
+        webUrl: webUrl(pull),
+        state: pull.state === "open" ? "opened" : pull.state,
+        draft: pull.draft,
+        createdAt: pull.createdAt,
+        sourceBranch: pull.branch,
+        targetBranch: pull.target,
+        diffHeadSha: pull.head,
+        sourceProject: { fullPath: pull.source },
+        headPipeline: pull.fails ? { status: "FAILED" } : null,
+        detailedMergeStatus: "MERGEABLE",
+        approvedBy: { nodes: pull.approved ? [{ id: "1" }] : [] },
+      }));
+      const pageInfo = { hasNextPage: start + 100 < all.length, endCursor: String(start + 100) };
+      return { data: { project: { mergeRequests: { pageInfo, nodes } } } };
+    }
+    if (posted.title) {
+      const { source_branch: branch, target_branch: target, title, description: body } = posted;
+      const pull = addPull(forge, {
+        branch,
+        target,
+        body,
+        title: title.replace("Draft: ", ""),
+        draft: title.startsWith("Draft: "),
+      });
+      return { iid: pull.number, web_url: webUrl(pull) };
+    }
+    if (url.includes("/commits")) return [];
+    if (!url.includes("merge_requests")) return { id: 1 };
+    const merged = forge.pulls.findLast(({ branch, state }) => state === "merged" && url.endsWith(`=${branch}`));
+    const ids = { source_project_id: 1, target_project_id: 1 };
+    const { number: iid, head: sha, branch, target } = merged;
+    return [{ iid, sha, state: "merged", source_branch: branch, target_branch: target, ...ids }];
+  },
+};
