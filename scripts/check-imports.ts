@@ -34,8 +34,8 @@ const GATEWAYS: { rule: string; pattern: RegExp; allowed: string[] }[] = [
   {
     rule: "starts a program by itself; for one in a tree, use worktree/run-command.ts",
     pattern: /\b(runCaptured|runInForeground)\(/,
-    // A headless launch need not be in a tree, and the `removed` hook no longer has one.
-    allowed: ["base/child/", "worktree/run-command.ts", "worktree/hooks.ts", "launch/headless.ts"],
+    // A headless launch need not be in a tree, and the `removed` hook no longer has one. Nor has ssh.
+    allowed: ["base/child/", "worktree/run-command.ts", "worktree/hooks.ts", "launch/headless.ts", "cli/host.ts"],
   },
   {
     rule: "listens for a signal itself; use base/interrupts.ts",

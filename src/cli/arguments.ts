@@ -5,6 +5,7 @@ import { type Format, FORMATS } from "./output.ts";
 
 export const COMMON_FLAGS = {
   root: { describe: "Use the repository at this path, and its room", value: "DIR", complete: "path" },
+  host: { describe: "Run the command on another machine, through your ssh", value: "SSH-HOST" },
   json: { describe: "Print the result as JSON, and never prompt" },
   format: { describe: "Print the result as text, json or toon", value: "FORMAT", complete: FORMATS },
   help: { describe: "Show this help", alias: "h" },
@@ -16,8 +17,9 @@ export interface CommonFlags {
   words: string[];
   format: Format;
   help: boolean;
-  /** Empty if its value is missing. */
+  /** These two are empty if their value is missing. */
   root?: string;
+  host?: string;
 }
 
 /** Takes out the flags that every command has, wherever they stand before `--`. */
@@ -32,6 +34,8 @@ export function takeCommonFlags(argv: string[]): CommonFlags {
     else if (word.startsWith("--format=")) common.format = formatNamed(word.slice("--format=".length));
     else if (word === "--root") common.root = queue[0]?.startsWith("-") ? "" : (queue.shift() ?? "");
     else if (word.startsWith("--root=")) common.root = word.slice("--root=".length);
+    else if (word === "--host") common.host = queue[0]?.startsWith("-") ? "" : (queue.shift() ?? "");
+    else if (word.startsWith("--host=")) common.host = word.slice("--host=".length);
     else common.words.push(word);
   }
   return common;

@@ -65,4 +65,6 @@ export interface Result {
   /** On a terminal, `text` goes through the pager that git has for this command of its own. */
   pagedAs?: "diff" | "config" | undefined;
   exitCode?: number;
+  /** Once this is printed, the process ends without waiting for what it has given up on. */
+  abandonsRest?: boolean;
 }

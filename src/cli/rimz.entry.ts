@@ -21,13 +21,17 @@ async function main(): Promise<void> {
   format = common.format;
   if (common.root === "")
     throw new RimzError("USAGE", "--root needs a value: --root DIR", "give the path of a repository");
-  if (common.root) setRoot(common.root);
+  if (common.root && common.host === undefined) setRoot(common.root);
   reporter = new ConsoleReporter(format);
-  const result = (await run(common.words, common.help, reporter)) ?? {};
+  const result: Result =
+    common.host === undefined
+      ? ((await run(common.words, common.help, reporter)) ?? {})
+      : { exitCode: await (await import("./host.ts")).runOnHost(common.host, common, reporter) };
   reporter.endProgress();
   reporter.releaseHeldWarnings();
   if (result.exitCode !== undefined) process.exitCode = result.exitCode;
   await printResult(result, format);
+  if (result.abandonsRest) process.stdout.write("", () => process.exit());
 }
 
 async function run(words: string[], help: boolean, reporter: ConsoleReporter): Promise<Result | void> {

@@ -10,6 +10,7 @@ import { isTable, keyName, type KeyPath, type Table, type UnknownKey, unknownKey
 import { agentTables } from "./tables/agents.ts";
 import { checkTable } from "./tables/check.ts";
 import { ISOLATION_MODES, isolationTable } from "./tables/isolation.ts";
+import { remoteTable } from "./tables/remote.ts";
 import { roomTable } from "./tables/room.ts";
 import { poolTable, swarmTable } from "./tables/unattended.ts";
 import { LONGEST_RESTORE_DAYS, worktreeTable } from "./tables/worktree.ts";
@@ -19,6 +20,7 @@ export const ConfigSchema = v.object({
   agents: table({ worktree: worktreeTable, ...agentTables }, "What rimz launches, and where."),
   check: checkTable,
   room: roomTable,
+  remote: remoteTable,
   pool: poolTable,
   swarm: swarmTable,
   isolation: isolationTable,
@@ -62,7 +64,7 @@ export async function previewConfig(repo: RepositoryPaths, text: string | undefi
   const { data, ignored } = withinLimits(ConfigSchema, asked, configOf(named("machine")).isolation);
   for (const key of ignored)
     reporter.warn(
-      `${key} is ignored, since it could loosen isolation; only you can set it, with \`rimz config set --repo\``,
+      `${key} is ignored, since it could ${key.startsWith("remote") ? "log in to other machines" : "loosen isolation"}; only you can set it, with \`rimz config set --repo\``,
     );
   return configOf([...named("machine"), { name: "project", path, data }, ...named("repo")]);
 }

@@ -1,4 +1,5 @@
-// What `.rimz.toml` may not set even once it is accepted: anything that gives a confined program more reach.
+// What `.rimz.toml` may not set even once it is accepted: anything that gives a confined program more reach, and the
+// machines that rimz logs in to.
 import { isDeepStrictEqual } from "node:util";
 import { isTable, keyName, type KeyPath, type Shape, shapeAt, type Table, unwrap, valueAt } from "./shape.ts";
 import type { KindSettings } from "./tables/agents.ts";
@@ -51,6 +52,7 @@ export function withinLimits(schema: Shape, data: Table, isolation: IsolationSet
 
 function couldLoosen(path: KeyPath, value: unknown, isolation: IsolationSettings): boolean {
   const [table, group, , key] = path;
+  if (table === "remote") return group !== undefined;
   if (table === "isolation") return group !== undefined && !isAsStrict(group, value, valueAt(isolation, [group]));
   if (table !== "agents" || key === undefined) return false;
   if (group === "profiles" || group === "teams") return REACHING_PROFILE_KEYS.some((name) => name === path.at(-1));

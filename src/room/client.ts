@@ -14,6 +14,7 @@ import { processTable } from "../base/process-table/index.ts";
 import { givenRoot, realFolder, workingFolder } from "../base/working-folder.ts";
 import { gitDirOf } from "../git/checkout.ts";
 import { findRepository } from "../git/repository.ts";
+import { rememberRoom } from "./known-rooms.ts";
 import { makePrivateFolders, requireOwn, roomPaths, type RoomPaths } from "./paths.ts";
 import type { Caller, PaneInfo, Results } from "./protocol.ts";
 import { RoomClient } from "./rpc/connection.ts";
@@ -136,6 +137,7 @@ function openLogOrDiscard({ log }: RoomPaths): number {
 
 async function start(paths: RoomPaths): Promise<RoomClient> {
   const [node, script] = ownProgram("room-server");
+  rememberRoom(paths);
   const log = openLogOrDiscard(paths);
   // Not execa, which every command that talks to a room would have to load.
   const server = spawn(node, [script, paths.root], {

@@ -53,7 +53,7 @@ export interface StagedTree {
 }
 
 /** Shared by all repositories. */
-const limit = pLimit(availableParallelism() * 2);
+export const gitLimit = pLimit(availableParallelism() * 2);
 
 /** `agents` come from `agentsAtWork`, and may be those of any repository. */
 export async function stagesOf(
@@ -68,7 +68,7 @@ export async function stagesOf(
     openJudge(repo),
     listCheckouts(repo),
     findOperations(repo, adminDirs),
-    Promise.all(trees.map((tree) => limit(editsIn, tree))),
+    Promise.all(trees.map((tree) => gitLimit(editsIn, tree))),
   ]);
   using judge = opened;
   const judged = await Promise.all(

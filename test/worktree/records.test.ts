@@ -5,6 +5,8 @@ import { settingsIdFormat } from "../../src/config/files.ts";
 import { acceptedFormat } from "../../src/config/project-file.ts";
 import { tryFormat } from "../../src/git/try-record.ts";
 import { latestFormat, resultFormat } from "../../src/land/check/results.ts";
+import { runFormat } from "../../src/launch/runs.ts";
+import { roomFormat } from "../../src/room/known-rooms.ts";
 import { landingsFormat } from "../../src/worktree/proof/landings.ts";
 import { repositoryFormat } from "../../src/worktree/register/known-repositories.ts";
 import { portsFormat } from "../../src/worktree/register/ports.ts";
@@ -12,8 +14,10 @@ import { intentFormat } from "../../src/worktree/register/register.ts";
 import { renameFormat } from "../../src/worktree/rename/journal.ts";
 import { seedsFormat } from "../../src/worktree/seed/apply.ts";
 import { holderFormat } from "../../src/worktree/tree/holders.ts";
+import { answerFormat } from "../../src/worktree/tree/last-answer.ts";
 import { leaseFormat } from "../../src/worktree/tree/leases.ts";
 import { markerFormat } from "../../src/worktree/tree/marker.ts";
+import { promptFormat } from "../../src/worktree/tree/prompt.ts";
 import { restoreFormat } from "../../src/worktree/undo/records.ts";
 import { expect, test } from "../support/test.ts";
 import { PROJECT } from "../support/world.ts";
@@ -35,6 +39,10 @@ test.for([
   ["landings.json", landingsFormat],
   ["check-result.json", resultFormat],
   ["latest-check.json", latestFormat],
+  ["prompt.json", promptFormat],
+  ["pull-request.json", answerFormat],
+  ["run.json", runFormat],
+  ["room.json", roomFormat],
   ["removal/record.json", restoreFormat],
 ])("%s opens whole", ([name, format]) => {
   const { version: _version, ...fields } = JSON.parse(readFileSync(join(FIXTURES, name), "utf8"));

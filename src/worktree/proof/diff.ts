@@ -7,7 +7,7 @@ import { listCheckouts, mergeBase } from "../../git/queries.ts";
 import { fromBytes, rawEntryAt, type RawPath, toBytes } from "../../git/raw-paths.ts";
 import type { Repository } from "../../git/repository.ts";
 import type { Git } from "../../git/run.ts";
-import { conditionOf, type Tree } from "../tree/trees.ts";
+import { conditionOf, type ListedTree, type Tree } from "../tree/trees.ts";
 import { openJudge, type Work } from "./judge.ts";
 import { workOf } from "./targets.ts";
 
@@ -23,6 +23,8 @@ const PLAIN = ["diff", "--no-color", "--no-ext-diff", "--no-textconv", "--src-pr
 
 /** To say more of an inner repository, git would run there, under config that a confined agent may have written. */
 const OUTSIDE_ONLY = ["--ignore-submodules=dirty", "--submodule=short"];
+
+const COUNTS = ["--numstat", "--no-renames", "-z"];
 
 interface DiffOptions {
   stat?: boolean;
@@ -55,14 +57,23 @@ export async function diffCommits(
   return { base: { ref: null, commit: base }, ...(await runDiff(repo.git, [base, head], shown)) };
 }
 
+/** The counts alone, from `base` to a commit or to a tree's files. */
+export async function countChanges(
+  repo: Repository,
+  base: string,
+  to: string | ListedTree,
+): Promise<TreeDiff["files"]> {
+  using scratch = typeof to === "string" ? undefined : scratchFolder();
+  const git = typeof to === "string" || !scratch ? repo.git : await announceNewFiles(to, join(scratch.path, "index"));
+  const commits = typeof to === "string" ? [base, to] : [base];
+  return (await git.fields([...PLAIN, ...OUTSIDE_ONLY, ...COUNTS, ...commits, "--"])).map(parseCounts);
+}
+
 async function runDiff(git: Git, commits: string[], { stat, paths = [] }: DiffOptions) {
   const options = { config: { "core.quotePath": "false" } };
   const diff = (...how: string[]) =>
     git.bytes([...PLAIN, ...OUTSIDE_ONLY, ...how, ...commits, "--", ...paths], options);
-  const [counts, output] = await Promise.all([
-    diff("--numstat", "--no-renames", "-z"),
-    diff(stat ? "--stat" : "--patch"),
-  ]);
+  const [counts, output] = await Promise.all([diff(...COUNTS), diff(stat ? "--stat" : "--patch")]);
   return { files: counts.toString().split("\0").slice(0, -1).map(parseCounts), output };
 }
 
@@ -76,7 +87,7 @@ async function findBase(repo: Repository, work: Work): Promise<TreeDiff["base"]>
 }
 
 /** Untracked files are announced to a copy of the index, so that the tree's own is never touched. */
-async function announceNewFiles(tree: Tree, index: string): Promise<Git> {
+async function announceNewFiles(tree: ListedTree, index: string): Promise<Git> {
   const git = tree.git.with({ env: { GIT_INDEX_FILE: index }, config: { "core.splitIndex": "false" } });
   cpSync(join(tree.adminDir, "index"), index, { preserveTimestamps: true });
   // `git add` would look inside submodules. An inner repository is listed with a trailing slash, and left out.

@@ -1,0 +1,85 @@
+// `status --watch`. Each key runs a rimz command, so that it works alike in any repository and on any host.
+import { runUsersTool } from "../../base/child/users-tool.ts";
+import { ownProgram } from "../../base/paths.ts";
+import { printable, shellLine } from "../../base/text.ts";
+import { enclosingRoom } from "../../room/client.ts";
+import { StatusFollower } from "../../status/follow.ts";
+import { keyOf, type Row } from "../../status/report.ts";
+import { type Frame, showLiveList } from "../live-list.ts";
+import { paint } from "../output.ts";
+import { agentText, cut, factsOf, nextOf, rowsOf, statusTable, summaryOf, unreachableLine } from "./text.ts";
+
+const HELP = "↑↓ choose   Enter attach   d diff   c check   l land   q leave";
+const COMMANDS: Record<string, string[]> = { d: ["worktree", "diff"], c: ["check"], l: ["land"] };
+const PAUSE = "printf '\\nPress Enter to go back. ' >&2; read -r line";
+
+export async function watchStatus(hosts: string[], here: string | undefined): Promise<void> {
+  const follower = new StatusFollower(hosts);
+  const rows = () => (follower.report ? rowsOf(follower.report) : []);
+  /** Until the user chooses a row, the choice is whichever needs them most. */
+  let key: string | undefined;
+  const chosen = () =>
+    Math.max(
+      0,
+      rows().findIndex((row) => keyOf(row) === key),
+    );
+
+  function frame(): Frame {
+    const { report } = follower;
+    const columns = process.stdout.columns || 80;
+    const row = rows()[chosen()];
+    const missing = (report?.unreachable ?? []).map((one) => paint.yellow(cut(unreachableLine(one), columns)));
+    const details = row ? detailsOf(row).map((line) => cut(line, columns)) : [];
+    return {
+      above: [report ? summaryOf(report) : "reading…", ""],
+      table: row ? statusTable(rows(), { columns: columns - 2, here }).text : "",
+      chosen: chosen(),
+      below: [
+        "",
+        ...details,
+        ...(row ? [`${paint.cyan("next:")} ${cut(nextOf(row, { columns, here }), columns - 6)}`] : []),
+        ...missing,
+        paint.dim(HELP),
+      ],
+    };
+  }
+
+  for (;;) {
+    const pressed = await showLiveList({
+      frame,
+      choose: (index) => (key = rows().map(keyOf)[index]),
+      keys: ["a", ...Object.keys(COMMANDS)],
+      follow: (draw, signal) => follower.follow(draw, signal),
+    });
+    if (pressed === undefined) return;
+    const row = rows()[chosen()];
+    const command = COMMANDS[pressed];
+    if (row && !command) attachTo(row);
+    if (row?.path && command) {
+      process.stdout.write(`\n${paint.bold(printable(["rimz", ...command, row.name].join(" ")))}\n`);
+      runUsersTool(`${rimzLine(row, row.repo, [...command, "--", row.name])}; ${PAUSE}`);
+    }
+  }
+}
+
+/** What the row's own line may have had to cut. */
+function detailsOf(row: Row): string[] {
+  const agents = row.agents.map((agent) => [agentText(agent), agent.reason].filter(Boolean).join(": "));
+  return [row.prompt ?? "", [...agents, ...factsOf(row)].join(" · ")];
+}
+
+/** A tree without an agent's pane gets a shell. Inside its own room, the focus is all that has to move. */
+function attachTo(row: Row): void {
+  const { address, room } = row.agents.find((agent) => agent.address) ?? {};
+  if (!address || !room) {
+    if (row.path) runUsersTool(rimzLine(row, row.repo, ["run", `--worktree=${row.name}`]));
+    return;
+  }
+  const isInside = row.host === null && enclosingRoom() === room;
+  const steps = [["agents", "focus", address], ...(isInside ? [] : [["attach"]])];
+  runUsersTool(`${steps.map((words) => rimzLine(row, room, words)).join(" && ")} || { ${PAUSE}; }`);
+}
+
+function rimzLine({ host }: Row, root: string, words: string[]): string {
+  return shellLine([...ownProgram("rimz"), `--root=${root}`, ...(host === null ? [] : [`--host=${host}`]), ...words]);
+}

@@ -1,0 +1,96 @@
+import { once } from "node:events";
+import { createServer } from "node:net";
+import { execa } from "execa";
+import { findProgram } from "../../src/base/files.ts";
+import { farLine } from "../../src/base/ssh.ts";
+import { expect, test } from "../support/test.ts";
+
+const WORDS = [
+  `it's "$(touch ran)"; ok`,
+  "back\\'; touch ran; \\",
+  "two\nlines",
+  "",
+  "=ls",
+  "~",
+  "*",
+  "a!b",
+  "é\t`id`",
+];
+
+async function listening() {
+  const server = createServer((socket) => socket.on("error", () => {})).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  return server;
+}
+
+/** `box` is an sshd of this world's with a home of its own, and `mute` never greets. */
+async function startHosts(world) {
+  const [ssh, sshd] = [findProgram("ssh"), findProgram("sshd", `${process.env.PATH}:/usr/sbin`)];
+  if (!ssh || !sshd) world.skip("needs ssh and sshd");
+  const [spare, mute] = [await listening(), await listening()];
+  const { port } = spare.address();
+  await once(spare.close(), "close");
+  const { root, env } = world;
+  await world.sh(`cd $ROOT; for key in host user; do ssh-keygen -q -t ed25519 -N '' -f $key.key; done
+    mkdir far-home; cp home/.gitconfig far-home; echo 'echo welcome >&2' > far-home/.bashrc`);
+  world.write(
+    "sshd_config",
+    `ListenAddress 127.0.0.1:${port}\nHostKey ${root}/host.key\nAuthorizedKeysFile ${root}/user.key.pub
+     PidFile none\nStrictModes no\nUsePAM no\nPermitUserRC no\nPasswordAuthentication no
+     SetEnv HOME=${root}/far-home ROOT=${root} "PATH=${env.PATH}" LANG=C.UTF-8\n`,
+  );
+  world.write(
+    "ssh_config",
+    `Host mute\nPort ${mute.address().port}\nHost *\nHostName 127.0.0.1\nPort ${port}\nIdentityFile ${root}/user.key
+     IdentitiesOnly yes\nIdentityAgent none\nUserKnownHostsFile ${root}/known_hosts\nStrictHostKeyChecking accept-new\n`,
+  );
+  // ssh finds its config by the password file, whatever HOME says.
+  world.program("ssh", `#!/bin/sh\nexec ${ssh} -F ${root}/ssh_config "$@"\n`);
+  const server = world.run(sshd, ["-D", "-e", "-f", `${root}/sshd_config`]);
+  await expect.poll(async () => (await world.run(`${root}/bin/ssh`, ["box", "true"])).exitCode).toBe(0);
+  return { [Symbol.dispose]: () => void (mute.close(), server.kill()) };
+}
+
+test.for(["sh", "zsh", "fish"])("%s reads a line for the far side back as its words", async (shell, { skip }) => {
+  if (!findProgram(shell)) skip(`needs ${shell}`);
+  const { stdout } = await execa(shell, [
+    ...({ zsh: ["-f"], fish: ["--no-config"] }[shell] ?? []),
+    "-c",
+    farLine(["printf", "%s\\0", ...WORDS]),
+  ]);
+  expect(stdout.split("\0").slice(0, -1)).toEqual(WORDS);
+});
+
+test("commands and status reach a real sshd, and a silent host is named", async ({ world }) => {
+  using _hosts = await startHosts(world);
+  const far = ["--host", "box", "--root", "~/far"];
+  await world.sh(`git init -q $ROOT/far-home/far; commit $ROOT/far-home/far a 1; rimz worktree new near`);
+  await world.json("agents", "claude", WORDS[0], "-w", "t", "--detach", ...far, "--", ...WORDS);
+  await expect.poll(() => world.started("claude")?.args).toEqual(expect.arrayContaining(WORDS));
+  expect((await world.rimz("worktree", "path", "nothing", ...far)).exitCode).toBe(3);
+
+  // The far side names this one too, and must not follow that.
+  world.write("far-home/.rimz/config.toml", '[remote]\nhosts = ["box"]');
+  world.config('[remote]\nhosts = ["box", "mute"]');
+  let report;
+  await expect.poll(async () => (report = await world.json("status")).trees.length).toBe(2);
+  const there = report.trees.find(({ host }) => host === "box");
+  expect(there).toMatchObject({ name: "t", prompt: WORDS[0], next: expect.stringMatching(/ --host box$/) });
+  expect(report.unreachable).toEqual([{ host: "mute", repo: null, reason: "it does not answer" }]);
+
+  const window = await world.window("rimz status --watch");
+  const { row } = await window.sees("box:far/t");
+  await window.press(String(row - 2), "Enter");
+  await window.sees("claude is ready");
+});
+
+test("hosts come only from the user, and are never ssh's options", async ({ world }) => {
+  world.program("ssh", '#!/bin/sh\ntouch "$ROOT/ssh-ran"\n');
+  world.write("app/.rimz.toml", '[remote]\nhosts = ["box"]');
+  expect((await world.rimz("trust", "--yes")).stderr).toContain("remote.hosts is ignored");
+  expect((await world.json("status")).unreachable).toEqual([]);
+  for (const flag of ["--host", "--host=-v", "--host=a b"])
+    expect((await world.failure("status", flag)).code).toBe("USAGE");
+  expect((await world.failure("config", "set", "remote.hosts", '["-v"]')).exitCode).toBe(2);
+  expect(world.exists("ssh-ran")).toBe(false);
+});
