@@ -14,9 +14,10 @@ export async function startForge(world, cli) {
     pulls: [],
     listings: 0,
     mode: undefined,
-    [Symbol.dispose]: () => void server.close().closeAllConnections(),
+    [Symbol.dispose]: () => server.close().closeAllConnections(),
   };
-  const server = createServer(async (request, response) => {
+  const server = createServer((request, response) => void serve(request, response));
+  async function serve(request, response) {
     const body = await text(request);
     if (forge.mode === "slow") return;
     for (const pull of forge.pulls.filter(({ state, source }) => state === "open" && source === "acme/app"))
@@ -24,7 +25,7 @@ export async function startForge(world, cli) {
     const answer = forge.mode === "refused" ? undefined : ANSWERS[cli](forge, request.url, JSON.parse(body || "{}"));
     response.writeHead(answer ? 200 : 401, { "content-type": "application/json" });
     response.end(JSON.stringify(answer ?? { message: "401 Bad credentials" }));
-  });
+  }
   await once(cli === "gh" ? server.listen(`${world.root}/forge.socket`) : server.listen(0, "127.0.0.1"), "listening");
 
   const host = HOSTS[cli];
