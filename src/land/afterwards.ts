@@ -4,11 +4,13 @@ import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
 import { hasCode, messageOf } from "../base/errors.ts";
 import { someOf } from "../base/text.ts";
+import { isLocal } from "../git/branches.ts";
 import type { TreeReport } from "../worktree/gate/report.ts";
 import { reclaimTree } from "../worktree/reclaim.ts";
 import type { Context } from "../worktree/tree/context.ts";
 import type { Left } from "./outcome.ts";
 import { closePanes, isHeldByIdlePanes, panesOf, type RoomPane, tellAgent } from "./panes.ts";
+import type { Route } from "./route.ts";
 
 export interface AfterOptions {
   keep?: boolean | undefined;
@@ -21,6 +23,7 @@ export interface AfterOptions {
 export async function afterLanding(
   context: Context,
   outcomes: Left[],
+  routes: Route[],
   { keep, close, handBack }: AfterOptions,
 ): Promise<void> {
   const { reporter } = context;
@@ -34,7 +37,9 @@ export async function afterLanding(
     if (result.outcome === "kept") held.set(landed, result.report);
     landed.reclaimed = result.outcome !== "kept";
     landed.reason = blockers.length > 0 ? `it ${blockers.map(({ detail }) => detail).join(", and ")}` : null;
-    landed.next = blockers[0]?.fix ?? null;
+    const { head, target } = routes.find(({ tree }) => tree === landed.tree)!;
+    const awaitsPush = !isLocal(target.ref) && result.report.head === head && result.report.state === "unlanded";
+    landed.next = awaitsPush ? `rimz land ${landed.name} --push` : (blockers[0]?.fix ?? null);
   }
 
   const limit = pLimit(availableParallelism() * 2);

@@ -20,7 +20,7 @@ import { advance, type Destination, destinationAt, requireMovable } from "./dest
 import { type Left, outcomeOf, skipped, type TreeOutcome } from "./outcome.ts";
 import { type Choice, type LandingPlan, planLanding } from "./plan.ts";
 import { findUpstream, push, type Upstream } from "./push.ts";
-import type { Route } from "./route.ts";
+import { type Route, startOf } from "./route.ts";
 import { findPassing } from "./search.ts";
 
 export interface LandOptions extends Choice, AfterOptions {
@@ -84,7 +84,7 @@ export async function land(given: Context, options: LandOptions): Promise<LandRe
         throw new RimzError("NEEDS_CONFIRMATION", "the destination has changed since you agreed", "land again");
       const attempt = await attemptLanding(context, plan, options, countRun);
       if (!attempt) continue;
-      await afterLanding(context, attempt.outcomes, options);
+      await afterLanding(context, attempt.outcomes, plan.routes, options);
       return landingOf(attempt, false, checkRuns);
     }
     throw new RimzError(
@@ -117,14 +117,14 @@ async function attemptLanding(
   if (!destination || routes.length === 0) return { ...unmoved, outcomes: plan.left };
 
   const upstream = options.push ? await findUpstream(context, destination, { fetch: !dryRun }) : undefined;
-  const onto = { ...destination, commit: upstream?.tip ?? destination.commit };
+  const onto = { ...destination, commit: upstream?.tip ?? (await startOf(repo, routes, destination)) };
   const isIdle = routes.every(({ proof }) => proof) && onto.commit === from && (!upstream || upstream.commit === from);
-  async function check(links: Link[]): Promise<CheckResult> {
+  async function check(links: Link[], again?: boolean): Promise<CheckResult> {
     const trees = links.map(({ route }) => route.tree);
     const label = someOf(trees.map(({ name }) => name)) || `${onto.name} alone`;
     // The destination alone is checked as its first tree was, so that the two results can be compared.
     const request = { commit: links.at(-1)?.commit ?? onto.commit, trees: trees[0] ? trees : [routes[0]!.tree] };
-    const result = await checkCommit(context, { ...request, destination: onto, label });
+    const result = await checkCommit(context, { ...request, destination: onto, label, again });
     if (!result.cached) countRun?.();
     return result;
   }
@@ -139,7 +139,8 @@ async function attemptLanding(
 
   try {
     if (dryRun) await requireMovable(repo, destination, to);
-    else if (!(await withMergeLock(context, () => move(context, destination, links, upstream)))) return undefined;
+    else if (!(await withMergeLock(context, () => move(context, destination, onto.commit, links, upstream))))
+      return undefined;
     return { ...attempt, to: dryRun ? from : to, pushedTo: upstream?.remote ?? null };
   } catch (error) {
     if (!hasCode(error, "DIRTY", "FETCH_FAILED")) throw error;
@@ -152,6 +153,7 @@ async function attemptLanding(
 async function move(
   context: Context,
   planned: Destination,
+  onto: string,
   links: Link[],
   upstream: Upstream | undefined,
 ): Promise<boolean> {
@@ -162,13 +164,21 @@ async function move(
   const to = links.at(-1)?.commit ?? branch.commit;
   await requireMovable(repo, destination, to);
 
-  const trees = links.map(({ route: { tree, head }, commit }) => ({
+  const trees = links.map(({ route: { tree, head, proof }, commit }) => ({
     name: tree.name,
     id: tree.marker.id,
     head,
-    commit,
+    // It may have landed on the remote alone.
+    commit: proof ? head : commit,
   }));
-  recordLanding(repo, { destination: branch.ref, from: branch.commit, to, pushed: upstream !== undefined, trees });
+  recordLanding(repo, {
+    destination: branch.ref,
+    from: branch.commit,
+    onto,
+    to,
+    pushed: upstream !== undefined,
+    trees,
+  });
   if (upstream && (await push(context, upstream, to)) === "moved") return false;
   reporter.step(`advancing ${destination.name}`);
   await advance(context, someOf(trees.map(({ name }) => name)), destination, to).catch((error: unknown) => {

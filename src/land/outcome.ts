@@ -64,6 +64,17 @@ export function conflicted(clash: Clash, { name: branch }: Destination): Left {
   return outcomeOf(tree, "conflict", { reason, paths, next: fixCommand(tree, clash, branch), advice });
 }
 
+/** The check fails without the tree that was suspected. If that left no tree in it, it was of the destination `alone`. */
+export function blameless(routes: Route[], { name }: Destination, { reason, log, lasts }: CheckResult, alone: boolean) {
+  const again = shellLine(["rimz", "check", ...routes.map(({ tree }) => tree.name), "--together", "--again"]);
+  const message = `${alone ? `${name} fails the check by itself` : "the check now fails on what had passed"} (${reason})`;
+  const hint =
+    alone && lasts
+      ? `fix ${name}, or land the tree that fixes it alone; if the cause is gone: ${again}`
+      : "fix what the log shows, then land again";
+  return routes.map(({ tree }) => skipped(tree, { message, hint }, log));
+}
+
 /** `before` are the trees that were below it in the check, and passed. */
 export function failed({ config }: Context, route: Route, { reason, log }: CheckResult, before: string[]): Left {
   const { tree, landedUpTo } = route;

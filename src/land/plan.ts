@@ -1,5 +1,6 @@
 // Which trees a landing takes, and why it leaves the others. It only reads.
 import { RimzError, toRimzError } from "../base/errors.ts";
+import { isAncestor } from "../git/queries.ts";
 import type { Context } from "../worktree/tree/context.ts";
 import { conditionOf, type Tree } from "../worktree/tree/trees.ts";
 import { type Left, orphaned, skipped } from "./outcome.ts";
@@ -38,18 +39,22 @@ export async function planLanding(context: Context, { trees, commit }: Choice): 
   const [destination] = chosen.flatMap((one) => ("error" in one ? [] : finalDestination(one)));
 
   async function requireReady(route: Route): Promise<void> {
-    const { tree, report, proof } = route;
+    const { tree, report, proof, pulled } = route;
     const refused = refuseFor(route, ["operation", "unknown", "incomplete"]);
     if (refused) throw refused;
-    const { name, ref } = finalDestination(route);
+    const { name, ref, commit: tip } = finalDestination(route);
     if (ref !== destination?.ref)
       throw new RimzError("TREE_KEPT", `it lands on ${name}, not ${destination?.name}`, `rimz land ${tree.name}`);
     const dirty = refuseFor(route, ["dirty"]);
     const busy = dirty && whoIsBusy(tree, panes);
     if (busy) throw new RimzError("DIRTY", `${dirty.message}, and ${busy}`, "land it once that is over");
     if (dirty && !commit) throw new RimzError("DIRTY", dirty.message, `rimz land ${tree.name} --commit`);
-    if (report.empty && !dirty)
+    if (report.empty && proof && !dirty)
       throw new RimzError("TREE_KEPT", "it has no commits to land", `rimz worktree remove ${tree.name}`);
+    if (pulled && !(await isAncestor(context.repo, tip, pulled))) {
+      const problem = `it is built on commits of the remote's that ${name} lacks, and ${name} has commits of its own`;
+      throw new RimzError("MERGE_CONFLICT", problem, `run \`git pull --rebase\` on ${name}, then land again`);
+    }
     if (!proof) await requireNoSeeds(context, route);
   }
 

@@ -1,7 +1,6 @@
 import { RimzError, toRimzError } from "../base/errors.ts";
-// Where each tree's work would go, and how much of it is there already. It only reads.
 import { shellLine, someOf } from "../base/text.ts";
-import { type Branch, trunkOf } from "../git/branches.ts";
+import { type Branch, isLocal, trunkOf } from "../git/branches.ts";
 import { isAncestor, mergeBase, shortRef } from "../git/queries.ts";
 import type { Repository } from "../git/repository.ts";
 import { openSeedFinder } from "../worktree/commit/seed-finder.ts";
@@ -13,6 +12,7 @@ import type { Work } from "../worktree/proof/targets.ts";
 import type { Context } from "../worktree/tree/context.ts";
 import { listTrees, requireIntact, type Tree } from "../worktree/tree/trees.ts";
 import { type Destination, findDestination } from "./destination.ts";
+// Where each tree's work would go, and how much of it is there already. It only reads.
 
 export interface Route {
   tree: Tree;
@@ -28,6 +28,8 @@ export interface Route {
   proof: Proof | undefined;
   /** The commits up to this one are the parent's, or have landed under other ids. */
   landedUpTo: string | undefined;
+  /** The newest commit of the remote's branch that it is built on, if the local branch lacks that. */
+  pulled?: string | undefined;
 }
 
 /** A tree that cannot go anywhere as it stands. */
@@ -68,8 +70,11 @@ export async function findRoutes(
     const parent = below?.marker && !isCircle ? await routeOf(below, [tree, ...children]) : undefined;
     const route = { tree, report, head: work.head, target: target ?? destination, destination, proof };
     const landedUpTo = proof ? undefined : (await judge.landedPart(work, destination))?.commit;
-    if (!parent || parent.proof) return { ...route, parent: undefined, landedUpTo };
-    return { ...route, parent, landedUpTo: await inheritedUpTo(repo, work, parent.head, landedUpTo) };
+    if (parent && !parent.proof)
+      return { ...route, parent, landedUpTo: await inheritedUpTo(repo, work, parent.head, landedUpTo) };
+    const remote = isLocal(route.target.ref) ? branches.get(destination.upstream ?? "") : route.target;
+    const pulled = remote && !proof ? await pulledUpTo(repo, work, remote, destination, landedUpTo) : undefined;
+    return { ...route, parent: undefined, landedUpTo, pulled };
   }
 
   const found: (Route | Blocked)[] = [];
@@ -95,6 +100,19 @@ export function finalDestination(route: Route): Route["destination"] {
   return (stackOf(route)[0] ?? route).destination;
 }
 
+/** What the trees go on top of. That is past the destination if they hold a remote's commits, which must keep their ids. */
+export async function startOf(repo: Repository, routes: Route[], { commit }: Destination): Promise<string> {
+  let start = commit;
+  for (const { pulled } of routes) if (pulled && (await isAncestor(repo, start, pulled))) start = pulled;
+  return start;
+}
+
+async function pulledUpTo(repo: Repository, { head }: Work, remote: Branch, local: Branch, landedUpTo = local.commit) {
+  const fork = remote.commit === local.commit ? undefined : await mergeBase(repo, head, remote.commit);
+  const lacked = fork && (await repo.git.text(["rev-list", "-1", fork, "--not", local.commit, landedUpTo, "--"]));
+  return lacked || undefined;
+}
+
 /** The refusal if the gate has found one of these, which make a tree's commits or files unfit to be moved. */
 export function refuseFor(
   { tree, report }: Pick<Route, "tree" | "report">,
@@ -109,7 +127,10 @@ export function refuseFor(
 
 /** Throws if the commits that would land hold a seed, even one that a later commit deletes. */
 export async function requireNoSeeds(context: Context, { tree, head, destination, landedUpTo }: Route): Promise<void> {
-  const seeds = await (await openSeedFinder(context, tree, destination.commit)).inHistory(head, landedUpTo);
+  // With a merge commit above them, the commits that have landed under other ids are rebased once more.
+  const hasMerges = landedUpTo && (await context.repo.git.text(["rev-list", "--merges", "-1", head, `^${landedUpTo}`]));
+  const finder = await openSeedFinder(context, tree, destination.commit);
+  const seeds = await finder.inHistory(head, hasMerges ? undefined : landedUpTo);
   if (seeds.length === 0) return;
   const rebase = shellLine(["git", "-C", tree.path, "rebase", "-i", destination.name]);
   throw new RimzError(

@@ -1,18 +1,18 @@
 import type { Context } from "../worktree/tree/context.ts";
-// Finds the trees that pass together. All are checked at once. After a failure the first prefix that fails is looked for
-// by halves, its last tree is left out, and the rest go on top of the prefix that passed.
 import { buildChain, type Link } from "./build/chain.ts";
 import type { CheckResult } from "./check/run.ts";
 import type { Destination } from "./destination.ts";
-import { conflicted, failed, type Left, orphaned, skipped } from "./outcome.ts";
+import { blameless, conflicted, failed, type Left, orphaned } from "./outcome.ts";
 import type { Route } from "./route.ts";
+// Finds the trees that pass together. All are checked at once. After a failure the first prefix that fails is looked for
+// by halves, its last tree is left out, and the rest go on top of the prefix that passed.
 
 export interface Search {
   destination: Destination;
   squash: boolean;
   sign: boolean;
   /** Left out, everything passes. */
-  check: ((links: Link[]) => Promise<CheckResult>) | undefined;
+  check: ((links: Link[], again?: boolean) => Promise<CheckResult>) | undefined;
 }
 
 /** The last of `links` has passed the check. */
@@ -30,7 +30,7 @@ export async function findPassing(
       tip: destination.commit,
       below: passing,
     });
-    const checkFirst = (count: number) => check?.([...passing, ...links.slice(0, count)]);
+    const checkFirst = (count: number, again?: boolean) => check?.([...passing, ...links.slice(0, count)], again);
     let failure = links.length > 0 ? await checkFirst(links.length) : undefined;
     if (!failure || failure.passed) {
       const left = [...blamed, ...clashes.map((clash) => conflicted(clash, destination)), ...orphans.map(orphaned)];
@@ -45,12 +45,11 @@ export async function findPassing(
       else [bad, failure] = [middle, result];
     }
     // The destination is taken to pass until its first tree is the suspect.
-    const alone = passing.length + good === 0 && blamed.length === 0 ? await checkFirst(0) : undefined;
-    if (alone && !alone.passed) {
-      const message = `${destination.name} fails the check by itself (${alone.reason})`;
-      const hint = `fix ${destination.name}, or land the tree that fixes it alone`;
-      return { links: [], left: routes.map(({ tree }) => skipped(tree, { message, hint }, alone.log)) };
-    }
+    // A failure that may be the machine's is the tree's only if the rest still passes.
+    const isAlone = passing.length + good === 0;
+    const without =
+      (isAlone && blamed.length === 0) || !failure.lasts ? await checkFirst(good, !failure.lasts) : undefined;
+    if (without && !without.passed) return { links: [], left: blameless(routes, destination, without, isAlone) };
 
     const culprit = links[good]!.route;
     passing.push(...links.slice(0, good));

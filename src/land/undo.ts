@@ -54,15 +54,15 @@ async function planUndo(context: Context) {
   const { repo } = context;
   const branches = await readBranches(repo);
   const { landing, branch } = await lastLanding(repo, branches);
-  const { from, to, trees } = landing;
+  const { from, to, onto = from, trees } = landing;
   const destination = destinationAt(repo, branch);
   const refuse = (fact: string) => {
-    const revert = shellLine(["git", "revert", "--no-edit", `${from.slice(0, 12)}..${to.slice(0, 12)}`]);
+    const revert = shellLine(["git", "revert", "--no-edit", `${onto.slice(0, 12)}..${to.slice(0, 12)}`]);
     const problem = `the landing of ${someOf(trees.map(({ name }) => name))} cannot be undone: ${fact}`;
     return new RimzError("TREE_KEPT", problem, `on ${destination.name}, run \`${revert}\``);
   };
   if (branch.commit !== to) throw refuse(`${destination.name} has moved on since`);
-  if (landing.pushed || (await isPublished(repo, branches, branch, landing))) throw refuse("it has been pushed");
+  if (landing.pushed || (await isPublished(repo, branches, branch, onto, to))) throw refuse("it has been pushed");
   await requireMovable(repo, destination, from);
 
   const [standing, saved] = [listTrees(repo), listSaved(context)];
@@ -90,10 +90,10 @@ async function lastLanding(repo: Repository, branches: Branches): Promise<{ land
 }
 
 /** A tree's own branch may have been pushed with the same commits, which is no reason to keep them on the destination. */
-async function isPublished(repo: Repository, branches: Branches, branch: Branch, { from, to }: LandingRecord) {
+async function isPublished(repo: Repository, branches: Branches, branch: Branch, onto: string, to: string) {
   const copies = [...branches.values()].filter(
     ({ ref }) => !isLocal(ref) && (ref === branch.upstream || branchName(ref) === branchName(branch.ref)),
   );
-  const count = (...floor: string[]) => repo.git.text(["rev-list", "--count", to, "--not", from, ...floor, "--"]);
+  const count = (...floor: string[]) => repo.git.text(["rev-list", "--count", to, "--not", onto, ...floor, "--"]);
   return (await count()) !== (await count(...copies.map(({ commit }) => commit)));
 }

@@ -2,7 +2,8 @@ import { join } from "node:path";
 import { RimzError, toRimzError } from "../base/errors.ts";
 import { deleteFile, entryAt } from "../base/files.ts";
 import { endProcessTree, NO_LEADER } from "../base/processes.ts";
-import { onDisk } from "../git/raw-paths.ts";
+import { gitDirOf } from "../git/checkout.ts";
+import { fromBytes, onDisk, rawEntryAt, toBytes } from "../git/raw-paths.ts";
 import { holdsForeignCode } from "../git/trust.ts";
 import type { IsolationChoice } from "../sandbox/choice.ts";
 import { withTree } from "./create/create.ts";
@@ -26,9 +27,10 @@ import { withTreeLock } from "./remove/tree-lock.ts";
 import { applySeeds } from "./seed/apply.ts";
 import { planSeeds } from "./seed/plan.ts";
 import { type Context, statePath } from "./tree/context.ts";
+import { treePath } from "./tree/folder.ts";
 import { type Marker, updateMarker } from "./tree/marker.ts";
 import { regenerableFolders } from "./tree/regenerable.ts";
-import { conditionOf, requireIntact, reread, type Tree } from "./tree/trees.ts";
+import { conditionOf, requireIntact, reread, type Tree, treeNamed } from "./tree/trees.ts";
 import { dropSaved } from "./undo/records.ts";
 // A scratch checkout is a marked, detached tree in which tests run on a commit. It is seeded and prepared like any tree,
 // and keeps its ignored files from one commit to the next. Nothing in it is anybody's work, so nothing is saved.
@@ -46,27 +48,29 @@ export interface ScratchRequest {
   base: Base;
 }
 
-/** Calls `use` with the checkout at `commit`, and holds its lock meanwhile. */
+/** Calls `use` with the checkout at `commit`, and holds its lock meanwhile. An install that nobody asked for may have failed. */
 export async function withScratch<T>(
   context: Context,
   request: ScratchRequest,
-  use: (tree: Tree) => Promise<T>,
+  use: (tree: Tree, isPrepared: boolean) => Promise<T>,
 ): Promise<T> {
   const { name, commit, base } = request;
   const { isolation, ...scratch } = request.trust;
   const first = isolation.mode === "host" ? commit : base.commit;
+  if (first !== commit) await requireKnownSubmodules(context, request);
+  await followMove(context, name);
   const findStart = async () => ({ commit: first, branch: null, adopted: false, base: { ...base, commit: first } });
   const used = await withTree(context, { name, scratch, isolation, findStart }, async (found) => {
     if (!("tree" in found) || !found.tree.marker.scratch)
       throw new RimzError("NAME_TAKEN", `checks need the name ${name}, which a worktree has`, "rename that worktree");
     const isNew = !("kind" in found);
     if (isNew) await recordPreparation(context, found.tree);
-    const tree = await moveTo(context, found.tree, request, isNew).catch((error: unknown) => {
+    const moved = await moveTo(context, found.tree, request, isNew).catch((error: unknown) => {
       if (isNew) throw error;
       // What an earlier run left may be the cause, so a new checkout gets a try.
       return discard(context, found.tree);
     });
-    return tree && { value: await use(tree) };
+    return moved && { value: await use(moved.tree, moved.isPrepared) };
   });
   return used ? used.value : withScratch(context, request, use);
 }
@@ -83,7 +87,7 @@ export function lastUseOf({ adminDir }: Tree): number {
   return entryAt(join(adminDir, "index"))?.mtimeMs ?? 0;
 }
 
-async function moveTo(context: Context, found: Tree, { commit, trust }: ScratchRequest, isNew: boolean): Promise<Tree> {
+async function moveTo(context: Context, found: Tree, { commit, trust }: ScratchRequest, isNew: boolean) {
   requireIntact(found);
   await isolateTree(found, trust.isolation);
   // Tests need their dependencies, so where the user has arranged for none, the lockfiles are installed all the same.
@@ -96,7 +100,34 @@ async function moveTo(context: Context, found: Tree, { commit, trust }: ScratchR
   const failure = await prepareSlot(syncing, tree).catch(toRimzError);
   if (failure && !isOwnIdea) throw failure;
   if (failure) context.reporter.warn(`the dependencies are not installed: ${failure.message}`);
-  return tree;
+  return { tree, isPrepared: !failure };
+}
+
+/** Whoever moves a repository repairs the trees that they know of, and this one is not listed. */
+async function followMove({ repo, config }: Context, name: string): Promise<void> {
+  const [known, path] = [treeNamed(repo, name), treePath(repo, config, name)];
+  if (known?.marker?.scratch && conditionOf(known) === "missing" && entryAt(path) && !gitDirOf(path))
+    await repo.git.run(["worktree", "repair", path]);
+}
+
+/** Git would fetch them on the host, with the user's credentials, from wherever confined code had pointed it. */
+async function requireKnownSubmodules({ repo, config }: Context, { base, commit, trust }: ScratchRequest) {
+  const args = ["diff-tree", "--name-only", "--diff-filter=d", base.commit, commit, "--", ":(top,icase).gitmodules"];
+  if (config.agents.worktree.submodules && !trust.untrusted && (await repo.git.text(args)))
+    throw new RimzError(
+      "FETCH_FAILED",
+      "confined code has changed .gitmodules, so its submodules are not fetched",
+      "review that change, and commit it yourself first",
+    );
+}
+
+/** A forced checkout passes over a file that the index says to skip. */
+async function forgetHiddenFiles(tree: Tree): Promise<void> {
+  const entries = fromBytes(await tree.git.bytes(["ls-files", "-v", "-z"])).filter((entry) => !entry.startsWith("H"));
+  // The files that a sparse checkout leaves out are marked in the same way.
+  const hidden = entries.map((entry) => entry.slice(2)).filter((path) => rawEntryAt(tree.path, path));
+  if (hidden.length > 0)
+    await tree.git.text(["update-index", "--force-remove", "-z", "--stdin"], { input: toBytes(hidden) });
 }
 
 async function reset(context: Context, tree: Tree, commit: string): Promise<Tree> {
@@ -108,6 +139,7 @@ async function reset(context: Context, tree: Tree, commit: string): Promise<Tree
   ]);
   if (!preparation) forgetPreparation(tree);
   deleteFile(join(tree.adminDir, "index.lock"));
+  await forgetHiddenFiles(tree);
   await git.text(["checkout", "--quiet", "--force", "--detach", "--no-recurse-submodules", commit, "--"]);
   await git.text(["clean", "--quiet", "-ffd"]);
   if (context.config.agents.worktree.submodules && !holdsForeignCode(tree.adminDir))

@@ -38,13 +38,17 @@ test("its checkout is seeded, prepared once, has ports of its own, and keeps onl
   );
   world.write(
     "during",
-    `echo $RIMZ_PORT > $ROOT/port; touch built bad; echo x > a.txt; git init -q inner; git commit -qam mine`,
+    `echo $RIMZ_PORT > $ROOT/port; touch built bad; echo x > a.txt; git init -q inner; git commit -qam mine
+     git update-index --skip-worktree b.txt; echo x > b.txt`,
   );
   expect((await answer("check", "a")).exitCode).toBe(1);
   await sh("put .env second");
-  world.write("during", `{ git status --porcelain; ls; head -qn 1 a.txt .env; } > $ROOT/seen`);
+  world.write(
+    "during",
+    `{ git status --porcelain; ls; head -qn 1 a.txt .env; grep -cx x b.txt || true; } > $ROOT/seen`,
+  );
   expect((await answer("check", "b")).exitCode).toBe(0);
-  expect(world.read("seen")).toBe("a.txt\nb\nb.txt\nbuilt\n1\nsecond\n");
+  expect(world.read("seen")).toBe("a.txt\nb\nb.txt\nbuilt\n1\nsecond\n0\n");
   expect(world.read("prepared")).toBe("a\nb\nrimz-check-1\n");
   expect(Number(world.read("port"))).toBeGreaterThan((await world.row("b")).port);
 });
@@ -56,6 +60,19 @@ test.skipIf(!findProgram("npm"))("dependencies are installed there even with syn
             git add .; git commit -qm deps; tree t`);
   world.write("during", "test -e node_modules/dep || touch bad");
   expect((await answer("check", "t")).exitCode).toBe(0);
+
+  world.program("npm", "#!/bin/sh\nexit 1");
+  await sh(
+    "commit $TREES/t bad 1; commit $TREES/t package-lock.json $(tr -d ' \\n' < package-lock.json); rimz check t || true",
+  );
+  expect((await answer("check", "t")).checks).toMatchObject([{ state: "failed", cached: false }]);
+});
+
+test("its checkout follows a repository that has moved", async ({ world }) => {
+  const { sh, runs } = project(world);
+  await sh(`tree t; rimz check t; mkdir $ROOT/new; cd $ROOT; mv $REPO $TREES new; cd new/app
+            git worktree repair ../app-worktrees/t; rimz check t --again`);
+  expect(runs()[1]).toMatch(/new.app-worktrees.rimz-check-1$/);
 });
 
 test("one that hangs is ended with its daemons, and a hook that a tree breaks fails only that tree", async ({
@@ -68,6 +85,8 @@ test("one that hangs is ended with its daemons, and a hook that a tree breaks fa
   world.write("during", "(setsid sh -c 'echo $$ > $ROOT/daemon; exec sleep 600' &); exec sleep 600");
   expect((await answer("check", "t")).checks[0]).toMatchObject({ state: "failed", reason: "timed out after 1s" });
   expect(processTable.one(Number(world.read("daemon")))).toBeUndefined();
+  await sh("rimz config set check.timeout 1m");
+  expect((await answer("check", "t")).checks[0]).toMatchObject({ state: "passed" });
 });
 
 test("gc clears the results of trees that are gone, and a checkout that is no longer used", async ({ world }) => {
@@ -100,6 +119,15 @@ testIn("sandbox")("a batch with a confined tree's code in it is checked confined
             rimz check t || true`);
   expect((await land("own", "t")).outcomes).toBe("own:landed t:landed");
   expect(world.exists("escaped")).toBe(false);
+});
+
+testIn("sandbox")("the host fetches no submodule that confined code names", async ({ world }) => {
+  const { sh, answer } = project(world, `[agents.commands]\nnothing = "true"\n[agents.worktree]\nsubmodules = true`);
+  await sh(`tree t; rimz agents nothing -p -w t --isolation sandbox; cd $TREES/t
+            mkdir lib; git update-index --add --cacheinfo 160000,$(git rev-parse HEAD),lib
+            commit . .gitmodules "$(printf '[submodule "lib"]\\npath = lib\\nurl = %s' $REPO)"`);
+  await answer("check", "t");
+  expect(world.read("app/.git/config")).not.toContain("[submodule");
 });
 
 test("check.auto checks after a turn and when the target moves, and the sidebar shows it", async ({ world }) => {

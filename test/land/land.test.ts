@@ -303,3 +303,53 @@ test("--undo brings back the branch and the trees, unless that would lose someth
   await sh("rimz land b --yes; commit $REPO later 1");
   expect((await world.failure("land", "--undo", "--yes")).message).toContain("main has moved on");
 });
+
+test("a seed that the parent has amended away does not land with a stacked tree that has merged since", async ({
+  world,
+}) => {
+  const { sh, land } = project(world);
+  await sh(`echo .env >> .git/info/exclude; put .env KEY=a-long-secret; git branch dev; rimz worktree new p --base dev
+            cp .env $TREES/p; git -C $TREES/p add -f .env; commit $TREES/p p 1; tree k k --base p
+            git -C $TREES/p rm -q .env; git -C $TREES/p commit -q --amend --no-edit
+            commit $REPO later 1; git -C $TREES/k merge -q --no-edit main`);
+  const { outcomes, trees } = await land("p", "k");
+  expect([outcomes, trees[1].reason]).toEqual(["p:landed k:skipped", expect.stringContaining("seeded files (.env)")]);
+});
+
+test("the remote's commits that a tree is built on keep their ids, and no undo reverts them", async ({ world }) => {
+  const { sh, land, tip, subjects } = project(world);
+  const theirs = (file) => `commit $ROOT/mate ${file} 1; git -C $ROOT/mate push -q; git fetch -q`;
+  await sh(
+    `publish; tree old; git clone -q $ROOT/origin.git $ROOT/mate; ${theirs("one")}; tree new new --base origin/main`,
+  );
+  const [before, pulled] = [await tip(), await sh("git rev-parse origin/main")];
+  expect((await land("old", "new", "--squash")).trees[1].next).toBe("rimz land new --push");
+  expect(await subjects("origin/main..main")).toEqual(["write old", "write new"]);
+  expect((await world.json("land", "--undo", "--yes")).to).toBe(before);
+
+  await land("old", "new", "--push");
+  expect((await world.failure("land", "--undo", "--yes")).hint).toContain(`${pulled.slice(0, 12)}..`);
+  await sh(`git -C $ROOT/mate pull -q; ${theirs("two")}; tree t t --base origin/main; commit $REPO mine 1`);
+  expect((await land("t")).trees).toMatchObject([{ outcome: "skipped", next: expect.stringContaining("git pull") }]);
+});
+
+test("a check that is killed whatever it checks blames no tree, though the destination once passed", async ({
+  world,
+}) => {
+  const { sh, land } = project(world);
+  await sh("tree a; rimz land a --yes; tree b; tree c; echo 'kill -9 $$' > $ROOT/check.sh");
+  expect((await land("--all")).outcomes).toBe("b:skipped c:skipped");
+});
+
+test("a tree that was updated after its landing can land again after an undo", async ({ world }) => {
+  const { sh, land } = project(world);
+  await sh("tree a; tree b; rimz land a b --yes --keep; rimz worktree update a; rimz land --undo --yes");
+  expect((await land("a")).outcomes).toBe("a:landed");
+});
+
+test("a submodule that cannot be fetched fails only its tree", async ({ world }) => {
+  const { sh, land } = project(world, "[agents.worktree]\nsubmodules = true");
+  await sh(`tree a; tree b; cd $TREES/a; mkdir lib; git update-index --add --cacheinfo 160000,$(git rev-parse HEAD),lib
+            commit . .gitmodules "$(printf '[submodule "lib"]\\npath = lib\\nurl = %s' $ROOT/nowhere)"`);
+  expect((await land("a", "b")).outcomes).toBe("a:failed b:landed");
+});

@@ -13,7 +13,10 @@ import { type ListedTree, listTrees, type Tree } from "../../worktree/tree/trees
 // Results by content, each with its log, and the latest result for each tree.
 import { finalDestination, type Route } from "../route.ts";
 
-export const resultFormat = recordFormat("check result", 1, v.object({ passed: v.boolean(), reason: v.string() }));
+/** `setup` is a digest of the settings that can make a check fail, and so mend one. */
+const Result = v.object({ passed: v.boolean(), reason: v.string(), setup: v.optional(v.string()) });
+
+export const resultFormat = recordFormat("check result", 1, Result);
 
 const Latest = v.object({
   state: v.picklist(["passed", "failed", "conflict", "running"]),

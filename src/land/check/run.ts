@@ -32,6 +32,8 @@ export interface CheckResult {
   /** How it ended, such as `exit status: 1`. */
   reason: string;
   cached: boolean;
+  /** False for a failure that may be the setup's, the disk's or a signal's, and is therefore not remembered. */
+  lasts: boolean;
   log: string;
 }
 
@@ -46,19 +48,20 @@ export async function checkCommit(context: Context, request: CheckRequest): Prom
   const files = await repo.git.text(["rev-parse", `${request.commit}^{tree}`]);
   const key = digest(JSON.stringify([files, config.check.command, label]), 32);
   const [record, log] = [join(resultsFolder(repo), `${key}.json`), join(resultsFolder(repo), `${key}.log`)];
+  const setup = digest(JSON.stringify([config.check.timeout, config.agents.worktree]));
   const onWait = () => reporter.step(`waiting for another check, to check ${request.label}`);
 
   return withLock(statePath(repo, "locks/checks", key), { what: "the check", waitMs: Infinity, onWait }, async () => {
     const known = request.again ? undefined : resultFormat.tryRead(record);
-    if (known) return { ...known, cached: true, log };
+    if (known && (known.passed || known.setup === setup)) return { ...known, cached: true, lasts: true, log };
     const { lasts, ...result } = await withJob(context, onWait, (job) => {
       trimResults(repo);
       for (const path of [record, log, `${log}.old`]) deleteFile(path);
       mkdirSync(resultsFolder(repo), { recursive: true, mode: 0o700 });
       return run(context, request, { name: ["rimz-check", label, job].filter(Boolean).join("-"), trust }, log);
     });
-    if (lasts) resultFormat.write(record, result, { durable: false });
-    return { ...result, cached: false, log };
+    if (lasts) resultFormat.write(record, { ...result, setup }, { durable: false });
+    return { ...result, cached: false, lasts, log };
   });
 }
 
@@ -79,7 +82,6 @@ async function withJob<T>(
   }
 }
 
-/** A failure `lasts` if it is the code's, and not one of the setup, of the disk or of a signal from outside. */
 async function run(
   context: Context,
   request: CheckRequest,
@@ -94,7 +96,7 @@ async function run(
   const logging = { ...context, reporter: { step: show, warn: (warning: string) => log.lines(warning) } };
   const base = { label: destination.name, ref: destination.ref, commit: destination.commit };
   try {
-    return await withScratch(logging, { ...scratch, commit, base }, async (tree) => {
+    return await withScratch(logging, { ...scratch, commit, base }, async (tree, isPrepared) => {
       log.note(`running \`${command}\` on ${commit.slice(0, 10)} in ${tree.path}`);
       const { exitCode, timedOut, reason } = await captureInTree(
         context,
@@ -109,12 +111,17 @@ async function run(
       );
       const passed = exitCode === 0 && !timedOut;
       log.note(passed ? "the check passed" : `the check failed: ${reason}`);
-      return { passed, reason, lasts: passed || timedOut || (exitCode < 126 && !isNearlyFull(tree.path)) };
+      if (!passed && isNearlyFull(tree.path)) return { passed, reason: `${reason}, on a full disk`, lasts: false };
+      return { passed, reason, lasts: passed || (isPrepared && (timedOut || exitCode < 126)) };
     });
   } catch (cause) {
-    // A tree can break the hook or the install. Any other trouble is no verdict on the code.
+    // A tree can break the hook, the install or a submodule. Any other trouble is no verdict on the code.
     const { code, message } = toRimzError(cause);
-    if (!["HOOK_FAILED", "ERROR", "TIMEOUT"].includes(code) || !(cause instanceof RimzError) || isOutOfSpace(cause))
+    if (
+      !["HOOK_FAILED", "FETCH_FAILED", "ERROR", "TIMEOUT"].includes(code) ||
+      !(cause instanceof RimzError) ||
+      isOutOfSpace(cause)
+    )
       throw cause;
     log.lines(message);
     return { passed: false, reason: "its checkout could not be prepared", lasts: false };

@@ -5,11 +5,11 @@ import type { Context } from "../../worktree/tree/context.ts";
 import type { Tree } from "../../worktree/tree/trees.ts";
 import { buildChain } from "../build/chain.ts";
 import { describeConflict, fixCommand } from "../build/rebase.ts";
-// `rimz check`: the check on what each tree's destination would become.
-import { finalDestination, findRoutes, refuseFor, type Route, stackOf } from "../route.ts";
+import { finalDestination, findRoutes, refuseFor, type Route, stackOf, startOf } from "../route.ts";
 import { withCheckCommand } from "./command.ts";
 import { type CheckStatus, recordLatest } from "./results.ts";
 import { checkCommit } from "./run.ts";
+// `rimz check`: the check on what each tree's destination would become.
 
 export interface TreeCheck {
   names: string[];
@@ -63,10 +63,11 @@ export async function checkRoutes(context: Context, routes: Route[], again = fal
     routes.length === 1 && recordLatest(context, routes[0]!, state, log);
   const unrun = { names, destination: destination.name, cached: false, log: null, paths: [], reason: null, next: null };
 
-  const {
-    links,
-    clashes: [clash],
-  } = await buildChain(context, [...new Set(routes.flatMap(stackOf))], { tip: destination.commit });
+  const stacked = [...new Set(routes.flatMap(stackOf))];
+  const { links, clashes } = await buildChain(context, stacked, {
+    tip: await startOf(context.repo, stacked, destination),
+  });
+  const [clash] = clashes;
   if (clash) {
     record("conflict");
     const { tree } = clash.route;

@@ -10,6 +10,8 @@ const LandingRecord = v.object({
   destination: v.string(),
   from: CommitId,
   to: CommitId,
+  /** What the trees went on top of, which is past `from` if a remote's commits came along. */
+  onto: v.optional(CommitId),
   pushed: v.boolean(),
   /** `commit` is what a tree's `head` became. */
   trees: v.array(v.object({ name: v.string(), id: v.string(), head: CommitId, commit: CommitId })),
