@@ -1,4 +1,5 @@
 import { hasCode, messageOf, RimzError, toRimzError } from "../base/errors.ts";
+import { throwIfInterrupted } from "../base/interrupts.ts";
 import { withLock } from "../base/lock.ts";
 import { someOf } from "../base/text.ts";
 import { readBranches } from "../git/branches.ts";
@@ -118,6 +119,8 @@ async function attemptLanding(
 
   const upstream = options.push ? await findUpstream(context, destination, { fetch: !dryRun }) : undefined;
   const onto = { ...destination, commit: upstream?.tip ?? (await startOf(repo, routes, destination)) };
+  // If nothing lands, the local branch stays behind, and a rebase onto it would not meet the trouble.
+  if (upstream && upstream.tip !== from) onto.name = `${upstream.remote}/${upstream.branch}`;
   const isIdle = routes.every(({ proof }) => proof) && onto.commit === from && (!upstream || upstream.commit === from);
   async function check(links: Link[], again?: boolean): Promise<CheckResult> {
     const trees = links.map(({ route }) => route.tree);
@@ -132,7 +135,10 @@ async function attemptLanding(
   const search = { destination: onto, squash, sign, check: dryRun || options.noCheck || isIdle ? undefined : check };
   const { links, left } = await findPassing(context, routes, search);
   const to = links.at(-1)?.commit;
-  const landed = links.map(({ route }) => outcomeOf(route.tree, "landed"));
+  const landed = links.map(({ route: { tree, report } }) => {
+    const dirty = report.keeps.find(({ reason }) => reason === "dirty");
+    return outcomeOf(tree, "landed", { reason: dirty ? `it ${dirty.detail}, which are committed first` : null });
+  });
   const attempt = { ...unmoved, outcomes: [...landed, ...left, ...plan.left] };
   if (!dryRun) recordVerdicts(context, routes, left, to ?? destination.commit);
   if (!to || isIdle) return attempt;
@@ -203,7 +209,11 @@ async function commitAll(context: Context, choice: Choice): Promise<void> {
     const message = `${report.empty ? "Work on" : "Finish"} ${tree.marker.written_name ?? tree.name}`;
     await withTreeLock(context, tree.name, () =>
       commitWork(context, reread(tree), { message, base: tree.marker.base_ref }),
-    );
+    ).catch((error: unknown) => {
+      // It is then skipped for its uncommitted work.
+      throwIfInterrupted();
+      context.reporter.warn(`${tree.name} was not committed: ${messageOf(error)}`);
+    });
   }
 }
 

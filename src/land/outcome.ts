@@ -8,12 +8,12 @@ import type { Clash } from "./build/chain.ts";
 import { describeConflict, fixCommand } from "./build/rebase.ts";
 import type { CheckResult } from "./check/run.ts";
 import type { Destination } from "./destination.ts";
-import { finalDestination, type Route, stackOf } from "./route.ts";
+import { type Route, stackOf } from "./route.ts";
 
 export interface TreeOutcome {
   name: string;
   outcome: "landed" | "conflict" | "failed" | "skipped";
-  /** Why it was left. For one that landed, why its tree is still there. */
+  /** Why it was left. For one that landed, why its tree is still there, or in a plan what is to be committed. */
   reason: string | null;
   /** The files that conflict. */
   paths: string[];
@@ -76,9 +76,14 @@ export function blameless(routes: Route[], { name }: Destination, { reason, log,
 }
 
 /** `before` are the trees that were below it in the check, and passed. */
-export function failed({ config }: Context, route: Route, { reason, log }: CheckResult, before: string[]): Left {
+export function failed(
+  { config }: Context,
+  route: Route,
+  { name: branch }: Destination,
+  { reason, log }: CheckResult,
+  before: string[],
+): Left {
   const { tree, landedUpTo } = route;
-  const branch = finalDestination(route).name;
   const below = before.length > 0 ? `${branch} with ${someOf(before)}` : branch;
   const rebase = shellLine(["git", "rebase", ...(landedUpTo ? ["--onto", branch, landedUpTo.slice(0, 12)] : [branch])]);
   const advice = [

@@ -71,9 +71,10 @@ export async function closeLandedPanes(context: Context, { dryRun = false, mayFe
   return idle.map(({ tree }) => tree.name);
 }
 
-/** Sends `text` to the tree's first live agent. Returns its address, if there is one. */
+/** Sends `text` to the leader of the tree's team, or else to its first live agent. Returns its address, if there is one. */
 export async function tellAgent(tree: Tree, panes: RoomPane[], text: string): Promise<string | undefined> {
-  const agent = panesIn(tree, panes).find(({ agent, status }) => agent && status !== "exited");
+  const live = panesIn(tree, panes).filter(({ agent, status }) => agent && status !== "exited");
+  const agent = live.find(({ agent }) => agent?.leads) ?? live[0];
   using room = agent && (await connect(agent.room));
   if (!agent || !room) return undefined;
   await room.request("message.send", { address: agent.id, text });

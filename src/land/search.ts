@@ -53,14 +53,8 @@ export async function findPassing(
 
     const culprit = links[good]!.route;
     passing.push(...links.slice(0, good));
-    blamed.push(
-      failed(
-        context,
-        culprit,
-        failure,
-        passing.map(({ route }) => route.tree.name),
-      ),
-    );
+    const before = passing.map(({ route }) => route.tree.name);
+    blamed.push(failed(context, culprit, destination, failure, before));
     // A tree that clashed may have clashed with the culprit, so it gets another try.
     rest = rest.filter((route) => route !== culprit && !passing.some((link) => link.route === route));
   }

@@ -29,6 +29,7 @@ export function paneSpecOf(launch: CheckedLaunch, workspace: Workspace, command:
       kind: kind.name,
       team: member.team?.name,
       role: member.role,
+      leads: member.team && member.team.leader === member,
       slowStart: kind["slow-start"] || undefined,
       echoes: kind.echoes,
     },

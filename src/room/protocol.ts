@@ -34,6 +34,8 @@ const PaneSpec = v.object({
       kind: Word,
       team: v.optional(Word),
       role: v.optional(Word),
+      /** Whether it is the leader of its team. */
+      leads: v.optional(v.boolean()),
       /** For a kind that may sit idle on a blank screen long before it can take a message. */
       slowStart: v.optional(v.boolean()),
       /** False for a kind that never shows what is typed into it. */
@@ -180,7 +182,7 @@ export interface PaneInfo {
   /** Which member of that launch it is. Null for a shell that the user split off. */
   member: string | null;
   focused: boolean;
-  agent: { kind: string; team: string | null; role: string | null } | null;
+  agent: { kind: string; team: string | null; role: string | null; leads?: boolean | undefined } | null;
   tree: { name: string; path: string } | null;
 }
 

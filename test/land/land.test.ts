@@ -246,6 +246,38 @@ test("agents: a busy one is left out, an idle one is told of its conflict or fai
   expect(await names()).toEqual(["c"]);
 });
 
+test("--hand-back goes to the leader of a team, and names the remote's branch if the trouble is there", async ({
+  world,
+}) => {
+  const roles = `[{ role = "writer", profile = "claude" }, { role = "critic", profile = "claude" }]`;
+  const { sh, land } = project(world, `[agents.teams.duo]\nleader = "critic"\nroles = ${roles}`);
+  reportingAgent(world, "idle");
+  await sh(`publish; rimz agents duo -w t --detach; change $TREES/t a.txt 5 mine
+            git clone -q $ROOT/origin.git $ROOT/mate; change $ROOT/mate a.txt 5 theirs; git -C $ROOT/mate push -q`);
+  expect((await land("t", "--push", "--hand-back")).trees).toMatchObject([{ handedBack: "@critic#t" }]);
+  await expect.poll(() => world.read("heard")).toContain("`git rebase origin/main`");
+});
+
+test("--commit names the files in its plan, and a tree that cannot be committed stops no other", async ({ world }) => {
+  const { sh, land } = project(world);
+  await sh("tree a; tree b; touch $TREES/a/draft $TREES/b/draft");
+  expect((await world.rimz("land", "a", "--commit", "--dry-run")).stdout).toMatch(
+    /\(draft\), which are committed first/,
+  );
+  await sh("touch .git/worktrees/a/index.lock");
+  expect((await land("a", "b", "--commit")).outcomes).toBe("a:skipped b:landed");
+});
+
+test("the suggested check installs first where no lockfile is committed", async ({ world }) => {
+  const hint = async () => (await world.failure("land", "--all")).hint;
+  await world.sh(
+    `commit . package.json '{"scripts": {"test": "jest"}, "devDependencies": {}}'; put package-lock.json {}`,
+  );
+  expect(await hint()).toContain("'npm install --no-package-lock && npm test'");
+  await world.sh("git add .; git commit -qm lock");
+  expect(await hint()).toContain("'npm test'");
+});
+
 test("the room's question about a tree with unlanded commits offers to land it", async ({ world }) => {
   project(world);
   const window = await world.window("rimz agents term -w t");

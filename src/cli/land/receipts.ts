@@ -30,12 +30,14 @@ interface Line {
   log?: string | null;
 }
 
-/** A line for each tree, with its next step below. The end of each log follows them all. */
+/** A line for each tree, with its next step below, once for neighbours that share it. The end of each log follows them all. */
 export function outcomeLines(lines: Line[]): string {
   const width = Math.max(...lines.map(({ name }) => name.length));
-  const rows = lines.flatMap(({ word, label = word, name, detail, next }) => [
+  const rows = lines.flatMap(({ word, label = word, name, detail, next }, index) => [
     `  ${COLOURS[word](label.padEnd(8))}  ${printable(`${name.padEnd(width)}  ${detail ?? ""}`)}`.trimEnd(),
-    ...(next ? [`${" ".repeat(width + 14)}${paint.cyan("next:")} ${printable(next)}`] : []),
+    ...(next && next !== lines[index + 1]?.next
+      ? [`${" ".repeat(width + 14)}${paint.cyan("next:")} ${printable(next)}`]
+      : []),
   ]);
   const logs = [...new Set(lines.flatMap(({ log }) => log ?? []))].map((log) => {
     const names = lines.flatMap((line) => (line.log === log ? line.name : []));
@@ -49,12 +51,8 @@ export function planText({ destination, pushedTo, check, trees }: LandResult): s
   const steps = [check ? `if \`${check}\` passes` : "with no check", ...(pushedTo ? [`and push to ${pushedTo}`] : [])];
   const lines = trees.map(({ name, outcome, reason, next, commits }): Line => {
     if (outcome !== "landed") return { word: outcome, name, detail: reason, next };
-    return {
-      word: outcome,
-      label: "land",
-      name,
-      detail: commits > 0 ? plural(commits, "commit") : "no commit of its own is missing",
-    };
+    const detail = [commits > 0 && plural(commits, "commit"), reason].filter(Boolean).join("; ");
+    return { word: outcome, label: "land", name, detail: detail || "already there" };
   });
   return `${paint.bold(printable(`plan: land on ${destination ?? "nothing"} ${steps.join(", ")}`))}\n${outcomeLines(lines)}`;
 }

@@ -4,7 +4,8 @@ import { entryAt, readText } from "../../base/files.ts";
 import { shellLine } from "../../base/text.ts";
 import { setValue } from "../../config/change.ts";
 // The check's command, and a likely one for a project that has none yet.
-import { seedSource } from "../../worktree/seed/source.ts";
+import { planSeeds } from "../../worktree/seed/plan.ts";
+import { locksAt } from "../../worktree/sync/detect.ts";
 import type { Context } from "../../worktree/tree/context.ts";
 
 /** The first that fits wins. A file must match the pattern, if there is one. */
@@ -31,12 +32,7 @@ const GUESSES: [file: string, command: string, pattern?: RegExp][] = [
 export async function withCheckCommand(context: Context, { orElse = "", mayAsk = true } = {}): Promise<Context> {
   const { repo, config, reporter } = context;
   if (config.check.command) return context;
-  const source = await seedSource(repo);
-  const [, command] =
-    GUESSES.find(
-      ([file, , pattern]) =>
-        entryAt(join(source, file))?.isFile() && (pattern?.test(readText(join(source, file)) ?? "") ?? true),
-    ) ?? [];
+  const command = await guessCommand(context);
   if (
     command &&
     mayAsk &&
@@ -47,4 +43,17 @@ export async function withCheckCommand(context: Context, { orElse = "", mayAsk =
   }
   const set = shellLine(["rimz", "config", "set", "--repo", "check.command", command ?? "YOUR TEST COMMAND"]);
   throw new RimzError("USAGE", "this repository has no check.command", `set one: ${set}${orElse}`);
+}
+
+async function guessCommand(context: Context): Promise<string | undefined> {
+  const { repo, config } = context;
+  const { source, links } = await planSeeds(context);
+  const holds = (file: string, pattern = /^/) =>
+    entryAt(join(source, file))?.isFile() && pattern.test(readText(join(source, file)) ?? "");
+  const [, command] = GUESSES.find(([file, , pattern]) => holds(file, pattern)) ?? [];
+  if (command !== "npm test" || !holds("package.json", /ependencies"/)) return command;
+  // Many libraries commit no lockfile, and so nothing would install what their tests need.
+  const isLocked = (await locksAt(repo, "HEAD")).some(({ manager }) => manager.ecosystem === "node");
+  const isProvided = isLocked || config.agents.worktree.hooks.created || links.includes("node_modules");
+  return isProvided ? command : `npm install --no-package-lock && ${command}`;
 }

@@ -110,6 +110,7 @@ async function run(
         },
       );
       const passed = exitCode === 0 && !timedOut;
+      if (exitCode === 127) log.note("what no committed lockfile installs, check.command or the `created` hook must");
       log.note(passed ? "the check passed" : `the check failed: ${reason}`);
       if (!passed && isNearlyFull(tree.path)) return { passed, reason: `${reason}, on a full disk`, lasts: false };
       return { passed, reason, lasts: passed || (isPrepared && (timedOut || exitCode < 126)) };

@@ -284,7 +284,12 @@ export class Room {
       member: pane.member ?? null,
       focused: tab.focused === pane,
       agent: spec.agent
-        ? { kind: spec.agent.kind, team: spec.agent.team ?? null, role: spec.agent.role ?? null }
+        ? {
+            kind: spec.agent.kind,
+            team: spec.agent.team ?? null,
+            role: spec.agent.role ?? null,
+            leads: spec.agent.leads,
+          }
         : null,
       tree: tree ? { name: tree.name, path: tree.path } : null,
     };
