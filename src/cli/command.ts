@@ -1,7 +1,7 @@
+// What a file in commands/ exports. Parsing, help, completion and the reference are all derived from it.
 import type { Config } from "../config/load.ts";
 import type { Purpose } from "../worktree/open.ts";
 import type { Context } from "../worktree/tree/context.ts";
-// What a file in commands/ exports. Parsing, help, completion and the reference are all derived from it.
 import type { ConsoleReporter } from "./console-reporter.ts";
 import type { Format, Result } from "./output.ts";
 

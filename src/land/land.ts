@@ -1,3 +1,5 @@
+// `rimz land`, top to bottom: plan, ask, find the trees that pass, move the destination, then reclaim or hand back.
+// Only the move changes a branch, in one step, and to a commit that has passed.
 import { hasCode, messageOf, RimzError, toRimzError } from "../base/errors.ts";
 import { throwIfInterrupted } from "../base/interrupts.ts";
 import { withLock } from "../base/lock.ts";
@@ -5,8 +7,6 @@ import { someOf } from "../base/text.ts";
 import { readBranches } from "../git/branches.ts";
 import { commitWork } from "../worktree/commit/commit-work.ts";
 import { awaitMerges, withMergeLock } from "../worktree/fast-forward/journal.ts";
-// `rimz land`, top to bottom: plan, ask, find the trees that pass, move the destination, then reclaim or hand back.
-// Only the move changes a branch, in one step, and to a commit that has passed.
 import { recordLanding } from "../worktree/proof/landings.ts";
 import { withTreeLock } from "../worktree/remove/tree-lock.ts";
 import type { Context } from "../worktree/tree/context.ts";

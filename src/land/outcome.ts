@@ -1,5 +1,5 @@
-import { endOfLog } from "../base/child/log.ts";
 // What became of each tree of a landing, in words for its user and for its agent.
+import { endOfLog } from "../base/child/log.ts";
 import { RimzError } from "../base/errors.ts";
 import { shellLine, someOf } from "../base/text.ts";
 import type { Context } from "../worktree/tree/context.ts";

@@ -1,7 +1,7 @@
+// What landing needs of the room: who is at work in a tree, closing its panes, and a word to its agent.
 import { randomUUID } from "node:crypto";
 import { hasCode } from "../base/errors.ts";
 import { ownLineage } from "../base/processes.ts";
-// What landing needs of the room: who is at work in a tree, closing its panes, and a word to its agent.
 import { connect, enclosingRoom, listPanes } from "../room/client.ts";
 import { addressOf } from "../room/model/address.ts";
 import type { PaneInfo } from "../room/protocol.ts";

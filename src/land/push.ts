@@ -1,3 +1,4 @@
+// `land --push`: the remote's branch is what the trees go on top of, and it moves before the local one.
 import { lastLines } from "../base/child/log.ts";
 import { RimzError } from "../base/errors.ts";
 import { type Branch, chooseRemote, noRemote, readBranches, trunkOf } from "../git/branches.ts";
@@ -6,7 +7,6 @@ import { remoteRef } from "../git/remotes.ts";
 import { fetchBranch } from "../worktree/register/fetch.ts";
 import type { Context } from "../worktree/tree/context.ts";
 import type { Destination } from "./destination.ts";
-// `land --push`: the remote's branch is what the trees go on top of, and it moves before the local one.
 
 export interface Upstream {
   remote: string;

@@ -1,3 +1,4 @@
+// Where each tree's work would go, and how much of it is there already. It only reads.
 import { RimzError, toRimzError } from "../base/errors.ts";
 import { shellLine, someOf } from "../base/text.ts";
 import { type Branch, isLocal, trunkOf } from "../git/branches.ts";
@@ -12,7 +13,6 @@ import type { Work } from "../worktree/proof/targets.ts";
 import type { Context } from "../worktree/tree/context.ts";
 import { listTrees, requireIntact, type Tree } from "../worktree/tree/trees.ts";
 import { type Destination, findDestination } from "./destination.ts";
-// Where each tree's work would go, and how much of it is there already. It only reads.
 
 export interface Route {
   tree: Tree;

@@ -1,11 +1,11 @@
+// Finds the trees that pass together. All are checked at once. After a failure the first prefix that fails is looked for
+// by halves, its last tree is left out, and the rest go on top of the prefix that passed.
 import type { Context } from "../worktree/tree/context.ts";
 import { buildChain, type Link } from "./build/chain.ts";
 import type { CheckResult } from "./check/run.ts";
 import type { Destination } from "./destination.ts";
 import { blameless, conflicted, failed, type Left, orphaned } from "./outcome.ts";
 import type { Route } from "./route.ts";
-// Finds the trees that pass together. All are checked at once. After a failure the first prefix that fails is looked for
-// by halves, its last tree is left out, and the rest go on top of the prefix that passed.
 
 export interface Search {
   destination: Destination;

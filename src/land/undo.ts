@@ -1,7 +1,7 @@
+// `land --undo`. The trees come back first, so that at no moment is their work on no branch.
 import { RimzError } from "../base/errors.ts";
 import { withLock } from "../base/lock.ts";
 import { shellLine, someOf } from "../base/text.ts";
-// `land --undo`. The trees come back first, so that at no moment is their work on no branch.
 import { type Branch, type Branches, branchName, isLocal, readBranches } from "../git/branches.ts";
 import { isAncestor } from "../git/queries.ts";
 import type { Repository } from "../git/repository.ts";

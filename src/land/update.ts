@@ -1,3 +1,4 @@
+// `worktree update`: rebases trees onto their targets. The rebase happens out of sight, so a conflict changes nothing.
 import { RimzError, toRimzError } from "../base/errors.ts";
 import { branchRef, isAncestor, shortRef } from "../git/queries.ts";
 import { awaitMerges, moveCheckouts, withMergeLock } from "../worktree/fast-forward/journal.ts";
@@ -6,7 +7,6 @@ import type { Context } from "../worktree/tree/context.ts";
 import { updateMarker } from "../worktree/tree/marker.ts";
 import { reread, type Tree } from "../worktree/tree/trees.ts";
 import { signsCommits } from "./build/commit.ts";
-// `worktree update`: rebases trees onto their targets. The rebase happens out of sight, so a conflict changes nothing.
 import { describeConflict, fixCommand, rebaseAside } from "./build/rebase.ts";
 import { skipped } from "./outcome.ts";
 import { panesOf, whoIsBusy } from "./panes.ts";

@@ -1,3 +1,5 @@
+// A scratch checkout is a marked, detached tree in which tests run on a commit. It is seeded and prepared like any tree,
+// and keeps its ignored files from one commit to the next. Nothing in it is anybody's work, so nothing is saved.
 import { join } from "node:path";
 import { RimzError, toRimzError } from "../base/errors.ts";
 import { deleteFile, entryAt } from "../base/files.ts";
@@ -32,8 +34,6 @@ import { type Marker, updateMarker } from "./tree/marker.ts";
 import { regenerableFolders } from "./tree/regenerable.ts";
 import { conditionOf, requireIntact, reread, type Tree, treeNamed } from "./tree/trees.ts";
 import { dropSaved } from "./undo/records.ts";
-// A scratch checkout is a marked, detached tree in which tests run on a commit. It is seeded and prepared like any tree,
-// and keeps its ignored files from one commit to the next. Nothing in it is anybody's work, so nothing is saved.
 
 /** Whose code a checkout is for. Code of another trust or isolation needs a checkout of another name. */
 export interface Trust extends Pick<Marker, "untrusted" | "vouched"> {

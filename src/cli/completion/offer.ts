@@ -1,5 +1,5 @@
-import { setRoot } from "../../base/working-folder.ts";
 // What may stand at the cursor, worked out from the commands' own definitions.
+import { setRoot } from "../../base/working-folder.ts";
 import { COMMON_FLAGS, takeCommonFlags } from "../arguments.ts";
 import type { Command, Completion, Flag } from "../command.ts";
 import { loadCommand, route, subcommandsOf } from "../routes.ts";

@@ -1,3 +1,4 @@
+// What checks and landings print.
 import { endOfLog } from "../../base/child/log.ts";
 import { shortPath } from "../../base/paths.ts";
 import { plural, printable, someOf } from "../../base/text.ts";
@@ -5,7 +6,6 @@ import type { CheckStatus } from "../../land/check/results.ts";
 import type { LandResult } from "../../land/land.ts";
 import { paint, printableLines } from "../output.ts";
 import type { TableCell } from "../table.ts";
-// What checks and landings print.
 
 const LOG_LINES_SHOWN = 15;
 

@@ -1,7 +1,7 @@
+// The trees that `check`, `land` and `worktree update` are aimed at.
 import { RimzError } from "../../base/errors.ts";
 import type { Context } from "../../worktree/tree/context.ts";
 import { enclosingTree, findTree, type Tree } from "../../worktree/tree/trees.ts";
-// The trees that `check`, `land` and `worktree update` are aimed at.
 
 export const TREES_ARG = {
   describe: "Names or branches; by default the tree that you stand in",

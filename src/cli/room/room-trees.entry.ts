@@ -1,5 +1,5 @@
-import { mkdirSync } from "node:fs";
 // The room's worker: `room-trees JOB`, with JSON on stdin and stdout.
+import { mkdirSync } from "node:fs";
 import { text } from "node:stream/consumers";
 import { messageOf } from "../../base/errors.ts";
 import { silent } from "../../base/reporter.ts";

@@ -1,5 +1,5 @@
-import { pick } from "../../base/records.ts";
 // Trees as the JSON shows them. Each field is named here, so that a change inside the gate never reaches a script.
+import { pick } from "../../base/records.ts";
 import type { TreeReport } from "../../worktree/gate/report.ts";
 import type { Sweep, SweptTree } from "../../worktree/reclaim.ts";
 

@@ -1,7 +1,7 @@
+// What a branch would become: the trees' commits, one tree on top of the other. It moves no ref.
 import type { Repository } from "../../git/repository.ts";
 import { holdsForeignCode } from "../../git/trust.ts";
 import type { Context } from "../../worktree/tree/context.ts";
-// What a branch would become: the trees' commits, one tree on top of the other. It moves no ref.
 import type { Route } from "../route.ts";
 import { type Conflict, rebaseAside } from "./rebase.ts";
 

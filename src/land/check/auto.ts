@@ -1,9 +1,9 @@
+// `check.auto`, as the room's worker runs it: one check for each job, so that a user's own never waits behind many.
 import { dirname, join } from "node:path";
 import { entryAt } from "../../base/files.ts";
 import type { AutoCheck } from "../../room/trees/git-worker.ts";
 import type { Context } from "../../worktree/tree/context.ts";
 import { panesIn, panesOf, whoIsBusy } from "../panes.ts";
-// `check.auto`, as the room's worker runs it: one check for each job, so that a user's own never waits behind many.
 import { finalDestination, findRoutes, ordinaryTrees, refuseFor, stackOf } from "../route.ts";
 import { checkStatuses } from "./results.ts";
 import { checkRoutes } from "./trees.ts";

@@ -1,6 +1,6 @@
+// What `gc` does about checks.
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-// What `gc` does about checks.
 import { entryAt, isNearlyFull, namesIn } from "../../base/files.ts";
 import { lockOwner, unlessLocked } from "../../base/lock.ts";
 import { lastUseOf, removeScratch } from "../../worktree/scratch.ts";

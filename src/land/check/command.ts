@@ -1,9 +1,9 @@
+// The check's command, and a likely one for a project that has none yet.
 import { join } from "node:path";
 import { RimzError } from "../../base/errors.ts";
 import { entryAt, readText } from "../../base/files.ts";
 import { shellLine } from "../../base/text.ts";
 import { setValue } from "../../config/change.ts";
-// The check's command, and a likely one for a project that has none yet.
 import { planSeeds } from "../../worktree/seed/plan.ts";
 import { locksAt } from "../../worktree/sync/detect.ts";
 import type { Context } from "../../worktree/tree/context.ts";

@@ -1,3 +1,4 @@
+// Results by content, each with its log, and the latest result for each tree.
 import { join } from "node:path";
 import * as v from "valibot";
 import { deleteFile, entryAt, namesIn } from "../../base/files.ts";
@@ -10,7 +11,6 @@ import type { TreeReport } from "../../worktree/gate/report.ts";
 import { type Context, statePath } from "../../worktree/tree/context.ts";
 import { CommitId } from "../../worktree/tree/marker.ts";
 import { type ListedTree, listTrees, type Tree } from "../../worktree/tree/trees.ts";
-// Results by content, each with its log, and the latest result for each tree.
 import { finalDestination, type Route } from "../route.ts";
 
 /** `setup` is a digest of the settings that can make a check fail, and so mend one. */

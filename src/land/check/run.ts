@@ -1,3 +1,4 @@
+// One run of the check on one commit, unless its files have had that run before.
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
@@ -9,7 +10,6 @@ import { unlessLocked, withLock } from "../../base/lock.ts";
 import { digest } from "../../base/text.ts";
 import type { Repository } from "../../git/repository.ts";
 import { captureInTree } from "../../worktree/run-command.ts";
-// One run of the check on one commit, unless its files have had that run before.
 import { type ScratchRequest, scratchTag, withScratch } from "../../worktree/scratch.ts";
 import { type Context, statePath } from "../../worktree/tree/context.ts";
 import type { Tree } from "../../worktree/tree/trees.ts";

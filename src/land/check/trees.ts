@@ -1,3 +1,4 @@
+// `rimz check`: the check on what each tree's destination would become.
 import pLimit from "p-limit";
 import { RimzError } from "../../base/errors.ts";
 import { shellLine, someOf } from "../../base/text.ts";
@@ -9,7 +10,6 @@ import { finalDestination, findRoutes, refuseFor, type Route, stackOf, startOf }
 import { withCheckCommand } from "./command.ts";
 import { type CheckStatus, recordLatest } from "./results.ts";
 import { checkCommit } from "./run.ts";
-// `rimz check`: the check on what each tree's destination would become.
 
 export interface TreeCheck {
   names: string[];

@@ -1,8 +1,8 @@
+// A commit that holds several trees' code is trusted as little as the least of them.
 import { digest } from "../../base/text.ts";
 import { chooseIsolation, type IsolationChoice, labelIsolation } from "../../sandbox/choice.ts";
 import type { Trust } from "../../worktree/scratch.ts";
 import type { Context } from "../../worktree/tree/context.ts";
-// A commit that holds several trees' code is trusted as little as the least of them.
 import { isStrangers } from "../../worktree/tree/marker.ts";
 import type { Tree } from "../../worktree/tree/trees.ts";
 

@@ -1,3 +1,5 @@
+// `worktree merge`: an update and an unchecked landing in one step. The rebase happens out of sight and no checkout
+// changes until it has succeeded, so a conflict or a kill during it leaves nothing to undo.
 import { RimzError } from "../../base/errors.ts";
 import { plural, shellLine } from "../../base/text.ts";
 import { branchRef } from "../../git/queries.ts";
@@ -7,8 +9,6 @@ import { withTreeLock } from "../../worktree/remove/tree-lock.ts";
 import type { Context } from "../../worktree/tree/context.ts";
 import { updateMarker } from "../../worktree/tree/marker.ts";
 import { reread, type Tree } from "../../worktree/tree/trees.ts";
-// `worktree merge`: an update and an unchecked landing in one step. The rebase happens out of sight and no checkout
-// changes until it has succeeded, so a conflict or a kill during it leaves nothing to undo.
 import { signsCommits } from "../build/commit.ts";
 import { describeConflict, fixCommand, rebaseAside } from "../build/rebase.ts";
 import { advance, checkedOut, requireNoEdits } from "../destination.ts";

@@ -1,3 +1,4 @@
+// A dry run: the same decisions and refusals as a launch, with nothing made and no room started.
 import { listPanes } from "../../room/client.ts";
 import { describeIsolation } from "../../sandbox/preflight.ts";
 import { type Preview, previewTree } from "../../worktree/create/preview.ts";
@@ -8,7 +9,6 @@ import type { CheckedLaunch } from "../launch-context.ts";
 import { matchPrevious } from "../match-previous.ts";
 import { entryRequest, requireConfinable } from "../workspace.ts";
 import { previewSlot } from "./preview-slot.ts";
-// A dry run: the same decisions and refusals as a launch, with nothing made and no room started.
 
 export interface LaunchPreview {
   channel: string;

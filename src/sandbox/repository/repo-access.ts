@@ -1,5 +1,5 @@
-import { digest } from "../../base/text.ts";
 // Reading and moving a repository, be it the real or the private one.
+import { digest } from "../../base/text.ts";
 import { CheckoutGit } from "../../git/checkout.ts";
 import { privateGitDir, PUBLISHED, type TreePaths } from "../paths.ts";
 import type { BranchState } from "./sync-state.ts";

@@ -1,6 +1,6 @@
-import { shortRef } from "../../git/queries.ts";
 // Keeps the real and the private repository in step. Their working files are the same files, and are never touched.
 // Every step can be repeated, so a sync that is killed half-way is finished by the next.
+import { shortRef } from "../../git/queries.ts";
 import type { TreePaths } from "../paths.ts";
 import { importObjects } from "./objects.ts";
 import { keepOtherRefs, otherRefsOf, passOnRefs, rescue } from "./other-refs.ts";

@@ -1,3 +1,4 @@
+// Where a candidate's programs run. The agent and its tests get there through `runIn`.
 import type { Catalog } from "../../agents/catalog.ts";
 import { resolveProgram, unknownName } from "../../agents/programs.ts";
 import type { Member } from "../../agents/resolved-layout.ts";
@@ -13,7 +14,6 @@ import { withScratch } from "../../worktree/scratch.ts";
 import type { Context } from "../../worktree/tree/context.ts";
 import { readable, requireIntact, type Tree, treeNamed } from "../../worktree/tree/trees.ts";
 import { type Candidate, labelOf, logPathOf, type Race, treeNameOf, updateCandidate } from "../records.ts";
-// Where a candidate's programs run. The agent and its tests get there through `runIn`.
 
 export interface CandidateContext extends Context {
   race: Race;

@@ -1,7 +1,7 @@
+// What rimz itself has landed. A merge driver or a squash can blur the proof by content, and this record needs none.
 import * as v from "valibot";
 import { recordFormat } from "../../base/records.ts";
 import type { Repository } from "../../git/repository.ts";
-// What rimz itself has landed. A merge driver or a squash can blur the proof by content, and this record needs none.
 import { statePath } from "../tree/context.ts";
 import { CommitId } from "../tree/marker.ts";
 
