@@ -12,7 +12,7 @@ const LOGIN_VARIABLES = [
 /** What a client tells the room as it attaches. A variable that it lacks is empty. */
 export function clientEnvironment(): Record<string, string> {
   const names = ["TERM", "COLORTERM", "NO_COLOR", "TMUX", ...LOGIN_VARIABLES];
-  return Object.fromEntries(names.map((name) => [name, process.env[name] ?? ""]));
+  return Object.fromEntries([...names, ...Object.keys(process.env)].map((name) => [name, process.env[name] ?? ""]));
 }
 
 export function withLoginOf(client: Record<string, string>, env: Record<string, string>): Record<string, string> {

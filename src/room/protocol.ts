@@ -137,9 +137,11 @@ export const PARAMS = {
 
   attach: v.object({
     size: Size,
-    /** The variables that describe the client's terminal and login. */
+    /** The client's variables, which describe its terminal and login. The room's own popups get them all. */
     env: v.optional(v.record(v.string(), v.string()), {}),
     pane: v.optional(Word),
+    /** Show only `pane`, with no frame, and give it every key. */
+    alone: v.optional(v.boolean(), false),
     settings: Settings,
     /** A passing line to show this client as it arrives. */
     notice: v.optional(v.string()),

@@ -48,7 +48,7 @@ export async function dial(world) {
 }
 
 /** An attached client whose terminal is an emulator, so that a test can read both its screen and its bytes. */
-export async function attach(world, { columns = 140, rows = 40, settings, pane, env } = {}) {
+export async function attach(world, { columns = 140, rows = 40, env, ...options } = {}) {
   const room = await dial(world);
   const emulator = new Emulator({ cols: columns, rows });
   const type = (text) => room.notify("input", { bytes: Buffer.from(text).toString("latin1") });
@@ -86,7 +86,7 @@ export async function attach(world, { columns = 140, rows = 40, settings, pane, 
     client.output += text;
     emulator.write(text);
   });
-  await room.request("attach", { size: { columns, rows }, env: { TERM: "xterm-256color", ...env }, settings, pane });
+  await room.request("attach", { size: { columns, rows }, env: { TERM: "xterm-256color", ...env }, ...options });
   return client;
 }
 

@@ -7,12 +7,20 @@ import { enclosingRoom, ensure } from "../../room/client.ts";
 import type { Params } from "../../room/protocol.ts";
 import { callerEnvironment } from "../../worktree/caller-environment.ts";
 import { command } from "../command.ts";
+import { onePane, roomOf } from "../room/ask.ts";
 import { attach, requireTerminal } from "../room/attach.ts";
 
 export default command({
   summary: "Attach to this repository's room, with a shell in it if it is empty",
-  async run({ reporter, config }) {
+  flags: {
+    focus: { describe: "Arrive at this pane", value: "ADDRESS", complete: "address" },
+    pane: { describe: "Show only this pane, with no frame and no prefix", value: "ADDRESS", complete: "address" },
+  },
+  examples: [["tmux new-window \"rimz attach --pane '@claude#auth'\"", "One agent in a window of your own tmux"]],
+  async run({ flags, reporter, config }) {
     const size = requireTerminal();
+    if (flags.pane && flags.focus)
+      throw new RimzError("USAGE", "--pane and --focus do not go together", "leave one out");
     const cwd = realFolder();
     const root = (await findRepository(cwd))?.root ?? cwd;
     if (enclosingRoom() === root) {
@@ -23,6 +31,11 @@ export default command({
       );
     }
     const { room: settings } = await config({ lenient: true });
+    const address = flags.pane ?? flags.focus;
+    if (address) {
+      using room = await roomOf(address, root);
+      return await attach(room, { settings, pane: await onePane(room, address), alone: address === flags.pane });
+    }
     using room = await ensure(root);
     const { panes } = await room.request("server.status", {});
     if (panes > 0) return await attach(room, { settings });

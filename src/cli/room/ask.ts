@@ -28,14 +28,22 @@ export async function askAbout<M extends Method>(
 }
 
 /** The running room in which to look for `address`. The caller closes it. */
-export async function roomOf(address: string): Promise<RoomClient> {
-  const room = await connect(await findRoomRoot());
+export async function roomOf(address: string, root?: string): Promise<RoomClient> {
+  const room = await connect(root ?? (await findRoomRoot()));
   if (room) return room;
   throw new RimzError(
     "NOT_FOUND",
     `no pane answers to \`${address}\`: no room is running here`,
     "open one with `rimz agents SPEC`, or reopen the last with `rimz agents resume`",
   );
+}
+
+/** The id of the pane at `address`. */
+export async function onePane(room: RoomClient, address: string): Promise<string> {
+  const [pane, ...others] = (await room.request("pane.resolve", { address })).panes;
+  if (pane && others.length === 0) return pane.id;
+  const message = `\`${address}\` is ${others.length + 1} panes, and this takes one`;
+  throw new RimzError("AMBIGUOUS_REF", message, "`rimz pane list` shows the panes");
 }
 
 /** A line for each pane, after what the reclaim check had to say. */

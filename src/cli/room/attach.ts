@@ -12,7 +12,7 @@ import { nameOwnTty } from "../../terminal/device/tty.ts";
 import { enterSequence, LEAVE_SEQUENCE } from "../../terminal/paint/outer-terminal.ts";
 import { copyToSystemClipboard } from "./clipboard.ts";
 
-type AttachOptions = Pick<Params<"attach">, "pane" | "settings" | "notice">;
+type AttachOptions = Pick<Params<"attach">, "pane" | "alone" | "settings" | "notice">;
 type Ending = Notifications["detached"] | { reason: "lost" } | { reason: "signal"; signal: NodeJS.Signals };
 
 const FAREWELLS = {

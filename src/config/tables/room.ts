@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { parseKey } from "../../base/keys.ts";
-import { setting, table, wholeNumber } from "../setting.ts";
+import { setting, table, Text, wholeNumber } from "../setting.ts";
 import { ROOM_COMMAND_NAMES, ROOM_COMMANDS } from "./room-keys.ts";
 
 const Key = v.pipe(
@@ -26,6 +26,11 @@ export const roomTable = table(
     sidebar: setting(v.boolean(), true, "Whether the sidebar shows, on a terminal that is wide enough."),
     notifications: setting(v.boolean(), true, "Whether an agent that needs you raises a desktop notification."),
     keys: table(Object.fromEntries(bindings), "A key, or a list of keys, for any command. [] leaves it unbound."),
+    commands: setting(
+      v.record(Key, Text),
+      {},
+      'Keys that run a shell command in a popup, in the focused tree, such as g = "lazygit".',
+    ),
   },
   "The terminal that the panes live in.",
 );

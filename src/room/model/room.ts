@@ -7,7 +7,9 @@ import { messageOf, RimzError } from "../../base/errors.ts";
 import { endProcessTree } from "../../base/processes.ts";
 import { roomTable } from "../../config/tables/room.ts";
 import { without } from "../../layout/rearrange.ts";
+import type { Rect } from "../../layout/tile.ts";
 import { ROOM_TAG } from "../environment.ts";
+import { MAX_COLUMNS, MAX_ROWS } from "../limits.ts";
 import { log, logError } from "../log.ts";
 import type { RoomPaths } from "../paths.ts";
 import type { Caller, PaneInfo, RoomEvent, Size } from "../protocol.ts";
@@ -109,11 +111,11 @@ export class Room {
 
   attach(viewer: Viewer, pane: Pane | undefined): void {
     this.viewers.add(viewer);
-    this.size = viewer.size;
+    if (!viewer.alone) this.size = viewer.size;
     this.events.emit("attached", viewer);
     this.announce({ type: "client.attached", clients: this.viewers.size });
     const shown = pane ?? (this.#front ?? this.tabs[0])?.focused;
-    if (shown) this.show(shown, viewer);
+    if (shown && !viewer.alone) this.show(shown, viewer);
     else this.arrange();
   }
 
@@ -125,15 +127,18 @@ export class Room {
   }
 
   /** The client that a request most likely comes from: the latest to look at the caller's pane, or the latest of all. */
-  viewerFor({ pane: id }: Caller): Viewer | undefined {
-    const viewers = [...this.viewers];
-    return viewers.findLast(({ tab }) => tab?.panes.some((pane) => pane.id === id)) ?? viewers.at(-1);
+  viewerFor({ pane: id }: Caller, viewers = [...this.viewers]): Viewer | undefined {
+    const sees = ({ tab, alone, popup }: Viewer) =>
+      [alone, popup, ...(tab?.panes ?? [])].some((pane) => pane && pane.id === id);
+    return viewers.findLast(sees) ?? viewers.at(-1);
   }
 
   /** The client whose user entered the caller's command at a shell, and has neither typed on nor looked away since. */
   viewerWhoAsked({ pane: id }: Caller): Viewer | undefined {
     const pane = this.panes.find((pane) => pane.id === id);
-    return pane && !pane.agent && pane.typist?.hasEntered ? this.viewerTypingIn(pane) : undefined;
+    if (!pane) return [...this.viewers].find(({ popup }) => popup && popup.id === id);
+    const viewer = !pane.agent && pane.typist?.hasEntered ? this.viewerTypingIn(pane) : undefined;
+    return viewer?.alone ? undefined : viewer;
   }
 
   viewerTypingIn(pane: Pane): Viewer | undefined {
@@ -168,7 +173,7 @@ export class Room {
   }
 
   isLookedAt(tab: Tab): boolean {
-    return tab.isAwaited || [...this.viewers].some((viewer) => viewer.tab === tab);
+    return tab.isAwaited || [...this.viewers].some((viewer) => viewer.looksAt(tab));
   }
 
   /** Keeps the pane of a command that has ended. To a resume it is as good as closed. */
@@ -242,9 +247,20 @@ export class Room {
       const sizes = [...this.viewers].filter((viewer) => viewer.tab === tab).map(({ size }) => size);
       const least = (side: keyof Size) => Math.min(...sizes.map((size) => size[side]));
       if (sizes.length > 0) tab.size = { columns: least("columns"), rows: least("rows") };
-      tab.arrange(this.sidebar ?? (this.settings.sidebar ? "if-it-fits" : "hidden"));
+      tab.arrange(this.sidebar ?? (this.settings.sidebar ? "if-it-fits" : "hidden"), (pane, rect, isTiled) =>
+        this.#fit(pane, rect, isTiled && sizes.length > 0),
+      );
     }
     this.events.emit("arranged");
+  }
+
+  /** A pane that a client shows alone has that client's size, or less if its tab is on show too. */
+  #fit(pane: Pane, rect: Rect, isOnShow: boolean): Rect {
+    const sizes = [...this.viewers].filter(({ alone }) => alone === pane).map(({ size }) => size);
+    if (sizes.length === 0) return rect;
+    sizes.push(isOnShow ? { columns: rect.width, rows: rect.height } : { columns: MAX_COLUMNS, rows: MAX_ROWS });
+    const least = (side: keyof Size) => Math.min(...sizes.map((size) => size[side]));
+    return { ...rect, width: least("columns"), height: least("rows") };
   }
 
   /** Remembers the colours of the user's terminal, for programs that ask in order to choose a theme. */

@@ -67,14 +67,16 @@ export class Tab {
     return moved ? "moved" : "no-border";
   }
 
-  /** Gives every pane its place. */
-  arrange(sidebar: SidebarChoice): void {
+  /** Gives every pane its place, as `fit` alters it. */
+  arrange(sidebar: SidebarChoice, fit: (pane: Pane, rect: Rect, isTiled: boolean) => Rect): void {
     const [columns, rows] = [Math.min(this.size.columns, MAX_COLUMNS), Math.min(this.size.rows, MAX_ROWS)];
     const needed = { shown: SIDEBAR_WIDTH + 10, hidden: Infinity, "if-it-fits": SIDEBAR_FITS_AT }[sidebar];
     const x = columns >= needed ? SIDEBAR_WIDTH : 0;
     this.area = { x, y: 0, width: columns - x, height: rowsAboveBar(rows) };
     this.tiles = this.zoomed ? [{ cell: this.focused, rect: this.area }] : this.#tileAll();
-    for (const { cell, rect, unfolded } of this.tiles) cell.place(this.#inside(unfolded ?? rect));
+    for (const { cell, rect, unfolded } of this.tiles) cell.place(fit(cell, this.#inside(unfolded ?? rect), true));
+    const behindZoom = this.zoomed ? this.panes.filter((pane) => pane !== this.focused) : [];
+    for (const pane of behindZoom) pane.place(fit(pane, pane.rect, false));
   }
 
   hasRightBorder({ x, width }: Rect): boolean {

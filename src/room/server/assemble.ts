@@ -38,6 +38,7 @@ export function assemble(room: Room, worker: GitWorker, rimz: string[]) {
     room,
     facts,
     reclaimer,
+    rimz,
     openShell: (pane, where) => openShell(room, pane, where),
   });
   const methods = methodsOf(room, new MessageQueue(room), attachments);

@@ -58,7 +58,8 @@ export function methodsOf(room: Room, messages: MessageQueue, attachments: Attac
     }),
     "pane.focus"({ address }, { caller }) {
       const pane = findPane(room.panes, address, caller);
-      const viewer = room.viewerWhoAsked(caller) ?? room.viewerFor(caller);
+      const movable = [...room.viewers].filter(({ alone }) => !alone);
+      const viewer = room.viewerWhoAsked(caller) ?? room.viewerFor(caller, movable);
       if (viewer?.focused && viewer.focused !== pane) requireNotTyping(viewer, viewer.focused);
       room.show(pane, viewer);
       return { pane: room.describe(pane) };

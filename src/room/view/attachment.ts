@@ -59,7 +59,8 @@ export class Attachment {
   }
 
   resize(size: Size): void {
-    this.view.size = this.#room.size = size;
+    this.view.size = size;
+    if (!this.view.alone) this.#room.size = size;
     this.screen.repaint();
     this.#room.arrange();
   }
@@ -67,14 +68,16 @@ export class Attachment {
   /** Catches up with a change in the room's shape. */
   follow(): void {
     const { view } = this;
-    view.tab ??= view.room.tabs[0];
+    if (!view.alone) view.tab ??= view.room.tabs[0];
+    if (!view.focused) view.popup ??= view.popups.setAside[0];
+    view.fitPopup();
     for (const [pane, scroll] of view.scrolls) if (pane.closed || scroll.isStale) view.scrolls.delete(pane);
     const { question } = view;
     if (this.#question !== question || view.overlay?.isOutdated?.()) view.overlay = undefined;
     this.#question = question;
     if (question) view.overlay ??= askAboutTree(view, question);
-    if (this.#watched !== view.focused) view.sidebar.isScrolled = false;
-    this.#watch(view.focused);
+    if (this.#watched !== view.active) view.sidebar.isScrolled = false;
+    this.#watch(view.active);
     this.screen.invalidate();
   }
 
@@ -85,7 +88,12 @@ export class Attachment {
 
   /** A user who is known to be looking at the pane needs none. */
   wantsAlert(pane: Pane): boolean {
-    return this.view.settings.notifications && !(this.#hasFocus && this.view.focused === pane);
+    return this.view.settings.notifications && this.hears(pane) && !(this.#hasFocus && this.view.active === pane);
+  }
+
+  /** A client that shows one pane leaves the others to their own windows. */
+  hears(pane: Pane): boolean {
+    return (this.view.alone ?? pane) === pane;
   }
 
   detach(reason: Notifications["detached"]["reason"]): void {
@@ -126,7 +134,7 @@ export class Attachment {
 
   #noteFocus(focused: boolean): void {
     this.#hasFocus = focused;
-    this.view.focused?.input({ type: "focus", focused });
+    this.view.active?.input({ type: "focus", focused });
   }
 
   #watch(pane: Pane | undefined): void {

@@ -1,4 +1,5 @@
 // Listens to the room, and passes what happens on to the attached clients.
+import { RimzError } from "../../base/errors.ts";
 import type { EmulatorEvent } from "../../terminal/emulator.ts";
 import { notificationText } from "../model/pane-events.ts";
 import type { Pane } from "../model/pane.ts";
@@ -7,17 +8,21 @@ import type { Viewer } from "../model/viewer.ts";
 import type { CheckedParams } from "../protocol.ts";
 import type { Peer } from "../rpc/peer.ts";
 import { Attachment, type AttachmentRoom } from "./attachment.ts";
+import { type PopupRoom, Popups } from "./popups.ts";
 import { View, type ViewSources } from "./view.ts";
 
 /** A program can fail between its launch and the attach that follows, and its user must still hear of it. */
 const JUST_MISSED_MS = 500;
 
-type Sources = ViewSources & {
-  room: AttachmentRoom & Pick<Room, "events" | "settings" | "isEmpty" | "attach" | "viewerFor">;
+type Sources = Omit<ViewSources, "popups"> & {
+  /** The command line of the CLI. */
+  rimz: string[];
+  room: AttachmentRoom & PopupRoom & Pick<Room, "events" | "settings" | "isEmpty" | "attach" | "viewerFor">;
 };
 
 export class Attachments {
   readonly #sources: Sources;
+  readonly #popups: Popups;
   readonly #attached = new Map<Viewer, Attachment>();
   #untold: { lines: string[]; at: number } | undefined;
 
@@ -25,10 +30,12 @@ export class Attachments {
     this.#sources = sources;
     const { room, facts } = sources;
     facts.on("change", () => this.#redraw());
-    room.events.on("opened", (pane) => {
+    const follow = (pane: Pane) => {
       pane.on("output", () => this.#attached.forEach(({ screen }) => screen.paneChanged(pane)));
       pane.on("signal", (event) => this.#forward(pane, event));
-    });
+    };
+    this.#popups = new Popups(room, sources.rimz, follow);
+    room.events.on("opened", follow);
     room.events.on("status", (pane, needsUser) => this.#showStatus(pane, needsUser));
     room.events.on("notice", (lines) => {
       for (const client of this.#attached.values()) client.tell(lines);
@@ -36,7 +43,8 @@ export class Attachments {
     });
     room.events.on("arranged", () => {
       for (const client of this.#attached.values()) {
-        if (room.isEmpty && !client.view.question) client.detach("empty");
+        const { alone, question, popup } = client.view;
+        if (alone ? alone.closed : room.isEmpty && !question && !popup) client.detach("empty");
         else client.follow();
       }
     });
@@ -46,17 +54,18 @@ export class Attachments {
 
   add(peer: Peer, request: CheckedParams<"attach">): Attachment {
     const { room } = this.#sources;
+    const pane = room.panes.find(({ id }) => id === request.pane);
+    if (request.alone && !pane)
+      throw new RimzError("NOT_FOUND", "the pane to show alone is not open", "`rimz pane list` shows the panes");
     room.settings = request.settings ?? room.settings;
-    const view = new View(this.#sources, room.settings, request.size);
+    const view = new View({ ...this.#sources, popups: this.#popups }, room.settings, request.size);
+    if (request.alone) view.alone = pane;
     const client = new Attachment(room, view, peer, request);
     this.#attached.set(view, client);
     peer.socket.once("close", () => client.detach("detached"));
     if (this.#untold && performance.now() - this.#untold.at < JUST_MISSED_MS) client.tell(this.#untold.lines);
     this.#untold = undefined;
-    room.attach(
-      view,
-      room.panes.find(({ id }) => id === request.pane),
-    );
+    room.attach(view, pane);
     return client;
   }
 
@@ -77,7 +86,8 @@ export class Attachments {
 
   #forward(pane: Pane, event: EmulatorEvent): void {
     if (event.type === "title") this.#redraw();
-    if (event.type === "bell") for (const { screen } of this.#attached.values()) screen.ring();
+    if (event.type === "bell")
+      for (const client of this.#attached.values()) if (client.hears(pane)) client.screen.ring();
     // The user would paste a confined pane's text outside the isolation, perhaps at a shell.
     if (event.type === "clipboard" && !pane.spec.confined) {
       const viewer = this.#sources.room.viewerFor({ pane: pane.id });

@@ -3,18 +3,22 @@ import { keyLabel, ROOM_COMMAND_NAMES, ROOM_COMMANDS, type RoomCommand } from ".
 import { latinKey } from "../../terminal/input/latin-key.ts";
 import type { Room } from "../model/room.ts";
 
+/** One of the room's commands with the key's place among its keys, or a shell command of the user's. */
+export type Binding = { command: RoomCommand; keyIndex: number } | { command?: undefined; script: string };
+
 export class KeyBindings {
   readonly prefix: string;
-  readonly #bindings = new Map<string, RoomCommand>();
+  readonly #bindings = new Map<string, Binding>();
 
-  constructor({ prefix, keys }: Room["settings"]) {
-    const bind = (command: RoomCommand, written: readonly string[]) => {
-      for (const key of written) this.#bindings.set(parseKey(key)?.name ?? key, command);
-    };
-    this.prefix = parseKey(prefix)?.name ?? prefix;
+  constructor({ prefix, keys, commands }: Room["settings"]) {
+    const named = (written: string) => parseKey(written)?.name ?? written;
+    const bind = (command: RoomCommand, written: readonly string[]) =>
+      written.forEach((key, keyIndex) => this.#bindings.set(named(key), { command, keyIndex }));
+    this.prefix = named(prefix);
     // The user's own bindings go last, so that they take a key from whichever command had it.
     for (const command of ROOM_COMMAND_NAMES)
       if (keys[command] === undefined) bind(command, ROOM_COMMANDS[command].keys);
+    for (const [key, script] of Object.entries(commands)) this.#bindings.set(named(key), { script });
     for (const command of ROOM_COMMAND_NAMES) bind(command, [keys[command] ?? []].flat());
   }
 
@@ -22,12 +26,12 @@ export class KeyBindings {
     return keyLabel(this.prefix);
   }
 
-  keysOf(command: RoomCommand): string[] {
-    return [...this.#bindings].flatMap(([key, bound]) => (bound === command ? key : []));
+  labelsOf(command: RoomCommand): string[] {
+    return [...this.#bindings].flatMap(([key, bound]) => (bound.command === command ? keyLabel(key) : []));
   }
 
-  labelsOf(command: RoomCommand): string[] {
-    return this.keysOf(command).map(keyLabel);
+  get scripts(): { label: string; script: string }[] {
+    return [...this.#bindings].flatMap(([key, bound]) => (bound.command ? [] : { label: keyLabel(key), ...bound }));
   }
 
   /** The name under which a key is bound. One that is bound to nothing counts as the Latin key in its place. */
@@ -35,7 +39,7 @@ export class KeyBindings {
     return key.name === this.prefix || this.#bindings.has(key.name) ? key.name : latinKey(key).name;
   }
 
-  commandOf(key: string): RoomCommand | undefined {
+  bindingOf(key: string): Binding | undefined {
     return this.#bindings.get(key);
   }
 }

@@ -4,14 +4,17 @@ import type { Direction } from "../../layout/layout.ts";
 import type { Rect } from "../../layout/tile.ts";
 import { withoutPasteEnd } from "../../terminal/input/encoder.ts";
 import type { InputEvent, KeyEvent, PasteEvent } from "../../terminal/input/events.ts";
+import { MAX_COLUMNS, MAX_ROWS } from "../limits.ts";
 import type { Pane } from "../model/pane.ts";
 import type { Room } from "../model/room.ts";
+import { rowsAboveBar } from "../model/tab.ts";
 import { Viewer } from "../model/viewer.ts";
 import type { Size } from "../protocol.ts";
 import type { ChannelFacts } from "../trees/facts.ts";
 import type { Question } from "../trees/questions.ts";
 import type { Reclaimer } from "../trees/reclaim-on-close.ts";
 import { KeyBindings } from "./key-bindings.ts";
+import { Popup, type Popups } from "./popups.ts";
 import { Scroll } from "./scroll.ts";
 import type { BoxContent } from "./widgets/box.ts";
 import { pasteIntoLine } from "./widgets/line-editing.ts";
@@ -40,6 +43,7 @@ export interface ViewSources {
   room: Pick<Room, "paths" | "tabs" | "panes" | "sidebar" | "show" | "close" | "restart" | "arrange">;
   facts: ChannelFacts;
   reclaimer: Reclaimer;
+  popups: Popups;
   openShell: (pane: Pane, where: Direction | "tab") => Pane;
 }
 
@@ -61,6 +65,8 @@ export class View extends Viewer {
   readonly room: ViewSources["room"];
   readonly facts: ChannelFacts;
   readonly reclaimer: Reclaimer;
+  readonly popups: Popups;
+  declare popup: Popup | undefined;
   readonly openShell: ViewSources["openShell"];
   readonly settings: Room["settings"];
   readonly keys: KeyBindings;
@@ -79,11 +85,12 @@ export class View extends Viewer {
   /** Takes the parts of the paste that is arriving, wherever the focus goes meanwhile. */
   #pasteTarget: ((event: PasteEvent) => void) | undefined;
 
-  constructor({ room, facts, reclaimer, openShell }: ViewSources, settings: Room["settings"], size: Size) {
+  constructor({ room, facts, reclaimer, popups, openShell }: ViewSources, settings: Room["settings"], size: Size) {
     super(size);
     this.room = room;
     this.facts = facts;
     this.reclaimer = reclaimer;
+    this.popups = popups;
     this.openShell = openShell;
     this.settings = settings;
     this.keys = new KeyBindings(settings);
@@ -91,6 +98,44 @@ export class View extends Viewer {
 
   get question(): Question | undefined {
     return this.reclaimer.questions.firstFor(this);
+  }
+
+  /** The pane or popup that has the keyboard. */
+  get active(): Pane | undefined {
+    return this.popup ?? this.focused;
+  }
+
+  /** Where this client draws it. */
+  rectOf(pane: Pane): Rect {
+    return this.alone ? { ...pane.rect, x: 0, y: 0 } : pane.rect;
+  }
+
+  goTo(pane: Pane): void {
+    if (pane.closed) return;
+    this.setPopupAside();
+    if (pane instanceof Popup) this.popups.show(pane, this);
+    else this.room.show(pane, this);
+  }
+
+  close(pane: Pane): void {
+    if (pane instanceof Popup) this.popups.close(pane);
+    else void this.room.close(pane, { by: this });
+  }
+
+  /** Its program runs on. */
+  setPopupAside(): void {
+    this.popup = undefined;
+  }
+
+  /** A popup leaves the sidebar and the bar in sight. */
+  fitPopup(): void {
+    const left = this.tab?.area.x ?? 0;
+    const [width, height] = [
+      Math.min(this.size.columns, MAX_COLUMNS) - left,
+      rowsAboveBar(Math.min(this.size.rows, MAX_ROWS)),
+    ];
+    const [x, y] = [1 + Math.floor(width / 40), 1 + Math.floor(height / 20)];
+    this.popup?.place({ x: left + x, y, width: Math.max(0, width - 2 * x), height: Math.max(0, height - 2 * y) });
   }
 
   invalidate(): void {
@@ -112,7 +157,9 @@ export class View extends Viewer {
   pass(pane: Pane, event: InputEvent): void {
     this.events.emit("input", pane);
     if (pane.isDead) {
-      if (event.type === "key" && event.name === "enter")
+      if (pane instanceof Popup) {
+        if (event.type === "key" && ["enter", "escape", "ctrl+c", "q"].includes(event.name)) this.close(pane);
+      } else if (event.type === "key" && event.name === "enter")
         this.room.restart(pane).catch((error: unknown) => this.say(messageOf(error)));
       else if (event.type === "key") this.say(`Enter runs ${pane.address} again`);
       return;
@@ -163,11 +210,11 @@ export class View extends Viewer {
 
   /** A paste goes where a key would. */
   #findPasteTarget(): ((event: PasteEvent) => void) | undefined {
-    const { overlay, focused } = this;
-    const search = focused && this.scrolls.get(focused)?.prompt;
-    if (focused && !overlay && !search) {
-      this.scrolls.delete(focused);
-      return (event) => this.pass(focused, event);
+    const { overlay, active } = this;
+    const search = active && this.scrolls.get(active)?.prompt;
+    if (active && !overlay && !search) {
+      this.scrolls.delete(active);
+      return (event) => this.pass(active, event);
     }
     let gathered = Buffer.alloc(0);
     return ({ phase, bytes }) => {

@@ -4,8 +4,10 @@ import type { Direction } from "../../../layout/layout.ts";
 import type { Side } from "../../../layout/rearrange.ts";
 import type { Pane } from "../../model/pane.ts";
 import type { Tab } from "../../model/tab.ts";
+import type { Binding } from "../key-bindings.ts";
 import type { View } from "../view.ts";
 import { choosePane, confirmClose, showHelp } from "./overlays.ts";
+import { runOnFocusedTree, runUsersCommand, startNewWork } from "./popup-commands.ts";
 
 interface Context {
   view: View;
@@ -38,14 +40,46 @@ const resize =
     if (tab.moveBorder(pane, far, RESIZE_STEPS[side]) === "no-border") tab.moveBorder(pane, near, RESIZE_STEPS[side]);
   };
 
-const ACTIONS: Record<Exclude<RoomCommand, "detach">, Action> = {
-  help: ({ view }) => void (view.overlay = showHelp(view)),
+/** These work in a popup too, which can outlast the last tab. */
+const VIEW_ACTIONS = {
+  detach: (view) => void view.events.emit("detach"),
+  help: (view) => void (view.overlay = showHelp(view)),
+  popup(view) {
+    const [oldest] = view.popups.setAside;
+    if (view.popup) view.setPopupAside();
+    else if (oldest) view.goTo(oldest);
+    else view.say("no popup is open");
+  },
+  close(view) {
+    const { active } = view;
+    if (active?.isDead) view.close(active);
+    else if (active) view.overlay = confirmClose(view, active);
+  },
+  scroll(view) {
+    if (view.active) view.scrollOf(view.active).takeKeys();
+  },
+  search(view) {
+    if (view.active) view.scrollOf(view.active).takeKeys().prompt = { direction: "up", query: "" };
+  },
+  paste(view) {
+    if (view.lastCopied === "") view.say("nothing has been copied yet");
+    else view.paste(view.lastCopied);
+  },
+  redraw: (view) => void view.events.emit("repaint"),
+} satisfies Partial<Record<RoomCommand, (view: View) => void>>;
+
+const isViewCommand = (command: RoomCommand): command is keyof typeof VIEW_ACTIONS => command in VIEW_ACTIONS;
+
+const ACTIONS: Record<Exclude<RoomCommand, keyof typeof VIEW_ACTIONS>, Action> = {
   "next-alert"({ view, room, pane }) {
     const inTurn = after(room.panes, pane);
     const next = inTurn.find(({ status }) => status === "blocked") ?? inTurn.find(({ status }) => status === "done");
     return next ?? view.say("no agent is waiting for you");
   },
   "choose-pane": ({ view }) => void (view.overlay = choosePane(view)),
+  "new-work": ({ view, pane }) => startNewWork(view, pane),
+  check: ({ view, pane }) => runOnFocusedTree(view, pane, "check"),
+  land: ({ view, pane }) => runOnFocusedTree(view, pane, "land"),
   "focus-left": focus("left"),
   "focus-down": focus("down"),
   "focus-up": focus("up"),
@@ -58,35 +92,24 @@ const ACTIONS: Record<Exclude<RoomCommand, "detach">, Action> = {
   "split-right": split("columns"),
   "split-down": split("rows"),
   "split-stack": split("stack"),
-  close({ view, room, pane }) {
-    if (pane.isDead) void room.close(pane, { by: view });
-    else view.overlay = confirmClose(view, pane);
-  },
   zoom: ({ tab }) => void (tab.zoomed = !tab.zoomed && tab.panes.length > 1),
   "new-tab": split("tab"),
   "next-tab": ({ room, tab }) => after(room.tabs, tab)[0]?.focused,
   "previous-tab": ({ room, tab }) => after(room.tabs, tab).at(-2)?.focused,
   "go-to-tab": ({ room, keyIndex }) => room.tabs[keyIndex]?.focused,
-  scroll: ({ view, pane }) => void view.scrollOf(pane).takeKeys(),
-  search({ view, pane }) {
-    view.scrollOf(pane).takeKeys().prompt = { direction: "up", query: "" };
-  },
-  paste({ view }) {
-    if (view.lastCopied === "") view.say("nothing has been copied yet");
-    else view.paste(view.lastCopied);
-  },
   sidebar: ({ room, tab }) => void (room.sidebar = tab.area.x > 0 ? "hidden" : "shown"),
-  redraw: ({ view }) => void view.events.emit("repaint"),
 };
 
-export function runCommand(view: View, command: RoomCommand, keyIndex: number): void {
-  if (command === "detach") return void view.events.emit("detach");
+export function runBinding(view: View, binding: Binding): void {
   const { room, tab } = view;
-  if (!tab) return;
   if (!view.question) view.overlay = undefined;
-  const next = ACTIONS[command]({ view, room, tab, pane: tab.focused, keyIndex });
-  if (next) room.show(next, view);
-  else room.arrange();
+  if (binding.command && isViewCommand(binding.command)) VIEW_ACTIONS[binding.command](view);
+  else if (tab && !binding.command) runUsersCommand(view, tab.focused, binding.script);
+  else if (tab && binding.command) {
+    const next = ACTIONS[binding.command]({ view, room, tab, pane: tab.focused, keyIndex: binding.keyIndex });
+    if (next) return view.goTo(next);
+  }
+  room.arrange();
 }
 
 /** The items in turn, from the one after `current` round to `current`. */

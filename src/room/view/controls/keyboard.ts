@@ -2,7 +2,7 @@
 import { keyLabel } from "../../../config/tables/room-keys.ts";
 import type { KeyEvent } from "../../../terminal/input/events.ts";
 import type { View } from "../view.ts";
-import { runCommand } from "./commands.ts";
+import { runBinding } from "./commands.ts";
 import { pressInScroll } from "./scroll-keys.ts";
 
 /** For this long after a resize, another needs no prefix. */
@@ -18,9 +18,10 @@ export class Keyboard {
 
   press(key: KeyEvent): void {
     const view = this.#view;
+    if (view.alone) return this.#type(key);
     const name = view.keys.nameOf(key);
-    const command = view.keys.commandOf(name);
-    const isResize = command?.startsWith("resize-") ?? false;
+    const binding = view.keys.bindingOf(name);
+    const isResize = binding?.command?.startsWith("resize-") ?? false;
     const isCommand = view.isAfterPrefix
       ? name !== view.keys.prefix
       : isResize && performance.now() < this.#repeatUntil;
@@ -31,16 +32,16 @@ export class Keyboard {
 
     if (isPrefix) view.flash = undefined;
     else if (!isCommand) this.#type(key);
-    else if (command) runCommand(view, command, view.keys.keysOf(command).indexOf(name));
+    else if (binding) runBinding(view, binding);
     else if (name !== "escape") view.say(`nothing is bound to ${keyLabel(name)}`);
   }
 
   #type(key: KeyEvent): void {
     const view = this.#view;
-    const { overlay, focused } = view;
-    const scroll = focused && view.scrolls.get(focused);
+    const { overlay, active } = view;
+    const scroll = active && view.scrolls.get(active);
     if (overlay || scroll) view.invalidate();
     if (overlay) overlay.press(key);
-    else if (focused && (!scroll || pressInScroll(view, scroll, key) === "passed-on")) view.pass(focused, key);
+    else if (active && (!scroll || pressInScroll(view, scroll, key) === "passed-on")) view.pass(active, key);
   }
 }

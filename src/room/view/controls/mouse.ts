@@ -29,12 +29,15 @@ export class Mouse {
   }
 
   handle(event: MouseEvent): void {
-    const { tab, overlay } = this.#view;
-    if (!tab || overlay) return;
+    const view = this.#view;
+    if (view.overlay) return;
     if (this.#drag?.pane.closed) this.#drag = undefined;
-    const under = tab.tiles.find(({ cell, unfolded }) => !unfolded && contains(cell.rect, event))?.cell;
+    // What lies under a popup takes no clicks.
+    const tab = view.popup ? undefined : view.tab;
+    const shown = tab?.tiles.flatMap(({ cell, unfolded }) => (unfolded ? [] : cell)) ?? [view.active ?? []].flat();
+    const under = shown.find((pane) => contains(view.rectOf(pane), event));
     if (event.action === "press") this.#press(tab, event, under);
-    else if (event.action === "wheel") this.#wheel(tab, event, under);
+    else if (event.action === "wheel") this.#wheel(event, under);
     else if (event.action === "move") {
       if (under && !this.#view.scrolls.has(under)) this.#pass(under, event);
     } else if (this.#drag) this.#continueDrag(tab, this.#drag, event);
@@ -45,12 +48,12 @@ export class Mouse {
     clearTimeout(this.#edgeScroll);
   }
 
-  #press(tab: Tab, event: MouseEvent, under: Pane | undefined): void {
+  #press(tab: Tab | undefined, event: MouseEvent, under: Pane | undefined): void {
     const view = this.#view;
-    const tile = tab.tiles.find(({ rect }) => contains(rect, event));
-    const isUpright = tile && tab.hasRightBorder(tile.rect) && event.x === tile.rect.x + tile.rect.width - 1;
+    const tile = tab?.tiles.find(({ rect }) => contains(rect, event));
+    const isUpright = tile && tab?.hasRightBorder(tile.rect) && event.x === tile.rect.x + tile.rect.width - 1;
     const target = tile?.cell ?? view.hotspots.find(({ rect }) => contains(rect, event))?.pane;
-    if (target && !target.closed && !isUpright && target !== view.focused) view.room.show(target, view);
+    if (target && !isUpright && target !== view.active) view.goTo(target);
 
     if (!under) this.#drag = tile && { kind: "border", pane: tile.cell, side: isUpright ? "right" : "up" };
     else if (this.#wantsMouse(under, event)) {
@@ -65,18 +68,19 @@ export class Mouse {
     const count = last.x === x && last.y === y && performance.now() - last.at < DOUBLE_CLICK_MS ? last.count + 1 : 1;
     this.#lastClick = { x, y, at: performance.now(), count };
     const scroll = this.#view.scrollOf(pane);
-    scroll.moveTo({ line: scroll.top + y - pane.rect.y, x: x - pane.rect.x });
+    const rect = this.#view.rectOf(pane);
+    scroll.moveTo({ line: scroll.top + y - rect.y, x: x - rect.x });
     scroll.selection = count > 1 ? { anchor: scroll.cursor, unit: count === 2 ? "word" : "line" } : undefined;
     this.#drag = { kind: "select", pane, anchor: scroll.cursor };
     this.#view.invalidate();
   }
 
-  #continueDrag(tab: Tab, drag: Drag, event: MouseEvent): void {
+  #continueDrag(tab: Tab | undefined, drag: Drag, event: MouseEvent): void {
     const { pane } = drag;
     if (drag.kind === "program") return this.#pass(pane, event);
     if (drag.kind === "select") return this.#select(pane, drag.anchor, event);
     const distance = drag.side === "right" ? event.x - (pane.rect.x + pane.rect.width) : event.y - (pane.rect.y - 1);
-    if (event.action === "drag" && tab.moveBorder(pane, drag.side, distance) === "moved") this.#view.room.arrange();
+    if (event.action === "drag" && tab?.moveBorder(pane, drag.side, distance) === "moved") this.#view.room.arrange();
   }
 
   #select(pane: Pane, anchor: TextPoint, event: MouseEvent): void {
@@ -91,20 +95,22 @@ export class Mouse {
       if (scroll.isAtBottom && !scroll.takesKeys) view.scrolls.delete(pane);
       return;
     }
-    const row = Math.max(-1, Math.min(event.y - pane.rect.y, pane.rect.height));
+    const rect = view.rectOf(pane);
+    const row = Math.max(-1, Math.min(event.y - rect.y, rect.height));
     scroll.selection ??= { anchor, unit: "character" };
-    scroll.moveTo({ line: scroll.top + row, x: event.x - pane.rect.x });
-    if (row < 0 || row === pane.rect.height)
+    scroll.moveTo({ line: scroll.top + row, x: event.x - rect.x });
+    if (row < 0 || row === rect.height)
       this.#edgeScroll = setTimeout(() => this.#select(pane, anchor, event), EDGE_SCROLL_MS);
   }
 
-  #wheel(tab: Tab, event: MouseEvent, pane: Pane | undefined): void {
+  #wheel(event: MouseEvent, pane: Pane | undefined): void {
     const view = this.#view;
     const lines = event.button === "up" ? -WHEEL_LINES : event.button === "down" ? WHEEL_LINES : 0;
     if (pane && !view.scrolls.has(pane) && (pane.emulator.modes.alternateScreen || this.#wantsMouse(pane, event))) {
       return this.#pass(pane, event);
     }
-    if (event.x < tab.area.x) Object.assign(view.sidebar, { top: view.sidebar.top + lines, isScrolled: true });
+    if (event.x < (view.tab?.area.x ?? 0))
+      Object.assign(view.sidebar, { top: view.sidebar.top + lines, isScrolled: true });
     if (pane) {
       const scroll = view.scrollOf(pane);
       scroll.scrollBy(lines);
@@ -119,7 +125,7 @@ export class Mouse {
   }
 
   #pass(pane: Pane, event: MouseEvent): void {
-    const { x, y, width, height } = pane.rect;
+    const { x, y, width, height } = this.#view.rectOf(pane);
     const within = (value: number, length: number) => Math.max(0, Math.min(value, length - 1));
     this.#view.pass(pane, { ...event, x: within(event.x - x, width), y: within(event.y - y, height) });
   }

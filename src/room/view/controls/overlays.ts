@@ -2,7 +2,7 @@
 import { shortPath } from "../../../base/paths.ts";
 import { ROOM_COMMAND_NAMES, ROOM_COMMANDS } from "../../../config/tables/room-keys.ts";
 import { latinKey } from "../../../terminal/input/latin-key.ts";
-import { textWidth } from "../../../terminal/width.ts";
+import { textWidth, truncate } from "../../../terminal/width.ts";
 import type { Pane } from "../../model/pane.ts";
 import { answersTo, type Question } from "../../trees/questions.ts";
 import { byChannel } from "../screen/sidebar.ts";
@@ -14,15 +14,17 @@ import { STATUS_LOOKS, THEME } from "../widgets/theme.ts";
 const pad = (text: string, width: number) => text + " ".repeat(Math.max(0, width - textWidth(text)));
 
 export function showHelp(view: View): Overlay {
-  const entries = ROOM_COMMAND_NAMES.map((command) => {
+  const builtIn = ROOM_COMMAND_NAMES.map((command) => {
     const labels = view.keys.labelsOf(command);
     return {
       keys: labels.length > 3 ? `${labels[0]}…${labels.at(-1)}` : labels.join(" "),
       does: ROOM_COMMANDS[command].does,
     };
   }).filter(({ keys }) => keys !== "");
+  const own = view.keys.scripts.map(({ label, script }) => ({ keys: label, does: truncate(script, 30) }));
+  const entries = [...builtIn, ...own];
   const keyWidth = Math.max(...entries.map(({ keys }) => textWidth(keys))) + 2;
-  const doesWidth = Math.max(...entries.map(({ does }) => does.length)) + 2;
+  const doesWidth = Math.max(...entries.map(({ does }) => textWidth(does))) + 2;
   const cells = entries.map(({ keys, does }): Span[] => [[pad(keys, keyWidth), THEME.focus], [pad(does, doesWidth)]]);
   let top = 0;
   return {
@@ -84,7 +86,7 @@ export function choosePane(view: View): Overlay {
       else {
         const pane = panes[chosen];
         view.closeOverlay();
-        if (pane && key.name === "enter") view.room.show(pane, view);
+        if (pane && key.name === "enter") view.goTo(pane);
       }
     },
     paste(text) {
@@ -103,7 +105,7 @@ export function confirmClose(view: View, pane: Pane): Overlay {
     }),
     press(key) {
       view.closeOverlay();
-      if (latinKey(key).text.toLowerCase() === "y") void view.room.close(pane, { by: view });
+      if (latinKey(key).text.toLowerCase() === "y") view.close(pane);
     },
     isOutdated: () => pane.pty !== pty,
   };

@@ -1,8 +1,10 @@
 // The last line: the tabs, and what the user can press next.
 import type { RoomCommand } from "../../../config/tables/room-keys.ts";
 import type { Frame } from "../../../terminal/frame.ts";
+import { truncate } from "../../../terminal/width.ts";
 import type { Tab } from "../../model/tab.ts";
 import type { Status } from "../../statuses.ts";
+import type { Popup } from "../popups.ts";
 import type { Hotspot, View } from "../view.ts";
 import { drawSpans, type Span, widthOf } from "../widgets/spans.ts";
 import { lookOf, THEME } from "../widgets/theme.ts";
@@ -12,6 +14,7 @@ type Hint = [key: string | undefined, does: string];
 const PREFIX_HINTS: [RoomCommand, string][] = [
   ["detach", "detach"],
   ["help", "help"],
+  ["new-work", "new work"],
   ["split-right", "split"],
   ["zoom", "zoom"],
   ["close", "close"],
@@ -40,15 +43,15 @@ export function drawBar(frame: Frame, view: View, y: number): Hotspot[] {
   return [];
 }
 
-function messageOf({ focused, scrolls, flash, tab, overlay }: View): Span[] | undefined {
-  const prompt = focused && scrolls.get(focused)?.prompt;
+function messageOf({ active, scrolls, flash, overlay }: View): Span[] | undefined {
+  const prompt = active && scrolls.get(active)?.prompt;
   if (prompt) return [[` search ${prompt.direction}: `, THEME.notice], [prompt.query], [" ", THEME.mode]];
   if (flash) return [[` ${flash} `, THEME.notice]];
-  return tab || overlay ? undefined : [[" closing… ", THEME.faint]];
+  return active || overlay ? undefined : [[" closing… ", THEME.faint]];
 }
 
 /** The same advice at several lengths, the fullest first. */
-function hintChoices({ keys, isAfterPrefix, focused, scrolls, room }: View): Span[][] {
+function hintChoices({ keys, isAfterPrefix, active, popup, scrolls, room }: View): Span[][] {
   const shortened = (lead: Span[], hints: Hint[]) => {
     const spans = hints.flatMap(([key, does]): Span[][] =>
       key
@@ -64,30 +67,41 @@ function hintChoices({ keys, isAfterPrefix, focused, scrolls, room }: View): Spa
   };
   const hints = PREFIX_HINTS.map(([command, does]): Hint => [keys.labelsOf(command)[0], does]);
   if (isAfterPrefix) return shortened([[` ${keys.prefixLabel} `, THEME.mode]], hints);
-  if (focused && scrolls.get(focused)?.takesKeys) return shortened([[" scroll ", THEME.mode]], SCROLL_HINTS);
-  const close: Hint[] = focused?.isDead ? [[keys.labelsOf("close")[0], "close"]] : [];
-  const isNeeded = room.panes.some((pane) => pane !== focused && pane.status === "blocked");
+  if (active && scrolls.get(active)?.takesKeys) return shortened([[" scroll ", THEME.mode]], SCROLL_HINTS);
+  const hide: Hint[] = popup ? [[keys.labelsOf("popup")[0], "hide"]] : [];
+  const close: Hint[] = active?.isDead ? [[keys.labelsOf("close")[0], "close"]] : [];
+  const isNeeded = room.panes.some((pane) => pane !== active && pane.status === "blocked");
   const alert: Hint[] = isNeeded ? [[keys.labelsOf("next-alert")[0], "go to the agent that needs you"]] : [];
   return shortened(
     [
       [keys.prefixLabel, THEME.focus],
       [" then", THEME.faint],
     ],
-    [...hints.slice(0, 2), ...close, ...alert],
+    [...hints.slice(0, 2), ...hide, ...close, ...alert],
   );
 }
 
-function drawTabs(frame: Frame, { room, tab: current }: View, y: number, width: number): Hotspot[] {
-  const labels = room.tabs.map((tab, index) => ({ tab, spans: tabLabel(tab, index + 1, tab === current) }));
+/** The popups that were set aside come first, since nothing else tells of them. */
+function drawTabs(frame: Frame, { room, popups, focused }: View, y: number, width: number): Hotspot[] {
+  const aside = popups.setAside.map((pane) => ({ pane, spans: popupLabel(pane) }));
+  const tabs = room.tabs.map((tab, index) => ({
+    pane: tab.focused,
+    spans: tabLabel(tab, index + 1, tab.focused === focused),
+  }));
   const upToCurrent = () =>
-    labels.slice(0, labels.findIndex(({ tab }) => tab === current) + 1).flatMap(({ spans }) => spans);
-  while (labels[0] && labels[0].tab !== current && widthOf(upToCurrent()) > width) labels.shift();
+    [...aside, ...tabs.slice(0, tabs.findIndex(({ pane }) => pane === focused) + 1)].flatMap(({ spans }) => spans);
+  while (tabs[0] && tabs[0].pane !== focused && widthOf(upToCurrent()) > width) tabs.shift();
   let x = 0;
-  return labels.map(({ tab, spans }) => {
+  return [...aside, ...tabs].map(({ pane, spans }) => {
     const used = drawSpans(frame, x, y, spans, width - x);
     x += used;
-    return { rect: { x: x - used, y, width: used, height: 1 }, pane: tab.focused };
+    return { rect: { x: x - used, y, width: used, height: 1 }, pane };
   });
+}
+
+function popupLabel(popup: Popup): Span[] {
+  const { mark, style } = popup.exitCode ? lookOf(popup) : lookOf({ status: popup.isDead ? "done" : "working" });
+  return [[` [${truncate(popup.address, 16)} `], [mark, style], ["]"]];
 }
 
 function tabLabel(tab: Tab, number: number, isCurrent: boolean): Span[] {

@@ -8,16 +8,21 @@ import { drawBox } from "../widgets/box.ts";
 import { drawSpans, type Span, widthOf } from "../widgets/spans.ts";
 import { lookOf, THEME } from "../widgets/theme.ts";
 import { drawBar } from "./bar.ts";
+import { drawPopupFrame } from "./popup.ts";
 import { drawSidebar } from "./sidebar.ts";
 
 /** Indexed by the arms that meet: up 8, down 4, left 2, right 1. */
 const JUNCTIONS = " ───│┌┐┬│└┘┴│├┤┼";
 
 export function drawRoom(frame: Frame, view: View): Hotspot[] {
-  const { tab, overlay } = view;
+  const { tab, overlay, popup, alone } = view;
   const height = rowsAboveBar(frame.rows);
   const hotspots: Hotspot[] = [];
   frame.clear();
+  if (alone) {
+    drawPane(frame, view, alone);
+    return [];
+  }
   if (tab) {
     if (tab.area.x > 0) hotspots.push(...drawSidebar(frame, view, { x: 0, y: 0, width: tab.area.x - 1, height }));
     drawBorders(frame, tab, height);
@@ -26,28 +31,34 @@ export function drawRoom(frame: Frame, view: View): Hotspot[] {
       if (!tile.unfolded) drawPane(frame, view, tile.cell);
     }
   }
+  if (popup) {
+    drawPopupFrame(frame, view, popup);
+    drawPane(frame, view, popup);
+  }
   if (height < frame.rows) hotspots.push(...drawBar(frame, view, height));
   if (overlay) drawBox(frame, overlay.content({ width: frame.cols - 4, height: height - 2 }));
   return hotspots;
 }
 
 function drawPane(frame: Frame, view: View, pane: Pane): void {
-  if (pane.rect.width < 1 || pane.rect.height < 1) return;
+  const area = view.rectOf(pane);
+  if (area.width < 1 || area.height < 1) return;
   const scroll = view.scrolls.get(pane);
-  pane.emulator.draw(frame, pane.rect, scroll?.top);
+  pane.emulator.draw(frame, area, scroll?.top);
   for (const { rect, kind } of scroll?.highlights() ?? []) {
-    frame.restyle({ ...rect, x: pane.rect.x + rect.x, y: pane.rect.y + rect.y }, THEME[kind]);
+    frame.restyle({ ...rect, x: area.x + rect.x, y: area.y + rect.y }, THEME[kind]);
   }
 }
 
 /** An overlay has placed the cursor already. */
 export function drawCursor(frame: Frame, view: View): void {
-  const pane = view.focused;
+  const pane = view.active;
   if (view.overlay || !pane) return;
   const scroll = view.scrolls.get(pane);
   const { x, y, visible, shape } = scroll?.cursorOnScreen() ?? pane.emulator.cursor;
-  const cursor = { x: pane.rect.x + x, y: pane.rect.y + y, shape };
-  frame.cursor = visible && contains(pane.rect, cursor) ? cursor : undefined;
+  const area = view.rectOf(pane);
+  const cursor = { x: area.x + x, y: area.y + y, shape };
+  frame.cursor = visible && contains(area, cursor) ? cursor : undefined;
 }
 
 function drawBorders(frame: Frame, tab: Tab, height: number): void {

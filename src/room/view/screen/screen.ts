@@ -64,7 +64,7 @@ export class Screen {
     if (pane === this.#echoFrom && this.#canDrawAlone(pane)) {
       this.#echoFrom = undefined;
       // Only this pane: its neighbours' floods can wait for their frame.
-      pane.emulator.drawChanges(this.#frame, pane.rect);
+      pane.emulator.drawChanges(this.#frame, this.#view.rectOf(pane));
       this.#send();
     } else if (!this.#stalePanes.has(pane) && this.#isOnShow(pane)) {
       this.#stalePanes.add(pane);
@@ -90,12 +90,15 @@ export class Screen {
   }
 
   #isOnShow(pane: Pane): boolean {
-    return this.#view.tab?.tiles.some(({ cell, unfolded }) => cell === pane && !unfolded) ?? false;
+    const { active, tab } = this.#view;
+    return pane === active || (tab?.tiles.some(({ cell, unfolded }) => cell === pane && !unfolded) ?? false);
   }
 
   #canDrawAlone(pane: Pane): boolean {
-    const { overlay, scrolls } = this.#view;
-    return !this.#stale && !overlay && !scrolls.has(pane) && !this.#link.isBehind && this.#isOnShow(pane);
+    const { overlay, popup = pane, scrolls } = this.#view;
+    return (
+      !this.#stale && !overlay && popup === pane && !scrolls.has(pane) && !this.#link.isBehind && this.#isOnShow(pane)
+    );
   }
 
   #tellDesktop(kind: string, sequence: string): void {
@@ -121,8 +124,8 @@ export class Screen {
     this.#drawnAt = performance.now();
 
     const view = this.#view;
-    if (this.#stale || view.overlay || view.scrolls.size > 0) this.#drawEverything();
-    else for (const pane of this.#stalePanes) pane.emulator.drawChanges(this.#frame, pane.rect);
+    if (this.#stale || view.overlay || view.popup || view.scrolls.size > 0) this.#drawEverything();
+    else for (const pane of this.#stalePanes) pane.emulator.drawChanges(this.#frame, view.rectOf(pane));
     this.#stale = false;
     this.#stalePanes.clear();
     this.#send();
@@ -140,13 +143,12 @@ export class Screen {
   }
 
   #send(): void {
-    const { tab, settings } = this.#view;
+    const { tab, active, settings } = this.#view;
     drawCursor(this.#frame, this.#view);
     if (settings.mouse) {
-      this.#keepSet(
-        "motion",
-        mouseMotionSequence(tab?.tiles.some(({ cell }) => cell.emulator.modes.mouse === "motion") ?? false),
-      );
+      const wantsMotion = (pane: Pane | undefined) => pane?.emulator.modes.mouse === "motion";
+      const isWanted = wantsMotion(active) || (tab?.tiles.some(({ cell }) => wantsMotion(cell)) ?? false);
+      this.#keepSet("motion", mouseMotionSequence(isWanted));
     }
     const text = this.#painter.paint(this.#frame) + [...this.#asides.values()].join("");
     this.#asides.clear();

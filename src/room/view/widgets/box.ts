@@ -1,3 +1,4 @@
+import type { Rect } from "../../../layout/tile.ts";
 import type { Frame } from "../../../terminal/frame.ts";
 import { drawSpans, type Span, widthOf } from "./spans.ts";
 import { THEME } from "./theme.ts";
@@ -19,14 +20,19 @@ export function drawBox(frame: Frame, { title, lines, promptLine, minWidth = 0 }
   const x = Math.max(0, Math.floor((frame.cols - inner - 4) / 2));
   const y = Math.max(0, Math.floor((frame.rows - shown.length - 3) / 2));
 
-  const rule = "─".repeat(inner + 2);
-  frame.text(x, y, `╭${rule}╮`, THEME.accent);
-  drawSpans(frame, x + 2, y, [[` ${title} `, THEME.focus]], inner);
-  frame.text(x, y + shown.length + 1, `╰${rule}╯`, THEME.accent);
+  drawOutline(frame, { x, y, width: inner + 4, height: shown.length + 2 }, title);
   shown.forEach((line, index) => {
-    frame.text(x, y + 1 + index, `│${" ".repeat(inner + 2)}│`, THEME.accent);
     const used = drawSpans(frame, x + 2, y + 1 + index, line, inner);
     const cursor = { x: x + 2 + used, y: y + 1 + index };
     if (index + skipped === promptLine && cursor.x < frame.cols && cursor.y < frame.rows) frame.cursor = cursor;
   });
+}
+
+/** Draws an empty box that fills `rect`. */
+export function drawOutline(frame: Frame, { x, y, width, height }: Rect, title: string): void {
+  const [rule, blank] = ["─".repeat(width - 2), " ".repeat(width - 2)];
+  frame.text(x, y, `╭${rule}╮`, THEME.accent);
+  drawSpans(frame, x + 2, y, [[` ${title} `, THEME.focus]], width - 4);
+  for (let row = 1; row < height - 1; row++) frame.text(x, y + row, `│${blank}│`, THEME.accent);
+  frame.text(x, y + height - 1, `╰${rule}╯`, THEME.accent);
 }

@@ -1,0 +1,98 @@
+import { THEME } from "../../room/view/widgets/theme.ts";
+// The form for new work, which fills a popup of the room.
+import { Frame } from "../../terminal/frame.ts";
+import { InputDecoder } from "../../terminal/input/decoder.ts";
+import type { KeyEvent } from "../../terminal/input/events.ts";
+import { enterSequence, LEAVE_SEQUENCE } from "../../terminal/paint/outer-terminal.ts";
+import { Painter } from "../../terminal/paint/painter.ts";
+import { truncate } from "../../terminal/width.ts";
+import { Field } from "./field.ts";
+
+const LABEL_WIDTH = 9;
+const MESSAGE_ROWS = 4;
+
+type Outcome = "submitted" | "cancelled";
+
+export class Form {
+  /** What went wrong the last time. */
+  complaint = "";
+  readonly #fields: { field: Field; hint: string }[];
+  #index = 0;
+  #isLeaving = false;
+
+  constructor(fields: { field: Field; hint: string }[]) {
+    this.#fields = fields;
+  }
+
+  /** Takes the terminal until the user is done. The fields keep their text for another go. */
+  async fill(): Promise<Outcome> {
+    const { stdin, stdout } = process;
+    const painter = new Painter("256");
+    const draw = () => void stdout.write(painter.paint(this.#frame(stdout.columns || 80, stdout.rows || 24)));
+    const redraw = () => [painter.invalidate(), draw()];
+    let finish: (outcome: Outcome) => void = () => {};
+    let pasted: Uint8Array[] = [];
+    const decoder = new InputDecoder((event) => {
+      const outcome = event.type === "key" && this.#press(event);
+      if (outcome) finish(outcome);
+      if (event.type === "paste") pasted = event.phase === "start" ? [] : [...pasted, Buffer.from(event.bytes)];
+      if (event.type === "paste" && event.phase === "end") this.#field?.insert(Buffer.concat(pasted).toString());
+      if (event.type !== "paste" || event.phase === "end") draw();
+    });
+    const read = (bytes: Buffer) => decoder.write(bytes);
+    stdin.setRawMode(true).on("data", read).resume();
+    stdout.on("resize", redraw).write(enterSequence({ mouse: false }));
+    draw();
+    const outcome = await new Promise<Outcome>((resolve) => (finish = resolve));
+    decoder.dispose();
+    stdout.off("resize", redraw).write(LEAVE_SEQUENCE);
+    stdin.off("data", read).setRawMode(false).pause();
+    return outcome;
+  }
+
+  get #field(): Field | undefined {
+    return this.#fields[this.#index]?.field;
+  }
+
+  #press(key: KeyEvent): Outcome | void {
+    const field = this.#field;
+    const wasLeaving = this.#isLeaving;
+    const turn = (step: number) =>
+      void (this.#index = (this.#index + step + this.#fields.length) % this.#fields.length);
+    this.#isLeaving = key.name === "escape" || key.name === "ctrl+c";
+    if (this.#isLeaving) {
+      const hasDraft = this.#fields.some(({ field }) => field.hasLines && field.text.trim() !== "");
+      return wasLeaving || !hasDraft ? "cancelled" : undefined;
+    }
+    if (key.key === "enter" || key.name === "ctrl+j") return field?.hasLines ? field.insert("\n") : "submitted";
+    if (key.key === "tab") return turn(key.name === "tab" ? 1 : -1);
+    const step = key.name === "up" ? -1 : key.name === "down" ? 1 : undefined;
+    if (!step) field?.press(key);
+    else if (!field?.moveByLine(step)) turn(step);
+  }
+
+  #frame(columns: number, rows: number): Frame {
+    const frame = new Frame(columns, rows);
+    const width = Math.max(2, columns - LABEL_WIDTH - 2);
+    const spare = Math.max(1, rows - MESSAGE_ROWS - 3 * this.#fields.length);
+    let y = 1;
+    for (const { field, hint } of this.#fields) {
+      const isCurrent = field === this.#field;
+      const { rows: lines, cursor } = field.wrapped(width);
+      const height = field.hasLines ? Math.min(Math.max(lines.length, 3), spare) : 1;
+      const top = Math.max(0, cursor.y + 1 - height);
+      frame.text(1, y, field.label, isCurrent ? THEME.focus : THEME.strong);
+      lines.slice(top, top + height).forEach((line, row) => frame.text(LABEL_WIDTH, y + row, line));
+      frame.text(LABEL_WIDTH, y + height, truncate(hint, width), THEME.faint);
+      const at = { x: LABEL_WIDTH + cursor.x, y: y + cursor.y - top };
+      if (isCurrent && at.x < columns && at.y < rows) frame.cursor = at;
+      y += height + 2;
+    }
+    const message = this.#isLeaving ? "Escape again throws the prompt away." : this.complaint;
+    const { rows: lines } = new Field("", { text: message }).wrapped(Math.max(2, columns - 2));
+    lines.forEach((line, row) => frame.text(1, y + row, line, THEME.notice));
+    const enter = this.#field?.hasLines ? "Enter new line" : "Enter start";
+    frame.text(1, rows - 1, `Tab next field   ${enter}   Escape cancel`, THEME.faint);
+    return frame;
+  }
+}

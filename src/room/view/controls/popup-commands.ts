@@ -1,0 +1,23 @@
+// What the keys that open a popup run there.
+import type { Pane } from "../../model/pane.ts";
+import type { View } from "../view.ts";
+
+/** A command of `[room.commands]` runs as in a shell that is split off, and so is confined as that would be. */
+export function runUsersCommand(view: View, pane: Pane, script: string): void {
+  pane.requireOwnFolder();
+  const shell = pane.shellSpec(view);
+  const spec = { ...shell, argv: [...shell.argv, "-c", script], cwd: pane.tree?.path ?? shell.cwd };
+  view.popups.open({ title: script, channel: pane.channel, spec }, view);
+}
+
+/** Runs `rimz COMMAND NAME` for the focused tree, from outside it, so that a landing can reclaim it. */
+export function runOnFocusedTree(view: View, { tree, channel }: Pane, command: string, { stays = true } = {}): void {
+  if (!tree) return view.say(`#${channel} has no tree of rimz's to ${command}`);
+  const spec = view.popups.rimzSpec([`--root=${tree.repoRoot}`, command, "--", tree.name], view);
+  view.popups.open({ title: `${command} ${tree.name}`, channel, spec, stays }, view);
+}
+
+export function startNewWork(view: View, { tree, channel }: Pane): void {
+  const spec = view.popups.rimzSpec([`--root=${tree?.repoRoot ?? view.room.paths.root}`, "__start"], view);
+  view.popups.open({ title: "new work", channel, spec }, view);
+}
