@@ -10,6 +10,7 @@ const LAYERS = [
   "cli",
   "status",
   "swarm",
+  "review",
   "land",
   "launch",
   "room",

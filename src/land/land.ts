@@ -5,6 +5,7 @@ import { throwIfInterrupted } from "../base/interrupts.ts";
 import { withLock } from "../base/lock.ts";
 import { someOf } from "../base/text.ts";
 import { readBranches } from "../git/branches.ts";
+import { saveAndThin } from "../worktree/checkpoints/take.ts";
 import { commitWork } from "../worktree/commit/commit-work.ts";
 import { awaitMerges, withMergeLock } from "../worktree/fast-forward/journal.ts";
 import { recordLanding } from "../worktree/proof/landings.ts";
@@ -80,7 +81,7 @@ export async function land(given: Context, options: LandOptions): Promise<LandRe
     const countRun = () => checkRuns++;
     if (options.commit) await commitAll(context, choice);
     for (let count = 1; count <= ATTEMPTS; count++) {
-      const plan = await planLanding(context, { trees: choice.trees });
+      const plan = await planLanding(context, { ...choice, commit: false });
       if (agreed && plan.destination && plan.destination.name !== agreed.destination)
         throw new RimzError("NEEDS_CONFIRMATION", "the destination has changed since you agreed", "land again");
       const attempt = await attemptLanding(context, plan, options, countRun);
@@ -207,9 +208,10 @@ async function commitAll(context: Context, choice: Choice): Promise<void> {
   for (const { tree, report } of (await planLanding(context, choice)).routes.filter(({ report }) => report.dirty)) {
     context.reporter.step(`committing the work in ${tree.name}`);
     const message = `${report.empty ? "Work on" : "Finish"} ${tree.marker.written_name ?? tree.name}`;
-    await withTreeLock(context, tree.name, () =>
-      commitWork(context, reread(tree), { message, base: tree.marker.base_ref }),
-    ).catch((error: unknown) => {
+    await withTreeLock(context, tree.name, async () => {
+      await saveAndThin(context, reread(tree), { label: "before land --commit" });
+      await commitWork(context, reread(tree), { message, base: tree.marker.base_ref });
+    }).catch((error: unknown) => {
       // It is then skipped for its uncommitted work.
       throwIfInterrupted();
       context.reporter.warn(`${tree.name} was not committed: ${messageOf(error)}`);

@@ -21,16 +21,21 @@ export interface Choice {
   trees: Tree[] | "all";
   /** Takes in trees with uncommitted work, which is to be committed first. */
   commit?: boolean | undefined;
+  /** Narrows the choice to the work that is approved. */
+  isApproved?: ((route: Route) => Promise<boolean>) | undefined;
 }
 
-export async function planLanding(context: Context, { trees, commit }: Choice): Promise<LandingPlan> {
+export async function planLanding(context: Context, { trees, commit, isApproved }: Choice): Promise<LandingPlan> {
   const [found, panes] = await Promise.all([
     findRoutes(context, trees === "all" ? ordinaryTrees(context.repo) : trees, { askForge: "never" }),
     panesOf(context),
   ]);
   const hasWork = ({ proof, report }: Route) => !proof || (commit && report.dirty);
+  const approvals = isApproved && (await Promise.all(found.map(async (one) => !("error" in one) && isApproved(one))));
+  const unapproved = new Set(found.filter((_, index) => approvals?.[index] === false));
   const chosen = found.filter((one) => {
     if (trees !== "all") return true;
+    if (unapproved.has(one)) return false;
     if ("error" in one) return conditionOf(one.tree) === "intact";
     const busy = hasWork(one) && whoIsBusy(one.tree, panes);
     if (busy) context.reporter.warn(`${one.tree.name} is left out: ${busy}`);
@@ -42,6 +47,8 @@ export async function planLanding(context: Context, { trees, commit }: Choice): 
     const { tree, report, proof, pulled } = route;
     const refused = refuseFor(route, ["operation", "unknown", "incomplete"]);
     if (refused) throw refused;
+    if (unapproved.has(route))
+      throw new RimzError("TREE_KEPT", "it has changed since it was approved", `rimz review ${tree.name}`);
     const { name, ref, commit: tip } = finalDestination(route);
     if (ref !== destination?.ref)
       throw new RimzError("TREE_KEPT", `it lands on ${name}, not ${destination?.name}`, `rimz land ${tree.name}`);

@@ -1,6 +1,7 @@
 // `worktree update`: rebases trees onto their targets. The rebase happens out of sight, so a conflict changes nothing.
 import { RimzError, toRimzError } from "../base/errors.ts";
 import { branchRef, isAncestor, shortRef } from "../git/queries.ts";
+import { saveAndThin } from "../worktree/checkpoints/take.ts";
 import { awaitMerges, moveCheckouts, withMergeLock } from "../worktree/fast-forward/journal.ts";
 import { withTreeLock } from "../worktree/remove/tree-lock.ts";
 import type { Context } from "../worktree/tree/context.ts";
@@ -62,6 +63,7 @@ async function updateTree(context: Context, tree: Tree): Promise<Pick<Updated, "
     return { outcome: "conflict", target, head, reason, paths: rebased.paths, next };
   }
 
+  await saveAndThin(context, tree, { label: "before an update" });
   await requireNobodyBusy(context, tree);
   const move = { checkout: tree.path, ref: report.branch && branchRef(report.branch), from: head };
   await moveCheckouts(context, {

@@ -30,9 +30,9 @@ function wordsFor({ tree: { name }, stage, state, agents, dirty, isTroubled, che
       return (checked === "failed" && handBack) || ["check", name];
     case "review":
       if (!dirty && pr?.state === "open") return ["worktree", "push", name];
-      return !dirty && checked === "passed" ? ["land", name] : ["worktree", "diff", name];
+      return !dirty && checked === "passed" ? ["land", name] : ["review", name];
     case "ready":
-      return ["land", name];
+      return ["land", name, ...(dirty ? ["--commit"] : [])];
     case "submitted":
       return ["worktree", "sweep", "--fetch"];
     case "landed":

@@ -1,10 +1,11 @@
-// The stage of each tree of one repository. It asks no room and no forge, and is no verdict: only the gate lets a tree go.
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
 import { branchName } from "../git/branches.ts";
 import { findOperations } from "../git/operations.ts";
 import { isAncestor, listCheckouts } from "../git/queries.ts";
 import { type CheckStatus, checkStatuses } from "../land/check/results.ts";
+// The stage of each tree of one repository. It asks no room and no forge, and is no verdict: only the gate lets a tree go.
+import { isApproved } from "../review/approval.ts";
 import { type Landing, openJudge, type Work } from "../worktree/proof/judge.ts";
 import { workOf } from "../worktree/proof/targets.ts";
 import type { Context } from "../worktree/tree/context.ts";
@@ -93,15 +94,16 @@ export async function stagesOf(
     const isPaused = operations.get(tree.adminDir) !== undefined;
     const isMerged = isPushed && pr?.state === "merged" && targets.some(({ ref }) => branchName(ref) === pr.target);
     const checked = check && !check.stale ? check.state : undefined;
+    const approved = tree.marker && (await gitLimit(isApproved, repo, tree).catch(() => false));
 
     const atRest = (): Stage => {
       if ((state === "landed" || isMerged) && !dirty && !isPaused) return landing?.empty ? "empty" : "landed";
       if (conflicts.has(tree.name) || edits[index] === "unmerged" || checked === "conflict") return "conflict";
-      if (dirty) return "review";
+      const unsubmitted = approved ? "ready" : "review";
+      if (dirty) return unsubmitted;
       const isSubmitted = isPushed && pr?.state === "open";
       if (checked === "failed" || (isSubmitted && pr.ci === "failed")) return "failed";
-      // Nothing approves a tree yet, so none is `ready`, which belongs between these two.
-      return isSubmitted ? "submitted" : "review";
+      return isSubmitted ? "submitted" : unsubmitted;
     };
     const own = agents.filter((agent) => agent.tree === tree.path);
     const urgent = own[0]?.status;

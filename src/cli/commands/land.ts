@@ -3,6 +3,7 @@ import type { Reporter } from "../../base/reporter.ts";
 import { someOf } from "../../base/text.ts";
 import { land, type LandResult } from "../../land/land.ts";
 import { undoLanding, type Undone } from "../../land/undo.ts";
+import { landsApproved } from "../../review/approval.ts";
 import { purposeOf } from "../../worktree/open.ts";
 import type { Context } from "../../worktree/tree/context.ts";
 import { command } from "../command.ts";
@@ -15,6 +16,7 @@ export default command({
   args: { name: TREES_ARG },
   flags: {
     all: { describe: "Every tree with unlanded commits and no agent at work, oldest first" },
+    approved: { describe: "Those of them that are approved" },
     squash: { describe: "Make one commit of each tree" },
     commit: { describe: "Commit a tree's uncommitted work first, instead of skipping it" },
     push: { describe: "Land on top of the remote's branch, and move the local one once the push is accepted" },
@@ -32,15 +34,26 @@ export default command({
     ["rimz land --undo", "Take that back"],
   ],
   async run({ args, flags, open, reporter }) {
-    const { all, close, keep, yes, undo, "dry-run": dryRun, "no-check": noCheck, "hand-back": handBack } = flags;
+    const {
+      all,
+      approved,
+      close,
+      keep,
+      yes,
+      undo,
+      "dry-run": dryRun,
+      "no-check": noCheck,
+      "hand-back": handBack,
+    } = flags;
     if (close && keep) throw new RimzError("USAGE", "--close and --keep do not go together", "leave one out");
     requireNamesOrAll(args.name, all);
+    requireNamesOrAll(args.name, approved, "--approved");
     if (undo && args.name.length + Object.values({ ...flags, yes: false, root: false }).filter(Boolean).length > 1)
       throw new RimzError("USAGE", "--undo takes back the whole of the last landing", "run `rimz land --undo` alone");
     const context = await open(purposeOf(dryRun));
     if (undo) return takeBack(context, yes);
 
-    const trees = all ? "all" : await namedTrees(context, args.name, "name them, or pass --all");
+    const trees = all || approved ? "all" : await namedTrees(context, args.name, "name them, or pass --all");
     const confirm = (preview: LandResult) => {
       const names = preview.trees.flatMap(({ name, outcome }) => (outcome === "landed" ? name : []));
       if (reporter.confirm) reporter.show(planText(preview));
@@ -52,13 +65,15 @@ export default command({
     const landing = await land(context, {
       ...flags,
       trees,
+      isApproved: approved ? (route) => landsApproved(context.repo, route) : undefined,
       dryRun,
       noCheck,
       handBack,
       confirm: yes ? undefined : confirm,
     });
     if (!landing) return { text: "Landing aborted; nothing changed." };
-    if (landing.trees.length === 0) return { data: landing, text: "no tree is ready to land" };
+    if (landing.trees.length === 0)
+      return { data: landing, text: `no ${approved ? "approved " : ""}tree is ready to land` };
     const exitCode = landing.trees.every(({ outcome }) => outcome === "landed") ? 0 : EXIT_CODES.TREE_KEPT;
     return { data: landing, text: dryRun ? planText(landing) : landingText(landing), exitCode };
   },

@@ -17,6 +17,6 @@ export async function namedTrees({ repo }: Context, names: string[], hint: strin
   return [...new Map(chosen.map((tree) => [tree.name, tree])).values()];
 }
 
-export function requireNamesOrAll(names: string[], all: boolean): void {
-  if (all && names.length > 0) throw new RimzError("USAGE", "--all takes no names", "leave one or the other out");
+export function requireNamesOrAll(names: string[], all: boolean, flag = "--all"): void {
+  if (all && names.length > 0) throw new RimzError("USAGE", `${flag} takes no names`, "leave one or the other out");
 }

@@ -25,7 +25,7 @@ export interface Status {
   trackedFolders: Set<RawPath>;
 }
 
-const NOTHING_HIDDEN = {
+export const NOTHING_HIDDEN = {
   "core.untrackedCache": "false",
   "core.trustctime": "true",
   "core.checkStat": "default",

@@ -26,7 +26,7 @@ const OUTSIDE_ONLY = ["--ignore-submodules=dirty", "--submodule=short"];
 
 const COUNTS = ["--numstat", "--no-renames", "-z"];
 
-interface DiffOptions {
+export interface DiffOptions {
   stat?: boolean;
   /** A commit to compare with, instead of the place where the tree forked from its target. */
   since?: string;
@@ -35,10 +35,7 @@ interface DiffOptions {
 }
 
 export async function diffTree(repo: Repository, tree: Tree, { since, ...shown }: DiffOptions = {}): Promise<TreeDiff> {
-  const checkout = (await listCheckouts(repo)).find(({ path }) => path === tree.path);
-  const work = workOf(tree, checkout);
-  if (!work)
-    throw new RimzError("NOT_FOUND", `the HEAD of \`${tree.name}\` names no commit`, "make a commit there first");
+  const work = await requireWork(repo, tree);
   const base = since ? { ref: null, commit: since } : await findBase(repo, work);
 
   if (conditionOf(tree) === "missing") return { ...(await diffCommits(repo, base.commit, work.head, shown)), base };
@@ -69,12 +66,24 @@ export async function countChanges(
   return (await git.fields([...PLAIN, ...OUTSIDE_ONLY, ...COUNTS, ...commits, "--"])).map(parseCounts);
 }
 
-async function runDiff(git: Git, commits: string[], { stat, paths = [] }: DiffOptions) {
+export async function runDiff(git: Git, commits: string[], { stat, paths = [] }: DiffOptions) {
   const options = { config: { "core.quotePath": "false" } };
   const diff = (...how: string[]) =>
     git.bytes([...PLAIN, ...OUTSIDE_ONLY, ...how, ...commits, "--", ...paths], options);
   const [counts, output] = await Promise.all([diff(...COUNTS), diff(stat ? "--stat" : "--patch")]);
   return { files: counts.toString().split("\0").slice(0, -1).map(parseCounts), output };
+}
+
+/** What all of a tree's work is measured from. */
+export async function baseOf(repo: Repository, tree: Tree): Promise<TreeDiff["base"]> {
+  return findBase(repo, await requireWork(repo, tree));
+}
+
+async function requireWork(repo: Repository, tree: Tree): Promise<Work> {
+  const checkout = (await listCheckouts(repo)).find(({ path }) => path === tree.path);
+  const work = workOf(tree, checkout);
+  if (work) return work;
+  throw new RimzError("NOT_FOUND", `the HEAD of \`${tree.name}\` names no commit`, "make a commit there first");
 }
 
 /** Where the tree last took in its target. Once the target has merged the tree, only the marker still knows. */
