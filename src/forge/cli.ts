@@ -44,6 +44,7 @@ export interface Call {
   /** A time as from `Date.now()`, which every request that the question takes shares. */
   deadline: number;
   env?: Record<string, string>;
+  input?: string;
 }
 
 export interface ForgeCli {
@@ -91,24 +92,20 @@ export function ask<T>(
 
 export async function askForText<T>(
   cli: ForgeCli,
-  { remote, cwd, deadline, env }: Call,
+  { remote, cwd, deadline, env, input = "" }: Call,
   args: string[],
   schema: v.GenericSchema<string, T>,
   faultIn?: (stderr: string) => string | undefined,
 ): Promise<T> {
-  const refuse = (cause: string) =>
-    new RimzError(
-      "FETCH_FAILED",
-      `${cli.program} could not answer: ${cause}`,
-      `log in with \`${cli.login(remote.host)}\``,
-    );
+  const refuse = (cause: string, hint = `log in with \`${cli.login(remote.host)}\``) =>
+    new RimzError("FETCH_FAILED", `${cli.program} could not answer: ${cause}`, hint);
 
   const { execa } = await import("execa");
   const child = execa(cli.program, args, {
     cwd,
     env: { ...inheritedEnvironment(), ...UNATTENDED, ...env },
     extendEnv: false,
-    stdin: "ignore",
+    input,
     reject: false,
     timeout: Math.max(deadline - Date.now(), 1),
     killSignal: "SIGKILL",
@@ -116,7 +113,7 @@ export async function askForText<T>(
   // A wrapper script's child can outlive it and hold the pipes open.
   child.once("exit", () => child.killed && [child.stdout, child.stderr].forEach((pipe) => pipe.destroy()));
   const { failed, timedOut, exitCode, stdout, stderr } = await child;
-  if (timedOut) throw refuse("it did not finish in time");
+  if (timedOut) throw refuse("it did not finish in time", `check your connection to ${remote.host}`);
   if (failed) throw refuse(stderr.trim() || `exit status ${exitCode}`);
   const fault = faultIn?.(stderr);
   if (fault) throw refuse(fault);

@@ -1,4 +1,5 @@
-// GitHub, through `gh pr` and, for many branches at once, `gh api graphql`. It exits with 4 when logged out, and with 1 for any other failure.
+// GitHub, through `gh pr` and, for many branches at once, `gh api graphql`.
+// It exits with 4 when logged out, and with 1 for any other failure.
 import * as v from "valibot";
 import { ask, askForText, type Call, type ForgeCli, PrintedAddress } from "./cli.ts";
 import type { Listed } from "./progress.ts";
@@ -31,6 +32,9 @@ const Outcome = v.object({
 const FIELDS = `fragment Pull on PullRequest { number url state isDraft createdAt baseRefName headRefName headRefOid
   headRepository { nameWithOwner } reviewDecision latestOpinionatedReviews(first: 20) { nodes { state } }
   commits(last: 1) { nodes { commit { statusCheckRollup { state } } } } }`;
+
+/** The pull requests of forks whose branch has the same name count too. */
+const NEWEST_OF_A_NAME = 30;
 
 const CI: Record<string, Listed["ci"]> = { SUCCESS: "passed", FAILURE: "failed", ERROR: "failed" };
 
@@ -109,7 +113,7 @@ export const gh: ForgeCli = {
     const questions = which.map((one, index) =>
       typeof one === "number"
         ? `q${index}: pullRequest(number: ${one}) { ...Pull }`
-        : `q${index}: pullRequests(headRefName: ${JSON.stringify(one)}, last: 10) { nodes { ...Pull } }`,
+        : `q${index}: pullRequests(headRefName: ${JSON.stringify(one)}, last: ${NEWEST_OF_A_NAME}) { nodes { ...Pull } }`,
     );
     const query = `query { repository(owner: ${owner}, name: ${name}) { ${questions.join(" ")} } } ${FIELDS}`;
     const args = ["api", "--hostname", call.remote.host, "graphql", "--raw-field", `query=${query}`];

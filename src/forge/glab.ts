@@ -140,14 +140,14 @@ function listOf({ remote }: Call): string {
 }
 
 /**
- * With `fields` it posts them. --hostname takes no port. A login is stored under HOST:PORT, or under HOST with the port
- * in its `api_host`.
+ * With `body` it posts that. As a flag, even --raw-field, a title such as `[fix]` would become a list.
+ * --hostname takes no port. A login is stored under HOST:PORT, or under HOST with the port in its `api_host`.
  */
-function get<T>(call: Call, path: string, schema: v.GenericSchema<unknown, T>, fields = {}): Promise<T> {
-  const endpoint = [
-    path,
-    ...Object.entries(fields).flatMap(([key, value]) => ["--raw-field", `${key}=${String(value)}`]),
-  ];
+function get<T>(plain: Call, path: string, schema: v.GenericSchema<unknown, T>, body?: object): Promise<T> {
+  const call = body ? { ...plain, input: JSON.stringify(body) } : plain;
+  const endpoint = body
+    ? [path, "--method", "POST", "--header", "Content-Type: application/json", "--input", "-"]
+    : [path];
   const { host } = call.remote;
   const hostname = withoutPort(host);
   const byName = () => ask(glab, call, ["api", "--hostname", hostname, ...endpoint], schema);

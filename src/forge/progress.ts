@@ -6,6 +6,8 @@ export const Progress = v.object({
   url: v.string(),
   state: v.picklist(["open", "closed", "merged"]),
   draft: v.boolean(),
+  /** Its name on the forge. */
+  branch: v.string(),
   target: v.string(),
   /** The commit that `ci` speaks of. */
   head: v.string(),
@@ -15,7 +17,6 @@ export const Progress = v.object({
 export type Progress = v.InferOutput<typeof Progress>;
 
 export interface Listed extends Progress {
-  branch: string;
   /** The path of the repository that has the branch, such as `owner/app`. Null once that is deleted. */
   source: string | null;
   createdAt: string;

@@ -26,7 +26,13 @@ const Listing = v.array(
   v.object({ ...Pull.entries, html_url: v.string(), created_at: v.string(), draft: v.optional(v.boolean(), false) }),
 );
 
-const Reviews = v.array(v.object({ state: v.string(), dismissed: v.optional(v.boolean(), false) }));
+const Reviews = v.array(
+  v.object({
+    state: v.string(),
+    dismissed: v.optional(v.boolean(), false),
+    user: v.nullish(v.object({ id: v.number() })),
+  }),
+);
 
 const CI: Record<string, Listed["ci"]> = { success: "passed", warning: "passed", failure: "failed", error: "failed" };
 
@@ -108,10 +114,11 @@ async function verdictsOn(call: Call, number: number, head: string): Promise<Pic
     get(call, `commits/${head}/status`, v.object({ state: v.string(), total_count: v.number() })),
     get(call, `pulls/${number}/reviews?limit=50`, Reviews),
   ]);
-  const last = reviews.findLast(({ state, dismissed }) => !dismissed && /^(APPROVED|REQUEST_CHANGES)$/.test(state));
+  const verdicts = reviews.filter(({ state, dismissed }) => !dismissed && /^(APPROVED|REQUEST_CHANGES)$/.test(state));
+  const lastOfEach = [...new Map(verdicts.map(({ user, state }) => [user?.id, state])).values()];
   return {
     ci: status.total_count > 0 ? (CI[status.state] ?? "running") : null,
-    review: last ? (last.state === "APPROVED" ? "approved" : "changes-requested") : null,
+    review: lastOfEach.includes("REQUEST_CHANGES") ? "changes-requested" : lastOfEach.length > 0 ? "approved" : null,
   };
 }
 

@@ -1,10 +1,11 @@
+// The stage of each tree of one repository. It asks no room and no forge, and is no verdict: only the gate lets a tree go.
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
 import { branchName } from "../git/branches.ts";
 import { findOperations } from "../git/operations.ts";
-import { isAncestor, listCheckouts } from "../git/queries.ts";
+import { commitOf, isAncestor, listCheckouts } from "../git/queries.ts";
+import type { Repository } from "../git/repository.ts";
 import { type CheckStatus, checkStatuses } from "../land/check/results.ts";
-// The stage of each tree of one repository. It asks no room and no forge, and is no verdict: only the gate lets a tree go.
 import { isApproved } from "../review/approval.ts";
 import { type Landing, openJudge, type Work } from "../worktree/proof/judge.ts";
 import { workOf } from "../worktree/proof/targets.ts";
@@ -89,7 +90,7 @@ export async function stagesOf(
     const check = checks[index] ?? null;
     const pr = tree.marker ? lastAnswerOf(tree) : null;
     const targets = work ? await judge.targets(work) : [];
-    const isPushed = Boolean(work && pr && state !== "landed" && (await isAncestor(repo, work.head, pr.head)));
+    const isPushed = Boolean(work && pr && state !== "landed" && (await holdsAll(repo, pr, work.head, branch)));
     const dirty = edits[index] === "some" || edits[index] === "unmerged";
     const isPaused = operations.get(tree.adminDir) !== undefined;
     const isMerged = isPushed && pr?.state === "merged" && targets.some(({ ref }) => branchName(ref) === pr.target);
@@ -102,7 +103,7 @@ export async function stagesOf(
       const unsubmitted = approved ? "ready" : "review";
       if (dirty) return unsubmitted;
       const isSubmitted = isPushed && pr?.state === "open";
-      if (checked === "failed" || (isSubmitted && pr.ci === "failed")) return "failed";
+      if (checked === "failed" || (isSubmitted && pr.ci === "failed" && pr.head === work?.head)) return "failed";
       return isSubmitted ? "submitted" : unsubmitted;
     };
     const own = agents.filter((agent) => agent.tree === tree.path);
@@ -126,6 +127,13 @@ export async function stagesOf(
     };
   });
   return Promise.all(staged);
+}
+
+/** A commit that was added on the forge is not here yet, and what was last pushed then stands in for it. */
+async function holdsAll(repo: Repository, pr: LastAnswer, head: string, branch: string | null): Promise<boolean> {
+  const tip = pr.head === head ? head : await commitOf(repo, pr.head);
+  const pushed = tip ?? (branch && (await commitOf(repo, `${branch}@{upstream}`)));
+  return pushed ? isAncestor(repo, head, pushed) : false;
 }
 
 /** One git call, where the gate's inventory takes several and walks the ignored files. */

@@ -76,7 +76,7 @@ test.for(["gh", "glab"])("a pull request's life through the real %s", async (cli
   forge.mode = "refused";
   expect(await shown("--fetch")).toEqual([
     ...known,
-    { host: null, repo: world.repo, reason: expect.stringContaining("401") },
+    { host: null, repo: world.repo, reason: expect.stringMatching(/401[^]*auth login/) },
   ]);
   forge.mode = "slow";
   const remote = { host: cli === "gh" ? "github.com" : "gitlab.test", path: "acme/app" };
@@ -85,13 +85,24 @@ test.for(["gh", "glab"])("a pull request's life through the real %s", async (cli
   await expect({ gh, glab }[cli].list(call, ["low"])).rejects.toThrow("in time");
   forge.mode = undefined;
 
+  // A pull request follows a rename, and a commit that only the forge has does not take the tree out of it.
+  await world.sh("rimz worktree rename high upper; commit $TREES/high x 2");
+  expect((await world.json("status")).trees[0]).toMatchObject({
+    stage: "review",
+    next: expect.stringContaining("push upper"),
+  });
+  expect(await world.json("worktree", "push", "upper")).toMatchObject({
+    branch: "high",
+    pr: { number: 103, ci: null },
+  });
+  await world.sh("git clone -q -b high $ROOT/origin.git $ROOT/web; commit $ROOT/web y 1; git -C $ROOT/web push -q");
+  expect(await shown("--fetch")).toEqual(["low submitted 102 approved", "upper submitted 103 null"]);
+
   // The forge's squash differs from the tree's commits, so only its word proves the merge.
-  await world.sh(`commit $TREES/high x 2; git clone -q $ROOT/origin.git $ROOT/other; change $ROOT/other a.txt 5 polished
+  await world.sh(`git clone -q $ROOT/origin.git $ROOT/other; change $ROOT/other a.txt 5 polished
     git -C $ROOT/other push -q`);
   low.state = "merged";
+  expect((await world.failure("worktree", "push", "low", "--pr")).message).toContain("102 has been merged");
   const { removed } = await world.json("worktree", "sweep", "--fetch");
   expect(removed).toMatchObject([{ name: "low", proof: { method: "merged-pr" } }]);
-  expect((await world.json("status")).trees).toMatchObject([
-    { stage: "review", next: expect.stringContaining("push high") },
-  ]);
 });

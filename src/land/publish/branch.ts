@@ -8,15 +8,17 @@ import { branchRef, isAncestor } from "../../git/queries.ts";
 import { remoteRef } from "../../git/remotes.ts";
 import type { Repository } from "../../git/repository.ts";
 import { NOWHERE } from "../../worktree/pull-request/push-back.ts";
+import { formerName } from "../../worktree/pull-request/refresh.ts";
 import { PULL_REQUEST_KEY } from "../../worktree/register/fork-remote.ts";
 import { type Context, withRepositoryLock } from "../../worktree/tree/context.ts";
+import { lastAnswerOf } from "../../worktree/tree/last-answer.ts";
 import type { Tree } from "../../worktree/tree/trees.ts";
 import { PUSH_TIMEOUT_MS } from "../push.ts";
 
 export interface PushRoute {
   branch: string;
   remote: string;
-  /** Its name there, which differs for a pull request from a fork. */
+  /** Its name there, which differs for a pull request from a fork, or one that was opened before a rename. */
   remoteBranch: string;
   /** Where the remote's branch was when last seen. */
   known: string | undefined;
@@ -24,7 +26,12 @@ export interface PushRoute {
 }
 
 /** As git's own settings say, and a pull request's branch goes back where it came from. */
-export async function findPushRoute(repo: Repository, branches: Branches, branch: string): Promise<PushRoute> {
+export async function findPushRoute(
+  repo: Repository,
+  branches: Branches,
+  tree: Tree,
+  branch: string,
+): Promise<PushRoute> {
   const settings = await readConfig(repo.git, "^branch\\.");
   const setting = (key: string) => valueOf(settings, `branch.${branch}.${key.toLowerCase()}`);
   if (setting("pushRemote") === NOWHERE)
@@ -35,7 +42,8 @@ export async function findPushRoute(repo: Repository, branches: Branches, branch
     );
   const remote = setting("pushRemote") ?? chooseRemote(branches, "push");
   if (!remote) throw noRemote(branches, "pushing");
-  const remoteBranch = (setting(PULL_REQUEST_KEY) && setting("merge")?.replace("refs/heads/", "")) || branch;
+  const own = (lastAnswerOf(tree)?.state === "open" && formerName(branches, tree, branch)) || branch;
+  const remoteBranch = (setting(PULL_REQUEST_KEY) && setting("merge")?.replace("refs/heads/", "")) || own;
   const known = branches.get(remoteRef(remote, remoteBranch))?.commit;
   return { branch, remote, remoteBranch, known, hasUpstream: setting("merge") !== undefined };
 }

@@ -12,7 +12,7 @@ import { keepAnswer, type LastAnswer, lastAnswerOf } from "../../worktree/tree/l
 import { requireIntact, type Tree } from "../../worktree/tree/trees.ts";
 import { refuseFor } from "../route.ts";
 import { findPushRoute, pushBranch } from "./branch.ts";
-import { openPullRequest, planPullRequest } from "./pull-request.ts";
+import { consultForge, openPullRequest, planPullRequest } from "./pull-request.ts";
 
 export interface Published {
   name: string;
@@ -43,7 +43,7 @@ export async function publishTree(
   const { head } = work;
   using judge = await openJudge(repo);
   const targets = await judge.targets(work);
-  const route = await findPushRoute(repo, branches, ownBranch(context, tree, report.branch, branches, targets));
+  const branch = ownBranch(context, tree, report.branch, branches, targets);
   if (wish.pr && report.state === "landed")
     throw new RimzError(
       "USAGE",
@@ -51,14 +51,16 @@ export async function publishTree(
       "commit the work first",
     );
   await requireNoSeeds(context, tree, head, branches, targets);
-  const planned = wish.pr
-    ? await planPullRequest(context, tree, branches, { route, head, targets, draft: wish.draft })
-    : undefined;
+  const hosting = wish.pr ? await consultForge(context, tree, branches) : undefined;
+  const route = await findPushRoute(repo, branches, tree, branch);
+  const planned =
+    hosting && (await planPullRequest(context, tree, branches, { hosting, route, head, targets, draft: wish.draft }));
   if (report.dirty) reporter.warn(`${name} has uncommitted changes, which are not pushed`);
 
   const pushed = await pushBranch(context, tree, route, head);
 
   let pr = planned ? await openPullRequest(context, tree, planned, head) : lastAnswerOf(tree);
+  if (pr?.branch !== route.remoteBranch) pr = null;
   if (pr?.state === "open" && pr.head !== head) pr = keepAnswer(tree, { ...pr, head, ci: null });
   return { name, remote: route.remote, branch: route.remoteBranch, head, ...pushed, pr, opened: planned !== undefined };
 }

@@ -5,6 +5,7 @@ import type { Proposal } from "../../forge/cli.ts";
 import { findHosting } from "../../forge/hosting.ts";
 import { isSameRepository } from "../../forge/remote.ts";
 import { type Branch, type Branches, branchName, chooseRemote, noRemote } from "../../git/branches.ts";
+import { isAncestor } from "../../git/queries.ts";
 import { remoteRef } from "../../git/remotes.ts";
 import { type Askable, callTo, refreshPullRequests } from "../../worktree/pull-request/refresh.ts";
 import { fetchBranch } from "../../worktree/register/fetch.ts";
@@ -22,11 +23,21 @@ export interface Planned {
 }
 
 interface Wish {
+  hosting: Askable;
   route: PushRoute;
   head: string;
   /** The branches that the work may land on, the named target first. */
   targets: Branch[];
   draft: boolean;
+}
+
+/** Finds the forge, and learns from it whether the tree has a pull request. */
+export async function consultForge(context: Context, tree: Tree, branches: Branches): Promise<Askable> {
+  const hosting = await findForge(context, branches);
+  context.reporter.step(`asking ${hosting.remote.host}`);
+  // If the forge is in real trouble, opening fails too, and says why.
+  await refreshPullRequests(context, tree).catch(() => {});
+  return hosting;
 }
 
 /** Undefined if the tree has an open one already. */
@@ -36,13 +47,16 @@ export async function planPullRequest(
   branches: Branches,
   wish: Wish,
 ): Promise<Planned | undefined> {
-  const { repo, reporter } = context;
-  const { route, head, targets, draft } = wish;
-  const hosting = await findForge(context, branches);
-  reporter.step(`asking ${hosting.remote.host}`);
-  // If the forge is in real trouble, opening fails too, and says why.
-  await refreshPullRequests(context, tree).catch(() => {});
-  if (lastAnswerOf(tree)?.state === "open") return undefined;
+  const { repo } = context;
+  const { hosting, route, head, targets, draft } = wish;
+  const known = lastAnswerOf(tree);
+  if (known?.state === "open") return undefined;
+  if (known?.state === "merged" && (await isAncestor(repo, head, known.head)))
+    throw new RimzError(
+      "USAGE",
+      `pull request ${known.number} has been merged with all of ${route.branch}; nothing was pushed`,
+      "`rimz worktree sweep --fetch` reclaims the tree",
+    );
 
   const [base] = targets;
   if (!base)
@@ -87,7 +101,7 @@ export async function openPullRequest(
         `${error.hint} if need be, and push again`,
       );
     });
-  return keepAnswer(tree, { ...opened, state: "open", draft, target, head, ci: null, review: null });
+  return keepAnswer(tree, { ...opened, state: "open", draft, branch, target, head, ci: null, review: null });
 }
 
 async function findForge({ repo }: Context, branches: Branches): Promise<Askable> {

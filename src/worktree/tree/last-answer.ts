@@ -1,7 +1,7 @@
 // What the forge last said of a tree's pull request.
 import { join } from "node:path";
 import * as v from "valibot";
-import { entryAt } from "../../base/files.ts";
+import { deleteFile, entryAt } from "../../base/files.ts";
 import { recordFormat } from "../../base/records.ts";
 import { Progress } from "../../forge/progress.ts";
 import type { Tree } from "./trees.ts";
@@ -24,4 +24,8 @@ export function keepAnswer(tree: Tree, progress: Progress & { askedAt?: string }
   // Writing would bring back the folder of a tree that was removed during the wait.
   if (entryAt(tree.adminDir)) answerFormat.write(pathOf(tree), { id: tree.marker.id, pull }, { durable: false });
   return pull;
+}
+
+export function forgetAnswer(tree: Tree): void {
+  deleteFile(pathOf(tree));
 }
