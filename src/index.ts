@@ -3,6 +3,7 @@ export type { Layout } from "./layout/layout.ts";
 export { type Cell, parseLayout } from "./layout/parse.ts";
 export { createWorktreeAllocator } from "./library/allocator.ts";
 export { checkWorktrees, landWorktrees } from "./library/landing.ts";
+export { readStatus } from "./library/status.ts";
 export type {
   Allocation,
   AllocationRequest,
@@ -14,7 +15,9 @@ export type {
   LandCall,
   LandOutcome,
   ReleaseProof,
+  StatusCall,
   WorktreeAllocator,
   WorktreeRef,
 } from "./library/types.ts";
 export { inspectForRelease, parkWorktree, recreateWorktree, sweepWorktrees } from "./library/worktrees.ts";
+export type { Report as Status, Row as StatusRow } from "./status/report.ts";

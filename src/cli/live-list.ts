@@ -71,9 +71,11 @@ export async function showLiveList(list: LiveList): Promise<string | undefined> 
 
 function textOf({ above, table, chosen, below }: Frame, height: number): string {
   const [headings, ...rows] = table.split("\n");
-  const room = Math.max(1, height - above.length - below.length - 1);
+  const room = Math.max(1, height - above.length - below.length - 2);
   const first = Math.max(0, chosen + 1 - room);
   const marked = rows.map((row, index) => `${index === chosen ? paint.cyan("›") : " "} ${row}`);
-  const lines = [...above, `  ${headings}`, ...marked.slice(first, first + room), ...below].slice(0, height);
+  const hidden = [first > 0 && `↑ ${first} more`, rows.length > first + room && `↓ ${rows.length - first - room} more`];
+  const more = paint.dim(`  ${hidden.filter(Boolean).join("  ")}`);
+  const lines = [...above, `  ${headings}`, ...marked.slice(first, first + room), more, ...below].slice(0, height);
   return `\x1b[?2026h\x1b[H${lines.map((line) => `\x1b[2K${line}`).join("\r\n")}\x1b[J\x1b[?2026l`;
 }

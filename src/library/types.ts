@@ -122,3 +122,6 @@ export interface LandOutcome {
     reclaimed: boolean;
   }[];
 }
+
+/** The flags of `rimz status`. */
+export type StatusCall = CallOptions & Partial<Record<"fetch" | "local", boolean>>;

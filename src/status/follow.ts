@@ -4,10 +4,10 @@ import { statusOn } from "./other-machine.ts";
 import { joinReports, type Report } from "./report.ts";
 import { askForges, statusHere } from "./this-machine.ts";
 
-const PAUSE_MS = { here: 1000, longestHere: 5000, host: 3000, forge: 120_000 };
+const PAUSE_MS = { here: 1000, longestHere: 5000, host: 3000, longestHost: 120_000, forge: 120_000 };
 
 /** Nothing else waits for the host meanwhile. */
-const LOGIN_PATIENCE_MS = 10_000;
+const LONGEST_SILENCE_MS = 10_000;
 
 export class StatusFollower {
   readonly #hosts: string[];
@@ -37,17 +37,21 @@ export class StatusFollower {
     };
     const forges = async () =>
       this.#isForgeDue("") ? { unreachable: await askForges() } : (this.#latest.get("forges") ?? {});
-    const on = (host: string) => statusOn(host, { fetch: this.#isForgeDue(host), loginMs: LOGIN_PATIENCE_MS });
+    const followHost = (host: string) => {
+      let pause = PAUSE_MS.host;
+      const read = async () => {
+        const report = await statusOn(host, { fetch: this.#isForgeDue(host), silenceMs: LONGEST_SILENCE_MS });
+        // A server may ban an address whose logins keep failing.
+        const hasFailed = report.unreachable.some(({ repo }) => repo === null);
+        pause = hasFailed ? Math.min(pause * 3, PAUSE_MS.longestHost) : PAUSE_MS.host;
+        return report;
+      };
+      return repeat(`host ${host}`, read, () => pause);
+    };
     await Promise.all([
       repeat("here", statusHere, (took) => Math.min(PAUSE_MS.here + 3 * took, PAUSE_MS.longestHere)),
       repeat("forges", forges, () => PAUSE_MS.host),
-      ...this.#hosts.map((host) =>
-        repeat(
-          `host ${host}`,
-          () => on(host),
-          () => PAUSE_MS.host,
-        ),
-      ),
+      ...this.#hosts.map(followHost),
     ]);
   }
 

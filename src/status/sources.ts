@@ -1,7 +1,7 @@
 // Finds this machine's repositories and rooms, and gives up on those that do not answer.
 import { realpathSync } from "node:fs";
 import { setTimeout as delay, setImmediate as nextTurn } from "node:timers/promises";
-import { hasCode, messageOf } from "../base/errors.ts";
+import { hasCode, messageOf, RimzError } from "../base/errors.ts";
 import { silent } from "../base/reporter.ts";
 import { workingFolder } from "../base/working-folder.ts";
 import type { RoomPane } from "../land/panes.ts";
@@ -24,6 +24,10 @@ export async function within<T>(ms: number, work: Promise<T>, complaint: string)
 }
 
 export const answering = <T>(git: Promise<T>) => within(PATIENCE_MS, git, "git does not answer there");
+
+export function reasonOf(error: unknown): string {
+  return error instanceof RimzError ? `${error.message}; ${error.hint}` : messageOf(error);
+}
 
 function knownRoots(): string[] {
   return repositoryRecords().flatMap((path) => repositoryFormat.tryRead(path)?.root ?? []);
@@ -49,7 +53,7 @@ export async function openRepositories(): Promise<{ contexts: Context[]; unreach
       if (context.repo.root === realpathSync(root)) return context;
       unreachable.push({ host: null, repo: root, reason: GONE });
     } catch (error) {
-      unreachable.push({ host: null, repo: root, reason: hasCode(error, "NOT_A_REPO") ? GONE : messageOf(error) });
+      unreachable.push({ host: null, repo: root, reason: hasCode(error, "NOT_A_REPO") ? GONE : reasonOf(error) });
     }
     return undefined;
   });
@@ -66,7 +70,7 @@ export async function askRooms(): Promise<{ panes: RoomPane[]; unreachable: Unre
       const panes = await within(PATIENCE_MS, listPanes(room, { lifeMs: 2 * PATIENCE_MS }), "its room does not answer");
       return panes.map((pane) => ({ ...pane, room }));
     } catch (error) {
-      unreachable.push({ host: null, repo: room, reason: messageOf(error) });
+      unreachable.push({ host: null, repo: room, reason: reasonOf(error) });
       return [];
     }
   });

@@ -1,9 +1,9 @@
 // The status of every repository of this machine.
-import { messageOf } from "../base/errors.ts";
 import { listeningPorts } from "../base/listening-ports.ts";
 import { PORTS_PER_TREE } from "../base/ports.ts";
 import { pick } from "../base/records.ts";
 import { shellLine } from "../base/text.ts";
+import type { PaneInfo } from "../room/protocol.ts";
 import { leased } from "../worktree/gate/reasons.ts";
 import { refreshPullRequests } from "../worktree/pull-request/refresh.ts";
 import type { Context } from "../worktree/tree/context.ts";
@@ -12,19 +12,25 @@ import { type Agent, agentsAtWork, isBusy, type PlacedAgent } from "./agents.ts"
 import { changesOf } from "./change.ts";
 import { nextForAgents, nextForTree } from "./next.ts";
 import { joinReports, type Report, type Row, type Unreachable } from "./report.ts";
-import { askRooms, openRepositories, within } from "./sources.ts";
+import { askRooms, openRepositories, reasonOf, within } from "./sources.ts";
 import { type StagedTree, stagesOf } from "./stages.ts";
 
 /** For a repository that has answered, and may only be large. */
 const READING_PATIENCE_MS = 20_000;
 
-export async function statusHere(): Promise<Report> {
-  const [repositories, rooms, ports] = await Promise.all([openRepositories(), askRooms(), listeningPorts()]);
+export async function statusHere({ fetch = false } = {}): Promise<Report> {
+  const opened = openRepositories();
+  const [repositories, forges, rooms, ports] = await Promise.all([
+    opened,
+    fetch ? askForges(opened) : [],
+    askRooms(),
+    listeningPorts(),
+  ]);
   const agents = agentsAtWork(rooms.panes);
-  const isRoomSilent = rooms.unreachable.length > 0;
+  const heard = rooms.unreachable.length > 0 ? rooms.panes : undefined;
   const reports = await Promise.all(
     repositories.contexts.map((context) =>
-      within(READING_PATIENCE_MS, rowsOf(context, agents, ports, isRoomSilent), "its trees take too long to read").then(
+      within(READING_PATIENCE_MS, rowsOf(context, agents, ports, heard), "its trees take too long to read").then(
         (trees): Partial<Report> => ({ trees }),
         (error: unknown): Partial<Report> => ({ unreachable: [failure(context, error)] }),
       ),
@@ -32,12 +38,12 @@ export async function statusHere(): Promise<Report> {
   );
   const shown = new Set(reports.flatMap(({ trees = [] }) => trees.map(({ path }) => path)));
   const outside = rowsOutside(agents.filter(({ tree }) => !shown.has(tree)));
-  return joinReports([...reports, { outside }, repositories, rooms]);
+  return joinReports([...reports, { outside }, repositories, rooms, { unreachable: forges }]);
 }
 
 /** Asks each repository's forge, and returns those that did not answer. */
-export async function askForges(): Promise<Unreachable[]> {
-  const asked = (await openRepositories()).contexts.map((context) =>
+export async function askForges(opened = openRepositories()): Promise<Unreachable[]> {
+  const asked = (await opened).contexts.map((context) =>
     refreshPullRequests(context).then(
       () => [],
       (error: unknown) => failure(context, error),
@@ -47,10 +53,11 @@ export async function askForges(): Promise<Unreachable[]> {
 }
 
 function failure({ repo }: Context, error: unknown): Unreachable {
-  return { host: null, repo: repo.root, reason: messageOf(error) };
+  return { host: null, repo: repo.root, reason: reasonOf(error) };
 }
 
-async function rowsOf(context: Context, agents: PlacedAgent[], ports: Set<number>, isRoomSilent: boolean) {
+/** `heard` is given if a room is silent, and holds the panes of the others. */
+async function rowsOf(context: Context, agents: PlacedAgent[], ports: Set<number>, heard: PaneInfo[] | undefined) {
   const { root } = context.repo;
   const trees = (await stagesOf(context, agents)).filter((staged) => !isSpareSlot(staged));
   const changes = await changesOf(context.repo, trees);
@@ -63,7 +70,7 @@ async function rowsOf(context: Context, agents: PlacedAgent[], ports: Set<number
       repo: root,
       name,
       ...pick(staged, "stage", "prompt"),
-      agents: [...staged.agents.map(shownOf), ...(isRoomSilent ? unheardAgents(staged) : [])],
+      agents: [...staged.agents.map(shownOf), ...(heard ? unheardAgents(staged, heard) : [])],
       path,
       ...pick(staged, "branch", "dirty", "check", "pr"),
       change: changes[index] ?? null,
@@ -77,11 +84,11 @@ function isSpareSlot({ tree, stage, agents }: StagedTree): boolean {
   return Boolean(tree.marker?.pool) && stage === "empty" && agents.length === 0 && !leased(tree).lease;
 }
 
-/** A pane holds its tree under its agent's address, which tells of the agent even when its room does not. */
-function unheardAgents({ tree, agents }: StagedTree): Agent[] {
+/** A pane holds its tree under its address, which tells of it even when its room does not. */
+function unheardAgents({ tree }: StagedTree, heard: PaneInfo[]): Agent[] {
   return recordedHolders(tree.adminDir).flatMap(({ label, kind }) => {
     const handle = kind === "pane" && /^@([^#]+)/.exec(label)?.[1];
-    if (!handle || agents.some((agent) => agent.handle === handle)) return [];
+    if (!handle || heard.some((pane) => pane.handle === handle && pane.tree?.path === tree.path)) return [];
     return { handle, status: "unknown", reason: null, since: null, address: null, room: null };
   });
 }

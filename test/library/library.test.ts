@@ -25,6 +25,7 @@ test("it exports only what is promised, and loads no PTY", async ({ world }) => 
       "landWorktrees",
       "parkWorktree",
       "parseLayout",
+      "readStatus",
       "recreateWorktree",
       "sweepWorktrees",
     ],
@@ -92,4 +93,12 @@ test("trees are checked and landed", async ({ world }) => {
   expect(checks.map(({ state }) => state)).toEqual(["passed", "failed"]);
   expect(landing.trees).toMatchObject([{ outcome: "landed", reclaimed: true }, { outcome: "failed" }]);
   expect([world.exists("app/good"), world.exists("app/bad")]).toEqual([true, false]);
+});
+
+test("the status is what the command prints", async ({ world }) => {
+  await world.sh("rimz worktree new t; commit $TREES/t x 1");
+  const { schemaVersion: _version, ...printed } = await world.json("status");
+  const status = await call(world, "result = await rimz.readStatus()");
+  expect(status.trees).toMatchObject([{ name: "t", stage: "review", next: printed.trees[0].next }]);
+  expect(Object.keys(status)).toEqual(Object.keys(printed));
 });

@@ -84,6 +84,32 @@ test("commands and status reach a real sshd, and a silent host is named", async 
   await window.sees("claude is ready");
 });
 
+test("a host that falls silent after the login is named, and a busy one is waited for", async ({ world }) => {
+  const answer = JSON.stringify({
+    trees: [],
+    outside: [],
+    unreachable: [{ host: null, repo: "/old", reason: "gone" }],
+  });
+  world.program(
+    "ssh",
+    `#!/bin/bash
+    echo rimz-status-follows
+    case "\${*: -2:1}" in
+      stuck) exec sleep 600;;
+      busy) for beat in $(seq 20); do echo; sleep 0.1; done; echo '${answer}';;
+      bare) exit 127;;
+      *) echo '{}';;
+    esac`,
+  );
+  world.config('[remote]\nhosts = ["stuck", "busy", "bare", "other"]');
+  expect((await world.json("status")).unreachable).toEqual([
+    { host: "stuck", repo: null, reason: "rimz does not answer there" },
+    { host: "busy", repo: "/old", reason: "gone" },
+    { host: "bare", repo: null, reason: expect.stringContaining("finds rimz on the PATH") },
+    { host: "other", repo: null, reason: expect.stringContaining("install the same rimz") },
+  ]);
+});
+
 test("hosts come only from the user, and are never ssh's options", async ({ world }) => {
   world.program("ssh", '#!/bin/sh\ntouch "$ROOT/ssh-ran"\n');
   world.write("app/.rimz.toml", '[remote]\nhosts = ["box"]');

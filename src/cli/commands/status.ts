@@ -1,11 +1,9 @@
 import { RimzError } from "../../base/errors.ts";
 import { workingFolder } from "../../base/working-folder.ts";
-import { loadConfigOrDefaults } from "../../config/load.ts";
 import { findRepository } from "../../git/repository.ts";
-import { statusOn } from "../../status/other-machine.ts";
-import { joinReports } from "../../status/report.ts";
+import { PULSE_MS, PULSE_VARIABLE } from "../../status/other-machine.ts";
 import { answering } from "../../status/sources.ts";
-import { askForges, statusHere } from "../../status/this-machine.ts";
+import { hostsOf, statusEverywhere } from "../../status/status.ts";
 import { command } from "../command.ts";
 
 export default command({
@@ -23,25 +21,26 @@ export default command({
     if (watch && !(format === "text" && process.stdin.isTTY && process.stdout.isTTY))
       throw new RimzError("USAGE", "--watch needs a terminal", "a script can run `rimz status --json` again and again");
     const around = answering(findRepository(workingFolder())).catch(() => undefined);
-    const hosts = around.then(async (repo) =>
-      local ? [] : [...new Set((await loadConfigOrDefaults(repo, reporter)).remote.hosts)],
-    );
+    const hosts = around.then((repo) => (local ? [] : hostsOf(repo, reporter)));
     if (watch) {
       await (await import("../status/watch.ts")).watchStatus(await hosts, (await around)?.root);
       return { abandonsRest: true };
     }
 
     reporter.step("reading the status");
-    const here = async () => {
-      const unreachable = fetch ? await askForges() : [];
-      return joinReports([await statusHere(), { unreachable }]);
-    };
-    const elsewhere = async () =>
-      joinReports(await Promise.all((await hosts).map((host) => statusOn(host, { fetch }))));
-    const report = joinReports(await Promise.all([here(), elsewhere()]));
+    const report = await pulsing(statusEverywhere(hosts, { fetch }));
     if (format !== "text") return { data: report, abandonsRest: true };
     const { statusText } = await import("../status/text.ts");
     const columns = process.stdout.isTTY ? process.stdout.columns || 80 : Infinity;
     return { text: statusText(report, { columns, here: (await around)?.root }), abandonsRest: true };
   },
 });
+
+/** Blank lines before the JSON tell a machine that asks that this one is busy, and not silent. */
+function pulsing<T>(work: Promise<T>): Promise<T> {
+  if (!process.env[PULSE_VARIABLE]) return work;
+  const beat = () => process.stdout.write("\n");
+  const timer = setInterval(beat, PULSE_MS);
+  beat();
+  return work.finally(() => clearInterval(timer));
+}

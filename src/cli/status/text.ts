@@ -48,9 +48,11 @@ export function statusText(report: Report, view: View): string {
 export function summaryOf(report: Report): string {
   const rows = rowsOf(report);
   const urgent = rows.filter(({ stage }) => needsUser(stage)).length;
-  const working = rows.filter(({ stage }) => stage === "working").length;
+  const count = (wanted: string) => rows.filter(({ stage }) => stage === wanted).length;
+  const [blocked, working] = [count("blocked"), count("working")];
   const facts = [
     urgent > 0 ? `${urgent} ${urgent === 1 ? "needs" : "need"} you` : "nothing needs you",
+    blocked > 0 && paint.yellow(`${blocked} blocked`),
     working > 0 && `${working} working`,
     plural(report.trees.length, "tree"),
   ];

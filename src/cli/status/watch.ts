@@ -35,7 +35,6 @@ export async function watchStatus(hosts: string[], here: string | undefined): Pr
       table: row ? statusTable(rows(), { columns: columns - 2, here }).text : "",
       chosen: chosen(),
       below: [
-        "",
         ...details,
         ...(row ? [`${paint.cyan("next:")} ${cut(nextOf(row, { columns, here }), columns - 6)}`] : []),
         ...missing,
@@ -44,12 +43,24 @@ export async function watchStatus(hosts: string[], here: string | undefined): Pr
     };
   }
 
+  let blocked: string[] | undefined;
+  function ringIfNewlyBlocked(): void {
+    if (!follower.report) return;
+    const now = rows().flatMap((row) => (row.stage === "blocked" ? keyOf(row) : []));
+    if (now.some((one) => blocked?.includes(one) === false)) process.stdout.write("\x07");
+    blocked = now;
+  }
+
   for (;;) {
     const pressed = await showLiveList({
       frame,
       choose: (index) => (key = rows().map(keyOf)[index]),
       keys: ["a", ...Object.keys(COMMANDS)],
-      follow: (draw, signal) => follower.follow(draw, signal),
+      follow: (draw, signal) =>
+        follower.follow(() => {
+          ringIfNewlyBlocked();
+          draw();
+        }, signal),
     });
     if (pressed === undefined) return;
     const row = rows()[chosen()];

@@ -20,7 +20,7 @@ export async function showDashboard(context: Context, id: string): Promise<Swarm
     const pressed = await showLiveList({
       frame() {
         const view = viewOf(context.repo, swarm);
-        return { above: [heading(view), ""], table: standings(view), chosen, below: ["", paint.dim(HELP)] };
+        return { above: [heading(view), ""], table: standings(view), chosen, below: [paint.dim(HELP)] };
       },
       choose: (row) => (chosen = row),
       async follow(draw, signal) {
