@@ -106,6 +106,13 @@ export function trunkOf(branches: Branches): Trunk | undefined {
   return trunkOn(branches, chooseRemote(branches, "trunk"));
 }
 
+/** In a fork whose trunk tracks the user's own copy, the project's remote and its trunk, where pull requests land. */
+export function projectTrunkOf(branches: Branches): { remote: string; name: string; ref: string } | undefined {
+  const remote = chooseRemote(branches, "pull-requests");
+  const name = remote !== chooseRemote(branches, "trunk") && trunkOn(branches, remote)?.name;
+  return remote && name ? { remote, name, ref: remoteRef(remote, name) } : undefined;
+}
+
 function trunkOn(branches: Branches, remote: string | undefined): Trunk | undefined {
   const existing = (ref: string) => (branches.has(ref) ? ref : null);
   const here = (name: string) => existing(branchRef(name));

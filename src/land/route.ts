@@ -1,7 +1,7 @@
 // Where each tree's work would go, and how much of it is there already. It only reads.
 import { RimzError, toRimzError } from "../base/errors.ts";
 import { shellLine, someOf } from "../base/text.ts";
-import { type Branch, isLocal, trunkOf } from "../git/branches.ts";
+import { type Branch, isLocal, projectTrunkOf, trunkOf } from "../git/branches.ts";
 import { isAncestor, mergeBase, shortRef } from "../git/queries.ts";
 import type { Repository } from "../git/repository.ts";
 import { openSeedFinder } from "../worktree/commit/seed-finder.ts";
@@ -60,7 +60,8 @@ export async function findRoutes(
     const { report, work } = assessments.find((one) => one.tree === tree) ?? (await assessTree(context, tree, options));
     if (!work) throw refusal(tree.name, report.keeps, "");
     const [target] = await judge.targets(work);
-    const isProven = [target?.ref, target?.upstream].some((ref) => ref && shortRef(ref) === report.proof?.target);
+    const final = [target?.ref, target?.upstream, projectTrunkOf(branches)?.ref];
+    const isProven = final.some((ref) => ref && shortRef(ref) === report.proof?.target);
     const destination = findDestination(repo, branches, report, target);
     const proof = (isProven && report.proof) || (await judge.landingOn(work, destination));
 

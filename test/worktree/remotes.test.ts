@@ -75,6 +75,20 @@ describe("in a fork", () => {
     expect((await world.json("worktree", "sweep", "--fetch")).removed).toMatchObject([{ name: "t" }]);
   });
 
+  test("work that the project took has landed, though main tracks the fork", async ({ world }) => {
+    await world.sh(`${FORK}; git branch -qu origin/main; git branch release
+      for name in t u; do rimz worktree new $name; done; rimz worktree new backport --base release; change . b.txt 1 local
+      git branch -f release; git reset -q --hard HEAD~
+      for name in t backport; do change "$TREES/$name" a.txt 5 mine; done; change "$TREES/u" a.txt 9 open
+      change "$ROOT/peer" a.txt 5 mine; git -C "$ROOT/peer" commit -q --amend -m squashed; git -C "$ROOT/peer" push -q`);
+    const swept = await world.json("worktree", "sweep", "--fetch", "--dry-run");
+    expect(swept.removed).toMatchObject([{ name: "t", target: "main", proof: { target: "upstream/main" } }]);
+    expect(await world.json("worktree", "merge", "t", "--yes")).toMatchObject({ outcome: "already-landed" });
+    await world.sh("rm -r $ROOT/forge/upstream");
+    const gone = await world.rimz("worktree", "sweep", "--fetch");
+    expect(gone).toMatchObject({ exitCode: 0, stderr: expect.stringContaining("could not fetch upstream/main") });
+  });
+
   test("a branch is found in the fork or the project, and elsewhere only by name", async ({ world }) => {
     await world.sh(`${FORK}; offer origin 1 heads/mine heads/both; offer upstream 2 heads/both; offer guest 3 heads/other
       git fetch -q --all`);

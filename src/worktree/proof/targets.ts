@@ -1,5 +1,5 @@
 // Which branches a tree's work is measured against.
-import { type Branch, type Branches, isLocal, trunkOf } from "../../git/branches.ts";
+import { type Branch, type Branches, isLocal, projectTrunkOf, trunkOf } from "../../git/branches.ts";
 import { branchRef, type Checkout } from "../../git/queries.ts";
 import type { Repository } from "../../git/repository.ts";
 import type { ListedTree } from "../tree/trees.ts";
@@ -48,6 +48,7 @@ export function targetChooser(
   };
   const trunk = trunkOf(branches);
   const trunks = withUpstreams(trunk?.local, trunk?.remote);
+  const project = withUpstreams(projectTrunkOf(branches)?.ref);
 
   const choose = memoize(async (baseRef: string): Promise<Targets> => {
     const bases = withUpstreams(baseRef);
@@ -65,7 +66,9 @@ export function targetChooser(
     const isOthers = ({ ref }: Branch) => !ownRefs.includes(ref);
     const targets = await choose(baseRefName ?? "");
     const usable = targets.branches.filter(isOthers);
-    return usable.length > 0 ? { ...targets, branches: usable } : { branches: trunks.filter(isOthers) };
+    const chosen = usable.length > 0 ? { ...targets, branches: usable } : { branches: trunks.filter(isOthers) };
+    const isForTrunk = chosen.branches.some((branch) => trunks.includes(branch));
+    return isForTrunk ? { ...chosen, branches: [...new Set([...chosen.branches, ...project])] } : chosen;
   };
 }
 

@@ -1,6 +1,14 @@
 // Brings a remote's branches up to date here.
-import { RimzError } from "../../base/errors.ts";
-import { type Branches, chooseRemote, findTrunk, isLocal, readBranches, trunkOf } from "../../git/branches.ts";
+import { messageOf, RimzError } from "../../base/errors.ts";
+import {
+  type Branches,
+  chooseRemote,
+  findTrunk,
+  isLocal,
+  projectTrunkOf,
+  readBranches,
+  trunkOf,
+} from "../../git/branches.ts";
 import { branchRef, shortRef } from "../../git/queries.ts";
 import { defaultBranchIn, NETWORK_TIMEOUT_MS, remoteRef, splitRemote } from "../../git/remotes.ts";
 import { type Reading, withRepositoryLock } from "../tree/context.ts";
@@ -47,14 +55,18 @@ export async function fetchTargets(context: Reading): Promise<void> {
   const branches = await readBranches(context.repo);
   const remote = chooseRemote(branches, "trunk");
   if (remote) await fetchTrunk(context, branches, remote);
+  const project = projectTrunkOf(branches);
+  // A remote called upstream may be a template that has long gone.
+  const warn = (error: unknown) => context.reporter.warn(messageOf(error));
+  if (project) await fetchBranch(context, project.remote, project.name).catch(warn);
   const targets = listTrees(context.repo).flatMap(({ marker }) => {
     const base = branches.get(marker?.base_full_ref ?? "");
     return base?.upstream ?? base?.ref ?? [];
   });
-  const fetched = (await findTrunk(context.repo))?.remote;
+  const fetched = [(await findTrunk(context.repo))?.remote, project?.ref];
   for (const ref of new Set(targets)) {
     const { remote, branch } = splitRemote(branches.remotes, shortRef(ref));
-    if (remote && !isLocal(ref) && ref !== fetched) await fetchBranch(context, remote, branch);
+    if (remote && !isLocal(ref) && !fetched.includes(ref)) await fetchBranch(context, remote, branch);
   }
 }
 
