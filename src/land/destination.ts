@@ -1,4 +1,4 @@
-import { RimzError } from "../base/errors.ts";
+import { messageOf, RimzError } from "../base/errors.ts";
 import { shellLine, someOf } from "../base/text.ts";
 import { type Branch, type Branches, branchName, isLocal, readBranches, trunkOf } from "../git/branches.ts";
 import { CheckoutGit } from "../git/checkout.ts";
@@ -136,8 +136,12 @@ export async function advance(
   const { ref, commit: from } = destination;
   const checkout = checkedOut(destination)?.checkout;
   const move = checkout && { checkout, ref, from };
-  if (move) await moveCheckouts(context, { name, destination: move, tree: tree ?? move, to, rewrite });
-  else await context.repo.git.text(["update-ref", "-m", `rimz: ${rewrite ?? "land"} ${name}`, ref, to, from]);
+  if (move) return moveCheckouts(context, { name, destination: move, tree: tree ?? move, to, rewrite });
+  await context.repo.git.text(["update-ref", "-m", `rimz: ${rewrite ?? "land"} ${name}`, ref, to, from]);
+  if (!tree || tree.from === to) return;
+  await moveCheckouts(context, { name, destination: tree, tree, to, rewrite: "update" }).catch((error: unknown) =>
+    context.reporter.warn(`the work has landed, but ${name} stays on its old commits: ${messageOf(error)}`),
+  );
 }
 
 /** Untracked files may stay: git refuses the fast-forward, before it writes anything, if one is in the way. */

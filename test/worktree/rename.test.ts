@@ -29,6 +29,14 @@ test("a landing on a tree's branch can be undone after its rename", async ({ wor
   expect(await world.json("land", "--undo", "--yes")).toMatchObject({ destination: "login", trees: ["u"] });
 });
 
+test("a check on a tree's branch stays current after its rename", async ({ world }) => {
+  world.config('[check]\ncommand = "true"');
+  await world.sh(`git branch dev; rimz worktree new t --base dev; change $TREES/t b.txt 5 two; git branch -f dev t
+    rimz worktree new top --base t; change $TREES/top a.txt 5 one; rimz check top`);
+  await world.json("worktree", "rename", "t", "u");
+  expect(await world.row("top")).toMatchObject({ target: "u", check: { state: "passed", stale: false } });
+});
+
 test("a rename that cannot be whole changes nothing", async ({ world }) => {
   await world.sh(`publish; rimz worktree new t; rimz worktree new u --branch other; git branch taken/deep; rimz pool get
     commit $TREES/u theirs 1; git push -q origin other:remote`);

@@ -78,3 +78,13 @@ test("a swarm and a landing move only the branch that was left", async ({ world 
   expect(await world.sh("grep -h '[a-z]' a.txt b.txt")).toBe("two");
   expect(await world.sh("rimz worktree try --back > /dev/null; grep -h '[a-z]' a.txt b.txt")).toBe("fixed\ntwo");
 });
+
+test("a merge moves the branch that was left, and a rename keeps the try's name true", async ({ world }) => {
+  await world.sh(`${TWO_TREES}; rimz worktree try u; rimz worktree rename u v
+    rimz worktree merge t --yes; rimz worktree merge v --yes`);
+  expect(await world.sh("git rev-parse v")).toBe(await world.sh("git rev-parse main"));
+  expect(await world.sh("git status --porcelain; git -C $TREES/u status --porcelain")).toBe("");
+  expect(await world.sh("grep -h '[a-z]' a.txt b.txt")).toBe("two");
+  expect(await world.json("worktree", "try", "--back")).toMatchObject({ name: "v" });
+  expect(await world.sh("grep -h '[a-z]' a.txt b.txt")).toBe("one\ntwo");
+});

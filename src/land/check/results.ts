@@ -77,6 +77,14 @@ export async function checkStatuses(
   });
 }
 
+/** Keeps the latest checks on a branch current when that is renamed. */
+export function renameCheckedDestination(repo: Repository, from: string, to: string): void {
+  for (const path of namesIn(latestFolder(repo)).map((name) => join(latestFolder(repo), name))) {
+    const latest = latestFormat.tryRead(path);
+    if (latest?.destination === from) latestFormat.write(path, { ...latest, destination: to }, { durable: false });
+  }
+}
+
 /** Deletes the oldest results beyond the limits. */
 export function trimResults(repo: Repository): void {
   let [count, bytes] = [0, 0];

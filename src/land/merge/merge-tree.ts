@@ -11,7 +11,7 @@ import { updateMarker } from "../../worktree/tree/marker.ts";
 import { reread, type Tree } from "../../worktree/tree/trees.ts";
 import { signsCommits } from "../build/commit.ts";
 import { describeConflict, fixCommand, rebaseAside } from "../build/rebase.ts";
-import { advance, checkedOut, requireNoEdits } from "../destination.ts";
+import { advance, checkedOut, requireMovable, requireNoEdits } from "../destination.ts";
 import { findRoutes, refuseFor, requireNoSeeds, type Route } from "../route.ts";
 
 export type MergeOutcome =
@@ -56,6 +56,7 @@ async function mergeLocked(context: Context, tree: Tree, agreed: Route | undefin
 
   reporter.step(`advancing ${destination.name}`);
   const { commit } = rebased;
+  if (!destination.checkout) await requireMovable(repo, destination, commit);
   const trees = [{ name: tree.name, id: tree.marker.id, head, commit }];
   recordLanding(repo, { destination: destination.ref, from: onto, to: commit, pushed: false, trees });
   await advance(context, tree.name, destination, commit, {
@@ -80,7 +81,8 @@ async function mergeableRoute(context: Context, tree: Tree): Promise<Route> {
   if (route.proof) return route;
   const { name } = route.destination;
   const place = checkedOut(route.destination);
-  if (!place) {
+  // A try leaves the main checkout's branch in no checkout.
+  if (!place && (repo.bare || !route.destination.belongsToMain)) {
     const checkOut = shellLine([
       "git",
       "-C",
@@ -93,14 +95,15 @@ async function mergeableRoute(context: Context, tree: Tree): Promise<Route> {
       `run \`${checkOut}\` and merge again, or use \`rimz land ${tree.name}\``,
     );
   }
-  await requireNoEdits(place);
+  if (place) await requireNoEdits(place);
   await requireNoSeeds(context, route);
   return route;
 }
 
 async function confirm({ reporter }: Context, { report, destination }: Route) {
   const what = `${report.name} (${plural(report.ahead, "commit")}) on ${destination.name}`;
-  if (reporter.confirm) return reporter.confirm(`Land ${what}, checked out at ${destination.checkout}?`);
+  const where = destination.checkout ? `, checked out at ${destination.checkout}` : "";
+  if (reporter.confirm) return reporter.confirm(`Land ${what}${where}?`);
   const again = shellLine(["rimz", "worktree", "merge", report.name, "--yes"]);
   throw new RimzError("NEEDS_CONFIRMATION", `landing ${what} needs confirmation`, `run \`${again}\``);
 }

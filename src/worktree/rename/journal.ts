@@ -4,6 +4,7 @@ import * as v from "valibot";
 import { holdingInterrupts } from "../../base/interrupts.ts";
 import { recordFormat } from "../../base/records.ts";
 import { branchRef, commitOf } from "../../git/queries.ts";
+import { tryFormat, tryPath } from "../../git/try-record.ts";
 import { withIsolationLock } from "../../sandbox/paths.ts";
 import { withMergeLock } from "../fast-forward/journal.ts";
 import { renameDestination } from "../proof/landings.ts";
@@ -72,6 +73,8 @@ async function finish(context: Context, from: string): Promise<void> {
   }
   await removePushGuard(context, tree.marker);
   if (branch) await followBase(context, rename, branch.name);
+  const tried = tryFormat.read(tryPath(repo));
+  if (tried?.name === from) tryFormat.write(tryPath(repo), { ...tried, name: dashed(to) });
   updateMarker(tree, {
     name: dashed(to),
     written_name: to,

@@ -1,6 +1,7 @@
 import { RimzError } from "../../../base/errors.ts";
 import { shortPath } from "../../../base/paths.ts";
-import { currentBranch } from "../../../git/queries.ts";
+import { branchRef, currentBranch } from "../../../git/queries.ts";
+import { renameCheckedDestination } from "../../../land/check/results.ts";
 import { followRenames } from "../../../launch/history/renames.ts";
 import { enclosingRoom, listPanes } from "../../../room/client.ts";
 import { renameTree } from "../../../worktree/rename/rename.ts";
@@ -23,6 +24,8 @@ export default command({
       throw new RimzError("NAME_TAKEN", `#${channel} is the channel of other panes`, "choose another name");
 
     const { tree, branchStays, pushedTo } = await renameTree(context, before, args.new);
+    const [from, to] = [before.marker.branch, tree.marker.branch];
+    if (from && to && from !== to) renameCheckedDestination(context.repo, branchRef(from), branchRef(to));
     for (const room of new Set([root, enclosingRoom() ?? root])) {
       // A running room looks for renames whenever it is asked something.
       await listPanes(room);
