@@ -1,12 +1,15 @@
+import { accessSync, constants } from "node:fs";
 import { join } from "node:path";
 import { RimzError } from "../base/errors.ts";
 import { deleteFile, entryAt } from "../base/files.ts";
 import { holdingInterrupts } from "../base/interrupts.ts";
 import { ancestorsOf } from "../git/raw-paths.ts";
 import { inspectIsolation } from "./gate/isolation.ts";
+import { incomplete, refusal } from "./gate/reasons.ts";
 import { withTreeLock } from "./remove/tree-lock.ts";
 import { applySeeds, readSeeds, sameAsSource } from "./seed/apply.ts";
 import { digestOf } from "./seed/digest.ts";
+import { confinedPath } from "./seed/manifest.ts";
 import { copiedFiles, planSeeds, type SeedPlan } from "./seed/plan.ts";
 import type { Context } from "./tree/context.ts";
 import { isStrangers } from "./tree/marker.ts";
@@ -15,7 +18,7 @@ import { requireIntact, reread, type Tree } from "./tree/trees.ts";
 export interface Reseeding {
   added: string[];
   updated: string[];
-  /** These differ from the main checkout's, and are not as rimz copied them. */
+  /** These differ from the main checkout's, and are not as rimz copied them, or have nothing to take their place. */
   kept: string[];
 }
 
@@ -24,6 +27,7 @@ export function reseedTree(context: Context, found: Tree): Promise<Reseeding> {
   return withTreeLock(context, found.name, async () => {
     const tree = reread(found);
     requireIntact(tree);
+    if (tree.marker.phase !== "ready") throw refusal(tree.name, incomplete(tree), "it was not reseeded");
     if (isStrangers(tree.marker)) {
       const hint = `read it, then launch there with \`rimz agents <spec> -w ${tree.name} --trust-pr\``;
       throw new RimzError("NEEDS_CONFIRMATION", `${tree.name} is a stranger's pull request, and gets no seeds`, hint);
@@ -39,7 +43,7 @@ export function reseedTree(context: Context, found: Tree): Promise<Reseeding> {
 
     const absent = [...plan.copies, ...plan.links].filter((path) => !entry(path));
     const differing = copiedFiles(plan).filter((path) => entry(path) && !sameAsSource(plan, tree, path));
-    const outdated = new Set(differing.filter(isUntouched));
+    const outdated = new Set(differing.filter((path) => isUntouched(path) && canBeCopied(plan, path)));
     await holdingInterrupts(async () => {
       for (const path of outdated) deleteFile(join(tree.path, path));
       await applySeeds(context, tree, plan);
@@ -50,6 +54,15 @@ export function reseedTree(context: Context, found: Tree): Promise<Reseeding> {
       kept: differing.filter((path) => !outdated.has(path)),
     };
   });
+}
+
+function canBeCopied({ source }: SeedPlan, path: string): boolean {
+  try {
+    accessSync(confinedPath(source, path) ?? "", constants.R_OK);
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 /** A confined program could swap a folder for a link at the right moment, and have a seed written outside the tree. */

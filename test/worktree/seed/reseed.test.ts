@@ -43,3 +43,20 @@ test("an env file that no tree gets is pointed out, with a command that mends it
   expect((await world.json("worktree", "reseed", "t")).added).toEqual([".env", "web/.env.local"]);
   expect(await world.sh("rimz worktree new v")).not.toContain("note");
 });
+
+test("a copy stays if the main checkout's file can no longer be copied", async ({ world }) => {
+  await world.sh(`put .git/info/exclude .env; put .worktreeinclude .env; put .env old; rimz worktree new t
+    put ~/vault new; ln -sf ~/vault .env`);
+  expect(await world.json("worktree", "reseed", "t")).toMatchObject({ updated: [], kept: [".env"] });
+  expect(world.read(world.tree("t", ".env"))).toBe("old\n");
+});
+
+test("an unfinished tree is not reseeded, and its path comes with a warning", async ({ world }) => {
+  world.config('[agents.worktree.hooks]\ncreated = "kill -9 $PPID"');
+  await world.rimz("worktree", "new", "t");
+  expect(await world.failure("worktree", "reseed", "t")).toMatchObject({ code: "TREE_KEPT" });
+  expect(await world.rimz("worktree", "path", "t")).toMatchObject({
+    stdout: world.tree("t"),
+    stderr: expect.stringContaining("finish it with `rimz worktree new t`"),
+  });
+});

@@ -1,4 +1,5 @@
 import { workingFolder } from "../../../base/working-folder.ts";
+import { incomplete } from "../../../worktree/gate/reasons.ts";
 import { openToRead } from "../../../worktree/open.ts";
 import { findListedTree } from "../../../worktree/tree/trees.ts";
 import { command } from "../../command.ts";
@@ -10,7 +11,9 @@ export default command({
   examples: [['cd "$(rimz worktree path auth)"', "Go there in this shell"]],
   async run({ args, reporter }) {
     const repo = await openToRead(workingFolder(), reporter);
-    const { name, path } = await findListedTree(repo, nameOrHere(repo, args.name), { loosely: true });
+    const tree = await findListedTree(repo, nameOrHere(repo, args.name), { loosely: true });
+    const { name, path } = tree;
+    for (const { detail, fix } of incomplete(tree)) reporter.warn(`${name} ${detail}; ${fix}`);
     return { data: { name, path }, text: path };
   },
 });
