@@ -10,7 +10,8 @@ test.runIf(process.platform === "linux")("what is too long to start a program wi
   const messageOf = async (...args) => (await world.failure("agents", ...args)).message;
   expect(await messageOf("long", "--detach")).toMatch(/^an argument of .* is longer than the system lets/);
   expect(await messageOf("heavy", "-p", "go")).toMatch(/^the variable NOTES, at over 128 KB/);
-  expect(await messageOf("wide", "-p", "go")).toMatch(/^a command line with its environment is longer/);
+  for (const how of [["-p", "go"], ["--detach"]])
+    expect(await messageOf("wide", ...how)).toMatch(/^a command line with its environment is longer/);
 });
 
 test("a limit on the size of files is named, whichever program meets it", async ({ world }) => {

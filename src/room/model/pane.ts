@@ -268,13 +268,14 @@ export class Pane extends EventEmitter<PaneEvents> {
     return showsDialog({ lines, cursorRow: emulator.cursor.y });
   }
 
-  #spawn({ argv, cwd, env, agent }: PaneSpec): void {
+  #spawn({ argv, cwd, env: own, agent }: PaneSpec): void {
+    const env = { ...own, ...this.#roomEnv, RIMZ_CHANNEL: this.channel };
     requireUnmoved(argv);
     requireFitting({ argv, env });
     const pty: Pty = new Pty({
       argv,
       cwd,
-      env: { ...env, ...this.#roomEnv, RIMZ_CHANNEL: this.channel },
+      env,
       cols: this.emulator.cols,
       rows: this.emulator.rows,
       onData: (bytes) => {
