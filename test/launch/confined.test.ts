@@ -42,3 +42,28 @@ testIn("sandbox")("the shells that the user opened in a confined tree come back 
   await world.sh(`cd "$TREES/t"; touch '${outside}'`);
   expect(world.exists(outside)).toBe(true);
 });
+
+testIn("sandbox")(
+  "a confined command that has died runs again confined, and its commits come out",
+  async ({ world }) => {
+    const outside = `${world.repo}/escaped`;
+    world.program(
+      "serve",
+      `#!/bin/sh\ntouch '${outside}'; git commit -q --allow-empty -m run; echo "run $(git rev-list --count main..)"; read -r code; exit $code`,
+    );
+    world.config('[agents.commands]\ndev = "serve"');
+    await world.json("agents", "term,dev", "-w", "t", "--isolation", "sandbox");
+    const dev = async () => (await world.json("pane", "list")).panes.find(({ handle }) => handle === "dev");
+    await shows(world, "@dev", "run 1");
+    await world.json("pane", "send", "@dev", "3", "--enter");
+    await expect.poll(dev).toMatchObject({ exitCode: 3 });
+    await world.json("pane", "restart", "@dev");
+    await shows(world, "@dev", "run 2");
+    await world.json("pane", "send", "@dev", "\x03");
+    await expect.poll(dev).toMatchObject({ reason: "interrupted" });
+    await world.json("pane", "send", "@dev", "--enter");
+    await shows(world, "@dev", "run 3");
+    await expect.poll(() => world.sh("git rev-list --count main..t")).toBe("3");
+    expect(world.exists(outside)).toBe(false);
+  },
+);

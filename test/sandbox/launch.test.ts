@@ -232,6 +232,16 @@ testIn("sandbox")("a headless launch ends with its agent, though a message of it
   await world.json("server", "stop");
 });
 
+testIn("sandbox")("a confined --wait exits 6 when the other agent becomes blocked", async ({ world }) => {
+  install(world);
+  await world.json("agents", "codex", "-w", "t", "--isolation", "sandbox", "--detach");
+  await expect.poll(() => screen(world, "@codex")).toContain("codex waits");
+  const script = String.raw`rimz message @codex 'printf "\e]7501;state=blocked\a"; read -r' --wait`;
+  const asked = await world.rimz("agents", "claude", script, "-p", "-w", "t");
+  expect(asked).toMatchObject({ exitCode: 6, stderr: expect.stringContaining("blocked") });
+  await world.json("server", "stop");
+});
+
 describe("before any tree is made", () => {
   const refusal = async (world, ...flags) => {
     const failure = await world.failure("agents", "claude", "-w", "t", "--detach", ...flags);
