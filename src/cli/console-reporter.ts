@@ -1,5 +1,6 @@
 import type { Reporter } from "../base/reporter.ts";
 import { printable } from "../base/text.ts";
+import { withRoot } from "./advice.ts";
 import { type Format, paintStderr, printableLines } from "./output.ts";
 
 /** A step quicker than this shows no progress line, so that fast commands do not flicker. */
@@ -70,7 +71,7 @@ export class ConsoleReporter implements Reporter {
 
   #sayWarning(message: string): void {
     this.#erase();
-    process.stderr.write(`${paintStderr.yellow("warning:")} ${printableLines(message)}\n`);
+    process.stderr.write(`${paintStderr.yellow("warning:")} ${printableLines(withRoot(message))}\n`);
   }
 
   async #ask(question: string): Promise<string> {

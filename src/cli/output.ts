@@ -2,6 +2,7 @@
 import { Chalk } from "chalk";
 import type { RimzError } from "../base/errors.ts";
 import { printable } from "../base/text.ts";
+import { withRoot } from "./advice.ts";
 
 export const FORMATS = ["text", "json", "toon"] as const;
 export type Format = (typeof FORMATS)[number];
@@ -22,11 +23,9 @@ export async function printResult({ data, text, pagedAs }: Result, format: Forma
   process.stdout.write(`${output}\n`);
 }
 
-export async function printError(
-  { code, message, hint }: RimzError,
-  format: Format,
-  warnings: string[],
-): Promise<void> {
+export async function printError(error: RimzError, format: Format, warnings: string[]): Promise<void> {
+  const { code, message } = error;
+  const hint = withRoot(error.hint);
   const output =
     format === "text"
       ? `${paintStderr.red.bold("error:")} ${printableLines(message)}\n${paintStderr.cyan("hint:")} ${printableLines(hint)}`
@@ -41,13 +40,19 @@ export function printableLines(text: string): string {
     .join("\n");
 }
 
+/** The lines of a receipt that are rimz's own words. Any other may quote the user's. */
+const ADVICE_LABEL = /^ *(next|fix|note|until|use)$/;
+
 /** A heading with `label : value` lines under it. Lines without a value are left out. */
 export function receipt(heading: string, lines: [label: string, value: string | false | null | undefined][]): string {
   const shown = lines.filter((line): line is [string, string] => Boolean(line[1]));
   const width = Math.max(6, ...shown.map(([label]) => label.length));
   return [
     paint.bold(printable(heading)),
-    ...shown.map(([label, value]) => `  ${paint.dim(`${label.padEnd(width)} :`)} ${printable(value)}`),
+    ...shown.map(
+      ([label, value]) =>
+        `  ${paint.dim(`${label.padEnd(width)} :`)} ${printable(ADVICE_LABEL.test(label) ? withRoot(value) : value)}`,
+    ),
   ].join("\n");
 }
 

@@ -68,3 +68,20 @@ test("run -w is confined as its tree is", async ({ world, skip }) => {
   expect((await world.rimz("run", "-w", "t", "--", "printenv", "RIMZ_ISOLATION")).stdout).toBe("sandbox");
   await (await world.window("rimz run -w t")).sees("rimz agents term -w t");
 });
+
+test("advice repeats --root, and the user's own text stays as it is", async ({ world }) => {
+  await world.sh(`rimz worktree new t; put $TREES/t/notes 'run \`rimz gc\`'; git -C $TREES/t add notes
+    git -C $TREES/t commit -qm 'Mention rimz gc'; git worktree add -q $ROOT/hand`);
+  const said = (command) => world.sh(`cd $HOME; rimz ${command} --root ../app 2>&1 || true`);
+  const rimz = `rimz --root ${world.repo}`;
+  expect(await said("worktree why hand")).toContain(
+    `hint: rimz leaves it alone, until you run \`${rimz} worktree adopt `,
+  );
+  expect(await said("worktree list")).toContain(`(${rimz} worktree adopt PATH`);
+  expect(await said("worktree diff t")).toContain("+run `rimz gc`");
+  expect(await said("worktree why t")).toContain(`\`${rimz} land t\``);
+  const undo = /undo: (.*)/.exec(await said("land t --yes --no-check --keep"))[1];
+  expect(await said("worktree why t")).toContain('"Mention rimz gc"');
+  await world.sh(`cd $HOME; ${undo} --yes`);
+  expect(await world.row("t")).toMatchObject({ state: "unlanded" });
+});

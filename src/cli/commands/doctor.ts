@@ -1,4 +1,5 @@
 import { plural, printable } from "../../base/text.ts";
+import { withRoot } from "../advice.ts";
 import { command } from "../command.ts";
 import { examine } from "../doctor/examine.ts";
 import type { Finding } from "../doctor/finding.ts";
@@ -14,7 +15,7 @@ export default command({
     const failing = flags.strict ? ["failure", "warning"] : ["failure"];
     const checks = (await examine(reporter)).map((finding) => ({ ...finding, ok: !failing.includes(finding.level) }));
     const ok = checks.every((check) => check.ok);
-    return { data: { ok, checks }, text: describe(checks), exitCode: ok ? 0 : 1 };
+    return { data: { ok, checks }, text: withRoot(describe(checks)), exitCode: ok ? 0 : 1 };
   },
 });
 

@@ -4,6 +4,7 @@ import { shortPath } from "../../base/paths.ts";
 import { plural, printable, someOf } from "../../base/text.ts";
 import type { CheckStatus } from "../../land/check/results.ts";
 import type { LandResult } from "../../land/land.ts";
+import { withRoot } from "../advice.ts";
 import { paint, printableLines } from "../output.ts";
 import type { TableCell } from "../table.ts";
 
@@ -36,7 +37,7 @@ export function outcomeLines(lines: Line[]): string {
   const rows = lines.flatMap(({ word, label = word, name, detail, next }, index) => [
     `  ${COLOURS[word](label.padEnd(8))}  ${printable(`${name.padEnd(width)}  ${detail ?? ""}`)}`.trimEnd(),
     ...(next && next !== lines[index + 1]?.next
-      ? [`${" ".repeat(width + 14)}${paint.cyan("next:")} ${printable(next)}`]
+      ? [`${" ".repeat(width + 14)}${paint.cyan("next:")} ${printable(withRoot(next))}`]
       : []),
   ]);
   const logs = [...new Set(lines.flatMap(({ log }) => log ?? []))].map((log) => {
@@ -82,7 +83,7 @@ export function landingText({ destination, from, to, pushedTo, checkRuns, trees 
       next,
     };
   });
-  const undo = from !== to && !pushedTo ? `\n\n${paint.dim("undo: rimz land --undo")}` : "";
+  const undo = from !== to && !pushedTo ? `\n\n${paint.dim(printable(withRoot("undo: rimz land --undo")))}` : "";
   return `${paint.bold(printable(facts.filter(Boolean).join(" · ")))}\n${outcomeLines(lines)}${undo}`;
 }
 

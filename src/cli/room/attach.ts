@@ -10,6 +10,7 @@ import { clientEnvironment } from "../../room/environment.ts";
 import type { Notifications, Params, Results, Size } from "../../room/protocol.ts";
 import { nameOwnTty } from "../../terminal/device/tty.ts";
 import { enterSequence, LEAVE_SEQUENCE } from "../../terminal/paint/outer-terminal.ts";
+import { withRoot } from "../advice.ts";
 import { copyToSystemClipboard } from "./clipboard.ts";
 
 type AttachOptions = Pick<Params<"attach">, "pane" | "alone" | "settings" | "notice">;
@@ -48,7 +49,7 @@ export async function attach(room: RoomClient, options: AttachOptions = {}): Pro
   if (ending.reason === "signal") return void (process.exitCode = exitCodeOf(null, ending.signal));
   if (ending.reason === "hangup") return void (process.exitCode = exitCodeOf(null, "SIGHUP"));
   for (const line of [...ending.notices, FAREWELLS[ending.reason]])
-    if (line) process.stderr.write(`${printable(line)}\n`);
+    if (line) process.stderr.write(`${printable(withRoot(line))}\n`);
 }
 
 async function lendTerminal(room: RoomClient, options: AttachOptions, size: Size): Promise<Ending> {

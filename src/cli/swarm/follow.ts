@@ -4,6 +4,7 @@ import { followSwarm, saveLeftovers } from "../../swarm/refresh.ts";
 import { type SwarmView, viewOf } from "../../swarm/view.ts";
 import type { Purpose } from "../../worktree/open.ts";
 import type { Context } from "../../worktree/tree/context.ts";
+import { withRoot } from "../advice.ts";
 import { type Format, type Result } from "../output.ts";
 import { terminalSize } from "../room/attach.ts";
 import { showDashboard } from "./dashboard.ts";
@@ -18,7 +19,7 @@ export async function follow(context: Context, id: string, format: Format, purpo
 }
 
 export function detached(view: SwarmView): Result {
-  return { data: view, text: `swarm ${view.task} runs on; \`rimz swarm watch ${view.task}\` follows it` };
+  return { data: view, text: withRoot(`swarm ${view.task} runs on; \`rimz swarm watch ${view.task}\` follows it`) };
 }
 
 async function printChanges(context: Context, id: string, format: Format): Promise<Swarm> {

@@ -3,6 +3,7 @@ import { excerpt, plural, printable } from "../../base/text.ts";
 import { describeFlag } from "../../swarm/grading/flags.ts";
 import { FAILING_CAP, WEIGHTS } from "../../swarm/grading/score.ts";
 import type { CandidateView, SwarmView } from "../../swarm/view.ts";
+import { withRoot } from "../advice.ts";
 import { paint, type Result } from "../output.ts";
 import { table, type TableCell } from "../table.ts";
 
@@ -16,7 +17,7 @@ const STATE_COLOURS = {
 };
 
 export function swarmResult(view: SwarmView): Result {
-  const sections = [heading(view), standings(view), termsTable(view), verdict(view)];
+  const sections = [heading(view), standings(view), termsTable(view), withRoot(verdict(view))];
   return { data: view, text: sections.filter(Boolean).join("\n\n"), exitCode: view.winner ? 0 : 1 };
 }
 

@@ -6,6 +6,7 @@ import type { TreeReport } from "../../worktree/gate/report.ts";
 import type { Reclaimed, SweptTree } from "../../worktree/reclaim.ts";
 import { INCLUDE_FILE, INCLUDE_FLAG } from "../../worktree/seed/manifest.ts";
 import type { Marker } from "../../worktree/tree/marker.ts";
+import { withRoot } from "../advice.ts";
 import { paint, receipt } from "../output.ts";
 
 export function stateOf(report: TreeReport): string {
@@ -47,7 +48,7 @@ export function aftermath(
     ...(teardown?.notes ?? []),
     saved.length > 0 && `saved: ${fileList(saved)}`,
     unsaved.length > 0 && `not saved, as regenerable: ${fileList(unsaved)}`,
-    (restorable || saved.length > 0 || branch?.outcome === "forced") && `undo: rimz worktree restore ${name}`,
+    (restorable || saved.length > 0 || branch?.outcome === "forced") && withRoot(`undo: rimz worktree restore ${name}`),
   ];
   return notes.flatMap((note) => (note ? `  ${printable(note)}` : []));
 }

@@ -2,6 +2,7 @@ import { printable } from "../../../base/text.ts";
 import { findChosenCandidate } from "../../../swarm/find.ts";
 import { mergeCandidate } from "../../../swarm/merge.ts";
 import { labelOf } from "../../../swarm/records.ts";
+import { withRoot } from "../../advice.ts";
 import { command } from "../../command.ts";
 import { CANDIDATE_ARG } from "../../swarm/arguments.ts";
 
@@ -25,7 +26,7 @@ export default command({
         : `${outcome} ${name} into ${destination}, now at ${head.slice(0, 7)}`;
     return {
       data: { task: race.id, candidate: candidate.name, ...merged },
-      text: printable(`${said}; \`rimz swarm purge ${race.id}\` clears up`),
+      text: printable(withRoot(`${said}; \`rimz swarm purge ${race.id}\` clears up`)),
     };
   },
 });

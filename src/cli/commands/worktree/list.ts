@@ -6,6 +6,7 @@ import { assessTrees } from "../../../worktree/gate/assess.ts";
 import type { TreeReport } from "../../../worktree/gate/report.ts";
 import { treesFolder } from "../../../worktree/tree/folder.ts";
 import { listTrees } from "../../../worktree/tree/trees.ts";
+import { withRoot } from "../../advice.ts";
 import { command } from "../../command.ts";
 import { checkCell } from "../../land/receipts.ts";
 import { paint } from "../../output.ts";
@@ -24,7 +25,7 @@ export default command({
     if (format !== "text")
       return { data: { worktrees: worktrees.map((tree) => ({ ...rowOf(tree), check: tree.check })) } };
     const listing = await describe(worktrees, treesFolder(context.repo, context.config));
-    return { text: [listing, await listNotes(context.repo, assessed)].filter(Boolean).join("\n\n") };
+    return { text: withRoot([listing, await listNotes(context.repo, assessed)].filter(Boolean).join("\n\n")) };
   },
 });
 

@@ -2,6 +2,7 @@ import { shortPath } from "../../../base/paths.ts";
 import { printable } from "../../../base/text.ts";
 import { mergeTree } from "../../../land/merge/merge-tree.ts";
 import { findTree } from "../../../worktree/tree/trees.ts";
+import { withRoot } from "../../advice.ts";
 import { command } from "../../command.ts";
 import { receipt } from "../../output.ts";
 import { nameOrHere, TREE_ARG } from "../../worktree/tree-arg.ts";
@@ -37,7 +38,7 @@ export default command({
     ]);
     return {
       data: { name, path, outcome, branch, destination, head },
-      text: [summary, ...notes.map((note) => `  ${printable(note)}`)].join("\n"),
+      text: [summary, ...notes.map((note) => `  ${printable(withRoot(note))}`)].join("\n"),
     };
   },
 });

@@ -3,6 +3,7 @@ import { plural } from "../../../base/text.ts";
 import { type CheckStatus, checkStatuses } from "../../../land/check/results.ts";
 import { explainTree, type Explanation, withAdvice } from "../../../worktree/gate/explain.ts";
 import { findListedTree } from "../../../worktree/tree/trees.ts";
+import { withRoot } from "../../advice.ts";
 import { command } from "../../command.ts";
 import { receipt } from "../../output.ts";
 import { stateOf } from "../../worktree/receipts.ts";
@@ -51,7 +52,7 @@ function checkLines({ name }: Explanation, check: CheckStatus | null): Line[] {
   if (!check) return [];
   const stale = check.stale ? `, but that is stale: \`rimz check ${name}\` runs it on what is there now` : "";
   return [
-    ["check", check.state + stale],
+    ["check", check.state + withRoot(stale)],
     ["  log", check.state === "failed" && check.log ? shortPath(check.log) : ""],
   ];
 }
