@@ -18,10 +18,15 @@ export function addComment(context: Context, tree: Tree, draft: Draft): Promise<
 }
 
 export function appendComment(review: Review, { path, line, side, quote, text, author = null }: Draft): Comment {
-  const kept = quote && quote.length > LONGEST_QUOTE ? `${quote.slice(0, LONGEST_QUOTE).toWellFormed()}…` : quote;
-  const comment = { id: `c${++review.last_id}`, path, line, side, quote: kept, text, author };
+  const comment = { id: `c${++review.last_id}`, path, line, side, quote: quote && quoteOf(quote), text, author };
   review.comments.push(comment);
   return comment;
+}
+
+/** What a comment keeps of a line. */
+export function quoteOf(line: string): string {
+  const text = line.replace(/^\ufeff|\r$/g, "");
+  return text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE).toWellFormed()}…` : text;
 }
 
 export function editComment(context: Context, tree: Tree, id: string, text: string): Promise<Comment> {
@@ -37,7 +42,7 @@ export function dropComments(context: Context, tree: Tree, ids: string[]): Promi
 }
 
 /** Such as `src/a.ts:12`. */
-export function placeOf({ path, line, side }: Comment): string {
+export function placeOf({ path, line, side }: Pick<Comment, "path" | "line" | "side">): string {
   if (path === null) return "the whole change";
   return line === null ? path : `${path}:${line}${side === "old" ? " (before the change)" : ""}`;
 }

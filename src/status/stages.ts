@@ -8,6 +8,7 @@ import type { Repository } from "../git/repository.ts";
 import { type CheckStatus, checkStatuses } from "../land/check/results.ts";
 import { isApproved } from "../review/approval.ts";
 import { type Landing, openJudge, type Work } from "../worktree/proof/judge.ts";
+import type { Conflict } from "../worktree/proof/radar.ts";
 import { workOf } from "../worktree/proof/targets.ts";
 import type { Context } from "../worktree/tree/context.ts";
 import { type LastAnswer, lastAnswerOf } from "../worktree/tree/last-answer.ts";
@@ -48,6 +49,8 @@ export interface StagedTree {
   dirty: boolean;
   /** Its folder, its marker or its history cannot be read, or a rebase or the like is paused there. */
   isTroubled: boolean;
+  /** With its target. */
+  conflicts: Conflict[];
   check: CheckStatus | null;
   pr: LastAnswer | null;
   /** All its commits are in that pull request. */
@@ -121,6 +124,7 @@ export async function stagesOf(
       tips: targets.map(({ commit }) => commit),
       dirty,
       isTroubled: state === "unknown" || edits[index] === "unreadable" || isPaused,
+      conflicts: conflicts.get(tree.name) ?? [],
       check,
       pr,
       isPushed,
