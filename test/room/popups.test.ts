@@ -1,5 +1,5 @@
 import { parseKey } from "../../src/base/keys.ts";
-import { Field } from "../../src/cli/start/field.ts";
+import { Field } from "../../src/cli/screen/field.ts";
 import { expect, test } from "../support/test.ts";
 import { attach, launch, PREFIX, recorder } from "./support.ts";
 

@@ -11,8 +11,8 @@ import { launch } from "../../launch/launch.ts";
 import { findRoomRoot, enclosingRoom } from "../../room/client.ts";
 import { command } from "../command.ts";
 import { requireTerminal } from "../room/attach.ts";
-import { Field } from "../start/field.ts";
-import { Form } from "../start/form.ts";
+import { Field } from "../screen/field.ts";
+import { Form } from "../screen/form.ts";
 
 export default command({
   summary: "Ask for a prompt, a layout and a name, and launch that: the room's key for new work",

@@ -7,11 +7,11 @@ import { StatusFollower } from "../../status/follow.ts";
 import { keyOf, type Row } from "../../status/report.ts";
 import { type Frame, showLiveList } from "../live-list.ts";
 import { paint } from "../output.ts";
+import { PAUSE } from "../screen/pause.ts";
 import { agentText, cut, factsOf, nextOf, rowsOf, statusTable, summaryOf, unreachableLine } from "./text.ts";
 
-const HELP = "↑↓ choose   Enter attach   d diff   c check   l land   q leave";
-const COMMANDS: Record<string, string[]> = { d: ["worktree", "diff"], c: ["check"], l: ["land"] };
-const PAUSE = "printf '\\nPress Enter to go back. ' >&2; read -r line";
+const HELP = "↑↓ choose   Enter attach   r review   c check   l land   q leave";
+const COMMANDS: Record<string, string[]> = { r: ["review"], c: ["check"], l: ["land"] };
 
 export async function watchStatus(hosts: string[], here: string | undefined): Promise<void> {
   const follower = new StatusFollower(hosts);
@@ -68,7 +68,9 @@ export async function watchStatus(hosts: string[], here: string | undefined): Pr
     if (row && !command) attachTo(row);
     if (row?.path && command) {
       process.stdout.write(`\n${paint.bold(printable(["rimz", ...command, row.name].join(" ")))}\n`);
-      runUsersTool(`${rimzLine(row, row.repo, [...command, "--", row.name])}; ${PAUSE}`);
+      runUsersTool(
+        `${rimzLine(row, row.repo, [...command, "--", row.name])} ${pressed === "r" ? "||" : ";"} { ${PAUSE}; }`,
+      );
     }
   }
 }

@@ -5,6 +5,7 @@ export const ROOM_COMMANDS = {
   "next-alert": { keys: ["a"], does: "go to an agent that needs you" },
   "choose-pane": { keys: ["w"], does: "choose a pane from a list" },
   "new-work": { keys: ["N"], does: "start new work" },
+  review: { keys: ["R"], does: "review this tree" },
   check: { keys: ["C"], does: "check this tree" },
   land: { keys: ["M"], does: "land this tree" },
   popup: { keys: ["P"], does: "hide the popup, or show one" },

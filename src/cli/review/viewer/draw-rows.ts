@@ -24,10 +24,10 @@ export function drawRows(frame: Frame, page: Page, top: number, colors: DiffColo
     const isChosen = page.top + offset === page.cursor;
     if (row.kind === "line") drawLine(frame, { x: gutter, y, isChosen }, row, colors, page.query);
     else if (row.kind === "title") drawTitle(frame, y, row.file, row.isFolded);
-    else if (row.kind === "gap") frame.text(gutter - 4, y, `⋮   ${plural(row.lines, "line")}`, THEME.faint);
+    else if (row.kind === "gap") frame.text(gutter - 4, y, `…   ${plural(row.lines, "line")}`, THEME.faint);
     else if (row.kind === "comment") {
       frame.text(gutter - 2, y, "┃", THEME.notice);
-      drawSpans(frame, gutter, y, [[row.text, row.isQuote ? THEME.faint : THEME.notice]], width);
+      drawSpans(frame, gutter, y, [[row.text, row.isQuote ? THEME.faint : THEME.strong]], width);
     } else if (row.kind === "entry") {
       const size = sizeOf(row.file);
       const notes: Span[] = [

@@ -65,7 +65,7 @@ export const BINDINGS: Binding[] = [
   { keys: ["J"], help: ["J K", "next, previous tree"], run: () => ({ leave: "next" }) },
   { keys: ["K"], run: () => ({ leave: "previous" }) },
   { keys: ["h", "f1"], run: (viewer) => showKeys(viewer, BINDINGS.flatMap(({ help }) => (help ? [help] : []))) },
-  { keys: ["ctrl+z"], run: async ({ screen }) => void (await screen.lend(() => process.kill(0, "SIGTSTP"))) },
+  { keys: ["ctrl+z"], run: ({ screen }) => screen.lend(() => void process.kill(0, "SIGTSTP")) },
   { keys: ["q", "ctrl+c"], help: ["q", "quit"], run: () => ({ leave: "quit" }) },
 ];
 

@@ -8,8 +8,8 @@ export type Range = [start: number, end: number];
 
 const TAB = "    ";
 const PLAIN = /^[ -~]*$/;
-/** What takes no room, and so could reorder or hide code. Joiners and selectors inside an emoji are part of it. */
-const UNSEEN = /(?<![\p{Emoji}\u200d\ufe0f])[\u200d\ufe0f]|(?![\u200d\ufe0f])[\p{Cf}\p{Zl}\p{Zp}\p{DI}\x80-\x9f]/gu;
+/** What takes no room, and so could reorder or hide code. Outside ASCII, a joiner or selector is part of the writing. */
+const UNSEEN = /(?!(?<=[^\0-\x7f])(?:\u200d|\ufe0f))[\p{Cf}\p{Zl}\p{Zp}\p{DI}\x80-\x9f]/gu;
 /** Comparing words takes time with the product of a line's length and its edits. */
 const WORD_LIMITS = { length: 2000, edits: 60 };
 

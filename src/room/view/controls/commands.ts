@@ -7,7 +7,7 @@ import type { Tab } from "../../model/tab.ts";
 import type { Binding } from "../key-bindings.ts";
 import type { View } from "../view.ts";
 import { choosePane, confirmClose, showHelp } from "./overlays.ts";
-import { runOnFocusedTree, runUsersCommand, startNewWork } from "./popup-commands.ts";
+import { review, runOnFocusedTree, runUsersCommand, startNewWork } from "./popup-commands.ts";
 
 interface Context {
   view: View;
@@ -78,6 +78,7 @@ const ACTIONS: Record<Exclude<RoomCommand, keyof typeof VIEW_ACTIONS>, Action> =
   },
   "choose-pane": ({ view }) => void (view.overlay = choosePane(view)),
   "new-work": ({ view, pane }) => startNewWork(view, pane),
+  review: ({ view, pane }) => review(view, pane),
   check: ({ view, pane }) => runOnFocusedTree(view, pane, "check"),
   land: ({ view, pane }) => runOnFocusedTree(view, pane, "land"),
   "focus-left": focus("left"),

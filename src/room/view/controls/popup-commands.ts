@@ -17,6 +17,13 @@ export function runOnFocusedTree(view: View, { tree, channel }: Pane, command: s
   view.popups.open({ title: `${command} ${tree.name}`, channel, spec, stays }, view);
 }
 
+/** Outside a tree, it walks through those that await review. */
+export function review(view: View, pane: Pane): void {
+  if (pane.tree) return runOnFocusedTree(view, pane, "review", { stays: false });
+  const spec = view.popups.rimzSpec([`--root=${view.room.paths.root}`, "review"], view);
+  view.popups.open({ title: "review", channel: pane.channel, spec }, view);
+}
+
 export function startNewWork(view: View, { tree, channel }: Pane): void {
   const spec = view.popups.rimzSpec([`--root=${tree?.repoRoot ?? view.room.paths.root}`, "__start"], view);
   view.popups.open({ title: "new work", channel, spec }, view);

@@ -1,12 +1,11 @@
+// A form that fills the terminal, such as the one for new work in a popup of the room.
+
 import { THEME } from "../../room/view/widgets/theme.ts";
-// The form for new work, which fills a popup of the room.
-import { Frame } from "../../terminal/frame.ts";
-import { InputDecoder } from "../../terminal/input/decoder.ts";
+import type { Frame } from "../../terminal/frame.ts";
 import type { KeyEvent } from "../../terminal/input/events.ts";
-import { enterSequence, LEAVE_SEQUENCE } from "../../terminal/paint/outer-terminal.ts";
-import { Painter } from "../../terminal/paint/painter.ts";
 import { truncate } from "../../terminal/width.ts";
 import { Field } from "./field.ts";
+import { FullScreen } from "./full-screen.ts";
 
 const LABEL_WIDTH = 9;
 const MESSAGE_ROWS = 4;
@@ -26,28 +25,15 @@ export class Form {
 
   /** Takes the terminal until the user is done. The fields keep their text for another go. */
   async fill(): Promise<Outcome> {
-    const { stdin, stdout } = process;
-    const painter = new Painter("256");
-    const draw = () => void stdout.write(painter.paint(this.#frame(stdout.columns || 80, stdout.rows || 24)));
-    const redraw = () => [painter.invalidate(), draw()];
-    let finish: (outcome: Outcome) => void = () => {};
-    let pasted: Uint8Array[] = [];
-    const decoder = new InputDecoder((event) => {
+    using screen = new FullScreen({ mouse: false });
+    for (;;) {
+      if (!screen.isBehind) screen.show((frame) => this.#draw(frame));
+      const event = await screen.next();
+      if (event.type === "quit") return "cancelled";
+      if (event.type === "paste") this.#field?.insert(event.text);
       const outcome = event.type === "key" && this.#press(event);
-      if (outcome) finish(outcome);
-      if (event.type === "paste") pasted = event.phase === "start" ? [] : [...pasted, Buffer.from(event.bytes)];
-      if (event.type === "paste" && event.phase === "end") this.#field?.insert(Buffer.concat(pasted).toString());
-      if (event.type !== "paste" || event.phase === "end") draw();
-    });
-    const read = (bytes: Buffer) => decoder.write(bytes);
-    stdin.setRawMode(true).on("data", read).resume();
-    stdout.on("resize", redraw).write(enterSequence({ mouse: false }));
-    draw();
-    const outcome = await new Promise<Outcome>((resolve) => (finish = resolve));
-    decoder.dispose();
-    stdout.off("resize", redraw).write(LEAVE_SEQUENCE);
-    stdin.off("data", read).setRawMode(false).pause();
-    return outcome;
+      if (outcome) return outcome;
+    }
   }
 
   get #field(): Field | undefined {
@@ -71,8 +57,8 @@ export class Form {
     else if (!field?.moveByLine(step)) turn(step);
   }
 
-  #frame(columns: number, rows: number): Frame {
-    const frame = new Frame(columns, rows);
+  #draw(frame: Frame): void {
+    const { cols: columns, rows } = frame;
     const width = Math.max(2, columns - LABEL_WIDTH - 2);
     const spare = Math.max(1, rows - MESSAGE_ROWS - 3 * this.#fields.length);
     let y = 1;
@@ -93,6 +79,5 @@ export class Form {
     lines.forEach((line, row) => frame.text(1, y + row, line, THEME.notice));
     const enter = this.#field?.hasLines ? "Enter new line" : "Enter start";
     frame.text(1, rows - 1, `Tab next field   ${enter}   Escape cancel`, THEME.faint);
-    return frame;
   }
 }
