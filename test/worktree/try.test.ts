@@ -88,3 +88,9 @@ test("a merge moves the branch that was left, and a rename keeps the try's name 
   expect(await world.json("worktree", "try", "--back")).toMatchObject({ name: "v" });
   expect(await world.sh("grep -h '[a-z]' a.txt b.txt")).toBe("one\ntwo");
 });
+
+test("the sidebar says what the main checkout is trying", async ({ world }) => {
+  await world.sh("rimz worktree new t; rimz worktree try t");
+  const window = await world.window("rimz attach");
+  await window.sees("trying t");
+});

@@ -15,6 +15,8 @@ export interface Checkout {
 export interface CheckoutFacts {
   channel: string;
   branch: string | null;
+  /** The tree that the main checkout is trying. */
+  trying?: string | undefined;
   /** Null for a checkout that is not a tree of rimz's. */
   state: "landed" | "unlanded" | "unknown" | "empty" | null;
   dirty: boolean;

@@ -7,6 +7,7 @@ import { type Reporter, silent } from "../../base/reporter.ts";
 import { CheckoutGit } from "../../git/checkout.ts";
 import { currentBranch } from "../../git/queries.ts";
 import { findRepository } from "../../git/repository.ts";
+import { currentTry } from "../../git/try-record.ts";
 import { type Assessment, assessTree, assessTrees } from "../../worktree/gate/assess.ts";
 import { isClaim } from "../../worktree/gate/reasons.ts";
 import type { TreeReport } from "../../worktree/gate/report.ts";
@@ -106,7 +107,8 @@ export async function describe(root: string, checkouts: Checkout[], readChecks: 
     const top = (await findRepository(folder).catch(() => undefined))?.checkout;
     const git = top === undefined ? undefined : CheckoutGit.at(top);
     const branch = git && (await currentBranch({ git }).catch(() => undefined));
-    return branch === undefined ? [] : { channel, branch, state: null, dirty: false, gitFolders: shared };
+    const trying = top === context.repo.root ? currentTry(context.repo)?.name : undefined;
+    return branch === undefined ? [] : { channel, branch, trying, state: null, dirty: false, gitFolders: shared };
   });
   return (await Promise.all(facts)).flat();
 }

@@ -67,7 +67,7 @@ function block(view: View, channel: string, panes: Pane[]): Row[] {
   const branch = facts ? facts.branch : first?.tree?.branch;
   const branchRow: Row = {
     left: [
-      [` ${branch ?? "detached"}`, THEME.branch],
+      [` ${branch ?? (facts?.trying ? `trying ${facts.trying}` : "detached")}`, THEME.branch],
       [facts?.dirty ? "*" : "", THEME.notice],
     ],
     right: facts?.state ? [[facts.state, LANDING_STYLES[facts.state]]] : [],
