@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import { RimzError } from "../../base/errors.ts";
 import { currentBranch } from "../../git/queries.ts";
+import { incomplete, refusal } from "../gate/reasons.ts";
 import { runHook } from "../hooks.ts";
 import { isolateTree } from "../isolate.ts";
 import { unlockGitCrypt } from "../register/git-crypt.ts";
@@ -77,6 +78,8 @@ export async function holdForLaunch(
   { holder, holderKind, scratchFiles = [], isolation }: Hold,
 ): Promise<Entry> {
   requireIntact(tree);
+  // Files are missing there, and finishing it sets the whole folder aside.
+  if (tree.marker.phase === "building") throw refusal(tree.name, incomplete(tree), "nothing was started");
   if (tree.marker.scratch)
     throw new RimzError(
       "NAME_TAKEN",

@@ -51,7 +51,9 @@ test("a copy stays if the main checkout's file can no longer be copied", async (
   expect(world.read(world.tree("t", ".env"))).toBe("old\n");
 });
 
-test("an unfinished tree is not reseeded, and its path comes with a warning", async ({ world }) => {
+test("an unfinished tree is not reseeded, its path has a warning, and nothing runs among half its files", async ({
+  world,
+}) => {
   world.config('[agents.worktree.hooks]\ncreated = "kill -9 $PPID"');
   await world.rimz("worktree", "new", "t");
   expect(await world.failure("worktree", "reseed", "t")).toMatchObject({ code: "TREE_KEPT" });
@@ -59,4 +61,7 @@ test("an unfinished tree is not reseeded, and its path comes with a warning", as
     stdout: world.tree("t"),
     stderr: expect.stringContaining("finish it with `rimz worktree new t`"),
   });
+  expect((await world.rimz("run", "-w", "t", "--", "true")).exitCode).toBe(0);
+  await world.sh("sed -i.old s/preparing/building/ $(grep -l preparing .git/worktrees/t/*.json)");
+  expect(await world.failure("run", "-w", "t", "--", "true")).toMatchObject({ code: "TREE_KEPT" });
 });
