@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { RimzError } from "../base/errors.ts";
 import { deleteFile, entryAt } from "../base/files.ts";
 import { holdingInterrupts } from "../base/interrupts.ts";
+import { silent } from "../base/reporter.ts";
 import { ancestorsOf } from "../git/raw-paths.ts";
 import { inspectIsolation } from "./gate/isolation.ts";
 import { incomplete, refusal } from "./gate/reasons.ts";
@@ -41,7 +42,7 @@ export function reseedTree(context: Context, found: Tree): Promise<Reseeding> {
       ancestorsOf(path).every((folder) => entry(folder)?.isDirectory()) &&
       digests[path] === digestOf(join(tree.path, path));
 
-    const absent = [...plan.copies, ...plan.links].filter((path) => !entry(path));
+    const absent = absentFrom(tree, plan);
     const differing = copiedFiles(plan).filter((path) => entry(path) && !sameAsSource(plan, tree, path));
     const outdated = new Set(differing.filter((path) => isUntouched(path) && canBeCopied(plan, path)));
     await holdingInterrupts(async () => {
@@ -54,6 +55,15 @@ export function reseedTree(context: Context, found: Tree): Promise<Reseeding> {
       kept: differing.filter((path) => !outdated.has(path)),
     };
   });
+}
+
+/** The seeds that `reseedTree` would add. */
+export async function missingSeeds(context: Context, tree: Tree): Promise<string[]> {
+  return absentFrom(tree, await planSeeds({ ...context, reporter: silent }, tree.marker));
+}
+
+function absentFrom(tree: Tree, { copies, links }: SeedPlan): string[] {
+  return [...copies, ...links].filter((path) => !entryAt(join(tree.path, path)));
 }
 
 function canBeCopied({ source }: SeedPlan, path: string): boolean {

@@ -67,3 +67,10 @@ test("a tree on a stranger's branch stays a stranger's", async ({ world }) => {
   ])
     expect((await world.failure("worktree", ...words)).code).toBe("NEEDS_CONFIRMATION");
 });
+
+test("the receipt names the seeds that an adopted tree lacks", async ({ world }) => {
+  await world.sh(`put .git/info/exclude '.env*'; put .worktreeinclude '.env*'; put .env a; put .env.test b
+    for name in some all; do git worktree add -q $ROOT/$name; cp .env $ROOT/$name; done; cp .env.test $ROOT/all`);
+  const { stdout } = await world.rimz("worktree", "adopt", "--all");
+  expect(stdout.match(/next +:.*/g)).toEqual(["next   : `rimz worktree reseed some` gives it .env.test"]);
+});

@@ -2,9 +2,10 @@ import { RimzError } from "../../../base/errors.ts";
 import { shortPath } from "../../../base/paths.ts";
 import { adoptTrees, listAdoptable } from "../../../worktree/adopt.ts";
 import { assessTrees } from "../../../worktree/gate/assess.ts";
+import { missingSeeds } from "../../../worktree/reseed.ts";
 import { command } from "../../command.ts";
 import { receipt } from "../../output.ts";
-import { stateOf } from "../../worktree/receipts.ts";
+import { fileList, stateOf } from "../../worktree/receipts.ts";
 import { rowOf } from "../../worktree/row.ts";
 
 export default command({
@@ -32,11 +33,16 @@ export default command({
       adoptions.map(({ tree }) => tree),
     );
     const rows = assessments.map(({ report }, index) => ({ report, adopted: adoptions[index]?.adopted }));
-    const receipts = rows.map(({ report, adopted }) =>
+    // They are adopted by now, whatever is wrong with a manifest.
+    const missing = await Promise.all(
+      adoptions.map(({ tree }) => missingSeeds(context, tree).then(fileList, () => "")),
+    );
+    const receipts = rows.map(({ report, adopted }, index) =>
       receipt(adopted ? `adopted ${report.name}` : `${report.name} is rimz's already, and stays as it is`, [
         ["path", shortPath(report.path)],
         ["branch", `${report.branch ?? "detached"}${report.target ? `, to land on ${report.target}` : ""}`],
         ["state", stateOf(report)],
+        ["next", missing[index] && `\`rimz worktree reseed ${report.name}\` gives it ${missing[index]}`],
         [
           "note",
           report.removable && `the next sweep removes its folder; \`rimz worktree lease ${report.name}\` keeps it`,
