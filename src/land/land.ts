@@ -29,6 +29,8 @@ export interface LandOptions extends Choice, AfterOptions {
   squash?: boolean | undefined;
   push?: boolean | undefined;
   noCheck?: boolean | undefined;
+  /** Takes no check's result from an earlier run. */
+  again?: boolean | undefined;
   dryRun?: boolean | undefined;
   /** Is shown what would land if every check passed, and answers whether to go on. */
   confirm?: ((preview: LandResult) => Promise<boolean>) | undefined;
@@ -123,7 +125,8 @@ async function attemptLanding(
   // If nothing lands, the local branch stays behind, and a rebase onto it would not meet the trouble.
   if (upstream && upstream.tip !== from) onto.name = `${upstream.remote}/${upstream.branch}`;
   const isIdle = routes.every(({ proof }) => proof) && onto.commit === from && (!upstream || upstream.commit === from);
-  async function check(links: Link[], again?: boolean): Promise<CheckResult> {
+  async function check(links: Link[], isDoubted?: boolean): Promise<CheckResult> {
+    const again = isDoubted || options.again;
     const trees = links.map(({ route }) => route.tree);
     const label = someOf(trees.map(({ name }) => name)) || `${onto.name} alone`;
     // The destination alone is checked as its first tree was, so that the two results can be compared.

@@ -66,7 +66,7 @@ export function conflicted(clash: Clash, { name: branch }: Destination): Left {
 
 /** The check fails without the tree that was suspected. If that left no tree in it, it was of the destination `alone`. */
 export function blameless(routes: Route[], { name }: Destination, { reason, log, lasts }: CheckResult, alone: boolean) {
-  const again = shellLine(["rimz", "check", ...routes.map(({ tree }) => tree.name), "--together", "--again"]);
+  const again = shellLine(["rimz", "land", ...routes.map(({ tree }) => tree.name), "--again"]);
   const message = `${alone ? `${name} fails the check by itself` : "the check now fails on what had passed"} (${reason})`;
   const hint =
     alone && lasts

@@ -106,7 +106,9 @@ export interface CheckOutcome {
 
 /** The flags of `rimz land`. */
 export type LandCall = CallOptions &
-  Partial<Record<"squash" | "commit" | "push" | "handBack" | "noCheck" | "close" | "keep" | "dryRun", boolean>>;
+  Partial<
+    Record<"squash" | "commit" | "push" | "handBack" | "noCheck" | "again" | "close" | "keep" | "dryRun", boolean>
+  >;
 
 export interface LandOutcome {
   destination: string | null;

@@ -373,6 +373,14 @@ test("a check that is killed whatever it checks blames no tree, though the desti
   expect((await land("--all")).outcomes).toBe("b:skipped c:skipped");
 });
 
+test("--again gets past a failure of the destination whose cause has gone", async ({ world }) => {
+  const { sh, land } = project(world);
+  await sh("tree a; tree b bad; mv $ROOT/check.sh $ROOT/later.sh; echo 'exit 1' > $ROOT/check.sh");
+  expect((await land("--all")).trees[0].next).toContain("rimz land a b --again");
+  await sh("mv $ROOT/later.sh $ROOT/check.sh");
+  expect((await land("a", "b", "--again")).outcomes).toBe("a:landed b:failed");
+});
+
 test("a tree that was updated after its landing can land again after an undo", async ({ world }) => {
   const { sh, land } = project(world);
   await sh("tree a; tree b; rimz land a b --yes --keep; rimz worktree update a; rimz land --undo --yes");

@@ -22,6 +22,7 @@ export default command({
     push: { describe: "Land on top of the remote's branch, and move the local one once the push is accepted" },
     "hand-back": { describe: "Send the agent of each tree that is left its conflicts or the end of the log" },
     "no-check": { describe: "Land without running the check" },
+    again: { describe: "Run each check even if these files have been checked" },
     close: { describe: "Close the idle panes of the trees that land" },
     keep: { describe: "Keep the trees that land" },
     "dry-run": { describe: "Print the plan and change nothing" },
