@@ -1,6 +1,7 @@
 // Which trees a landing takes, and why it leaves the others. It only reads.
 import { RimzError, toRimzError } from "../base/errors.ts";
 import { isAncestor } from "../git/queries.ts";
+import { readSeedOrigin } from "../worktree/commit/seed-finder.ts";
 import type { Context } from "../worktree/tree/context.ts";
 import { conditionOf, type Tree } from "../worktree/tree/trees.ts";
 import { type Left, orphaned, skipped } from "./outcome.ts";
@@ -26,9 +27,10 @@ export interface Choice {
 }
 
 export async function planLanding(context: Context, { trees, commit, isApproved }: Choice): Promise<LandingPlan> {
-  const [found, panes] = await Promise.all([
+  const [found, panes, origin] = await Promise.all([
     findRoutes(context, trees === "all" ? ordinaryTrees(context.repo) : trees, { askForge: "never" }),
     panesOf(context),
+    readSeedOrigin(context),
   ]);
   const hasWork = ({ proof, report }: Route) => !proof || (commit && report.dirty);
   const approvals = isApproved && (await Promise.all(found.map(async (one) => !("error" in one) && isApproved(one))));
@@ -62,7 +64,7 @@ export async function planLanding(context: Context, { trees, commit, isApproved 
       const problem = `it is built on commits of the remote's that ${name} lacks, and ${name} has commits of its own`;
       throw new RimzError("MERGE_CONFLICT", problem, `run \`git pull --rebase\` on ${name}, then land again`);
     }
-    if (!proof) await requireNoSeeds(context, route);
+    if (!proof) await requireNoSeeds(context, route, origin);
   }
 
   const errors = await Promise.all(

@@ -4,7 +4,7 @@ import { shellLine, someOf } from "../base/text.ts";
 import { type Branch, isLocal, projectTrunkOf, trunkOf } from "../git/branches.ts";
 import { isAncestor, mergeBase, shortRef } from "../git/queries.ts";
 import type { Repository } from "../git/repository.ts";
-import { openSeedFinder } from "../worktree/commit/seed-finder.ts";
+import { openSeedFinder, type SeedOrigin } from "../worktree/commit/seed-finder.ts";
 import { type AssessOptions, assessTree, assessTrees } from "../worktree/gate/assess.ts";
 import { type KeepReason, refusal } from "../worktree/gate/reasons.ts";
 import type { TreeReport } from "../worktree/gate/report.ts";
@@ -127,10 +127,14 @@ export function refuseFor(
 }
 
 /** Throws if the commits that would land hold a seed, even one that a later commit deletes. */
-export async function requireNoSeeds(context: Context, { tree, head, destination, landedUpTo }: Route): Promise<void> {
+export async function requireNoSeeds(
+  context: Context,
+  { tree, head, destination, landedUpTo }: Route,
+  origin?: SeedOrigin,
+): Promise<void> {
   // With a merge commit above them, the commits that have landed under other ids are rebased once more.
   const hasMerges = landedUpTo && (await context.repo.git.text(["rev-list", "--merges", "-1", head, `^${landedUpTo}`]));
-  const finder = await openSeedFinder(context, tree, destination.commit);
+  const finder = await openSeedFinder(context, tree, destination.commit, [], origin);
   const seeds = await finder.inHistory(head, hasMerges ? undefined : landedUpTo);
   if (seeds.length === 0) return;
   const rebase = shellLine(["git", "-C", tree.path, "rebase", "-i", destination.name]);

@@ -29,7 +29,7 @@ try {
         world.sh(`for t in ${names}; do
           git -C $TREES/$t rebase -q main; git merge -q --ff-only $t; git worktree remove $TREES/$t; git branch -qd $t; done`),
     },
-    { before: makeTrees },
+    { rounds: 3, before: makeTrees },
   );
   report(`landing and reclaiming ${TREES} trees`, { ours: rimz, theirs: loop, against: "a shell loop", atMost: 2 });
   report(`checks for ${TREES} green trees`, { ours: greenRuns, theirs: 1, against: "one", atMost: 1, unit: "runs" });

@@ -1,7 +1,7 @@
 // Rebases in a checkout that nobody else sees: it is not registered with git, and holds next to no files.
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { scratchFolder } from "../../base/files.ts";
+import { entryAt, scratchFolder } from "../../base/files.ts";
 import { shellLine, someOf } from "../../base/text.ts";
 import { CheckoutGit } from "../../git/checkout.ts";
 import { readConfig } from "../../git/config.ts";
@@ -126,7 +126,8 @@ async function replay(
   writeFileSync(join(scratch.path, "commondir"), "../../..\n");
   writeFileSync(join(scratch.path, "HEAD"), `${onto}\n`);
   writeFileSync(join(scratch.path, "info/sparse-checkout"), ".gitattributes\n");
-  await git.text(["update-ref", "--no-deref", "HEAD", onto]);
+  // With a reftable, the file is only for show.
+  if (entryAt(join(repo.commonDir, "reftable"))) await git.text(["update-ref", "--no-deref", "HEAD", onto]);
   await git.text(["read-tree", "-m", "-u", onto]);
 
   const args = ["rebase", "--quiet", ...FLAGS, "--onto", onto, since, head];

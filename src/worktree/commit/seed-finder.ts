@@ -28,18 +28,31 @@ const COMPARED_BYTES = { least: 8, most: 16 * 2 ** 20 };
 const TEMPLATE = /[._-](example|sample|template|dist)(\.env)?$/;
 const ADDITIONS = ["-r", "-z", "--raw", "--no-renames", "--diff-filter=d"];
 
+export type SeedOrigin = Awaited<ReturnType<typeof readSeedOrigin>>;
+
+/** What is the same for every tree, and takes a walk through the checkout that seeds come from. */
+export async function readSeedOrigin(context: Context) {
+  const { source, ...plan } = await planSeeds({ ...context, reporter: silent });
+  const git = CheckoutGit.at(source);
+  return { source, plan, sourceHead: git && (await commitOf({ git }, mainHead(context.repo))) };
+}
+
 /**
  * Seeds are what `tree` was given, what a new tree would be given, the env files of the checkout that those come from,
  * and any `secrets` that the caller knows of. What `base` or that checkout's last commit holds is public, and so no seed.
  */
-export async function openSeedFinder(context: Context, tree: Tree | undefined, base: string, secrets: string[] = []) {
+export async function openSeedFinder(
+  context: Context,
+  tree: Tree | undefined,
+  base: string,
+  secrets: string[] = [],
+  origin?: SeedOrigin,
+) {
   const { git } = context.repo;
-  const { source, ...plan } = await planSeeds({ ...context, reporter: silent });
+  const { source, plan, sourceHead } = origin ?? (await readSeedOrigin(context));
   const given = tree ? readSeeds(tree) : plan;
   const copies = new Set([...plan.copies, ...given.copies]);
   const links = new Set([...plan.links, ...given.links]);
-  const sourceGit = CheckoutGit.at(source);
-  const sourceHead = sourceGit && (await commitOf({ git: sourceGit }, mainHead(context.repo)));
   const published = [...new Set([base, sourceHead ?? base])];
 
   const hash = base.length === 64 ? "sha256" : "sha1";

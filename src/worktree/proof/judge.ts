@@ -72,6 +72,8 @@ export async function openJudge(repo: Repository, { mayFetch = false } = {}) {
 
   /** The newest commit up to which unlanded work has already landed on `target`. */
   async function landedPart(work: Work, target: Branch): Promise<Footing | undefined> {
+    const { ahead, doubt } = await verdicts.on(work.head, target);
+    if (ahead < 2 && !doubt) return undefined;
     const { objects, divergence } = await verdicts.compare(work.head, target.commit);
     const found = await findLandedPart(objects, divergence, (id) => verdicts.landedAs(id, target.commit)).catch(
       () => undefined,
