@@ -14,7 +14,8 @@ export function nextForAgents(agents: Agent[]): string | undefined {
 }
 
 export function nextForTree(root: string, staged: StagedTree): string {
-  const isWithAgent = ["blocked", "working", "empty"].includes(staged.stage);
+  const isWithAgent =
+    ["blocked", "working", "empty"].includes(staged.stage) || (staged.stage === "conflict" && staged.dirty);
   return (isWithAgent && nextForAgents(staged.agents)) || commandIn(root, wordsFor(staged));
 }
 
@@ -25,6 +26,7 @@ function wordsFor({ tree: { name }, stage, state, agents, dirty, isTroubled, che
   if (isTroubled) return ["worktree", "why", name];
   switch (stage) {
     case "conflict":
+      if (dirty) return ["run", "-w", name];
       return handBack || ["worktree", "update", name];
     case "failed":
       return (checked === "failed" && handBack) || ["check", name];

@@ -13,8 +13,9 @@ import { workOf } from "../worktree/proof/targets.ts";
 import type { Context } from "../worktree/tree/context.ts";
 import { type LastAnswer, lastAnswerOf } from "../worktree/tree/last-answer.ts";
 import { promptOf } from "../worktree/tree/prompt.ts";
-import { conditionOf, type ListedTree, listTrees } from "../worktree/tree/trees.ts";
+import { type ListedTree, listTrees } from "../worktree/tree/trees.ts";
 import { isBusy, type PlacedAgent } from "./agents.ts";
+import { editsConflict, editsIn } from "./edits.ts";
 
 /** In their order on screen. Those before `working` need the user. */
 export const STAGES = [
@@ -94,7 +95,15 @@ export async function stagesOf(
     const pr = tree.marker ? lastAnswerOf(tree) : null;
     const targets = work ? await judge.targets(work) : [];
     const isPushed = Boolean(work && pr && state !== "landed" && (await holdsAll(repo, pr, work.head, branch)));
-    const dirty = edits[index] === "some" || edits[index] === "unmerged";
+    const edited = edits[index];
+    const dirty = Boolean(edited?.paths.length);
+    const editsClash =
+      edited &&
+      dirty &&
+      work &&
+      tree.marker &&
+      gitLimit(editsConflict, repo, judge, tree, work, edited).catch(() => false);
+    const isInConflict = (await editsClash) || conflicts.has(tree.name) || edited?.isUnmerged;
     const isPaused = operations.get(tree.adminDir) !== undefined;
     const isMerged = isPushed && pr?.state === "merged" && targets.some(({ ref }) => branchName(ref) === pr.target);
     const checked = check && !check.stale ? check.state : undefined;
@@ -102,7 +111,7 @@ export async function stagesOf(
 
     const atRest = (): Stage => {
       if ((state === "landed" || isMerged) && !dirty && !isPaused) return landing?.empty ? "empty" : "landed";
-      if (conflicts.has(tree.name) || edits[index] === "unmerged" || checked === "conflict") return "conflict";
+      if (isInConflict || checked === "conflict") return "conflict";
       const unsubmitted = approved ? "ready" : "review";
       if (dirty) return unsubmitted;
       const isSubmitted = isPushed && pr?.state === "open";
@@ -123,14 +132,14 @@ export async function stagesOf(
       state,
       tips: targets.map(({ commit }) => commit),
       dirty,
-      isTroubled: state === "unknown" || edits[index] === "unreadable" || isPaused,
+      isTroubled: state === "unknown" || !edited || isPaused,
       conflicts: conflicts.get(tree.name) ?? [],
       check,
       pr,
       isPushed,
     };
   });
-  return Promise.all(staged);
+  return await Promise.all(staged);
 }
 
 /** A commit that was added on the forge is not here yet, and what was last pushed then stands in for it. */
@@ -138,14 +147,4 @@ async function holdsAll(repo: Repository, pr: LastAnswer, head: string, branch: 
   const tip = pr.head === head ? head : await commitOf(repo, pr.head);
   const pushed = tip ?? (branch && (await commitOf(repo, `${branch}@{upstream}`)));
   return pushed ? isAncestor(repo, head, pushed) : false;
-}
-
-/** One git call, where the gate's inventory takes several and walks the ignored files. */
-async function editsIn(tree: ListedTree): Promise<"none" | "some" | "unmerged" | "unreadable"> {
-  if (conditionOf(tree) === "missing") return "unreadable";
-  const args = ["--porcelain=v1", "-z", "--no-renames", "--untracked-files=normal", "--ignore-submodules=dirty"];
-  const lines = await tree.git.fields(["status", ...args]).catch(() => undefined);
-  if (!lines) return "unreadable";
-  if (lines.some((line) => /^(U.|.U|AA|DD)/.test(line))) return "unmerged";
-  return lines.length > 0 ? "some" : "none";
 }

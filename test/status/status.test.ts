@@ -37,6 +37,19 @@ test("stages, sizes, checks and ports, in order and with no room started", async
   expect(world.exists(world.tree("done"))).toBe(false);
 });
 
+test("uncommitted work conflicts with what others have landed, and not with its own", async ({ world }) => {
+  await world.sh(`for name in clash beside again added; do rimz worktree new $name; done
+    change $TREES/again b.txt 5 first; squash again; commit $TREES/clash x 1; change . a.txt 5 theirs; commit . new/file 1
+    rewrite() { awk -v n=$2 '{ print NR == n ? "mine" : $0 }' $1 > $ROOT/edited; cp $ROOT/edited $1; }
+    rewrite $TREES/clash/a.txt 5; rewrite $TREES/beside/a.txt 25; rewrite $TREES/again/b.txt 5; put $TREES/added/new/file 2`);
+  const objects = () => world.sh("git count-objects");
+  const order = ["app/added:conflict", "app/clash:conflict", "app/again:review", "app/beside:review"];
+  expect(stages(await world.json("status"))).toEqual(order);
+  const before = await objects();
+  await world.sh("echo more >> $TREES/clash/a.txt; rimz status");
+  expect(await objects()).toBe(before);
+});
+
 test("agents in rooms, outside trees and headless, and what does not answer", async ({ world }) => {
   world.script("claude", reporting("working"));
   world.script("codex", reporting("blocked"));

@@ -90,6 +90,8 @@ export async function openJudge(repo: Repository, { mayFetch = false } = {}) {
       return proof ? { ...proof, target: shortRef(branch.ref) } : undefined;
     },
     landedPart,
+    /** For trial merges, given any commit of the repository. */
+    objects: verdicts.objects,
     freshestTarget,
     /** The branches on which the work may land, the named target first. */
     targets: async (work: Work) => (await targetsOf(work)).branches,
