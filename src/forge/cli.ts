@@ -57,8 +57,8 @@ export interface ForgeCli {
   view(call: Call, number: number): Promise<PullRequest>;
   /** The pull request with this number, or from this branch, if it has been merged. */
   findMerge(call: Call, which: number | string): Promise<Merge | undefined>;
-  /** The pull requests with these numbers, and the newest from these branches. It may hold others too. */
-  list(call: Call, which: (number | string)[]): Promise<Listed[]>;
+  /** The pull requests with these numbers, and the newest from these branches. It may hold some that are not wanted. */
+  list(call: Call, which: (number | string)[], isWanted: (pull: Listed) => boolean): Promise<Listed[]>;
   open(call: Call, proposal: Proposal): Promise<{ number: number; url: string }>;
 }
 

@@ -1,5 +1,8 @@
 // The REST API of Gitea and Forgejo, through `tea api`, which came with tea 0.12.
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import * as v from "valibot";
+import { scratchFolder } from "../base/files.ts";
 import { ask, type Call, type ForgeCli } from "./cli.ts";
 import type { Listed } from "./progress.ts";
 
@@ -22,9 +25,12 @@ const Pull = v.object({
   head: Side,
 });
 
-const Listing = v.array(
-  v.object({ ...Pull.entries, html_url: v.string(), created_at: v.string(), draft: v.optional(v.boolean(), false) }),
-);
+const InListing = v.object({
+  ...Pull.entries,
+  html_url: v.string(),
+  created_at: v.string(),
+  draft: v.optional(v.boolean(), false),
+});
 
 const Reviews = v.array(
   v.object({
@@ -77,39 +83,54 @@ export const tea: ForgeCli = {
     };
   },
 
-  async list(call, which) {
-    const found: v.InferOutput<typeof Listing> = [];
-    const isOf = (pull: (typeof found)[number], one: number | string) => one === pull.number || one === pull.head.label;
-    for (let page = 1; page <= MOST_PAGES && !which.every((one) => found.some((pull) => isOf(pull, one))); page++) {
-      const pulls = await get(call, `pulls?state=all&sort=recentupdate&limit=50&page=${page}`, Listing);
+  async list(call, which, isWanted) {
+    const found: Listed[] = [];
+    const isFound = (one: number | string) => found.some(({ number, branch }) => one === number || one === branch);
+    for (let page = 1; page <= MOST_PAGES && !which.every(isFound); page++) {
+      const pulls = await get(call, `pulls?state=all&sort=recentupdate&limit=50&page=${page}`, v.array(InListing));
       if (pulls.length === 0) break;
-      found.push(...pulls.filter((pull) => which.some((one) => isOf(pull, one))));
+      found.push(...pulls.map((pull) => listedOf(call, pull)).filter(isWanted));
     }
-    const folder = call.remote.path.replace(OWNER_AND_NAME, "");
-    const listed = found.map(async ({ number, head, base, draft, ...pull }): Promise<Listed> => ({
-      number,
-      url: pull.html_url,
-      state: pull.merged ? "merged" : pull.state,
-      draft,
-      createdAt: pull.created_at,
-      target: base.ref,
-      branch: head.label,
-      source: head.repo ? folder + head.repo.full_name : null,
-      head: head.sha,
-      ...(pull.state === "open" ? await verdictsOn(call, number, head.sha) : { ci: null, review: null }),
-    }));
-    return Promise.all(listed);
+    const judged = async (pull: Listed) =>
+      pull.state === "open" ? { ...pull, ...(await verdictsOn(call, pull)) } : pull;
+    return Promise.all(found.map(judged));
   },
 
   async open(call, { branch, fork, target, title, body, draft }) {
+    // Without a login for this host, tea would post to some other.
+    await tea.checkLogin(call);
     const head = fork ? `${fork.split("/").at(-2)}:${branch}` : branch;
-    const fields = { head, base: target, title: draft ? `WIP: ${title}` : title, body };
-    const opened = await get(call, "pulls", v.object({ number: v.number(), html_url: v.string() }), fields);
+    // A value on the command line is split at its commas.
+    using folder = scratchFolder();
+    const fields = Object.entries({ head, base: target, title: draft ? `WIP: ${title}` : title, body });
+    for (const [name, value] of fields) writeFileSync(join(folder.path, name), value);
+    const post = [
+      "--method",
+      "POST",
+      ...fields.flatMap(([name]) => ["--Field", `${name}=@${join(folder.path, name)}`]),
+    ];
+    const opened = await get(call, "pulls", v.object({ number: v.number(), html_url: v.string() }), post);
     return { number: opened.number, url: opened.html_url };
   },
 };
 
-async function verdictsOn(call: Call, number: number, head: string): Promise<Pick<Listed, "ci" | "review">> {
+function listedOf({ remote }: Call, { number, head, base, draft, ...pull }: v.InferOutput<typeof InListing>): Listed {
+  return {
+    number,
+    url: pull.html_url,
+    state: pull.merged ? "merged" : pull.state,
+    draft,
+    createdAt: pull.created_at,
+    target: base.ref,
+    branch: head.label,
+    source: head.repo ? remote.path.replace(OWNER_AND_NAME, "") + head.repo.full_name : null,
+    head: head.sha,
+    ci: null,
+    review: null,
+  };
+}
+
+async function verdictsOn(call: Call, { number, head }: Listed): Promise<Pick<Listed, "ci" | "review">> {
   const [status, reviews] = await Promise.all([
     get(call, `commits/${head}/status`, v.object({ state: v.string(), total_count: v.number() })),
     get(call, `pulls/${number}/reviews?limit=50`, Reviews),
@@ -122,21 +143,14 @@ async function verdictsOn(call: Call, number: number, head: string): Promise<Pic
   };
 }
 
-/** With `fields` it posts them. */
-function get<T>(
-  call: Call,
-  endpoint: string,
-  schema: v.GenericSchema<unknown, T>,
-  fields?: Record<string, string>,
-): Promise<T> {
-  const post = fields ? ["--method", "POST", "--data", JSON.stringify(fields)] : [];
+function get<T>(call: Call, endpoint: string, schema: v.GenericSchema<unknown, T>, flags: string[] = []): Promise<T> {
   const repository = OWNER_AND_NAME.exec(call.remote.path)?.[0] ?? call.remote.path;
-  const args = [...API, call.name, ...post, `/repos/${repository}/${endpoint}`];
+  const args = [...API, call.name, ...flags, `/repos/${repository}/${endpoint}`];
   return ask(tea, call, args, schema, faultIn);
 }
 
 /** tea exits with 0 whatever the HTTP status, and asks some other server when it has no login for this one. */
 function faultIn(stderr: string): string | undefined {
-  if (stderr.includes("no login matched")) return "it has no login for the remote's host";
+  if (/no login matched|falling back to login/.test(stderr)) return "it has no login for the remote's host";
   return /^HTTP\/\S+ [3-5]\d\d.*$/m.exec(stderr)?.[0];
 }

@@ -1,10 +1,10 @@
-// The real gh or glab, and a server that answers as their forge would for the bare repository $ROOT/origin.git.
+// The real gh, glab or tea, and a server that answers as their forge would for the bare repository $ROOT/origin.git.
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { findProgram } from "../../src/base/files.ts";
 
-const HOSTS = { gh: "github.com", glab: "gitlab.test" };
+export const HOSTS = { gh: "github.com", glab: "gitlab.test", tea: "gitea.test" };
 
 export async function startForge(world, cli) {
   const program = findProgram(cli);
@@ -33,11 +33,17 @@ export async function startForge(world, cli) {
   world.write("home/.config/gh/config.yml", `version: "1"\nhttp_unix_socket: ${world.root}/forge.socket\n`);
   const login = `hosts:\n  ${host}:\n    token: test\n    api_host: ${address}\n    api_protocol: http\n`;
   world.write("home/.config/glab-cli/config.yml", `check_update: false\ntelemetry: false\n${login}`, { mode: 0o600 });
+  world.write(
+    "home/.config/tea/config.yml",
+    `logins:\n- {name: test, url: "http://${address}", ssh_host: ${host}, token: test}\n`,
+  );
   // With a proxy that cannot exist, nothing leaves by another way.
   const env = "GH_TOKEN=test GH_TELEMETRY=false DO_NOT_TRACK=1 HTTPS_PROXY=127.0.0.1:0 HTTP_PROXY=127.0.0.1:0";
   world.program(cli, `#!/bin/sh\n${env} exec '${program}' "$@"\n`);
-  await world.sh(`publish; git config --global "url.$ROOT/origin.git.insteadOf" https://${host}/acme/app.git
-    git remote set-url origin https://${host}/acme/app.git`);
+  // Only for ssh can a login of tea's have another address than the remote.
+  const url = cli === "tea" ? `git@${host}:acme/app.git` : `https://${host}/acme/app.git`;
+  await world.sh(`publish; git config --global "url.$ROOT/origin.git.insteadOf" ${url}
+    git remote set-url origin ${url}`);
   return forge;
 }
 
@@ -83,6 +89,36 @@ const ANSWERS = {
     return {
       data: { repository: Object.fromEntries(questions.map(([, key, name]) => [key, from(JSON.parse(name))])) },
     };
+  },
+
+  tea(forge, url, { head: branch, base: target, title, body }) {
+    const { pathname, searchParams } = new URL(url, "http://forge");
+    const side = (label, sha, source) => ({ label, ref: label, sha, repo: { id: source.length, full_name: source } });
+    const nodeOf = (pull) => ({
+      number: pull.number,
+      html_url: `https://gitea.test/acme/app/pulls/${pull.number}`,
+      state: pull.state === "open" ? "open" : "closed",
+      merged: pull.state === "merged",
+      draft: pull.draft,
+      created_at: pull.createdAt,
+      base: side(pull.target, "", "acme/app"),
+      head: side(pull.branch, pull.head, pull.source),
+    });
+    const [, id, part] = /(\w+)\/(status|reviews|commits)$/.exec(pathname) ?? [];
+    const fails = forge.pulls.find(({ head }) => head === id)?.fails;
+    if (part === "status") return { state: fails ? "failure" : "", total_count: fails ? 1 : 0 };
+    if (part) return part === "reviews" && forge.pulls[id - 1].approved ? [{ state: "APPROVED" }] : [];
+    if (pathname.endsWith("/user")) return { login: "me" };
+    if (title)
+      return nodeOf(
+        addPull(forge, { branch, target, body, title: title.replace("WIP: ", ""), draft: title.startsWith("WIP: ") }),
+      );
+    forge.listings++;
+    const start = 50 * ((searchParams.get("page") ?? 1) - 1);
+    return forge.pulls
+      .toReversed()
+      .slice(start, start + 50)
+      .map(nodeOf);
   },
 
   glab(forge, url, { query, ...posted }) {

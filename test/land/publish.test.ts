@@ -1,7 +1,8 @@
 import { gh } from "../../src/forge/gh.ts";
 import { glab } from "../../src/forge/glab.ts";
+import { tea } from "../../src/forge/tea.ts";
 import { expect, test } from "../support/test.ts";
-import { addPull, startForge } from "./mock-forge.ts";
+import { addPull, HOSTS, startForge } from "./mock-forge.ts";
 
 const remoteBranches = (world) => world.sh("git -C $ROOT/origin.git for-each-ref --format='%(refname:short)' | xargs");
 
@@ -40,13 +41,13 @@ test("a seed below a stacked tree, a generated name and --pr with no forge push 
   expect(await remoteBranches(world)).toBe("main");
 });
 
-test.for(["gh", "glab"])("a pull request's life through the real %s", async (cli, { world }) => {
+test.for(["gh", "glab", "tea"])("a pull request's life through the real %s", async (cli, { world }) => {
   using forge = await startForge(world, cli);
   const shown = async (...flags) => {
     const { trees, unreachable } = await world.json("status", ...flags);
     return [...trees.map(({ name, stage, pr }) => `${name} ${stage} ${pr?.number} ${pr?.review}`), ...unreachable];
   };
-  await world.sh(`rimz worktree new low; change $TREES/low a.txt 5 one; git -C $TREES/low commit -q --amend -m '[fix]' -m '@notes :branch {repo}'
+  await world.sh(`rimz worktree new low; change $TREES/low a.txt 5 one; git -C $TREES/low commit -q --amend -m '[fix]' -m '@notes, :branch {repo}'
     rimz worktree new high --base low; commit $TREES/high x 1`);
   expect(await shown("--fetch")).toEqual(["high review undefined undefined", "low review undefined undefined"]);
 
@@ -60,7 +61,7 @@ test.for(["gh", "glab"])("a pull request's life through the real %s", async (cli
   expect(await world.json("worktree", "push", "high", "--pr")).toMatchObject({ opened: false, changed: false });
   const [low, high] = forge.pulls.slice(101);
   expect(forge.pulls.slice(101)).toMatchObject([
-    { branch: "low", target: "main", title: "[fix]", body: "@notes :branch {repo}", draft: false },
+    { branch: "low", target: "main", title: "[fix]", body: "@notes, :branch {repo}", draft: false },
     { branch: "high", target: "low", title: "write x", draft: true },
   ]);
 
@@ -71,18 +72,18 @@ test.for(["gh", "glab"])("a pull request's life through the real %s", async (cli
   expect(forge.listings).toBe(0);
   const known = ["high failed 103 null", "low submitted 102 approved"];
   expect(await shown("--fetch")).toEqual(known);
-  expect(forge.listings).toBe(cli === "gh" ? 1 : 2);
+  expect(forge.listings).toBe(cli === "glab" ? 2 : 1);
 
   forge.mode = "refused";
   expect(await shown("--fetch")).toEqual([
     ...known,
-    { host: null, repo: world.repo, reason: expect.stringMatching(/401[^]*auth login/) },
+    { host: null, repo: world.repo, reason: expect.stringMatching(/401[^]*log in with/) },
   ]);
   forge.mode = "slow";
-  const remote = { host: cli === "gh" ? "github.com" : "gitlab.test", path: "acme/app" };
+  const remote = { host: HOSTS[cli], path: "acme/app" };
   const env = { ...world.env };
   const call = { remote, name: "origin", cwd: world.repo, deadline: Date.now() + 500, env };
-  await expect({ gh, glab }[cli].list(call, ["low"])).rejects.toThrow("in time");
+  await expect({ gh, glab, tea }[cli].list(call, ["low"], () => true)).rejects.toThrow("in time");
   forge.mode = undefined;
 
   // A pull request follows a rename, and a commit that only the forge has does not take the tree out of it.
@@ -105,4 +106,12 @@ test.for(["gh", "glab"])("a pull request's life through the real %s", async (cli
   expect((await world.failure("worktree", "push", "low", "--pr")).message).toContain("102 has been merged");
   const { removed } = await world.json("worktree", "sweep", "--fetch");
   expect(removed).toMatchObject([{ name: "low", proof: { method: "merged-pr" } }]);
+});
+
+test("tea opens nothing through the login of another host", async ({ world }) => {
+  using forge = await startForge(world, "tea");
+  await world.sh(`sed -i.old 's/ssh_host: [a-z.]*/ssh_host: other.test/' ~/.config/tea/config.yml
+    rimz worktree new t; commit $TREES/t x 1`);
+  expect((await world.failure("worktree", "push", "t", "--pr")).message).toContain("no login for the remote's host");
+  expect(forge.pulls).toEqual([]);
 });

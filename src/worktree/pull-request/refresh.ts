@@ -52,7 +52,8 @@ export async function refreshPullRequests({ repo }: Reading, only?: Tree): Promi
   for (const hosting of new Set(questions.map((question) => question.hosting))) {
     const asked = questions.filter((question) => question.hosting === hosting);
     const which = [...new Set(asked.flatMap((question): (number | string)[] => question.which))];
-    const likeliest = (await hosting.cli.list(callTo(repo, hosting), which)).toSorted(
+    const isWanted = (pull: Listed) => asked.some(({ matches }) => matches(pull));
+    const likeliest = (await hosting.cli.list(callTo(repo, hosting), which, isWanted)).toSorted(
       (a, b) => Number(b.state === "open") - Number(a.state === "open") || b.number - a.number,
     );
     for (const { tree, matches, hasLeftIt } of asked) {
