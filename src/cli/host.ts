@@ -4,6 +4,7 @@ import { RimzError } from "../base/errors.ts";
 import { findProgram } from "../base/files.ts";
 import type { Reporter } from "../base/reporter.ts";
 import { farLine, SSH_HOST, sshAdvice, sshCommand } from "../base/ssh.ts";
+import { HOST_VARIABLE } from "./advice.ts";
 import type { CommonFlags } from "./arguments.ts";
 
 /** Returns the command's exit code. */
@@ -15,7 +16,13 @@ export async function runOnHost(host: string, common: CommonFlags, reporter: Rep
   }
   if (!findProgram("ssh")) throw new RimzError("MISSING_DEPENDENCY", "--host needs ssh on PATH", "install OpenSSH");
   const flags = [format !== "text" && `--format=${format}`, help && "--help", root && `--root=${root}`];
-  const line = farLine(["rimz", ...flags.filter((flag) => typeof flag === "string"), ...words]);
+  const line = farLine([
+    "env",
+    `${HOST_VARIABLE}=${host}`,
+    "rimz",
+    ...flags.filter((flag) => typeof flag === "string"),
+    ...words,
+  ]);
   // A terminal there would mix stderr into the data, and change its line ends.
   const isAttended = format === "text" && process.stdin.isTTY && process.stdout.isTTY;
   const argv = sshCommand(host, line, isAttended ? ["-t", "-o", "LogLevel=ERROR"] : ["-T"]);

@@ -10,7 +10,7 @@ const commandIn = (root: string, words: string[]) => shellLine(["rimz", ...words
 export function nextForAgents(agents: Agent[]): string | undefined {
   const { address, room } = agents.find((agent) => agent.address) ?? {};
   if (!address || !room) return undefined;
-  return commandIn(room, enclosingRoom() === room ? ["agents", "focus", address] : ["attach", "--pane", address]);
+  return commandIn(room, enclosingRoom() === room ? ["agents", "focus", address] : ["attach", "--focus", address]);
 }
 
 export function nextForTree(root: string, staged: StagedTree): string {

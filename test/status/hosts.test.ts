@@ -67,7 +67,9 @@ test("commands and status reach a real sshd, and a silent host is named", async 
   await world.sh(`git init -q $ROOT/far-home/far; commit $ROOT/far-home/far a 1; rimz worktree new near`);
   await world.json("agents", "claude", WORDS[0], "-w", "t", "--detach", ...far, "--", ...WORDS);
   await expect.poll(() => world.started("claude")?.args).toEqual(expect.arrayContaining(WORDS));
-  expect((await world.rimz("worktree", "path", "nothing", ...far)).exitCode).toBe(3);
+  const missed = await world.rimz("worktree", "path", "nothing", ...far);
+  expect(missed).toMatchObject({ exitCode: 3, stderr: expect.stringContaining("`rimz --host box --root /") });
+  expect((await world.rimz("run", "-w", "t", ...far, "--", "env")).stdout).not.toContain("box");
 
   // The far side names this one too, and must not follow that.
   world.write("far-home/.rimz/config.toml", '[remote]\nhosts = ["box"]');

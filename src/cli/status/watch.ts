@@ -89,8 +89,8 @@ function attachTo(row: Row): void {
     return;
   }
   const isInside = row.host === null && enclosingRoom() === room;
-  const steps = [["agents", "focus", address], ...(isInside ? [] : [["attach"]])];
-  runUsersTool(`${steps.map((words) => rimzLine(row, room, words)).join(" && ")} || { ${PAUSE}; }`);
+  const words = isInside ? ["agents", "focus", address] : ["attach", "--focus", address];
+  runUsersTool(`${rimzLine(row, room, words)} || { ${PAUSE}; }`);
 }
 
 function rimzLine({ host }: Row, root: string, words: string[]): string {
