@@ -35,7 +35,7 @@ export function requireUnmoved([node = "", script = ""]: readonly string[]): voi
   throw new RimzError(
     "MISSING_DEPENDENCY",
     `${gone === node ? "Node" : "rimz"} has been moved or removed since it was started from ${dirname(gone)}`,
-    "run the command again; for a room, `rimz server stop` and then `rimz agents resume`",
+    "run the command again; for a room, `rimz server restart`",
   );
 }
 

@@ -10,7 +10,7 @@ import type { Match } from "./match-previous.ts";
 
 /** To a launch, a dead pane is a closed one. */
 export function isLive({ exitCode }: PaneInfo): boolean {
-  return typeof exitCode !== "number";
+  return exitCode === null;
 }
 
 /** Refuses, before any pane opens, what would not reach them. `open` are the room's panes at this moment. */

@@ -10,7 +10,13 @@ import { keepPrompt } from "../worktree/tree/prompt.ts";
 import type { LaunchPreview } from "./dry-run/preview-launch.ts";
 import { type Ended, reclaimAfterRun, runHeadless } from "./headless.ts";
 import { followRenames } from "./history/renames.ts";
-import { confirmRepository, findLaunchContext, openIfRepository, withPullRequest } from "./launch-context.ts";
+import {
+  type CheckedLaunch,
+  confirmRepository,
+  findLaunchContext,
+  openIfRepository,
+  withPullRequest,
+} from "./launch-context.ts";
 import { type Opened, openPanes } from "./open-panes.ts";
 import { checkedLayout, type LaunchRequest } from "./request.ts";
 import { requireResumable } from "./resume/find.ts";
@@ -24,25 +30,10 @@ export type Outcome =
   | ({ type: "finished"; workspace: Workspace; reclaimed: Reclaimed | undefined } & Ended);
 
 export async function launch(asked: LaunchRequest, reporter: Reporter): Promise<Outcome> {
-  const { repo, config } = await openIfRepository(asked, reporter);
-  const settings = config.isolation;
-
   // The layout. Whatever can be refused is refused before a tree exists.
-  const catalog = await loadCatalog(config, reporter);
-  const resolved = checkedLayout(catalog, asked);
-  const request = await withPullRequest(asked, repo && { repo, config, reporter });
-  const context = await findLaunchContext(request, repo);
-  if (context.tree?.marker.renamed) followRenames(context.room, silent);
-  const choice = chooseIsolation(request.isolation, settings, context.adminDir);
-  // A container's programs come from its image.
-  if (choice.mode !== "docker")
-    for (const { name, program } of resolved.members) requireInstalled(catalog, name, program);
-  if (request.resume) requireResumable(context, request, resolved, reporter);
-  if (!(await confirmRepository(context, request, reporter))) return { type: "declined" };
-  const inTree = Boolean(request.tree ?? context.tree);
-  const isolation = await prepareIsolation(choice, { settings, reporter, inTree, dryRun: request.dryRun });
-
-  const checked = { request, resolved, context, isolation, config, reporter };
+  const checked = await checkLaunch(asked, reporter);
+  if (!checked) return { type: "declined" };
+  const { request } = checked;
   if (request.dryRun) {
     const { previewLaunch } = await import("./dry-run/preview-launch.ts");
     return { type: "previewed", ...(await previewLaunch(checked)) };
@@ -65,4 +56,25 @@ export async function launch(asked: LaunchRequest, reporter: Reporter): Promise<
   const reclaimed = request.tree && (await reclaimAfterRun(checked, workspace, finished));
   if ("failure" in finished) throw finished.failure;
   return { type: "finished", workspace, reclaimed, ...finished };
+}
+
+/** Undefined if the user declines. It asks no room, and makes no tree. */
+export async function checkLaunch(asked: LaunchRequest, reporter: Reporter): Promise<CheckedLaunch | undefined> {
+  const { repo, config } = await openIfRepository(asked, reporter);
+  const settings = config.isolation;
+
+  const catalog = await loadCatalog(config, reporter);
+  const resolved = checkedLayout(catalog, asked);
+  const request = await withPullRequest(asked, repo && { repo, config, reporter });
+  const context = await findLaunchContext(request, repo);
+  if (context.tree?.marker.renamed) followRenames(context.room, silent);
+  const choice = chooseIsolation(request.isolation, settings, context.adminDir);
+  // A container's programs come from its image.
+  if (choice.mode !== "docker")
+    for (const { name, program } of resolved.members) requireInstalled(catalog, name, program);
+  if (request.resume) requireResumable(context, request, resolved, reporter);
+  if (!(await confirmRepository(context, request, reporter))) return undefined;
+  const inTree = Boolean(request.tree ?? context.tree);
+  const isolation = await prepareIsolation(choice, { settings, reporter, inTree, dryRun: request.dryRun });
+  return { request, resolved, context, isolation, config, reporter };
 }

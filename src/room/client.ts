@@ -18,7 +18,7 @@ import { rememberRoom } from "./known-rooms.ts";
 import { makePrivateFolders, requireOwn, roomPaths, type RoomPaths } from "./paths.ts";
 import type { Caller, PaneInfo, Results } from "./protocol.ts";
 import { RoomClient } from "./rpc/connection.ts";
-import { PROTOCOL_VERSION } from "./rpc/wire.ts";
+import { PROTOCOL_VERSION, SERVER_REVISION } from "./rpc/wire.ts";
 
 export type { RoomClient };
 
@@ -35,14 +35,14 @@ export async function findRoomRoot(): Promise<string> {
   return enclosing ?? (await findRepository(workingFolder()))?.root ?? realFolder();
 }
 
-/** The room of `root`, or undefined if none is running. The caller closes it, unless `lifeMs` passes first. */
+/** The room of `root`, or undefined if none is running. The caller closes it, unless `signal` does so first. */
 export async function connect(
   root: string,
-  { anyVersion, lifeMs }: { anyVersion?: boolean; lifeMs?: number } = {},
+  { anyVersion, signal }: { anyVersion?: boolean; signal?: AbortSignal | undefined } = {},
 ): Promise<RoomClient | undefined> {
   const paths = roomPaths(root);
   requireOwn(dirname(paths.socket));
-  const socket = createConnection({ path: paths.socket, signal: lifeMs ? AbortSignal.timeout(lifeMs) : undefined });
+  const socket = createConnection({ path: paths.socket, signal });
   try {
     await once(socket, "connect");
   } catch (error) {
@@ -60,18 +60,27 @@ export async function connect(
     throw error;
   });
   if (!server) return undefined;
-  if (server.protocol === PROTOCOL_VERSION || anyVersion) return room;
+  room.mismatch = mismatchWith(server);
+  if (!room.mismatch || anyVersion) return room;
   room.close();
-  throw new RimzError(
+  throw room.mismatch;
+}
+
+function mismatchWith({ protocol, revision }: Results["hello"]): RimzError | undefined {
+  if (protocol === PROTOCOL_VERSION && revision >= SERVER_REVISION) return undefined;
+  const age = protocol > PROTOCOL_VERSION ? `a newer rimz, with protocol ${protocol}` : "an older rimz";
+  return new RimzError(
     "ERROR",
-    `this room was started by another version of rimz: it speaks protocol ${server.protocol}, not ${PROTOCOL_VERSION}`,
-    "its panes are still running: use that version, or end them with `rimz server stop` and launch again",
+    `this room runs ${age}; \`rimz server restart\` moves it onto this one`,
+    "its panes run on until then, and that command waits for the agents that are at work",
   );
 }
 
 /** None if the room is not running. It is never started for a question. */
-export async function listPanes(root?: string, limit: { lifeMs?: number } = {}): Promise<PaneInfo[]> {
-  using room = await connect(root ?? (await findRoomRoot()), limit);
+export async function listPanes(root?: string, { lifeMs }: { lifeMs?: number } = {}): Promise<PaneInfo[]> {
+  using room = await connect(root ?? (await findRoomRoot()), {
+    signal: lifeMs ? AbortSignal.timeout(lifeMs) : undefined,
+  });
   return (await room?.request("pane.list", {}))?.panes ?? [];
 }
 
@@ -89,14 +98,19 @@ export async function ensure(root: string): Promise<RoomClient> {
 }
 
 /** Stops the room, of whatever version, and returns when it and its panes are gone. Undefined if none was running. */
-export async function stopRoom(root: string): Promise<{ panes: number } | undefined> {
+export async function stopRoom(root: string, { restart = false } = {}): Promise<{ panes: number } | undefined> {
   const room = await connect(root, { anyVersion: true });
   if (!room) return undefined;
   const { pid } = await room.request("server.status", {});
-  const stopped = await room.request("server.stop", {});
+  const stopped = await room.request("server.stop", { restart });
   await room.closed;
   for (const deadline = Date.now() + 5000; processTable.one(pid) && Date.now() < deadline;) await delay(5);
   return stopped;
+}
+
+/** A restart runs in this, and so the clients that it has sent away wait for all of its panes. */
+export function whileNotRestarting<T>(root: string, work: () => Promise<T>): Promise<T> {
+  return withLock(join(roomPaths(root).folder, "restart.lock"), { what: "the room", waitMs: 600_000 }, work);
 }
 
 /** The worktree that `folder` is in. It looks past submodules, and starts no git, since every request needs it. */
@@ -127,7 +141,7 @@ function greet(room: RoomClient, caller: Caller): Promise<Results["hello"]> {
 }
 
 /** A room is worth more than its log. */
-function openLogOrDiscard({ log }: RoomPaths): number {
+export function openLogOrDiscard({ log }: RoomPaths): number {
   try {
     return openSync(log, "a", 0o600);
   } catch {

@@ -94,7 +94,8 @@ export type Caller = v.InferOutput<typeof Caller>;
 export const PARAMS = {
   hello: v.object({ protocol: v.number(), caller: v.optional(Caller, {}) }),
   "server.status": Nothing,
-  "server.stop": Nothing,
+  /** With `restart`, the attached clients are told to come back. */
+  "server.stop": v.object({ restart: v.optional(v.boolean(), false) }),
 
   launch: v.object({
     channel: Word,
@@ -212,7 +213,7 @@ export interface ServerStatus {
 }
 
 export interface Results extends Record<Method, unknown> {
-  hello: { protocol: number; pid: number };
+  hello: { protocol: number; revision: number; pid: number };
   "server.status": ServerStatus;
   "server.stop": { panes: number };
   /** One entry for each cell of the layout, in reading order. `opened` is false for a member that was running. */
@@ -256,6 +257,13 @@ export type RoomEvent =
   | { type: "client.attached" | "client.detached"; clients: number }
   | { type: "server.stopping" };
 
+/** A room, and there a pane or else a tree in which to open a shell. */
+export interface Destination {
+  root: string;
+  address?: string | undefined;
+  folder?: string | undefined;
+}
+
 /** What the server sends unasked. */
 export interface Notifications {
   event: RoomEvent & { time: string };
@@ -263,6 +271,6 @@ export interface Notifications {
   output: { text: string };
   /** Text that the user copied, for the system clipboard. */
   copied: { text: string };
-  /** The attachment is over. `notices` are for the user, once the terminal is theirs again. */
-  detached: { reason: "detached" | "empty" | "stopped" | "hangup"; notices: string[] };
+  /** The attachment is over. `notices` are for the user, once the terminal is theirs again. `next` is where to attach now. */
+  detached: { reason: "detached" | "empty" | "stopped" | "hangup"; notices: string[]; next?: Destination | undefined };
 }

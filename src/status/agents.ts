@@ -43,7 +43,7 @@ export function isBusy(status: string | undefined): status is "blocked" | "worki
 function fromPane(pane: PaneInfo & { room: string }): PlacedAgent {
   const { handle, channel, status, reason, since, room, tree } = pane;
   const place = { tree: tree?.path ?? null, root: room, channel };
-  return { handle, status, reason, since: since ?? null, address: addressOf(pane), room, ...place, prompt: null };
+  return { handle, status, reason, since, address: addressOf(pane), room, ...place, prompt: null };
 }
 
 function fromRun({ isAgent, ...run }: Run): PlacedAgent {

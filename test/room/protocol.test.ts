@@ -47,7 +47,10 @@ test("a malformed request gets its JSON-RPC error, and the room works on", async
   await room.shows("@claude", "claude got: hello");
 });
 
-test("a server of another version is named, and asked nothing more", async ({ world }) => {
+test.for([
+  [1, "an older rimz"],
+  [99, "a newer rimz, with protocol 99"],
+])("a server of protocol %i and no revision is named, and asked nothing more", async ([protocol, age], { world }) => {
   const { socket } = await world.json("server", "status");
   const asked = [];
   mkdirSync(dirname(socket), { recursive: true, mode: 0o700 });
@@ -55,16 +58,13 @@ test("a server of another version is named, and asked nothing more", async ({ wo
     createInterface({ input: peer }).on("line", (line) => {
       const { id, method } = JSON.parse(line);
       asked.push(method);
-      peer.write(`${JSON.stringify({ jsonrpc: "2.0", id, result: { protocol: 99, pid: process.pid } })}\n`);
+      peer.write(`${JSON.stringify({ jsonrpc: "2.0", id, result: { protocol, pid: process.pid } })}\n`);
     }),
   );
   await once(server.listen(socket), "listening");
   const failure = await world.failure("pane", "list");
   server.close();
-  expect(failure).toMatchObject({
-    message: expect.stringContaining("protocol 99"),
-    hint: expect.stringContaining("rimz server stop"),
-  });
+  expect(failure.message).toContain(`${age}; \`rimz server restart\``);
   expect(asked).toEqual(["hello"]);
 });
 

@@ -1,5 +1,5 @@
 import { expect, test } from "../support/test.ts";
-import { attach, clipboardOf, FLOODER, launch, PREFIX, recorder } from "./support.ts";
+import { attach, clipboardOf, FLOODER, launch, PREFIX, recorder, REPORT } from "./support.ts";
 
 const widthOf = async (room, address) => (await room.pane(address)).rect.width;
 
@@ -65,18 +65,19 @@ test("each launch is a tab, reached by key, list and sidebar", async ({ world })
   await client.sees("claude is ready");
 });
 
-test("the sidebar follows a tree's branch and landing, and folds away when narrow", async ({ world }) => {
+test("the sidebar follows a tree's branch and stage, and folds away when narrow", async ({ world }) => {
+  world.script("claude", `${REPORT} report idle; exec cat`);
   await launch(world, "claude", "-w", "feat/u");
   const client = await attach(world);
-  await expect.poll(client.screen).toMatch(/feat\/u +empty/);
+  await expect.poll(client.screen).toMatch(/#feat-u +empty.*\n +feat\/u/);
   await world.sh('commit "$TREES/feat-u" new.txt work');
-  await expect.poll(client.screen).toMatch(/feat\/u +unlanded/);
+  await expect.poll(client.screen).toMatch(/#feat-u +review/);
   await world.sh("squash feat/u");
-  await expect.poll(client.screen).toMatch(/feat\/u +landed/);
+  await expect.poll(client.screen).toMatch(/#feat-u +landed/);
   client.resize(80, 24);
   expect((await client.pane("@claude")).rect).toEqual({ x: 0, y: 1, width: 80, height: 22 });
   client.command("b");
-  await expect.poll(client.screen).toMatch(/feat\/u +landed/);
+  await expect.poll(client.screen).toMatch(/#feat-u +landed/);
 });
 
 test("the hint line and the help follow rebound keys", async ({ world }) => {

@@ -3,8 +3,9 @@ import type { Reporter } from "../../base/reporter.ts";
 import { realFolder } from "../../base/working-folder.ts";
 import { findRepository } from "../../git/repository.ts";
 import { FIRST_SHELL_KEY, forgetReplacedTabs } from "../../launch/history/earlier-tabs.ts";
-import { enclosingRoom, ensure } from "../../room/client.ts";
+import { connect, enclosingRoom, ensure } from "../../room/client.ts";
 import type { Params } from "../../room/protocol.ts";
+import { PROTOCOL_VERSION } from "../../room/rpc/wire.ts";
 import { callerEnvironment } from "../../worktree/caller-environment.ts";
 import { command } from "../command.ts";
 import { onePane, roomOf } from "../room/ask.ts";
@@ -36,8 +37,14 @@ export default command({
       using room = await roomOf(address, root);
       return await attach(room, { settings, pane: await onePane(room, address), alone: address === flags.pane });
     }
-    using room = await ensure(root);
-    const { panes } = await room.request("server.status", {});
+    // The agents for which a restart waits may be waiting for their user.
+    using room = (await connect(root, { anyVersion: true })) ?? (await ensure(root));
+    const { panes, protocol } = await room.request("server.status", {});
+    if (room.mismatch) {
+      if (protocol !== PROTOCOL_VERSION) throw room.mismatch;
+      reporter.warn(room.mismatch.message);
+      return await attach(room, { settings, notice: room.mismatch.message });
+    }
     if (panes > 0) return await attach(room, { settings });
     const shell = await shellLaunch(root, cwd, reporter);
     const opened = await room.request("launch", { ...shell, size, settings });

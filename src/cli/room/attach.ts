@@ -7,13 +7,13 @@ import { exitCodeOf } from "../../base/processes.ts";
 import { printable } from "../../base/text.ts";
 import type { RoomClient } from "../../room/client.ts";
 import { clientEnvironment } from "../../room/environment.ts";
-import type { Notifications, Params, Results, Size } from "../../room/protocol.ts";
+import type { Destination, Notifications, Results, Size } from "../../room/protocol.ts";
 import { nameOwnTty } from "../../terminal/device/tty.ts";
 import { enterSequence, LEAVE_SEQUENCE } from "../../terminal/paint/outer-terminal.ts";
 import { withRoot } from "../advice.ts";
 import { copyToSystemClipboard } from "./clipboard.ts";
+import { type Arrival, type AttachOptions, returnAfterRestart, switchRooms } from "./move.ts";
 
-type AttachOptions = Pick<Params<"attach">, "pane" | "alone" | "settings" | "notice">;
 type Ending = Notifications["detached"] | { reason: "lost" } | { reason: "signal"; signal: NodeJS.Signals };
 
 const FAREWELLS = {
@@ -39,21 +39,24 @@ export function requireTerminal(): Size {
 
 /** Shows the room in this terminal until the user leaves, then restores the terminal and closes `room`. */
 export async function attach(room: RoomClient, options: AttachOptions = {}): Promise<void> {
+  const current = { room, options };
   let ending: Ending;
   try {
-    ending = await lendTerminal(room, options, requireTerminal());
+    ending = await lendTerminal(current, requireTerminal());
   } finally {
-    room.close();
+    current.room.close();
   }
-  if (ending.reason === "lost") throw room.lost();
+  if (ending.reason === "lost") throw current.room.lost();
   if (ending.reason === "signal") return void (process.exitCode = exitCodeOf(null, ending.signal));
   if (ending.reason === "hangup") return void (process.exitCode = exitCodeOf(null, "SIGHUP"));
   for (const line of [...ending.notices, FAREWELLS[ending.reason]])
     if (line) process.stderr.write(`${printable(withRoot(line))}\n`);
 }
 
-async function lendTerminal(room: RoomClient, options: AttachOptions, size: Size): Promise<Ending> {
+/** `current` changes as the client moves from room to room. */
+async function lendTerminal(current: Arrival, size: Size): Promise<Ending> {
   const { stdin, stdout } = process;
+  const notices: string[] = [];
   let hasEnded = false;
   const undo: (() => void)[] = [];
   const listen = <A extends unknown[]>(source: NodeJS.EventEmitter, event: string, listener: (...args: A) => void) => {
@@ -61,16 +64,18 @@ async function lendTerminal(room: RoomClient, options: AttachOptions, size: Size
     undo.push(() => source.off(event, listener as () => void));
   };
   const enter = () => {
+    // In one write, so that the shell's screen does not show between two rooms.
+    const leave = stdin.isRaw ? LEAVE_SEQUENCE : "";
     stdin.setRawMode(true);
-    stdout.write(enterSequence({ mouse: options.settings?.mouse ?? true }));
+    stdout.write(leave + enterSequence({ mouse: current.options.settings?.mouse ?? true }));
   };
-  const sendSize = () => room.notify("resize", terminalSize() ?? size);
-  const sendInput = (bytes: Buffer) => room.notify("input", { bytes: bytes.toString("latin1") });
+  const sendSize = () => current.room.notify("resize", terminalSize() ?? size);
+  const sendInput = (bytes: Buffer) => current.room.notify("input", { bytes: bytes.toString("latin1") });
   const relayUnlessDirect = ({ direct }: Results["attach"]) => {
     if (!direct && !hasEnded) stdin.off("data", sendInput).on("data", sendInput).resume();
   };
   const takeBack = async () => {
-    const paused = room.request("pause", {}).catch(() => {});
+    const paused = current.room.request("pause", {}).catch(() => {});
     await Promise.race([paused, delay(PAUSE_PATIENCE_MS, undefined, { ref: false })]);
     stdin.off("data", sendInput).pause();
     restoreTerminal();
@@ -85,7 +90,18 @@ async function lendTerminal(room: RoomClient, options: AttachOptions, size: Size
     enter();
     sendSize();
     // If the server has gone, `room.closed` ends the attachment.
-    await room.request("resume", {}).then(relayUnlessDirect, () => {});
+    await current.room.request("resume", {}).then(relayUnlessDirect, () => {});
+  };
+  /** Keys that are typed meanwhile wait in the terminal for the next room. */
+  const move = async (next: Destination, isRestart: boolean) => {
+    stdin.off("data", sendInput).pause();
+    if (isRestart) {
+      restoreTerminal();
+      process.stderr.write("rimz: the room is restarting…\n");
+    }
+    const arrival = await (isRestart ? returnAfterRestart : switchRooms)(current, next, terminalSize() ?? size);
+    current.room.close();
+    Object.assign(current, arrival);
   };
 
   try {
@@ -98,18 +114,35 @@ async function lendTerminal(room: RoomClient, options: AttachOptions, size: Size
       listen(stdout, "resize", sendSize);
       listen(stdin, "end", hungUp);
       stdin.on("error", hungUp);
-      room.on("output", ({ text }) => stdout.write(text));
-      room.on("copied", ({ text }) => copyToSystemClipboard(text));
-      room.on("detached", resolve);
-      void room.closed.then(() => resolve({ reason: "lost" }));
 
-      enter();
-      const terminal = { size, env: clientEnvironment(), tty: nameOwnTty() };
-      room.request("attach", { ...options, ...terminal }).then(relayUnlessDirect, reject);
+      const join = () => {
+        const { room, options } = current;
+        if (hasEnded) return room.close();
+        let hasLeft = false;
+        room.on("output", ({ text }) => stdout.write(text));
+        room.on("copied", ({ text }) => copyToSystemClipboard(text));
+        room.on("detached", ({ reason, next, notices: told }) => {
+          hasLeft = true;
+          notices.push(...told);
+          if (next)
+            move(next, reason === "stopped")
+              .then(join)
+              .catch(reject);
+          else resolve({ reason, notices });
+        });
+        void room.closed.then(() => hasLeft || resolve({ reason: "lost" }));
+
+        enter();
+        const terminal = { size: terminalSize() ?? size, env: clientEnvironment(), tty: nameOwnTty() };
+        room
+          .request("attach", { ...options, ...terminal })
+          .then((result) => hasLeft || relayUnlessDirect(result), reject);
+      };
+      join();
     });
   } finally {
     hasEnded = true;
-    room.on("output", () => {});
+    current.room.on("output", () => {});
     await takeBack();
     for (const step of undo) step();
   }

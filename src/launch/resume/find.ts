@@ -7,6 +7,7 @@ import { type Reporter, silent } from "../../base/reporter.ts";
 import { plural, shellLine } from "../../base/text.ts";
 import { listPanes } from "../../room/client.ts";
 import { roomPaths } from "../../room/paths.ts";
+import type { PaneInfo } from "../../room/protocol.ts";
 import { readTabs, type SavedTab } from "../../room/saved-tabs.ts";
 import type { Tree } from "../../worktree/tree/trees.ts";
 import { isOwnShell, lastMembers, latestTabOf, panesOf } from "../history/earlier-tabs.ts";
@@ -38,7 +39,7 @@ export interface Resumable extends Pick<LaunchRecord, "channel" | "cwd"> {
 /** The tabs in scope whose folder, and tree, are still there. Throws NOT_FOUND if there are none. */
 export async function findResumable(scope: Scope, reporter: Reporter): Promise<Resumable[]> {
   const { channel, tree, folder, team } = scope;
-  const all = await earlierTabs(scope, reporter);
+  const all = earlierTabs(scope, await listPanes(scope.room), reporter);
   // Another repository's tree goes by its channel alone.
   const isOnChannel = (past: Resumable) =>
     past.channel === channel || (past.tree?.name === channel && !isForeignChannel(past.channel));
@@ -70,9 +71,15 @@ export async function findResumable(scope: Scope, reporter: Reporter): Promise<R
   throw new RimzError("NOT_FOUND", nothing, isSlip ? suggest(`#${channel}`, known, advice) : advice);
 }
 
+/** The tabs that hold these panes, and not those that an earlier server left. */
+export function resumableOf(room: string, panes: PaneInfo[], reporter: Reporter): Promise<Resumable[]> {
+  const holds = ({ channel, request: { key, shellsOf } }: Resumable) =>
+    panes.some((pane) => (shellsOf ? pane.tabId === shellsOf.id : pane.channel === channel && pane.key === key));
+  return stillStanding(earlierTabs({ room }, [], reporter).filter((past) => !past.isClosed && holds(past)));
+}
+
 /** The tab of each recorded launch, and every other that holds shells and is not open, in the room's order. */
-async function earlierTabs({ room, team }: Scope, reporter: Reporter): Promise<Resumable[]> {
-  const open = await listPanes(room);
+function earlierTabs({ room, team }: Scope, open: PaneInfo[], reporter: Reporter): Resumable[] {
   followRenames(room, silent);
   const tabs = readTabs(roomPaths(room).folder, reporter);
   const launches = readLaunches(room, reporter)
@@ -112,7 +119,9 @@ async function stillStanding(tabs: Resumable[]): Promise<Resumable[]> {
 
 /** An empty room looks the same after a reboot as on the first day, so it says what can come back, if anything can. */
 export async function resumeReminder(room: string): Promise<string | undefined> {
-  const tabs = (await earlierTabs({ room }, silent)).filter(({ isClosed, agents }) => !isClosed && agents > 0);
+  const tabs = earlierTabs({ room }, await listPanes(room), silent).filter(
+    ({ isClosed, agents }) => !isClosed && agents > 0,
+  );
   const agents = (await stillStanding(tabs)).reduce((total, tab) => total + tab.agents, 0);
   if (agents === 0) return undefined;
   return `\`rimz agents resume\` brings back ${plural(agents, "agent")} that ran here`;

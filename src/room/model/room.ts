@@ -90,6 +90,7 @@ export class Room {
   sidebar: SidebarChoice | undefined;
   colors: TerminalColors = {};
   stopping: Promise<void> | undefined;
+  willRestart = false;
   /** The tab that the next client to attach sees. */
   #front: Tab | undefined;
   readonly #chores = new Set<Promise<unknown>>();
@@ -101,6 +102,11 @@ export class Room {
 
   get panes(): Pane[] {
     return this.tabs.flatMap((tab) => tab.panes);
+  }
+
+  /** Whether any client shows more than one pane alone. */
+  get isWatched(): boolean {
+    return [...this.viewers].some(({ alone }) => !alone);
   }
 
   tabOf(pane: Pane): Tab {

@@ -20,6 +20,8 @@ export class RoomClient {
   readonly paths: RoomPaths;
   /** Settles when either side has hung up. */
   readonly closed: Promise<void>;
+  /** Set if the server runs another rimz, for the few commands that go on then. */
+  mismatch: RimzError | undefined;
   readonly #socket: Socket;
   readonly #pending = new Map<number, { resolve(result: never): void; reject(error: Error): void }>();
   readonly #listeners = new Map<keyof Notifications, (params: never) => void>();

@@ -6,8 +6,10 @@ import { followPanes } from "../model/pane-events.ts";
 import type { Room } from "../model/room.ts";
 import { Peer } from "../rpc/peer.ts";
 import { startAutoChecks } from "../trees/auto-check.ts";
+import { Elsewhere } from "../trees/elsewhere.ts";
 import { ChannelFacts } from "../trees/facts.ts";
 import type { GitWorker } from "../trees/git-worker.ts";
+import { spreadNews } from "../trees/news.ts";
 import { Reclaimer } from "../trees/reclaim-on-close.ts";
 import { Attachments } from "../view/attachments.ts";
 import { methodsOf } from "./methods.ts";
@@ -33,10 +35,11 @@ export function assemble(room: Room, worker: GitWorker, rimz: string[]) {
       viewer,
     );
   });
-  const facts = new ChannelFacts(room, worker);
+  spreadNews(room);
   const attachments = new Attachments({
     room,
-    facts,
+    facts: new ChannelFacts(room, worker),
+    elsewhere: new Elsewhere(room, worker),
     reclaimer,
     rimz,
     openShell: (pane, where) => openShell(room, pane, where),

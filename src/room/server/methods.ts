@@ -13,7 +13,7 @@ import type { Viewer } from "../model/viewer.ts";
 import { waitForPane } from "../model/wait.ts";
 import type { Caller } from "../protocol.ts";
 import type { Methods, Peer } from "../rpc/peer.ts";
-import { PROTOCOL_VERSION } from "../rpc/wire.ts";
+import { PROTOCOL_VERSION, SERVER_REVISION } from "../rpc/wire.ts";
 import { moveRenamedPanes } from "../trees/renames.ts";
 import type { Attachment } from "../view/attachment.ts";
 import type { Attachments } from "../view/attachments.ts";
@@ -29,7 +29,7 @@ export function methodsOf(room: Room, messages: MessageQueue, attachments: Attac
           id === caller.pane && ![channel, channelAtStart].includes(caller.channel ?? channel),
       );
       peer.caller = isElsewhere ? { ...caller, pane: undefined } : caller;
-      return { protocol: PROTOCOL_VERSION, pid: process.pid };
+      return { protocol: PROTOCOL_VERSION, revision: SERVER_REVISION, pid: process.pid };
     },
     "server.status": () => ({
       pid: process.pid,
@@ -37,7 +37,8 @@ export function methodsOf(room: Room, messages: MessageQueue, attachments: Attac
       panes: room.panes.length,
       clients: room.viewers.size,
     }),
-    async "server.stop"() {
+    async "server.stop"({ restart }) {
+      room.willRestart = restart;
       const panes = room.panes.length;
       room.recorder.endKilled();
       await room.stop();

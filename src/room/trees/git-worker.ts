@@ -10,6 +10,8 @@ import type { TreeSpec } from "../protocol.ts";
 export interface Checkout {
   channel: string;
   folder: string;
+  /** Its repository's, which may not be the room's. */
+  root: string;
 }
 
 export interface CheckoutFacts {
@@ -18,11 +20,36 @@ export interface CheckoutFacts {
   /** The tree that the main checkout is trying. */
   trying?: string | undefined;
   /** Null for a checkout that is not a tree of rimz's. */
-  state: "landed" | "unlanded" | "unknown" | "empty" | null;
+  stage: string | null;
+  needsUser: boolean;
+  prompt: string | null;
   dirty: boolean;
-  check?: { state: "passed" | "failed" | "conflict" | "running"; stale: boolean } | null;
+  check: { state: "passed" | "failed" | "conflict" | "running"; stale: boolean } | null;
   /** The folders in which a commit, merge or fetch that changes these facts leaves a trace. */
   gitFolders: string[];
+}
+
+/** Somewhere to go outside this room's panes. */
+export interface Place {
+  /** Null for this machine. */
+  host: string | null;
+  repo: string;
+  /** A tree's, or else a channel's. */
+  name: string;
+  /** Null unless it is a tree. */
+  path: string | null;
+  stage: string;
+  /** Its prompt, or else why its agent is blocked. */
+  about: string | null;
+  /** The root of its room, and its pane there if it has one. */
+  room: string;
+  address: string | null;
+}
+
+export interface Sighting {
+  places: Place[];
+  /** The names of the rooms and hosts that did not answer. */
+  silent: string[];
 }
 
 /** What a question about a tree rests on. */
@@ -52,7 +79,11 @@ export interface AutoCheck {
 export interface Jobs {
   /** Checks one tree that is due and not among `tried`. */
   check: { ask: { root: string; tried: string[] }; answer: AutoCheck };
-  describe: { ask: { root: string; checkouts: Checkout[] }; answer: CheckoutFacts[] };
+  describe: { ask: Checkout[]; answer: CheckoutFacts[] };
+  /** These three find what needs the user outside the room of `root`. */
+  agents: { ask: { root: string }; answer: Sighting & { rooms: Place[]; hosts: string[] } };
+  trees: { ask: { root: string }; answer: Sighting & { gitFolders: string[] } };
+  host: { ask: { host: string }; answer: Sighting };
   /** These answer null for a tree that has gone already. */
   reclaim: { ask: TreeSpec; answer: Verdict | null };
   recheck: { ask: TreeSpec; answer: TreeFacts | null };

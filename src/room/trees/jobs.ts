@@ -1,23 +1,17 @@
-// What the room's worker does for each job. The server never loads this.
-import { join } from "node:path";
+// What the room's worker does to reclaim a tree. The server never loads this.
 import { isDeepStrictEqual } from "node:util";
 import { hasCode } from "../../base/errors.ts";
-import { entryAt, namesIn } from "../../base/files.ts";
 import { type Reporter, silent } from "../../base/reporter.ts";
-import { CheckoutGit } from "../../git/checkout.ts";
-import { currentBranch } from "../../git/queries.ts";
-import { findRepository } from "../../git/repository.ts";
-import { currentTry } from "../../git/try-record.ts";
-import { type Assessment, assessTree, assessTrees } from "../../worktree/gate/assess.ts";
+import { assessTree } from "../../worktree/gate/assess.ts";
 import { isClaim } from "../../worktree/gate/reasons.ts";
 import type { TreeReport } from "../../worktree/gate/report.ts";
 import { openContext } from "../../worktree/open.ts";
 import { type Reclaimed, reclaimTree } from "../../worktree/reclaim.ts";
 import { removeTree } from "../../worktree/remove/remove.ts";
 import type { Context } from "../../worktree/tree/context.ts";
-import { listTrees, readTree, type Tree } from "../../worktree/tree/trees.ts";
+import { readTree, type Tree } from "../../worktree/tree/trees.ts";
 import type { TreeSpec } from "../protocol.ts";
-import type { Checkout, CheckoutFacts, Jobs, TreeFacts, Verdict } from "./git-worker.ts";
+import type { Jobs, TreeFacts, Verdict } from "./git-worker.ts";
 
 /** A later tree of the same name has the same git folder, and is none of this job's business. */
 function treeOf({ adminDir, id }: TreeSpec): Tree | undefined {
@@ -73,42 +67,4 @@ async function discardTree(context: Context, tree: Tree, asked: TreeFacts | unde
   return isAsAsked || report.keeps.length === 0
     ? removeTree(context, tree, { force: isAsAsked, requested: true })
     : { outcome: "kept", report, blockers: report.keeps };
-}
-
-/** What the layers above the room know of the trees' checks, and the folder in which they write it. */
-type CheckReader = (
-  context: Context,
-  assessed: Assessment[],
-) => Promise<{ checks: CheckoutFacts["check"][]; folder: string }>;
-
-export async function describe(root: string, checkouts: Checkout[], readChecks: CheckReader): Promise<CheckoutFacts[]> {
-  if (!(await findRepository(root))) return [];
-  const context = await openContext(root, silent, "read", { lenient: true });
-  const { commonDir } = context.repo;
-  const remotes = namesIn(join(commonDir, "refs/remotes")).map((name) => `refs/remotes/${name}`);
-  const shared = ["", "refs/heads", ...remotes, "reftable"].map((name) => join(commonDir, name)).filter(entryAt);
-  const trees = listTrees(context.repo).filter(({ path }) => checkouts.some(({ folder }) => folder === path));
-  const assessments = await assessTrees(context, trees, { askForge: "never" });
-  const { checks, folder: checksFolder } = await readChecks(context, assessments);
-  shared.push(...[checksFolder].filter(entryAt));
-  const facts = checkouts.map(async ({ channel, folder }): Promise<CheckoutFacts | []> => {
-    const found = assessments.find(({ tree }) => tree.path === folder);
-    if (found) {
-      const { branch, empty, state, dirty } = found.report;
-      return {
-        channel,
-        branch,
-        state: empty ? "empty" : state,
-        dirty,
-        check: checks[assessments.indexOf(found)],
-        gitFolders: [...shared, found.tree.adminDir],
-      };
-    }
-    const top = (await findRepository(folder).catch(() => undefined))?.checkout;
-    const git = top === undefined ? undefined : CheckoutGit.at(top);
-    const branch = git && (await currentBranch({ git }).catch(() => undefined));
-    const trying = top === context.repo.root ? currentTry(context.repo)?.name : undefined;
-    return branch === undefined ? [] : { channel, branch, trying, state: null, dirty: false, gitFolders: shared };
-  });
-  return (await Promise.all(facts)).flat();
 }

@@ -4,7 +4,7 @@ import type { InputEvent } from "../../terminal/input/events.ts";
 import { logError } from "../log.ts";
 import type { Pane, TerminalColors } from "../model/pane.ts";
 import type { Room } from "../model/room.ts";
-import type { CheckedParams, Notifications, Size } from "../protocol.ts";
+import type { CheckedParams, Destination, Notifications, Size } from "../protocol.ts";
 import type { Peer } from "../rpc/peer.ts";
 import type { Question } from "../trees/questions.ts";
 import { Keyboard } from "./controls/keyboard.ts";
@@ -46,7 +46,7 @@ export class Attachment {
     this.screen = new Screen(view, this.link, env);
     view.events.on("copied", (text) => peer.notify("copied", { text }));
     view.events.on("overlay-closed", () => this.follow());
-    view.events.on("detach", () => this.detach("detached"));
+    view.events.on("detach", (next) => this.detach("detached", next));
     if (notice) view.say(notice);
   }
 
@@ -96,7 +96,7 @@ export class Attachment {
     return (this.view.alone ?? pane) === pane;
   }
 
-  detach(reason: Notifications["detached"]["reason"]): void {
+  detach(reason: Notifications["detached"]["reason"], next?: Destination): void {
     if (!this.isAttached) return;
     this.view.dispose();
     this.#watch(undefined);
@@ -104,8 +104,9 @@ export class Attachment {
     this.#mouse.dispose();
     this.screen.dispose();
     this.link.pause();
-    this.#peer.notify("detached", { reason, notices: this.#notices });
+    this.#peer.notify("detached", { reason, notices: this.#notices, next });
     this.#room.detach(this.view);
+    this.view.popups.setAsideFor(this.view);
   }
 
   #handle(event: InputEvent): void {

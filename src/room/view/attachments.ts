@@ -7,6 +7,7 @@ import type { Room } from "../model/room.ts";
 import type { Viewer } from "../model/viewer.ts";
 import type { CheckedParams } from "../protocol.ts";
 import type { Peer } from "../rpc/peer.ts";
+import { placeName } from "../trees/elsewhere.ts";
 import { Attachment, type AttachmentRoom } from "./attachment.ts";
 import { type PopupRoom, Popups } from "./popups.ts";
 import { View, type ViewSources } from "./view.ts";
@@ -17,7 +18,9 @@ const JUST_MISSED_MS = 500;
 type Sources = Omit<ViewSources, "popups"> & {
   /** The command line of the CLI. */
   rimz: string[];
-  room: AttachmentRoom & PopupRoom & Pick<Room, "events" | "settings" | "isEmpty" | "attach" | "viewerFor">;
+  room: AttachmentRoom &
+    PopupRoom &
+    Pick<Room, "events" | "settings" | "isEmpty" | "willRestart" | "attach" | "viewerFor">;
 };
 
 export class Attachments {
@@ -28,13 +31,24 @@ export class Attachments {
 
   constructor(sources: Sources) {
     this.#sources = sources;
-    const { room, facts } = sources;
+    const { room, facts, elsewhere } = sources;
     facts.on("change", () => this.#redraw());
+    elsewhere.on("change", () => this.#redraw());
+    elsewhere.on("blocked", (place) => {
+      for (const { view, screen } of this.#attached.values()) {
+        if (view.alone || !view.settings.notifications) continue;
+        screen.ring();
+        screen.notify(placeName(place), "blocked");
+      }
+    });
     const follow = (pane: Pane) => {
       pane.on("output", () => this.#attached.forEach(({ screen }) => screen.paneChanged(pane)));
       pane.on("signal", (event) => this.#forward(pane, event));
     };
-    this.#popups = new Popups(room, sources.rimz, follow);
+    this.#popups = new Popups(room, sources.rimz, (popup) => {
+      follow(popup);
+      popup.on("exit", () => facts.refresh());
+    });
     room.events.on("opened", follow);
     room.events.on("status", (pane, needsUser) => this.#showStatus(pane, needsUser));
     room.events.on("notice", (lines) => {
@@ -49,7 +63,12 @@ export class Attachments {
       }
     });
     room.events.on("detached", (viewer) => this.#attached.delete(viewer));
-    room.events.on("stopping", () => this.#attached.forEach((client) => client.detach("stopped")));
+    room.events.on("stopping", () => {
+      for (const client of this.#attached.values()) {
+        const next = { root: room.paths.root, address: client.view.focused?.address };
+        client.detach("stopped", room.willRestart ? next : undefined);
+      }
+    });
   }
 
   add(peer: Peer, request: CheckedParams<"attach">): Attachment {

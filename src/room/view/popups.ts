@@ -6,6 +6,8 @@ import { Pane } from "../model/pane.ts";
 import type { Room } from "../model/room.ts";
 import type { Viewer } from "../model/viewer.ts";
 import type { PaneSpec } from "../protocol.ts";
+import { placeName } from "../trees/elsewhere.ts";
+import type { Place } from "../trees/git-worker.ts";
 
 export interface PopupRequest {
   title: string;
@@ -13,6 +15,8 @@ export interface PopupRequest {
   spec: PaneSpec;
   /** Whether its last screen is a result to read, even after its user has answered questions. */
   stays?: boolean;
+  /** What it shows of another machine. */
+  place?: Place;
 }
 
 export type PopupRoom = Pick<Room, "paths" | "tag" | "settings" | "colors" | "viewers" | "track" | "arrange">;
@@ -76,8 +80,26 @@ export class Popups {
   /** It takes the size of its client, so it has one at a time. */
   show(popup: Popup, viewer: Viewer): void {
     this.#hide(popup);
+    this.setAsideFor(viewer);
     viewer.popup = popup;
     this.#room.arrange();
+  }
+
+  /** Shows a pane of another machine, or else a shell in its tree, so that this room stays round it. */
+  visit(place: Place, viewer: Viewer): void {
+    const { host, room, repo, address, name } = place;
+    const words = address
+      ? [`--root=${room}`, "attach", `--pane=${address}`]
+      : [`--root=${repo}`, "run", `--worktree=${name}`];
+    const spec = this.rimzSpec([`--host=${host}`, ...words], viewer);
+    this.open({ title: placeName(place), channel: name, spec, place }, viewer);
+  }
+
+  /** Its program runs on, unless that only shows a pane of another machine. */
+  setAsideFor(viewer: Viewer): void {
+    const popup = this.all.find((one) => one === viewer.popup);
+    viewer.popup = undefined;
+    if (popup?.request.place?.address) this.close(popup);
   }
 
   get setAside(): Popup[] {

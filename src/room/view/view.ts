@@ -5,12 +5,14 @@ import type { Rect } from "../../layout/tile.ts";
 import { withoutPasteEnd } from "../../terminal/input/encoder.ts";
 import type { InputEvent, KeyEvent, PasteEvent } from "../../terminal/input/events.ts";
 import { MAX_COLUMNS, MAX_ROWS } from "../limits.ts";
-import type { Pane } from "../model/pane.ts";
+import { Pane } from "../model/pane.ts";
 import type { Room } from "../model/room.ts";
 import { rowsAboveBar } from "../model/tab.ts";
 import { Viewer } from "../model/viewer.ts";
-import type { Size } from "../protocol.ts";
+import type { Destination, Size } from "../protocol.ts";
+import type { Elsewhere } from "../trees/elsewhere.ts";
 import type { ChannelFacts } from "../trees/facts.ts";
+import type { Place } from "../trees/git-worker.ts";
 import type { Question } from "../trees/questions.ts";
 import type { Reclaimer } from "../trees/reclaim-on-close.ts";
 import { KeyBindings } from "./key-bindings.ts";
@@ -32,16 +34,17 @@ export interface Overlay {
   isOutdated?(): boolean;
 }
 
-/** A click in `rect` goes to `pane`. */
+/** A click in `rect` goes to `target`. */
 export interface Hotspot {
   rect: Rect;
-  pane: Pane;
+  target: Pane | Place | undefined;
 }
 
 /** What a view shows, and what its keys and mouse act on. */
 export interface ViewSources {
   room: Pick<Room, "paths" | "tabs" | "panes" | "sidebar" | "show" | "close" | "restart" | "arrange">;
   facts: ChannelFacts;
+  elsewhere: Elsewhere;
   reclaimer: Reclaimer;
   popups: Popups;
   openShell: (pane: Pane, where: Direction | "tab") => Pane;
@@ -55,8 +58,8 @@ interface ViewEvents {
   input: [Pane];
   copied: [text: string];
   "overlay-closed": [];
-  /** The user asks to leave. */
-  detach: [];
+  /** The user asks to leave, perhaps for another room. */
+  detach: [next?: Destination];
 }
 
 /** What one client looks at. Its keys and mouse change it, and its screen listens. */
@@ -64,6 +67,7 @@ export class View extends Viewer {
   readonly events = new EventEmitter<ViewEvents>();
   readonly room: ViewSources["room"];
   readonly facts: ChannelFacts;
+  readonly elsewhere: Elsewhere;
   readonly reclaimer: Reclaimer;
   readonly popups: Popups;
   declare popup: Popup | undefined;
@@ -85,10 +89,15 @@ export class View extends Viewer {
   /** Takes the parts of the paste that is arriving, wherever the focus goes meanwhile. */
   #pasteTarget: ((event: PasteEvent) => void) | undefined;
 
-  constructor({ room, facts, reclaimer, popups, openShell }: ViewSources, settings: Room["settings"], size: Size) {
+  constructor(
+    { room, facts, elsewhere, reclaimer, popups, openShell }: ViewSources,
+    settings: Room["settings"],
+    size: Size,
+  ) {
     super(size);
     this.room = room;
     this.facts = facts;
+    this.elsewhere = elsewhere;
     this.reclaimer = reclaimer;
     this.popups = popups;
     this.openShell = openShell;
@@ -110,21 +119,22 @@ export class View extends Viewer {
     return this.alone ? { ...pane.rect, x: 0, y: 0 } : pane.rect;
   }
 
-  goTo(pane: Pane): void {
-    if (pane.closed) return;
-    this.setPopupAside();
-    if (pane instanceof Popup) this.popups.show(pane, this);
-    else this.room.show(pane, this);
+  goTo(target: Pane | Place): void {
+    if (!(target instanceof Pane)) {
+      const { host, room: root, address, path } = target;
+      if (host !== null) this.popups.visit(target, this);
+      else this.events.emit("detach", { root, address: address ?? undefined, folder: path ?? undefined });
+    } else if (target.closed) return;
+    else if (target instanceof Popup) this.popups.show(target, this);
+    else {
+      this.popups.setAsideFor(this);
+      this.room.show(target, this);
+    }
   }
 
   close(pane: Pane): void {
     if (pane instanceof Popup) this.popups.close(pane);
     else void this.room.close(pane, { by: this });
-  }
-
-  /** Its program runs on. */
-  setPopupAside(): void {
-    this.popup = undefined;
   }
 
   /** A popup leaves the sidebar and the bar in sight. */

@@ -6,10 +6,11 @@ import { receipt } from "../../output.ts";
 
 export default command({
   summary: "Say whether this repository's room is running",
-  async run() {
+  async run({ reporter }) {
     const { root, socket, log } = roomPaths(await findRoomRoot());
     using room = await connect(root, { anyVersion: true });
     const status = await room?.request("server.status", {});
+    if (room?.mismatch) reporter.warn(room.mismatch.message);
     return {
       data: { running: status !== undefined, pid: null, socket, root, log, ...status },
       text: receipt(status ? "running" : "not running", [

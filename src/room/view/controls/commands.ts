@@ -4,8 +4,10 @@ import type { Direction } from "../../../layout/layout.ts";
 import type { Side } from "../../../layout/rearrange.ts";
 import type { Pane } from "../../model/pane.ts";
 import type { Tab } from "../../model/tab.ts";
+import type { Place } from "../../trees/git-worker.ts";
 import type { Binding } from "../key-bindings.ts";
 import type { View } from "../view.ts";
+import { nextAlert } from "./next-alert.ts";
 import { choosePane, confirmClose, showHelp } from "./overlays.ts";
 import { review, runOnFocusedTree, runUsersCommand, startNewWork } from "./popup-commands.ts";
 
@@ -18,8 +20,8 @@ interface Context {
   keyIndex: number;
 }
 
-/** Returns the pane to go to, if the command goes anywhere. */
-type Action = (context: Context) => Pane | undefined | void;
+/** Returns where to go, if the command goes anywhere. */
+type Action = (context: Context) => Pane | Place | undefined | void;
 
 const RESIZE_STEPS: Record<Side, number> = { left: -4, right: 4, up: -2, down: 2 };
 
@@ -46,7 +48,7 @@ const VIEW_ACTIONS = {
   help: (view) => void (view.overlay = showHelp(view)),
   popup(view) {
     const [oldest] = view.popups.setAside;
-    if (view.popup) view.setPopupAside();
+    if (view.popup) view.popups.setAsideFor(view);
     else if (oldest) view.goTo(oldest);
     else view.say("no popup is open");
   },
@@ -71,11 +73,7 @@ const VIEW_ACTIONS = {
 const isViewCommand = (command: RoomCommand): command is keyof typeof VIEW_ACTIONS => command in VIEW_ACTIONS;
 
 const ACTIONS: Record<Exclude<RoomCommand, keyof typeof VIEW_ACTIONS>, Action> = {
-  "next-alert"({ view, room, pane }) {
-    const inTurn = after(room.panes, pane);
-    const next = inTurn.find(({ status }) => status === "blocked") ?? inTurn.find(({ status }) => status === "done");
-    return next ?? view.say("no agent is waiting for you");
-  },
+  "next-alert": ({ view, pane }) => nextAlert(view, pane),
   "choose-pane": ({ view }) => void (view.overlay = choosePane(view)),
   "new-work": ({ view, pane }) => startNewWork(view, pane),
   review: ({ view, pane }) => review(view, pane),

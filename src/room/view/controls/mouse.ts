@@ -52,7 +52,7 @@ export class Mouse {
     const view = this.#view;
     const tile = tab?.tiles.find(({ rect }) => contains(rect, event));
     const isUpright = tile && tab?.hasRightBorder(tile.rect) && event.x === tile.rect.x + tile.rect.width - 1;
-    const target = tile?.cell ?? view.hotspots.find(({ rect }) => contains(rect, event))?.pane;
+    const target = tile?.cell ?? view.hotspots.find(({ rect }) => contains(rect, event))?.target;
     if (target && !isUpright && target !== view.active) view.goTo(target);
 
     if (!under) this.#drag = tile && { kind: "border", pane: tile.cell, side: isUpright ? "right" : "up" };

@@ -4,12 +4,13 @@ import { ROOM_COMMAND_NAMES, ROOM_COMMANDS } from "../../../config/tables/room-k
 import { latinKey } from "../../../terminal/input/latin-key.ts";
 import { textWidth, truncate } from "../../../terminal/width.ts";
 import type { Pane } from "../../model/pane.ts";
+import { placeKey, placeName } from "../../trees/elsewhere.ts";
 import { answersTo, type Question } from "../../trees/questions.ts";
 import { byChannel } from "../screen/sidebar.ts";
 import type { Overlay, View } from "../view.ts";
 import { editLine, isCancel, pasteIntoLine } from "../widgets/line-editing.ts";
 import type { Span } from "../widgets/spans.ts";
-import { STATUS_LOOKS, THEME } from "../widgets/theme.ts";
+import { stageStyle, STATUS_LOOKS, THEME } from "../widgets/theme.ts";
 
 const pad = (text: string, width: number) => text + " ".repeat(Math.max(0, width - textWidth(text)));
 
@@ -46,28 +47,38 @@ export function showHelp(view: View): Overlay {
   };
 }
 
+/** The room's panes, then what needs the user elsewhere, then the other rooms. */
+function destinations({ room, elsewhere }: View) {
+  const panes = [...byChannel(room.panes).values()].flat().map((pane) => {
+    const { mark, style } = STATUS_LOOKS[pane.status];
+    return { key: pane.id, name: pane.address, state: [` ${mark} ${pane.status}`, style] as Span, target: pane };
+  });
+  const places = [...elsewhere.places, ...elsewhere.rooms].map((place) => {
+    const state: Span = [`   ${place.stage}`, stageStyle(place.stage)];
+    return { key: placeKey(place), name: placeName(place), state, target: place };
+  });
+  return [...panes, ...places];
+}
+
 export function choosePane(view: View): Overlay {
   let filter = "";
-  const matches = () =>
-    [...byChannel(view.room.panes).values()]
-      .flat()
-      .filter(({ address }) => address.toLowerCase().includes(filter.toLowerCase()));
-  // By pane, since the list moves as others open and close.
-  let picked = view.focused;
-  const indexIn = (panes: Pane[]) =>
+  const matches = () => destinations(view).filter(({ name }) => name.toLowerCase().includes(filter.toLowerCase()));
+  // By key, since the list moves as others open and close.
+  let picked = view.focused?.id;
+  const indexIn = (rows: { key: string }[]) =>
     Math.max(
       0,
-      panes.findIndex((pane) => pane === picked),
+      rows.findIndex(({ key }) => key === picked),
     );
   return {
     content({ height }) {
-      const panes = matches();
-      const width = Math.max(30, ...panes.map(({ address }) => textWidth(address)));
+      const found = matches();
+      const width = Math.max(30, ...found.map(({ name }) => textWidth(name)));
       const space = Math.max(1, height - 2);
-      const chosen = indexIn(panes);
-      const rows = panes.map(({ address, status }, index): Span[] => [
-        [` ${pad(address, width)} `, index === chosen ? THEME.chosen : THEME.plain],
-        [` ${STATUS_LOOKS[status].mark} ${status}`, STATUS_LOOKS[status].style],
+      const chosen = indexIn(found);
+      const rows = found.map(({ name, state }, index): Span[] => [
+        [` ${pad(name, width)} `, index === chosen ? THEME.chosen : THEME.plain],
+        state,
       ]);
       const top = Math.max(0, chosen + 1 - space);
       return {
@@ -79,14 +90,14 @@ export function choosePane(view: View): Overlay {
     },
     press(key) {
       const step = { up: -1, "ctrl+p": -1, "shift+tab": -1, down: 1, "ctrl+n": 1, tab: 1 }[key.name];
-      const panes = matches();
-      const chosen = indexIn(panes);
-      if (step) picked = panes.at((chosen + step) % panes.length);
+      const found = matches();
+      const chosen = indexIn(found);
+      if (step) picked = found.at((chosen + step) % found.length)?.key;
       else if (key.name !== "enter" && !isCancel(key)) [filter, picked] = [editLine(filter, key), undefined];
       else {
-        const pane = panes[chosen];
+        const target = found[chosen]?.target;
         view.closeOverlay();
-        if (pane && key.name === "enter") view.goTo(pane);
+        if (target && key.name === "enter") view.goTo(target);
       }
     },
     paste(text) {

@@ -4,6 +4,7 @@ import type { View } from "../view.ts";
 
 /** A command of `[room.commands]` runs as in a shell that is split off, and so is confined as that would be. */
 export function runUsersCommand(view: View, pane: Pane, script: string): void {
+  if (view.popup?.request.place) return view.say("your own commands run only on this machine");
   pane.requireOwnFolder();
   const shell = pane.shellSpec(view);
   const spec = { ...shell, argv: [...shell.argv, "-c", script], cwd: pane.tree?.path ?? shell.cwd };
@@ -12,9 +13,14 @@ export function runUsersCommand(view: View, pane: Pane, script: string): void {
 
 /** Runs `rimz COMMAND NAME` for the focused tree, from outside it, so that a landing can reclaim it. */
 export function runOnFocusedTree(view: View, { tree, channel }: Pane, command: string, { stays = true } = {}): void {
-  if (!tree) return view.say(`#${channel} has no tree of rimz's to ${command}`);
-  const spec = view.popups.rimzSpec([`--root=${tree.repoRoot}`, command, "--", tree.name], view);
-  view.popups.open({ title: `${command} ${tree.name}`, channel, spec, stays }, view);
+  const place = view.popup?.request.place;
+  const { name, path, repo, host } = place ?? { name: channel, path: null, ...tree, repo: tree?.repoRoot, host: null };
+  if (path === null) return view.say(`#${name} has no tree of rimz's to ${command}`);
+  const spec = view.popups.rimzSpec([`--root=${repo}`, ...(host ? [`--host=${host}`] : []), command, "--", name], view);
+  view.popups.open(
+    { title: `${command} ${name}`, channel, spec, stays, ...(place && { place: { ...place, address: null } }) },
+    view,
+  );
 }
 
 /** Outside a tree, it walks through those that await review. */

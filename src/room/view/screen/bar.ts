@@ -4,6 +4,7 @@ import type { Frame } from "../../../terminal/frame.ts";
 import { truncate } from "../../../terminal/width.ts";
 import type { Tab } from "../../model/tab.ts";
 import type { Status } from "../../statuses.ts";
+import { placeKey, placeName } from "../../trees/elsewhere.ts";
 import type { Popup } from "../popups.ts";
 import type { Hotspot, View } from "../view.ts";
 import { drawSpans, type Span, widthOf } from "../widgets/spans.ts";
@@ -31,16 +32,46 @@ const SCROLL_HINTS: Hint[] = [
 ];
 
 export function drawBar(frame: Frame, view: View, y: number): Hotspot[] {
+  const waiting = blockedOutOfSight(view);
+  const alarm = drawAlarm(frame, view, y, waiting);
+  const columns = alarm[0]?.rect.x ?? frame.cols;
   const message = messageOf(view);
-  const choices = hintChoices(view);
+  const choices = hintChoices(view, waiting.length > 0);
   const least = message ? Math.max(widthOf(message), 12) : 12;
-  const hints =
-    choices.find((spans) => widthOf(spans) + least <= frame.cols) ?? (message ? [] : (choices.at(-1) ?? []));
-  const hintWidth = Math.min(widthOf(hints), frame.cols);
-  drawSpans(frame, frame.cols - hintWidth, y, hints, hintWidth);
-  if (!message) return drawTabs(frame, view, y, frame.cols - hintWidth - 1);
-  drawSpans(frame, 0, y, message, frame.cols - hintWidth);
-  return [];
+  const hints = choices.find((spans) => widthOf(spans) + least <= columns) ?? (message ? [] : (choices.at(-1) ?? []));
+  const hintWidth = Math.min(widthOf(hints), columns);
+  drawSpans(frame, columns - hintWidth, y, hints, hintWidth);
+  if (!message) return [...alarm, ...drawTabs(frame, view, y, columns - hintWidth - 1)];
+  drawSpans(frame, 0, y, message, columns - hintWidth);
+  return alarm;
+}
+
+/** Every blocked agent but the one that has the keyboard. */
+function blockedOutOfSight({ room, elsewhere, active, popup }: View) {
+  const visited = popup?.request.place && placeKey(popup.request.place);
+  return [
+    ...room.panes.flatMap((pane) =>
+      pane !== active && pane.status === "blocked" ? { name: `#${pane.channel}`, target: pane } : [],
+    ),
+    ...elsewhere.blocked.flatMap((place) =>
+      placeKey(place) === visited ? [] : { name: placeName(place), target: place },
+    ),
+  ];
+}
+
+/** Without a sidebar, the end of the bar names who is blocked or cannot be heard, and nothing covers that. */
+function drawAlarm(frame: Frame, { tab, elsewhere }: View, y: number, waiting: ReturnType<typeof blockedOutOfSight>) {
+  const [first, unheard] = [waiting[0], elsewhere.silent[0]];
+  if (tab?.area.x || !(first ?? unheard)) return [];
+  const { mark, style } = lookOf({ status: "blocked" });
+  const cut = (name: string) => truncate(name, Math.floor(frame.cols / 5));
+  const more = waiting.length > 1 ? ` +${waiting.length - 1}` : "";
+  const spans: Span[] = first
+    ? [[` ${mark} ${cut(first.name)}${more} `, { ...style, inverse: true }]]
+    : [[` ${cut(unheard ?? "")}: no answer `, THEME.notice]];
+  const width = Math.min(widthOf(spans), frame.cols);
+  drawSpans(frame, frame.cols - width, y, spans, width);
+  return [{ rect: { x: frame.cols - width, y, width, height: 1 }, target: first?.target }];
 }
 
 function messageOf({ active, scrolls, flash, overlay }: View): Span[] | undefined {
@@ -51,7 +82,7 @@ function messageOf({ active, scrolls, flash, overlay }: View): Span[] | undefine
 }
 
 /** The same advice at several lengths, the fullest first. */
-function hintChoices({ keys, isAfterPrefix, active, popup, scrolls, room }: View): Span[][] {
+function hintChoices({ keys, isAfterPrefix, active, popup, scrolls }: View, isNeeded: boolean): Span[][] {
   const shortened = (lead: Span[], hints: Hint[]) => {
     const spans = hints.flatMap(([key, does]): Span[][] =>
       key
@@ -70,14 +101,13 @@ function hintChoices({ keys, isAfterPrefix, active, popup, scrolls, room }: View
   if (active && scrolls.get(active)?.takesKeys) return shortened([[" scroll ", THEME.mode]], SCROLL_HINTS);
   const hide: Hint[] = popup ? [[keys.labelsOf("popup")[0], "hide"]] : [];
   const close: Hint[] = active?.isDead ? [[keys.labelsOf("close")[0], "close"]] : [];
-  const isNeeded = room.panes.some((pane) => pane !== active && pane.status === "blocked");
-  const alert: Hint[] = isNeeded ? [[keys.labelsOf("next-alert")[0], "go to the agent that needs you"]] : [];
+  const alert: Hint[] = isNeeded ? [[keys.labelsOf("next-alert")[0], "go to who needs you"]] : [];
   return shortened(
     [
       [keys.prefixLabel, THEME.focus],
       [" then", THEME.faint],
     ],
-    [...hints.slice(0, 2), ...hide, ...close, ...alert],
+    isNeeded ? [...alert, ...hide, ...close] : [...hints.slice(0, 2), ...hide, ...close],
   );
 }
 
@@ -95,7 +125,7 @@ function drawTabs(frame: Frame, { room, popups, focused }: View, y: number, widt
   return [...aside, ...tabs].map(({ pane, spans }) => {
     const used = drawSpans(frame, x, y, spans, width - x);
     x += used;
-    return { rect: { x: x - used, y, width: used, height: 1 }, pane };
+    return { rect: { x: x - used, y, width: used, height: 1 }, target: pane };
   });
 }
 

@@ -33,9 +33,15 @@ export function lookOf({ status, isDead = false }: { status: Status; isDead?: bo
   return isDead ? DEAD_LOOK : STATUS_LOOKS[status];
 }
 
-export const LANDING_STYLES = {
-  landed: { fg: GREEN },
-  unlanded: { fg: YELLOW },
-  unknown: { fg: RED },
-  empty: { dim: true },
-} satisfies Record<string, Style>;
+const STAGE_STYLES = new Map<string, Style>([
+  ["blocked", STATUS_LOOKS.blocked.style],
+  ["conflict", { fg: RED }],
+  ["failed", { fg: RED }],
+  ["review", { fg: YELLOW }],
+  ["ready", { fg: GREEN, bold: true }],
+  ["working", STATUS_LOOKS.working.style],
+  ["submitted", { fg: CYAN }],
+  ["landed", { fg: GREEN }],
+]);
+
+export const stageStyle = (stage: string): Style => STAGE_STYLES.get(stage) ?? THEME.faint;
