@@ -54,9 +54,11 @@ async function describeIn(context: Context, checkouts: Checkout[]): Promise<Chec
     const git = top === undefined ? undefined : CheckoutGit.at(top);
     const branch = git && (await currentBranch({ git }).catch(() => undefined));
     if (branch === undefined) return [];
+    const trying = top === context.repo.root ? currentTry(context.repo)?.name : undefined;
     return {
       channel,
       branch,
+      trying,
       stage: null,
       needsUser: false,
       prompt: null,

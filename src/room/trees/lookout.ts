@@ -6,8 +6,8 @@ import { watchQuietly } from "../watch.ts";
 /** Lets a burst of changes end, and a launch draw its first frames, before git starts. */
 export const AFTER_BURST_MS = 400;
 
-/** Locks and the index are left out: looking at a tree can touch them. */
-const UNTELLING = /(\.lock|^index|^rimz.*)$/;
+/** Looking at a tree can touch locks, the index and most files of rimz's, though not those that give it a stage. */
+const UNTELLING = /(\.lock|^index|^rimz(?!-(review|pull-request)\.json$).*)$/;
 
 interface Manner {
   /** Nothing is fetched for a sidebar that nobody has. */

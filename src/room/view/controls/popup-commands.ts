@@ -25,7 +25,7 @@ export function runOnFocusedTree(view: View, { tree, channel }: Pane, command: s
 
 /** Outside a tree, it walks through those that await review. */
 export function review(view: View, pane: Pane): void {
-  if (pane.tree) return runOnFocusedTree(view, pane, "review", { stays: false });
+  if (pane.tree ?? view.popup?.request.place) return runOnFocusedTree(view, pane, "review", { stays: false });
   const spec = view.popups.rimzSpec([`--root=${view.room.paths.root}`, "review"], view);
   view.popups.open({ title: "review", channel: pane.channel, spec }, view);
 }
