@@ -3,6 +3,15 @@ export type { Layout } from "./layout/layout.ts";
 export { type Cell, parseLayout } from "./layout/parse.ts";
 export { createWorktreeAllocator } from "./library/allocator.ts";
 export { checkWorktrees, landWorktrees } from "./library/landing.ts";
+export {
+  approveWorktree,
+  checkpointWorktree,
+  commentOnWorktree,
+  listCheckpoints,
+  readReview,
+  rewindWorktree,
+  sendReview,
+} from "./library/review.ts";
 export { readStatus } from "./library/status.ts";
 export type {
   Allocation,
@@ -10,11 +19,13 @@ export type {
   AllocatorOptions,
   CheckCall,
   CheckOutcome,
+  CheckpointInfo,
   Inspection,
   KeepReason,
   LandCall,
   LandOutcome,
   ReleaseProof,
+  ReviewComment,
   StatusCall,
   WorktreeAllocator,
   WorktreeRef,

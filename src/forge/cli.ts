@@ -2,6 +2,7 @@
 import * as v from "valibot";
 import { RimzError } from "../base/errors.ts";
 import { inheritedEnvironment } from "../git/environment.ts";
+import type { ForgeComment } from "./comments.ts";
 import type { Listed } from "./progress.ts";
 import type { Remote } from "./remote.ts";
 
@@ -59,6 +60,8 @@ export interface ForgeCli {
   findMerge(call: Call, which: number | string): Promise<Merge | undefined>;
   /** The pull requests with these numbers, and the newest from these branches. It may hold some that are not wanted. */
   list(call: Call, which: (number | string)[], isWanted: (pull: Listed) => boolean): Promise<Listed[]>;
+  /** Those in threads that are not resolved, and what a review that asks for changes says of the whole. */
+  comments(call: Call, number: number): Promise<ForgeComment[]>;
   open(call: Call, proposal: Proposal): Promise<{ number: number; url: string }>;
 }
 

@@ -2,6 +2,7 @@
 // It exits with 4 when logged out, and with 1 for any other failure.
 import * as v from "valibot";
 import { ask, askForText, type Call, type ForgeCli, PrintedAddress } from "./cli.ts";
+import { type ForgeComment, lastLineOf, NOBODY, ON_THE_WHOLE } from "./comments.ts";
 import type { Listed } from "./progress.ts";
 import { labelOf } from "./remote.ts";
 
@@ -81,6 +82,32 @@ const Answers = v.object({
   data: v.object({ repository: v.record(v.string(), v.union([v.object({ nodes: v.array(Pull) }), Pull])) }),
 });
 
+const SAID = "id body state author { login }";
+const Said = v.object({
+  id: v.string(),
+  body: v.string(),
+  state: v.string(),
+  author: v.nullable(v.object({ login: v.string() })),
+});
+
+const Discussion = v.object({
+  latestOpinionatedReviews: v.nullish(v.object({ nodes: v.array(Said) }), { nodes: [] }),
+  reviewThreads: v.object({
+    pageInfo: v.object({ hasNextPage: v.boolean(), endCursor: v.nullable(v.string()) }),
+    nodes: v.array(
+      v.object({
+        isResolved: v.boolean(),
+        path: v.string(),
+        /** Null once the line has changed, and both for a comment on the file. */
+        line: v.nullable(v.number()),
+        originalLine: v.nullable(v.number()),
+        diffSide: v.string(),
+        comments: v.object({ nodes: v.array(v.object({ ...Said.entries, diffHunk: v.string() })) }),
+      }),
+    ),
+  }),
+});
+
 export const gh: ForgeCli = {
   program: "gh",
   serves: (host) => host === "github.com",
@@ -109,17 +136,16 @@ export const gh: ForgeCli = {
   },
 
   async list(call, which) {
-    const [owner, name] = call.remote.path.split("/").map((part) => JSON.stringify(part));
     const questions = which.map((one, index) =>
       typeof one === "number"
         ? `q${index}: pullRequest(number: ${one}) { ...Pull }`
         : `q${index}: pullRequests(headRefName: ${JSON.stringify(one)}, last: ${NEWEST_OF_A_NAME}) { nodes { ...Pull } }`,
     );
-    const query = `query { repository(owner: ${owner}, name: ${name}) { ${questions.join(" ")} } } ${FIELDS}`;
-    const args = ["api", "--hostname", call.remote.host, "graphql", "--raw-field", `query=${query}`];
-    const { data } = await ask(gh, call, args, Answers);
+    const { data } = await askRepository(call, questions.join(" "), Answers, FIELDS);
     return Object.values(data.repository).flatMap((answer) => ("nodes" in answer ? answer.nodes : answer));
   },
+
+  comments: (call, number) => commentsAfter(call, number, null),
 
   open(call, { branch, fork, target, title, body, draft }) {
     const head = fork ? `${fork.split("/")[0]}:${branch}` : branch;
@@ -128,6 +154,36 @@ export const gh: ForgeCli = {
     return askForText(gh, call, args, PrintedAddress);
   },
 };
+
+async function commentsAfter(call: Call, number: number, after: string | null): Promise<ForgeComment[]> {
+  const question = `pullRequest(number: ${number}) { latestOpinionatedReviews(first: 100) { nodes { ${SAID} } }
+    reviewThreads(first: 50, after: ${JSON.stringify(after)}) { pageInfo { hasNextPage endCursor }
+      nodes { isResolved path line originalLine diffSide comments(first: 100) { nodes { ${SAID} diffHunk } } } } }`;
+  const answer = v.object({ data: v.object({ repository: v.object({ pullRequest: Discussion }) }) });
+  const { latestOpinionatedReviews, reviewThreads } = (await askRepository(call, question, answer)).data.repository
+    .pullRequest;
+  const said = ({ id, body, author }: v.InferOutput<typeof Said>) => ({
+    id,
+    text: body,
+    author: author?.login ?? NOBODY,
+  });
+  const onLines = reviewThreads.nodes.flatMap(({ isResolved, path, diffSide, comments, ...thread }) => {
+    const line = thread.line ?? thread.originalLine;
+    const place = { path, line, side: diffSide === "LEFT" ? "old" : "new" } as const;
+    const open = comments.nodes.filter(({ state }) => !isResolved && state !== "PENDING");
+    return open.map((one) => ({ ...said(one), ...place, quote: line ? lastLineOf(one.diffHunk) : null }));
+  });
+  const { hasNextPage, endCursor } = reviewThreads.pageInfo;
+  if (hasNextPage) return [...onLines, ...(await commentsAfter(call, number, endCursor))];
+  const requests = latestOpinionatedReviews.nodes.filter(({ state }) => state === "CHANGES_REQUESTED");
+  return [...onLines, ...requests.map((review) => ({ ...said(review), ...ON_THE_WHOLE }))];
+}
+
+function askRepository<T>(call: Call, fields: string, schema: v.GenericSchema<unknown, T>, fragments = ""): Promise<T> {
+  const [owner, name] = call.remote.path.split("/").map((part) => JSON.stringify(part));
+  const query = `query { repository(owner: ${owner}, name: ${name}) { ${fields} } } ${fragments}`;
+  return ask(gh, call, ["api", "--hostname", call.remote.host, "graphql", "--raw-field", `query=${query}`], schema);
+}
 
 /** Without --repo, gh would choose among the remotes itself. */
 function viewArguments({ remote }: Call, which: number | string, { entries }: { entries: object }): string[] {

@@ -1,6 +1,7 @@
 // GitLab's REST and GraphQL APIs, through `glab api`, which exits with 1 on an HTTP error.
 import * as v from "valibot";
 import { ask, type Call, type ForgeCli } from "./cli.ts";
+import { type ForgeComment, NOBODY, ON_THE_WHOLE } from "./comments.ts";
 import type { Listed } from "./progress.ts";
 import { withoutPort } from "./remote.ts";
 
@@ -68,6 +69,27 @@ const Page = v.object({
   }),
 });
 
+const Sha = v.nullish(v.pipe(v.string(), v.hexadecimal()));
+
+const Note = v.object({
+  id: v.number(),
+  body: v.string(),
+  author: v.nullish(v.object({ username: v.string() })),
+  /** False for the forge's own notes, and for a comment that starts no thread. */
+  resolvable: v.boolean(),
+  resolved: v.nullish(v.boolean()),
+  position: v.nullish(
+    v.object({
+      base_sha: Sha,
+      head_sha: Sha,
+      old_path: v.nullish(v.string(), null),
+      new_path: v.nullish(v.string(), null),
+      old_line: v.nullish(v.number(), null),
+      new_line: v.nullish(v.number(), null),
+    }),
+  ),
+});
+
 export const glab: ForgeCli = {
   program: "glab",
   serves: (host) => host.includes("gitlab"),
@@ -110,6 +132,25 @@ export const glab: ForgeCli = {
     const filters = Object.entries({ iids, sourceBranches }).filter(([, values]) => values.length > 0);
     const lists = filters.map(([name, values]) => listWhere(call, `${name}: ${JSON.stringify(values)}`));
     return (await Promise.all(lists)).flat();
+  },
+
+  async comments(call, number) {
+    const notes: v.InferOutput<typeof Note>[] = [];
+    for (let page = 1, isFull = true; isFull; page++) {
+      const path = `${listOf(call)}/${number}/discussions?per_page=100&page=${page}`;
+      const threads = await get(call, path, v.array(v.object({ notes: v.array(Note) })));
+      notes.push(...threads.flatMap((thread) => thread.notes));
+      isFull = threads.length === 100;
+    }
+    return notes
+      .filter(({ resolvable, resolved }) => resolvable && !resolved)
+      .map(({ id, body, author, position: at }): ForgeComment => {
+        const said = { id: String(id), text: body, author: author?.username ?? NOBODY, ...ON_THE_WHOLE };
+        if (!at) return said;
+        return at.new_line || !at.old_line
+          ? { ...said, path: at.new_path, line: at.new_line, commit: at.head_sha }
+          : { ...said, path: at.old_path, line: at.old_line, commit: at.base_sha, side: "old" };
+      });
   },
 
   async open(call, { branch, fork, target, title, body, draft }) {

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import * as v from "valibot";
 import { scratchFolder } from "../base/files.ts";
 import { ask, type Call, type ForgeCli } from "./cli.ts";
+import { type ForgeComment, lastLineOf, NOBODY, ON_THE_WHOLE } from "./comments.ts";
 import type { Listed } from "./progress.ts";
 
 const Side = v.object({
@@ -37,6 +38,22 @@ const Reviews = v.array(
     state: v.string(),
     dismissed: v.optional(v.boolean(), false),
     user: v.nullish(v.object({ id: v.number() })),
+  }),
+);
+
+const Said = { id: v.number(), body: v.string(), user: v.nullish(v.object({ login: v.string() })) };
+
+const FullReviews = v.array(v.object({ ...Reviews.item.entries, ...Said, comments_count: v.number() }));
+
+const LineComments = v.array(
+  v.object({
+    ...Said,
+    resolver: v.nullish(v.object({})),
+    path: v.string(),
+    diff_hunk: v.string(),
+    /** The line's number on the new side, or on the old. The other is 0. */
+    position: v.number(),
+    original_position: v.number(),
   }),
 );
 
@@ -94,6 +111,41 @@ export const tea: ForgeCli = {
     const judged = async (pull: Listed) =>
       pull.state === "open" ? { ...pull, ...(await verdictsOn(call, pull)) } : pull;
     return Promise.all(found.map(judged));
+  },
+
+  async comments(call, number) {
+    const reviews: v.InferOutput<typeof FullReviews> = [];
+    // The server picks the size of a page, and leaves others' pending reviews out of it.
+    for (let page = 1, count = 1; count > 0; page++) {
+      const more = await get(call, `pulls/${number}/reviews?limit=50&page=${page}`, FullReviews);
+      reviews.push(...more.filter(({ state }) => state !== "PENDING"));
+      count = more.length;
+    }
+    const all: v.InferOutput<typeof LineComments> = [];
+    for (const { id } of reviews.filter((review) => review.comments_count > 0))
+      all.push(...(await get(call, `pulls/${number}/reviews/${id}/comments`, LineComments)));
+    // Only the first comment of a thread is marked as resolved.
+    const threadOf = (one: (typeof all)[number]) => `${one.position} ${one.original_position} ${one.path}`;
+    const resolved = new Set(all.filter(({ resolver }) => resolver).map(threadOf));
+    const open = all.filter((one) => !resolved.has(threadOf(one))).sort((a, b) => a.id - b.id);
+    const requests = reviews.filter(({ state, dismissed }) => state === "REQUEST_CHANGES" && !dismissed);
+    return [
+      ...open.map(({ id, body, user, path, position, original_position: old, diff_hunk: hunk }): ForgeComment => ({
+        id: String(id),
+        text: body,
+        author: user?.login ?? NOBODY,
+        path,
+        line: position || old || null,
+        side: old ? "old" : "new",
+        quote: lastLineOf(hunk),
+      })),
+      ...requests.map(({ id, body, user }) => ({
+        id: `review-${id}`,
+        text: body,
+        author: user?.login ?? NOBODY,
+        ...ON_THE_WHOLE,
+      })),
+    ];
   },
 
   async open(call, { branch, fork, target, title, body, draft }) {

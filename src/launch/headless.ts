@@ -5,6 +5,7 @@ import { hasCode, messageOf } from "../base/errors.ts";
 import type { Reclaimed } from "../worktree/reclaim.ts";
 import { firstLine } from "../worktree/tree/prompt.ts";
 import { treeWithId } from "../worktree/tree/trees.ts";
+import { checkpointLaunch } from "./checkpoint.ts";
 import { expireHistory } from "./history/expire.ts";
 import { forgetLaunch, type LaunchRecord } from "./history/record.ts";
 import type { CheckedLaunch } from "./launch-context.ts";
@@ -36,18 +37,23 @@ export async function runHeadless(launch: CheckedLaunch, workspace: Workspace, h
     env: { ...env, RIMZ_CHANNEL: workspace.channel, RIMZ_HANDLE: handle },
     confined: launch.isolation.mode !== "host",
   };
+  const hasAgent = !launch.request.member || isAgent(launch.request.member) || Boolean(launch.request.prompt);
   using _announced = announceRun({
     root: launch.context.repo?.root ?? launch.context.room,
     tree: workspace.tree?.path ?? null,
     handle,
     channel: workspace.channel,
-    isAgent: !launch.request.member || isAgent(launch.request.member) || Boolean(launch.request.prompt),
+    isAgent: hasAgent,
     prompt: firstLine(launch.request.prompt),
   });
-  return await headless.run(program).then(
+  const turn = { agent: handle, prompt: launch.request.prompt ?? null };
+  if (hasAgent) await checkpointLaunch(launch, workspace, { edge: "start", ...turn });
+  const ended = await headless.run(program).then(
     (finished): Ended => ({ ...finished, handle, record }),
     (failure: unknown): StartFailure => ({ failure, record }),
   );
+  if (hasAgent) await checkpointLaunch(launch, workspace, { edge: "end", ...turn });
+  return ended;
 }
 
 /** Never throws: the run's exit code is what its caller is waiting for, and a tree that stays costs nothing. */

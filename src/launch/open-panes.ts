@@ -9,6 +9,7 @@ import { roomPaths } from "../room/paths.ts";
 import type { Message, PaneInfo, PaneSpec } from "../room/protocol.ts";
 import { deleteTab } from "../room/saved-tabs.ts";
 import { isLive, requireReachable, restartHint, startsAgain } from "./already-running.ts";
+import { checkpointLaunch } from "./checkpoint.ts";
 import { forgetReplacedTabs } from "./history/earlier-tabs.ts";
 import { expireHistory } from "./history/expire.ts";
 import { type CheckedLaunch, roomSettings } from "./launch-context.ts";
@@ -60,6 +61,14 @@ async function openIn(
     ...paneSpecOf(launch, workspace, command),
     ...rest,
   }));
+  const lead = cellsOf(commands).find(({ command }) => command.member === resolved.lead)?.command;
+  // One that is running gets the prompt as a message, and so its checkpoint from the room.
+  if (
+    lead &&
+    request.prompt &&
+    !open.some((pane) => pane.channel === workspace.channel && pane.handle === lead.handle && pane.status !== "exited")
+  )
+    await checkpointLaunch(launch, workspace, { edge: "start", agent: lead.handle, prompt: request.prompt });
   const { panes } = await room.request("launch", {
     channel: workspace.channel,
     key: match?.record.key,

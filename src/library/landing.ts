@@ -1,5 +1,7 @@
 import { checkTrees } from "../land/check/trees.ts";
 import { land } from "../land/land.ts";
+import type { Route } from "../land/route.ts";
+import { landsApproved } from "../review/approval.ts";
 import { purposeOf } from "../worktree/open.ts";
 import type { Context } from "../worktree/tree/context.ts";
 import { findTree, type Tree } from "../worktree/tree/trees.ts";
@@ -19,12 +21,13 @@ export async function checkWorktrees(
 /** Lands the trees that pass the check, without asking. A tree that is left is in the result, and no error. */
 export async function landWorktrees(
   gitRoot: string,
-  names: string[] | "all",
+  names: string[] | "all" | "approved",
   options: LandCall = {},
 ): Promise<LandOutcome> {
   const context = await openQuietly(gitRoot, options, purposeOf(options.dryRun));
-  const trees = names === "all" ? names : await treesNamed(context, names);
-  return (await land(context, { ...options, trees, confirm: undefined }))!;
+  const trees = typeof names === "string" ? "all" : await treesNamed(context, names);
+  const isApproved = names === "approved" ? (route: Route) => landsApproved(context.repo, route) : undefined;
+  return (await land(context, { ...options, trees, isApproved, confirm: undefined }))!;
 }
 
 function treesNamed({ repo }: Context, names: string[]): Promise<Tree[]> {

@@ -125,5 +125,32 @@ export interface LandOutcome {
   }[];
 }
 
+export interface CheckpointInfo {
+  id: string;
+  at: string;
+  label: string;
+  head: string;
+  /** The handle of the agent whose turn it starts or ends, and what that agent was asked. */
+  agent: string | null;
+  prompt: string | null;
+  change: { files: number; added: number; deleted: number };
+  leftOut: string[];
+  /** Whether the last review was of this one. */
+  seen: boolean;
+}
+
+export interface ReviewComment {
+  id: string;
+  /** A pull request's comment may be on no line, or on no file. */
+  path: string | null;
+  line: number | null;
+  side: "old" | "new";
+  /** The line as it read then. */
+  quote: string | null;
+  text: string;
+  /** Null unless it comes from a pull request. */
+  author: string | null;
+}
+
 /** The flags of `rimz status`. */
 export type StatusCall = CallOptions & Partial<Record<"fetch" | "local", boolean>>;

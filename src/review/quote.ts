@@ -23,20 +23,25 @@ export async function quoteLine(
   { old = false } = {},
 ): Promise<Quoted> {
   using now = await takeSnapshot(repo, tree);
-  const current = old ? undefined : await textAt(now.git, now.state.files, path);
-  const text = current ?? (await textAt(repo.git, (await baseOf(repo, tree)).commit, path));
-  if (text === undefined || now.state.left_out.includes(toRaw(path))) {
+  const current = old ? undefined : await linesAt(now.git, now.state.files, path);
+  const lines = current ?? (await linesAt(repo.git, (await baseOf(repo, tree)).commit, path));
+  if (!lines || now.state.left_out.includes(toRaw(path))) {
     const problem = `${old ? "the base of " : ""}${tree.name} has no file ${path} that a review shows`;
     throw new RimzError("NOT_FOUND", problem, `\`rimz worktree diff ${tree.name} --stat\` lists the changed ones`);
   }
-  const lines = text.replace(/\r?\n$/, "").split(/\r?\n/);
   const quote = lines[line - 1];
   if (quote === undefined)
     throw new RimzError("NOT_FOUND", `${path} has no line ${line}`, `it has ${plural(lines.length, "line")}`);
-  return { path, line, side: current === undefined ? "old" : "new", quote: text.includes("\0") ? null : quote };
+  return { path, line, side: current === undefined ? "old" : "new", quote: quote.includes("\0") ? null : quote };
 }
 
-async function textAt(git: Git, files: string, path: string): Promise<string | undefined> {
+/** `files` is a commit or a git tree. Undefined if it has no such file. */
+export async function linesAt(git: Git, files: string, path: string): Promise<string[] | undefined> {
   const { status, stdout } = await git.run(["cat-file", "blob", `${files}:${path}`]);
-  return status === 0 ? new TextDecoder().decode(stdout) : undefined;
+  return status === 0
+    ? new TextDecoder()
+        .decode(stdout)
+        .replace(/\r?\n$/, "")
+        .split(/\r?\n/)
+    : undefined;
 }

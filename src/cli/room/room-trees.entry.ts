@@ -4,7 +4,7 @@ import { messageOf } from "../../base/errors.ts";
 import { silent } from "../../base/reporter.ts";
 import { checkNextDue } from "../../land/check/auto.ts";
 import type { Verdict } from "../../room/trees/git-worker.ts";
-import { discard, recheck, reclaim } from "../../room/trees/jobs.ts";
+import { checkpoint, discard, recheck, reclaim } from "../../room/trees/jobs.ts";
 import { agentsBeyond, describe, needsOn, treesBeyond } from "../../status/sidebar.ts";
 import { openContext } from "../../worktree/open.ts";
 import { reclaimLines } from "../worktree/receipts.ts";
@@ -24,6 +24,7 @@ async function run(job: string | undefined) {
   if (job === "trees") return treesBeyond(ask.root);
   if (job === "host") return needsOn(ask.host);
   if (job === "check") return checkNextDue(await openContext(ask.root, silent, "read"), ask.tried);
+  if (job === "checkpoint") return checkpoint(ask);
   if (job === "recheck") return recheck(ask);
 
   const warnings: string[] = [];

@@ -48,6 +48,11 @@ export class AgentInput extends EventEmitter<{ enter: [] }> {
     return performance.now() < this.#typingUntil;
   }
 
+  /** What an Enter would send, as far as the screen or the keys tell. */
+  get draft(): string {
+    return (this.look().input ?? this.#unsent?.text ?? "").trim();
+  }
+
   /** Reads the screen, and remembers whether this agent marks its input. */
   look(): ScreenView {
     const view = viewScreen(this.#emulator);

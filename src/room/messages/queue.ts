@@ -8,11 +8,14 @@ import type { Pane } from "../model/pane.ts";
 import type { Room } from "../model/room.ts";
 import type { Message } from "../protocol.ts";
 import { readTabs } from "../saved-tabs.ts";
+import type { TurnCheckpoints } from "../trees/turns.ts";
 import { Delivery } from "./delivery.ts";
 import { deleteMessage, messageNumbers, readMessages, renameMessage, saveMessage } from "./store.ts";
 
 /** Time for an agent to say that it is working on one message before it is offered the next. */
 const UPTAKE_MS = 500;
+/** A quicker one is not worth a word to the sender, who gets a receipt of the delivery instead. */
+export const SLOW_CHECKPOINT_MS = 5000;
 const HISTORY_LENGTH = 200;
 /** A message that a crash left queued for this long was meant for an agent that never came back. */
 const SHELF_LIFE_MS = 7 * 86_400_000;
@@ -20,6 +23,7 @@ const SHELF_LIFE_MS = 7 * 86_400_000;
 type QueueRoom = Pick<Room, "paths" | "panes" | "events" | "stopping" | "announce">;
 
 export class MessageQueue {
+  readonly turns: TurnCheckpoints;
   readonly #room: QueueRoom;
   readonly #queued = new Set<Message>();
   /** The ids of the messages that are no longer queued, oldest first. */
@@ -29,7 +33,8 @@ export class MessageQueue {
   readonly #abandoned = new WeakSet<Message>();
   #lastNumber: number;
 
-  constructor(room: QueueRoom) {
+  constructor(room: QueueRoom, turns: TurnCheckpoints) {
+    this.turns = turns;
     this.#room = room;
     this.#lastNumber = messageNumbers(room.paths).at(-1) ?? 0;
     for (const message of readMessages(room.paths, { warn: log })) {
@@ -125,12 +130,20 @@ export class MessageQueue {
   async #serve(pane: Pane): Promise<void> {
     try {
       let last: Hold | undefined;
+      let savedFor: Message | undefined;
       for (let message = this.#next(pane); message; message = this.#next(pane)) {
         const obstacle = pane.agentInput?.obstacle();
         const hold = obstacle && HOLDS[obstacle];
         // One look may have caught a screen half drawn, which is no cause to call for the user.
         if (!hold?.blocks || hold === last) pane.holdMessages(hold);
         last = hold;
+        if (!hold && savedFor !== message) {
+          await this.#awaitCheckpoint(pane, message);
+          // Everything is looked at again, since the agent and its user have had time to act.
+          savedFor = message;
+          continue;
+        }
+        savedFor = undefined;
         if (!hold) await this.#deliver(pane, message);
         await delay(UPTAKE_MS);
       }
@@ -138,6 +151,12 @@ export class MessageQueue {
       pane.holdMessages(undefined);
       this.#serving.delete(pane);
     }
+  }
+
+  async #awaitCheckpoint(pane: Pane, { text }: Message): Promise<void> {
+    const slow = setTimeout(() => pane.holdMessages(HOLDS.checkpoint), SLOW_CHECKPOINT_MS);
+    await this.turns.start(pane, text);
+    clearTimeout(slow);
   }
 
   #next(pane: Pane): Message | undefined {

@@ -5,11 +5,11 @@ import { until } from "../model/wait.ts";
 import type { CheckedParams, Message } from "../protocol.ts";
 import type { Peer } from "../rpc/peer.ts";
 import { ECHO_PATIENCE_MS } from "./paste-watch.ts";
-import { canTake, type MessageQueue } from "./queue.ts";
+import { canTake, type MessageQueue, SLOW_CHECKPOINT_MS } from "./queue.ts";
 import { messageText } from "./text.ts";
 
 /** How long a sender waits for a delivery that is imminent, so that the receipt can tell the truth. */
-const RECEIPT_PATIENCE_MS = ECHO_PATIENCE_MS + 1000;
+const RECEIPT_PATIENCE_MS = SLOW_CHECKPOINT_MS + ECHO_PATIENCE_MS + 1000;
 /** An agent that reports its status, yet has begun no work after this long, had nothing to do for the message. */
 const NO_TURN_MS = 10_000;
 /** For an agent that reports nothing, a turn is over after this much silence. */
@@ -38,7 +38,9 @@ export async function sendMessage(
   }));
   await Promise.all(
     sent.map(({ pane, message }) =>
-      wait ? awaitTurn(pane, message, peer, timeoutMs) : awaitReceipt(pane, message, peer),
+      wait
+        ? awaitTurn(pane, message, peer, timeoutMs).then(() => queue.turns.finish(pane))
+        : awaitReceipt(pane, message, peer),
     ),
   );
   return sent.map(({ message }) => message);

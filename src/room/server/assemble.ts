@@ -11,6 +11,7 @@ import { ChannelFacts } from "../trees/facts.ts";
 import type { GitWorker } from "../trees/git-worker.ts";
 import { spreadNews } from "../trees/news.ts";
 import { Reclaimer } from "../trees/reclaim-on-close.ts";
+import { TurnCheckpoints } from "../trees/turns.ts";
 import { Attachments } from "../view/attachments.ts";
 import { methodsOf } from "./methods.ts";
 
@@ -44,7 +45,7 @@ export function assemble(room: Room, worker: GitWorker, rimz: string[]) {
     rimz,
     openShell: (pane, where) => openShell(room, pane, where),
   });
-  const methods = methodsOf(room, new MessageQueue(room), attachments);
+  const methods = methodsOf(room, new MessageQueue(room, new TurnCheckpoints(room, worker)), attachments);
 
   const peers = new Set<Peer>();
   const stopIfUnused = () => {

@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { text } from "node:stream/consumers";
 import { outsideAnyPane, requireUnmoved } from "../../base/paths.ts";
 import { stdioWithoutPanes } from "../../terminal/device/pty.ts";
+import type { TurnEdge } from "../../worktree/checkpoints/turns.ts";
 import type { Keep } from "../../worktree/gate/reasons.ts";
 import type { TreeSpec } from "../protocol.ts";
 
@@ -77,6 +78,7 @@ export interface AutoCheck {
 }
 
 export interface Jobs {
+  checkpoint: { ask: { tree: TreeSpec } & TurnEdge; answer: null };
   /** Checks one tree that is due and not among `tried`. */
   check: { ask: { root: string; tried: string[] }; answer: AutoCheck };
   describe: { ask: Checkout[]; answer: CheckoutFacts[] };

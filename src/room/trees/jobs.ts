@@ -1,7 +1,8 @@
-// What the room's worker does to reclaim a tree. The server never loads this.
+// What the room's worker does to checkpoint or reclaim a tree. The server never loads this.
 import { isDeepStrictEqual } from "node:util";
 import { hasCode } from "../../base/errors.ts";
 import { type Reporter, silent } from "../../base/reporter.ts";
+import { checkpointTurn } from "../../worktree/checkpoints/turns.ts";
 import { assessTree } from "../../worktree/gate/assess.ts";
 import { isClaim } from "../../worktree/gate/reasons.ts";
 import type { TreeReport } from "../../worktree/gate/report.ts";
@@ -17,6 +18,12 @@ import type { Jobs, TreeFacts, Verdict } from "./git-worker.ts";
 function treeOf({ adminDir, id }: TreeSpec): Tree | undefined {
   const tree = readTree(adminDir);
   return tree?.marker && tree.marker.id === (id ?? tree.marker.id) ? tree : undefined;
+}
+
+export async function checkpoint({ tree: spec, ...edge }: Jobs["checkpoint"]["ask"]): Promise<null> {
+  const tree = treeOf(spec);
+  if (tree) await checkpointTurn(await openContext(spec.repoRoot, silent, "read", { lenient: true }), tree, edge);
+  return null;
 }
 
 export async function recheck(spec: TreeSpec): Promise<TreeFacts | null> {

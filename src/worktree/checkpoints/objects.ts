@@ -2,15 +2,11 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 // The objects of checkpoints are kept in packs outside the repository's store, where no `git gc`, push or clone finds them.
 import { entryAt } from "../../base/files.ts";
-import { digest } from "../../base/text.ts";
-import { refsAt } from "../../git/queries.ts";
 import type { Repository } from "../../git/repository.ts";
 import type { Git } from "../../git/run.ts";
-import type { Marker } from "../tree/marker.ts";
 import type { Tree } from "../tree/trees.ts";
 import { type Checkpoint, checkpointsFolder, type State } from "./records.ts";
 
-const ANCHORS = "refs/rimz/checkpoints";
 const PACK = ["pack-objects", "--quiet", "--revs", "--missing=allow-promisor"];
 
 const objectsFolder = (tree: Tree) => join(checkpointsFolder(tree), "objects");
@@ -75,21 +71,4 @@ export async function importObjects(repo: Repository, tree: Tree, checkpoint: Ch
   const input = revisions(committedAndStaged(checkpoint), baseOf(checkpoint));
   const pack = await checkpointGit(repo, tree).bytes([...PACK, "--stdout"], { input });
   await repo.git.text(["unpack-objects", "-q"], { input: pack });
-}
-
-const anchorsOf = ({ id }: Marker) => `${ANCHORS}/${digest(id)}/`;
-
-/** Keeps the tree's base from `git gc`, even if the branch that it came from is rewritten. */
-export async function anchorBase({ git }: Repository, { marker }: Tree): Promise<void> {
-  await git.text(["update-ref", anchorsOf(marker) + marker.base_ref, marker.base_ref]);
-}
-
-/** Drops the anchors of every tree but these. The markers are asked for last, so that a new tree is among them. */
-export async function dropOtherAnchors(repo: Repository, markers: () => (Marker | undefined)[]): Promise<void> {
-  const refs = [...(await refsAt(repo, ANCHORS)).keys()];
-  const owners = refs.length > 0 ? markers() : [];
-  // A marker that cannot be read may own any of them.
-  const unused = refs.filter((ref) => !owners.some((marker) => !marker || ref.startsWith(anchorsOf(marker))));
-  if (unused.length > 0)
-    await repo.git.text(["update-ref", "--stdin"], { input: unused.map((ref) => `delete ${ref}\n`).join("") });
 }

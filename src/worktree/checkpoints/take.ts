@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { messageOf, RimzError } from "../../base/errors.ts";
+import { anchorBase } from "../undo/checkpoint-anchors.ts";
 // Takes a checkpoint, unless nothing has changed since the last.
 import { pick } from "../../base/records.ts";
 import type { RawPath } from "../../git/raw-paths.ts";
@@ -8,7 +9,7 @@ import { withTreeLock } from "../remove/tree-lock.ts";
 import type { Context } from "../tree/context.ts";
 import { reread, type Tree } from "../tree/trees.ts";
 import { differs, sizeOfChange } from "./compare.ts";
-import { anchorBase, packObjects } from "./objects.ts";
+import { packObjects } from "./objects.ts";
 import { type Checkpoint, checkpointIds, readCheckpoint, writeCheckpoint } from "./records.ts";
 import { takeSnapshot } from "./snapshot.ts";
 import { thinIfDue } from "./thin.ts";

@@ -18,6 +18,7 @@ import {
   toText,
 } from "../../git/raw-paths.ts";
 import { choicePath } from "../../sandbox/paths.ts";
+import { checkpointIds, forgetCheckpoints, recordsChanges } from "../checkpoints/records.ts";
 import type { Assessment } from "../gate/assess.ts";
 import { type BranchFate, decideBranch, deleteJudgedBranch } from "../gate/branch.ts";
 import type { Inventory } from "../gate/inventory.ts";
@@ -35,6 +36,7 @@ import type { Context } from "../tree/context.ts";
 import { dropScratchExcludes, hasScratchExcludes } from "../tree/excludes.ts";
 import { updateMarker } from "../tree/marker.ts";
 import type { Tree } from "../tree/trees.ts";
+import { dropUnusedAnchors } from "../undo/checkpoint-anchors.ts";
 import { deleteSaved } from "../undo/delete-saved.ts";
 import { filteredFiles } from "../undo/filtered.ts";
 import { homeFiles } from "../undo/homes.ts";
@@ -87,7 +89,9 @@ export async function resetSlot(
   const changesIgnoreRules = changes.paths.some((path) => /(^|\/)\.gitignore$/.test(path));
   const fate = tree.marker.branch === null ? null : await decideBranch(context, slot, { force });
   const clears = force && (report.keeps.some(isWork) || tree.marker.phase !== "ready");
-  const losesWork = clears || report.keeps.some(isWork) || homes.length > 0 || overwritesFiltered;
+  // With nothing to show for its turns, an agent may have destroyed what the checkpoints still hold.
+  const hasLostWork = report.empty && recordsChanges(tree);
+  const losesWork = clears || report.keeps.some(isWork) || homes.length > 0 || overwritesFiltered || hasLostWork;
   const exposesFiles = changesIgnoreRules || hasScratchExcludes(tree);
 
   return holdingInterrupts(async () => {
@@ -123,6 +127,8 @@ export async function resetSlot(
     // A slot that was confined stays so, for its ignored files are still a confined program's work.
     if (report.isolation?.mode === "host") deleteFile(choicePath(tree.adminDir));
     forgetRemovedLinks(tree);
+    const hadCheckpoints = checkpointIds(tree).length > 0;
+    forgetCheckpoints(tree);
     await applySeeds(context, building, plan);
     if (preparation) renewPreparation(tree, preparation);
 
@@ -138,6 +144,7 @@ export async function resetSlot(
     const branch = await deleteJudgedBranch(context, fate);
     const isWorthKeeping = losesWork || losesFiles;
     if (verified && !isWorthKeeping) await dropSaved(context.repo, verified.saved);
+    if (hadCheckpoints) await dropUnusedAnchors(context.repo);
     if (late.length > 0) return { keeps: beingWritten(late.map(toText), []) };
     return { tree: ready, branch, saved: verified && isWorthKeeping ? verified.saved.record.saved : null };
   });

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { entryAt } from "../../base/files.ts";
 import { unlessLocked } from "../../base/lock.ts";
 import type { Context } from "../tree/context.ts";
+import { dropUnusedAnchors } from "./checkpoint-anchors.ts";
 import { FileListing } from "./file-listing.ts";
 import { asidePath, dropSaved, listSaved, PARTS, type Saved, withRecordLock } from "./records.ts";
 
@@ -41,6 +42,7 @@ export async function forgetSaved(context: Context, records: Saved[], { dryRun =
     };
     await (dryRun ? forget() : unlessLocked(withRecordLock(context, saved, forget, 0)));
   }
+  if (!dryRun && forgotten.ids.length > 0) await dropUnusedAnchors(context.repo);
   return forgotten;
 }
 
