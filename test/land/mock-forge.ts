@@ -80,6 +80,23 @@ const ANSWERS = {
       const own = nodes.filter(({ headRepository }) => headRepository.nameWithOwner === "acme/app");
       return { data: { repository: { pullRequests: { nodes: own.reverse() } } } };
     }
+    if (query.includes("reviewThreads")) {
+      // One to a page.
+      const { threads } = forge.pulls[/number: (\d+)/.exec(query)[1] - 1];
+      const at = Number(JSON.parse(/after: (null|"\d+")/.exec(query)[1]));
+      const { id, author, text: body, path, line, old, quote, resolved = false } = threads[at];
+      const comment = {
+        id: `C${id}`,
+        body,
+        state: "SUBMITTED",
+        author: { login: author },
+        diffHunk: `@@ -5 +5 @@\n+${quote}`,
+      };
+      const place = { path, line: old ? null : line, originalLine: line, diffSide: old ? "LEFT" : "RIGHT" };
+      const pageInfo = { hasNextPage: at + 1 < threads.length, endCursor: String(at + 1) };
+      const nodes = [{ isResolved: resolved, ...place, comments: { nodes: [comment] } }];
+      return { data: { repository: { pullRequest: { reviewThreads: { pageInfo, nodes } } } } };
+    }
     if (query.includes("RepositoryInfo"))
       return {
         data: { repository: { id: "R", name: "app", owner: { login: "acme" }, defaultBranchRef: { name: "main" } } },
@@ -155,6 +172,19 @@ const ANSWERS = {
         draft: title.startsWith("Draft: "),
       });
       return { iid: pull.number, web_url: webUrl(pull) };
+    }
+    if (url.includes("/discussions")) {
+      const { threads, base, head } = forge.pulls[/(\d+)\/discussions/.exec(url)[1] - 1];
+      return threads.map(({ id, author, text: body, path, line, old, resolved }) => {
+        const position = {
+          base_sha: base,
+          head_sha: head,
+          old_path: path,
+          new_path: path,
+          [old ? "old_line" : "new_line"]: line,
+        };
+        return { notes: [{ id, body, author: { username: author }, resolvable: true, resolved, position }] };
+      });
     }
     if (url.includes("/commits")) return [];
     if (!url.includes("merge_requests")) return { id: 1 };
