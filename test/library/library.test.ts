@@ -19,14 +19,21 @@ test("it exports only what is promised, and loads no PTY", async ({ world }) => 
   ).toEqual([
     [
       "RimzError",
+      "approveWorktree",
       "checkWorktrees",
+      "checkpointWorktree",
+      "commentOnWorktree",
       "createWorktreeAllocator",
       "inspectForRelease",
       "landWorktrees",
+      "listCheckpoints",
       "parkWorktree",
       "parseLayout",
+      "readReview",
       "readStatus",
       "recreateWorktree",
+      "rewindWorktree",
+      "sendReview",
       "sweepWorktrees",
     ],
     [],
@@ -101,4 +108,22 @@ test("the status is what the command prints", async ({ world }) => {
   const status = await call(world, "result = await rimz.readStatus()");
   expect(status.trees).toMatchObject([{ name: "t", stage: "review", next: printed.trees[0].next }]);
   expect(Object.keys(status)).toEqual(Object.keys(printed));
+});
+
+test("it rewinds, comments, approves and lands what is approved", async ({ world }) => {
+  await world.sh("rimz worktree new t; rimz worktree new u; commit $TREES/t own good; commit $TREES/u other x");
+  const result = await call(
+    world,
+    `const ref = { gitRoot: ".", worktree: "t" }; await rimz.checkpointWorktree(ref, { label: "good" });
+     sh("git reset -q --hard main", { cwd: "${world.tree("t")}" }); await rimz.rewindWorktree(ref);
+     await rimz.commentOnWorktree(ref, { path: "own", line: 1, text: "fine" }); await rimz.approveWorktree(ref);
+     result = [await rimz.listCheckpoints(ref), await rimz.readReview(ref), await rimz.sendReview(ref).catch(({ code }) => code),
+       await rimz.landWorktrees(".", "approved", { noCheck: true })]`,
+  );
+  expect(result).toMatchObject([
+    [{ seen: true }, {}, { label: "good" }],
+    { approved: true, comments: [{ quote: "good" }] },
+    "NO_LIVE_AGENT",
+    { trees: [{ name: "t", outcome: "landed" }] },
+  ]);
 });

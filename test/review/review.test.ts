@@ -49,6 +49,7 @@ test("an approval is of the content, and only approved work lands", async ({ wor
     commit hidden hidden sneaked; echo hidden > hidden/hidden; git -C hidden update-index --assume-unchanged hidden`);
   const stages = Object.fromEntries((await world.json("status")).trees.map(({ name, stage }) => [name, stage]));
   expect(stages).toMatchObject({ kept: "ready", loose: "ready", grown: "review", big: "review", plain: "review" });
+  expect((await world.json("review")).awaiting.toSorted()).toEqual(["big", "grown", "plain"]);
   await world.rimz("land", "--approved", "--no-check", "--yes");
   expect(await world.sh("ls")).toBe("a.txt\nb.txt\nkept");
   await world.rimz("land", "--approved", "--commit", "--no-check", "--yes");

@@ -6,7 +6,10 @@ import { acceptedFormat } from "../../src/config/project-file.ts";
 import { tryFormat } from "../../src/git/try-record.ts";
 import { latestFormat, resultFormat } from "../../src/land/check/results.ts";
 import { runFormat } from "../../src/launch/runs.ts";
+import { reviewFormat } from "../../src/review/record.ts";
 import { roomFormat } from "../../src/room/known-rooms.ts";
+import { checkpointFormat } from "../../src/worktree/checkpoints/records.ts";
+import { turnsFormat } from "../../src/worktree/checkpoints/turns.ts";
 import { landingsFormat } from "../../src/worktree/proof/landings.ts";
 import { repositoryFormat } from "../../src/worktree/register/known-repositories.ts";
 import { portsFormat } from "../../src/worktree/register/ports.ts";
@@ -43,6 +46,9 @@ test.for([
   ["pull-request.json", answerFormat],
   ["run.json", runFormat],
   ["room.json", roomFormat],
+  ["checkpoint.json", checkpointFormat],
+  ["turns.json", turnsFormat],
+  ["review.json", reviewFormat],
   ["removal/record.json", restoreFormat],
 ])("%s opens whole", ([name, format]) => {
   const { version: _version, ...fields } = JSON.parse(readFileSync(join(FIXTURES, name), "utf8"));

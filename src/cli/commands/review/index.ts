@@ -19,10 +19,13 @@ export default command({
     const context = await open(isViewed ? "change" : "read", { lenient: true });
     const { repo } = context;
     const named = () => findTree(repo, nameOrHere(repo, args.name), { loosely: true });
-    if (isViewed) {
+    const isNamed = Boolean(args.name ?? enclosingTree(repo));
+    if (isViewed || !isNamed) {
       const { treesAwaitingReview, walkThrough } = await import("../../review/viewer/walk.ts");
-      const trees = (args.name ?? enclosingTree(repo)) ? [await named()] : await treesAwaitingReview(context);
-      if (trees.length === 0) return { text: "no tree awaits review; `rimz status` shows where each stands" };
+      const trees = isNamed ? [await named()] : await treesAwaitingReview(context);
+      const data = { awaiting: trees.map(({ name }) => name) };
+      if (trees.length === 0) return { data, text: "no tree awaits review; `rimz status` shows where each stands" };
+      if (!isViewed) return { data, text: data.awaiting.join("\n") };
       reporter.endProgress();
       return walkThrough(context, trees);
     }
