@@ -1,5 +1,5 @@
-import { RimzError } from "../base/errors.ts";
 // Gives a tree's comments to its leading agent, as one message.
+import { RimzError } from "../base/errors.ts";
 import { withLock } from "../base/lock.ts";
 import { plural, printable } from "../base/text.ts";
 import { panesOf, tellAgent } from "../land/panes.ts";

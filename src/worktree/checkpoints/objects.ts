@@ -1,6 +1,6 @@
+// The objects of checkpoints are kept in packs outside the repository's store, where no `git gc`, push or clone finds them.
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-// The objects of checkpoints are kept in packs outside the repository's store, where no `git gc`, push or clone finds them.
 import { entryAt } from "../../base/files.ts";
 import type { Repository } from "../../git/repository.ts";
 import type { Git } from "../../git/run.ts";

@@ -1,13 +1,13 @@
+// Takes a checkpoint, unless nothing has changed since the last.
 import { isDeepStrictEqual } from "node:util";
 import { messageOf, RimzError } from "../../base/errors.ts";
-import { anchorBase } from "../undo/checkpoint-anchors.ts";
-// Takes a checkpoint, unless nothing has changed since the last.
 import { pick } from "../../base/records.ts";
 import type { RawPath } from "../../git/raw-paths.ts";
 import { collectConfinedWork } from "../gate/isolation.ts";
 import { withTreeLock } from "../remove/tree-lock.ts";
 import type { Context } from "../tree/context.ts";
 import { reread, type Tree } from "../tree/trees.ts";
+import { anchorBase } from "../undo/checkpoint-anchors.ts";
 import { differs, sizeOfChange } from "./compare.ts";
 import { packObjects } from "./objects.ts";
 import { type Checkpoint, checkpointIds, readCheckpoint, writeCheckpoint } from "./records.ts";

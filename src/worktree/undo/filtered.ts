@@ -1,7 +1,7 @@
+// A clean filter can hide part of a file from git, such as a notebook's output.
 import { readFileSync } from "node:fs";
 import { entryAt, scratchFolder } from "../../base/files.ts";
 import { fromBytes, onDisk, rawEntryAt, type RawPath, toBytes } from "../../git/raw-paths.ts";
-// A clean filter can hide part of a file from git, such as a notebook's output.
 import type { Git } from "../../git/run.ts";
 import type { Tree } from "../tree/trees.ts";
 
