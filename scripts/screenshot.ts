@@ -27,7 +27,7 @@ case "$RIMZ_HANDLE#$RIMZ_CHANNEL" in
     status working ;;
   claude#fix-lock) status "blocked:kind=permission:msg=$(printf 'Run npm install?' | base64)" ;;
   *#fix-lock) status working ;;
-  *) git commit -q --allow-empty -m 'Shorten the docs'; status done ;;
+  *) echo short > README.md; git add README.md; git commit -qm 'Shorten the docs'; status done ;;
 esac
 exec cat`;
 
@@ -64,7 +64,7 @@ async function photograph() {
     rimz pane send '@term#feat-a' 'clear; git --no-pager log --oneline --stat -1' --enter`);
   await shows("1 file changed");
   await shows('"src/layout/parse.ts"');
-  await shows("unlanded");
+  await shows("Accept weeks in duratio…");
 
   const frame = new Frame(SIZE.cols, SIZE.rows);
   terminal.draw(frame, { x: 0, y: 0, width: SIZE.cols, height: SIZE.rows });

@@ -21,6 +21,14 @@ export async function setValue(key: string, written: string, repo?: RepositoryPa
   if (entries || members)
     throw new RimzError("USAGE", `\`${key}\` is a table`, `set one key in it: rimz config set ${key}.KEY VALUE`);
 
+  for (const [depth, name] of path.entries()) {
+    const table = shapeAt(ConfigSchema, path.slice(0, depth));
+    const names = table && unwrap(table).key;
+    const [issue] = (names && v.safeParse(names as v.GenericSchema, name).issues) ?? [];
+    if (issue)
+      throw new RimzError("INVALID_CONFIG", `${key}: ${problemOf(issue)}`, "give another name; nothing was changed");
+  }
+
   const check = (candidate: unknown) => v.safeParse(shape as v.GenericSchema, candidate, { abortEarly: true });
   const value = check(written).success ? written : asToml(written);
   const issue = check(value).issues?.[0];

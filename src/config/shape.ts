@@ -7,6 +7,7 @@ export interface Shape {
   default?: unknown;
   wrapped?: Shape;
   entries?: Record<string, Shape>;
+  key?: Shape;
   value?: Shape;
   item?: Shape;
 }

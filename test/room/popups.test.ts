@@ -10,6 +10,7 @@ test("a key of the user's runs a command in the focused tree, in a popup that ca
   const commands = {
     g: 'echo "in $PWD of $RIMZ_WORKTREE_NAME."; read -r line; echo "$line" >> "$ROOT/read"',
     z: "echo quick-$((1 + 1))",
+    y: 'echo >> "$ROOT/runs"; echo run-$(($(wc -l < "$ROOT/runs")))',
     1: "echo broken; read -r; exit 3",
     s: "echo stolen",
   };
@@ -35,6 +36,14 @@ test("a key of the user's runs a command in the focused tree, in a popup that ca
   await client.sees("quick-2");
   await client.sees("Enter closes this");
   client.type("x\r");
+  client.command("y");
+  await client.sees("run-1");
+  await client.sees("Enter closes this");
+  client.command("P");
+  client.command("y");
+  await client.sees("run-2");
+  await client.sees("Enter closes this");
+  client.type("\r");
   client.command("1");
   await client.sees("│broken");
   client.type("\r");

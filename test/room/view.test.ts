@@ -97,6 +97,7 @@ test("the hint line and the help follow rebound keys", async ({ world }) => {
 });
 
 test("a key that is no key is refused with its line", async ({ world }) => {
+  expect((await world.failure("config", "set", "room.commands.gg", "tig")).message).toContain("expected a key");
   world.config('[room]\nmouse = true\nprefix = "Hyper-q"\n');
   expect(await world.failure("config", "get")).toMatchObject({
     code: "INVALID_CONFIG",

@@ -23,12 +23,16 @@ testIn("sandbox").for([
   await world.json("server", "stop");
 });
 
-testIn("sandbox")("a confined shell gets nothing of the attached client's login", async ({ world }) => {
+testIn("sandbox")("a confined shell or popup gets nothing of the attached client's login", async ({ world }) => {
   install(world);
   world.config('[isolation]\npass-env = ["DISPLAY"]');
   await world.sh("DISPLAY=:1 rimz agents claude -w t --isolation sandbox --detach");
-  const client = await attach(world, { env: { DISPLAY: ":2", SSH_AUTH_SOCK: "/agent" } });
+  const commands = { g: 'echo "popup has $DISPLAY ${SSH_AUTH_SOCK-none} $(ls ~/secret 2>&1 > /dev/null | wc -l)"' };
+  world.write("home/secret", "");
+  const client = await attach(world, { env: { DISPLAY: ":2", SSH_AUTH_SOCK: "/agent" }, settings: { commands } });
   client.command('-echo "has $DISPLAY ${SSH_AUTH_SOCK-none}"\r');
   await client.sees("has :1 none");
+  client.command("g");
+  await client.sees("│popup has :1 none 1");
   await world.json("server", "stop");
 });

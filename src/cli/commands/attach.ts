@@ -22,6 +22,8 @@ export default command({
     const size = requireTerminal();
     if (flags.pane && flags.focus)
       throw new RimzError("USAGE", "--pane and --focus do not go together", "leave one out");
+    const { room: settings } = await config({ lenient: true });
+    if (flags.pane) return attachAlone(flags.pane, settings);
     const cwd = realFolder();
     const root = (await findRepository(cwd))?.root ?? cwd;
     if (enclosingRoom() === root) {
@@ -31,11 +33,9 @@ export default command({
         "`rimz agents SPEC` opens a new tab from here",
       );
     }
-    const { room: settings } = await config({ lenient: true });
-    const address = flags.pane ?? flags.focus;
-    if (address) {
-      using room = await roomOf(address, root);
-      return await attach(room, { settings, pane: await onePane(room, address), alone: address === flags.pane });
+    if (flags.focus) {
+      using room = await roomOf(flags.focus, root);
+      return await attach(room, { settings, pane: await onePane(room, flags.focus) });
     }
     // The agents for which a restart waits may be waiting for their user.
     using room = (await connect(root, { anyVersion: true })) ?? (await ensure(root));
@@ -54,6 +54,18 @@ export default command({
     await attach(room, { settings, notice: await resumeReminder(root) });
   },
 });
+
+async function attachAlone(address: string, settings: Params<"attach">["settings"]): Promise<void> {
+  using room = await roomOf(address);
+  const pane = await onePane(room, address);
+  if (enclosingRoom() === room.paths.root && process.env.RIMZ_PANE === pane)
+    throw new RimzError(
+      "USAGE",
+      `this is ${address} already`,
+      "run it in a window of tmux or zellij, or another terminal",
+    );
+  await attach(room, { settings, pane, alone: true });
+}
 
 async function shellLaunch(room: string, cwd: string, reporter: Reporter): Promise<Params<"launch">> {
   const { findLaunchContext } = await import("../../launch/launch-context.ts");

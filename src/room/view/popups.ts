@@ -55,11 +55,11 @@ export class Popups {
     return { handle: "popup", argv: [...this.#rimz, ...words], cwd: "/", env: withLoginOf(viewer.env, env) };
   }
 
-  /** Shows the popup that was set aside with this command, or else starts one. */
+  /** Shows the popup in which this command still runs, or else starts one. An earlier result may no longer be true. */
   open(request: PopupRequest, viewer: Viewer): void {
     const commandOf = ({ spec }: Pick<PopupRequest, "spec">) => JSON.stringify([spec.cwd, spec.argv]);
     const known = this.all.find((popup) => commandOf(popup) === commandOf(request));
-    if (known && !(known.isDead && known === viewer.popup)) return this.show(known, viewer);
+    if (known && !known.isDead) return this.show(known, viewer);
     if (known) this.close(known);
     const popup = new Popup(request, this.#room);
     this.all.push(popup);

@@ -37,7 +37,7 @@ export function drawBar(frame: Frame, view: View, y: number): Hotspot[] {
   const columns = alarm[0]?.rect.x ?? frame.cols;
   const message = messageOf(view);
   const choices = hintChoices(view, waiting.length > 0);
-  const least = message ? Math.max(widthOf(message), 12) : 12;
+  const least = message ? Math.max(widthOf(message), 12) : alarm.length > 0 ? 40 : 12;
   const hints = choices.find((spans) => widthOf(spans) + least <= columns) ?? (message ? [] : (choices.at(-1) ?? []));
   const hintWidth = Math.min(widthOf(hints), columns);
   drawSpans(frame, columns - hintWidth, y, hints, hintWidth);
@@ -107,7 +107,7 @@ function hintChoices({ keys, isAfterPrefix, active, popup, scrolls }: View, isNe
       [keys.prefixLabel, THEME.focus],
       [" then", THEME.faint],
     ],
-    isNeeded ? [...alert, ...hide, ...close] : [...hints.slice(0, 2), ...hide, ...close],
+    [...alert, ...hints.slice(0, 2), ...hide, ...close],
   );
 }
 
