@@ -9,10 +9,13 @@ const PAUSE_MS = { here: 1000, longestHere: 5000, host: 3000, longestHost: 120_0
 /** Nothing else waits for the host meanwhile. */
 const LONGEST_SILENCE_MS = 10_000;
 
+const LONGEST_SETTLING_MS = 2000;
+
 export class StatusFollower {
   readonly #hosts: string[];
   readonly #latest = new Map<string, Partial<Report>>();
   readonly #forgeAskedAt = new Map<string, number>();
+  #reading: Promise<unknown> = Promise.resolve();
 
   constructor(hosts: string[]) {
     this.#hosts = hosts;
@@ -49,10 +52,19 @@ export class StatusFollower {
       return repeat(`host ${host}`, read, () => pause);
     };
     await Promise.all([
-      repeat("here", statusHere, (took) => Math.min(PAUSE_MS.here + 3 * took, PAUSE_MS.longestHere)),
+      repeat(
+        "here",
+        () => (this.#reading = statusHere()),
+        (took) => Math.min(PAUSE_MS.here + 3 * took, PAUSE_MS.longestHere),
+      ),
       repeat("forges", forges, () => PAUSE_MS.host),
       ...this.#hosts.map(followHost),
     ]);
+  }
+
+  /** To exit in the middle of a reading would leave its scratch folders behind. */
+  async settle(): Promise<void> {
+    await Promise.race([this.#reading, delay(LONGEST_SETTLING_MS, undefined, { ref: false })]);
   }
 
   /** A host's first answer does not wait for its forges. */

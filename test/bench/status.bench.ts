@@ -30,6 +30,26 @@ try {
   const against = "worktree list of 100 trees";
   report("status of 10 repositories of 10 trees, cold", { ours: cold.status, theirs: cold.list, against });
   report("status of 10 repositories of 10 trees, warm", { ours: warm.status, theirs: warm.list, against, atMost: 1 });
+
+  // One of each at once, in a world that has little else to read.
+  const small = await build(2, 1);
+  try {
+    const { status: healthy } = await race({ status: () => small.json("status") }, { rounds: 3 });
+    await small.sh("rimz agents claude -w t1 --detach --root $ROOT/r1; rm -rf $ROOT/r2");
+    small.program("ssh", "#!/bin/sh\nexec sleep 60\n");
+    small.config('[remote]\nhosts = ["silent"]');
+    const { pid } = await small.json("server", "status", "--root", `${small.root}/r1`);
+    process.kill(pid, "SIGSTOP");
+    const named = async () => {
+      if ((await small.json("status")).unreachable.length !== 3) throw new Error("one of the three is not named");
+    };
+    const { status: troubled } = await race({ status: named }, { rounds: 3 });
+    process.kill(pid, "SIGCONT");
+    const work = "the cost of a frozen room, a deleted repository and a silent host";
+    report(work, { ours: troubled - healthy, theirs: 2000, against: "two seconds", atMost: 1 });
+  } finally {
+    await small.dispose();
+  }
 } finally {
   await Promise.all([many.dispose(), one.dispose()]);
 }

@@ -62,7 +62,7 @@ export async function watchStatus(hosts: string[], here: string | undefined): Pr
           draw();
         }, signal),
     });
-    if (pressed === undefined) return;
+    if (pressed === undefined) return follower.settle();
     const row = rows()[chosen()];
     const command = COMMANDS[pressed];
     if (row && !command) attachTo(row);
