@@ -10,6 +10,7 @@ const LAYERS = [
   "cli",
   "status",
   "swarm",
+  "tasks",
   "review",
   "land",
   "launch",
@@ -35,8 +36,15 @@ const GATEWAYS: { rule: string; pattern: RegExp; allowed: string[] }[] = [
   {
     rule: "starts a program by itself; for one in a tree, use worktree/run-command.ts",
     pattern: /\b(runCaptured|runInForeground)\(/,
-    // A headless launch need not be in a tree, and the `removed` hook no longer has one. Nor has ssh.
-    allowed: ["base/child/", "worktree/run-command.ts", "worktree/hooks.ts", "launch/headless.ts", "cli/host.ts"],
+    // A headless launch need not be in a tree, and the `removed` hook no longer has one. Nor has ssh, or a loop's guard.
+    allowed: [
+      "base/child/",
+      "worktree/run-command.ts",
+      "worktree/hooks.ts",
+      "tasks/loops/fire.ts",
+      "launch/headless.ts",
+      "cli/host.ts",
+    ],
   },
   {
     rule: "listens for a signal itself; use base/interrupts.ts",

@@ -27,8 +27,11 @@ export type {
   ReleaseProof,
   ReviewComment,
   StatusCall,
+  Task,
+  TaskRequest,
   WorktreeAllocator,
   WorktreeRef,
 } from "./library/types.ts";
+export { addTask, cancelTask, listTasks, retryTask, waitForTasks } from "./library/tasks.ts";
 export { inspectForRelease, parkWorktree, recreateWorktree, sweepWorktrees } from "./library/worktrees.ts";
 export type { Report as Status, Row as StatusRow } from "./status/report.ts";

@@ -33,9 +33,9 @@ export function abortOnInterrupt(): AbortSignal {
 }
 
 /** Calls `listener` for each interrupt, which then takes its usual course. Returns the way to stop listening. */
-export function onInterrupt(listener: () => void): () => void {
+export function onInterrupt(listener: (signal: NodeJS.Signals) => void): () => void {
   const passOn = (signal: NodeJS.Signals) => {
-    listener();
+    listener(signal);
     stop();
     if (process.listenerCount(signal) === 0) process.kill(process.pid, signal);
   };

@@ -18,6 +18,8 @@ export type Completion =
   | "base"
   | "config-key"
   | "template"
+  | "task"
+  | "loop"
   | "path";
 
 export interface Arg {

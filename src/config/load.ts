@@ -12,7 +12,7 @@ import { checkTable } from "./tables/check.ts";
 import { ISOLATION_MODES, isolationTable } from "./tables/isolation.ts";
 import { remoteTable } from "./tables/remote.ts";
 import { roomTable } from "./tables/room.ts";
-import { poolTable, swarmTable } from "./tables/unattended.ts";
+import { poolTable, swarmTable, tasksTable } from "./tables/unattended.ts";
 import { LONGEST_RESTORE_DAYS, worktreeTable } from "./tables/worktree.ts";
 import { checkSource, parseSource, readSource, type Source } from "./toml.ts";
 
@@ -22,6 +22,7 @@ export const ConfigSchema = v.object({
   room: roomTable,
   remote: remoteTable,
   pool: poolTable,
+  tasks: tasksTable,
   swarm: swarmTable,
   isolation: isolationTable,
 });

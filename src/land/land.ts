@@ -6,10 +6,12 @@ import { withLock } from "../base/lock.ts";
 import { someOf } from "../base/text.ts";
 import { readBranches } from "../git/branches.ts";
 import { saveAndThin } from "../worktree/checkpoints/take.ts";
+import { announce } from "../room/client.ts";
 import { commitWork } from "../worktree/commit/commit-work.ts";
 import { awaitMerges, withMergeLock } from "../worktree/fast-forward/journal.ts";
 import { recordLanding } from "../worktree/proof/landings.ts";
 import { withTreeLock } from "../worktree/remove/tree-lock.ts";
+import { raiseSignal } from "../worktree/signals.ts";
 import type { Context } from "../worktree/tree/context.ts";
 import { reread } from "../worktree/tree/trees.ts";
 import { afterLanding, type AfterOptions } from "./afterwards.ts";
@@ -88,6 +90,7 @@ export async function land(given: Context, options: LandOptions): Promise<LandRe
         throw new RimzError("NEEDS_CONFIRMATION", "the destination has changed since you agreed", "land again");
       const attempt = await attemptLanding(context, plan, options, countRun);
       if (!attempt) continue;
+      await tellOf(context, attempt);
       await afterLanding(context, attempt.outcomes, plan.routes, options);
       return landingOf(attempt, false, checkRuns);
     }
@@ -197,6 +200,14 @@ async function move(
     throw new RimzError("ERROR", problem, `fix that, then run \`git pull\` on ${destination.name}`);
   });
   return true;
+}
+
+async function tellOf({ repo }: Context, { destination, from, to, outcomes }: Attempt): Promise<void> {
+  const landed = outcomes.flatMap(({ name, outcome }) => (outcome === "landed" ? name : []));
+  if (to !== from) raiseSignal(repo, "land.done", landed);
+  if (to !== from) await announce(repo.root, { type: "land.done", names: landed, destination, from, to });
+  for (const { name, outcome, reason } of outcomes)
+    if (outcome !== "landed") await announce(repo.root, { type: "land.left", name, destination, outcome, reason });
 }
 
 /** A tree that was left was tried on what its destination is about to become. */

@@ -1,4 +1,4 @@
-// `-p`, `rimz run` and a swarm's candidate: one member with no pane of its own, and the reclaim check after it.
+// `-p`, `rimz run`, a task and a swarm's candidate: one member with no pane of its own, and the reclaim check after it.
 import { isAgent } from "../agents/resolved-layout.ts";
 import type { Finished } from "../base/child/foreground.ts";
 import { hasCode, messageOf } from "../base/errors.ts";
@@ -48,7 +48,7 @@ export async function runHeadless(launch: CheckedLaunch, workspace: Workspace, h
   });
   const turn = { agent: handle, prompt: launch.request.prompt ?? null };
   if (hasAgent) await checkpointLaunch(launch, workspace, { edge: "start", ...turn });
-  const ended = await headless.run(program).then(
+  const ended = await headless.run(program, workspace.tree).then(
     (finished): Ended => ({ ...finished, handle, record }),
     (failure: unknown): StartFailure => ({ failure, record }),
   );

@@ -53,7 +53,8 @@ export async function launch(asked: LaunchRequest, reporter: Reporter): Promise<
   const finished = await runHeadless(checked, workspace, headless).finally(workspace.release);
 
   // Reclaim, unless the tree is only where the caller happens to stand.
-  const reclaimed = request.tree && (await reclaimAfterRun(checked, workspace, finished));
+  const reclaimed =
+    request.tree && !headless.keepsTree ? await reclaimAfterRun(checked, workspace, finished) : undefined;
   if ("failure" in finished) throw finished.failure;
   return { type: "finished", workspace, reclaimed, ...finished };
 }

@@ -99,8 +99,14 @@ export function savedMember({ name, handle, kind, member, conversation }: PaneCo
 function chooseConversation(
   agent: Agent,
   before: SavedMember | undefined,
-  { staying, homeOf }: CommandOptions,
+  { staying, homeOf, headless }: CommandOptions,
 ): { conversation: Conversation; entrance: Entrance } {
+  if (headless?.continues) {
+    const entrance = findEntrance(agent, headless.continues, homeOf?.(agent.kind.name));
+    // Nobody is there to pick from a list, and the latest conversation may be another task's.
+    const isFound = entrance.type === "resume" || (entrance.type === "unknown" && !agent.kind["resume-unknown"]);
+    if (isFound) return { conversation: headless.continues, entrance };
+  }
   if (!before) return { conversation: newConversation(), entrance: { type: "start" } };
   const { conversation } = before;
   if (staying.includes(before.handle)) return { conversation, entrance: { type: "unknown" } };

@@ -1,7 +1,7 @@
 // What a launch is asked for, and everything about it that can be refused without looking at a repository.
 import { commandLine } from "../agents/argv.ts";
 import type { Catalog } from "../agents/catalog.ts";
-import { newConversation } from "../agents/conversation.ts";
+import { type Conversation, newConversation } from "../agents/conversation.ts";
 import { withChoices } from "../agents/profiles.ts";
 import {
   isAgent,
@@ -20,6 +20,7 @@ import type { Hold } from "../worktree/create/enter.ts";
 import type { PullRequestPlan } from "../worktree/pull-request/plan.ts";
 import type { TreeRequest } from "../worktree/register/plan.ts";
 import type { TreeProgram } from "../worktree/run-command.ts";
+import type { Tree } from "../worktree/tree/trees.ts";
 
 export interface LaunchRequest {
   spec: string;
@@ -65,7 +66,11 @@ export interface Headless {
   hold?: Hold;
   /** If it runs on the host, that does not settle how the tree's later launches are confined. */
   isVisit?: boolean;
-  run(program: TreeProgram): Promise<Finished>;
+  /** The conversation to go on with, if the agent can find it unaided. */
+  continues?: Conversation | undefined;
+  /** The caller has more to do in the tree, and reclaims it itself. */
+  keepsTree?: boolean;
+  run(program: TreeProgram, tree: Tree | undefined): Promise<Finished>;
 }
 
 /** The layout's members, each known to be able to do what is asked of it. */

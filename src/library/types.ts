@@ -154,3 +154,39 @@ export interface ReviewComment {
 
 /** The flags of `rimz status`. */
 export type StatusCall = CallOptions & Partial<Record<"fetch" | "local", boolean>>;
+
+/** The flags of `rimz task add`. */
+export interface TaskRequest extends CallOptions {
+  prompt: string;
+  agent: string;
+  model?: string;
+  /** For the agent's own command line. */
+  args?: string[];
+  worktree?: string;
+  base?: string;
+  pool?: boolean;
+  isolation?: "host" | "sandbox" | "docker";
+  after?: string;
+  tries?: number;
+  timeoutMs?: number;
+  land?: boolean;
+  noCheck?: boolean;
+}
+
+export interface Task {
+  id: string;
+  prompt: string;
+  state: "queued" | "running" | "done" | "failed" | "cancelled" | "interrupted";
+  /** Its tree's name, and its folder for as long as that stands. */
+  tree: string | null;
+  path: string | null;
+  tries: number;
+  exitCode: number | null;
+  loop: string | null;
+  after: string | null;
+  landedOn: string | null;
+  /** What it is doing, or how it ended. */
+  reason: string | null;
+  /** The file with its output. */
+  log: string;
+}

@@ -16,13 +16,14 @@ import { gitDirOf } from "../git/checkout.ts";
 import { findRepository } from "../git/repository.ts";
 import { rememberRoom } from "./known-rooms.ts";
 import { makePrivateFolders, requireOwn, roomPaths, type RoomPaths } from "./paths.ts";
-import type { Caller, PaneInfo, Results } from "./protocol.ts";
+import type { Caller, PaneInfo, Results, WorkEvent } from "./protocol.ts";
 import { RoomClient } from "./rpc/connection.ts";
 import { PROTOCOL_VERSION, SERVER_REVISION } from "./rpc/wire.ts";
 
 export type { RoomClient };
 
 const GREETING_PATIENCE_MS = 30_000;
+const ANNOUNCING_MS = 2000;
 
 /** The root of the room whose pane this process runs in, if it runs in one. */
 export function enclosingRoom(): string | undefined {
@@ -82,6 +83,12 @@ export async function listPanes(root?: string, { lifeMs }: { lifeMs?: number } =
     signal: lifeMs ? AbortSignal.timeout(lifeMs) : undefined,
   });
   return (await room?.request("pane.list", {}))?.panes ?? [];
+}
+
+/** Tells those who follow the room's events, if it is running. No work fails for want of that. */
+export async function announce(root: string, event: WorkEvent): Promise<void> {
+  using room = await connect(root, { lifeMs: ANNOUNCING_MS }).catch(() => undefined);
+  await room?.request("events.announce", event).catch(() => {});
 }
 
 /** The room of `root`, started if need be. It lives at least until the caller closes it. */

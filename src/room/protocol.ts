@@ -90,6 +90,13 @@ const Caller = v.object({
 });
 export type Caller = v.InferOutput<typeof Caller>;
 
+/** What happens outside the server. The room passes it on as it is. */
+const WorkEvent = v.looseObject({ type: v.pipe(v.string(), v.regex(/^((task|loop|check|land)\.\w+|signal)$/)) });
+export type WorkEvent = {
+  type: `${"task" | "loop" | "check" | "land"}.${string}` | "signal";
+  [field: string]: unknown;
+};
+
 /** The parameters of each method. `hello`, `server.status` and `server.stop` never change between versions. */
 export const PARAMS = {
   hello: v.object({ protocol: v.number(), caller: v.optional(Caller, {}) }),
@@ -135,6 +142,15 @@ export const PARAMS = {
     timeoutMs: v.optional(Milliseconds),
   }),
   "events.subscribe": Nothing,
+  "events.announce": WorkEvent,
+  /** A task's pane opens before its tree is there. `shell` is what a split of it runs from now on. */
+  "tasks.enter": v.object({ id: Word, tree: TreeSpec, shell: v.pick(PaneSpec, ["argv", "cwd", "env"]) }),
+  "tasks.wake": v.object({
+    /** By the id of a task, or by `loop NAME`. */
+    environments: v.optional(v.record(Word, v.record(v.string(), Text)), {}),
+    /** Answers only once the loops that are due have fired. */
+    wait: v.optional(v.boolean(), false),
+  }),
 
   attach: v.object({
     size: Size,
@@ -231,6 +247,9 @@ export interface Results extends Record<Method, unknown> {
   "agent.restart": { panes: PaneInfo[] };
   "message.send": { messages: Message[] };
   "events.subscribe": null;
+  "events.announce": null;
+  "tasks.enter": null;
+  "tasks.wake": null;
   /** `direct` says that the server has opened the terminal, which the client must then not read. */
   attach: { direct: boolean };
   pause: null;
@@ -255,6 +274,7 @@ export type RoomEvent =
   | { type: `message.${Message["state"]}`; id: string; from: string | null; handle: string; channel: string }
   | { type: "tree.removed" | "tree.returned" | "tree.kept"; name: string; path: string; reasons: string[] }
   | { type: "client.attached" | "client.detached"; clients: number }
+  | WorkEvent
   | { type: "server.stopping" };
 
 /** A room, and there a pane or else a tree in which to open a shell. */

@@ -31,7 +31,12 @@ const URGENCY = ["blocked", "working", "done", "idle", "running", "unknown", "ex
 export function agentsAtWork(panes: (PaneInfo & { room: string })[]): PlacedAgent[] {
   // An agent that was started by hand in a shell is known only by what it reports.
   const inPanes = panes.filter(({ agent, status }) => agent ?? isBusy(status)).map(fromPane);
-  return [...inPanes, ...liveRuns().map(fromRun)].sort(
+  // A task's pane stands for its run.
+  const shown = panes.filter(({ agent, status }) => !agent && isBusy(status));
+  const runs = liveRuns().filter(
+    (run) => !shown.some(({ tree, handle }) => tree?.path === run.tree && handle === run.handle),
+  );
+  return [...inPanes, ...runs.map(fromRun)].sort(
     (a, b) => URGENCY.indexOf(a.status) - URGENCY.indexOf(b.status) || (a.since ?? "").localeCompare(b.since ?? ""),
   );
 }

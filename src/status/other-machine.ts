@@ -32,11 +32,17 @@ export async function statusOn(host: string, { fetch = false, silenceMs = LONGES
     const answer = await ask(host, words, silenceMs);
     const parsed = v.safeParse(v.pipe(v.string(), v.parseJson(), Report), answer);
     if (!parsed.success) throw new Error("its answer is not understood; install the same rimz on both machines");
-    const { trees, outside, unreachable } = parsed.output;
-    const fromHere = (row: Row) => ({ ...row, host, next: `${row.next} ${shellLine(["--host", host])}` });
+    const { trees, outside, tasks, loops, unreachable } = parsed.output;
+    const fromHere = <R extends Pick<Row, "next">>(row: R) => ({
+      ...row,
+      host,
+      next: `${row.next} ${shellLine(["--host", host])}`,
+    });
     return {
       trees: trees.map(fromHere),
       outside: outside.map(fromHere),
+      tasks: tasks.map(fromHere),
+      loops: loops.map(fromHere),
       unreachable: unreachable.map((one) => ({ ...one, host })),
     };
   } catch (error) {

@@ -3,6 +3,7 @@ import * as v from "valibot";
 import { LastAnswer } from "../worktree/tree/last-answer.ts";
 import { Agent } from "./agents.ts";
 import { STAGES } from "./stages.ts";
+import { TaskRow } from "./tasks.ts";
 
 const Row = v.object({
   /** Null for this machine. */
@@ -38,6 +39,9 @@ export const Report = v.object({
   trees: v.array(Row),
   /** The agents that work outside any tree, by channel. */
   outside: v.array(Row),
+  /** The tasks that have not landed, oldest first, and the loops that are paused. */
+  tasks: v.optional(v.array(TaskRow), []),
+  loops: v.optional(v.array(TaskRow), []),
   unreachable: v.array(Unreachable),
 });
 export type Report = v.InferOutput<typeof Report>;
@@ -46,6 +50,8 @@ export function joinReports(reports: Partial<Report>[]): Report {
   return {
     trees: inOrder(reports.flatMap(({ trees = [] }) => trees)),
     outside: inOrder(reports.flatMap(({ outside = [] }) => outside)),
+    tasks: reports.flatMap(({ tasks = [] }) => tasks),
+    loops: reports.flatMap(({ loops = [] }) => loops),
     unreachable: reports.flatMap(({ unreachable = [] }) => unreachable),
   };
 }

@@ -14,6 +14,7 @@ import { nextForAgents, nextForTree } from "./next.ts";
 import { joinReports, type Report, type Row, type Unreachable } from "./report.ts";
 import { askRooms, openRepositories, reasonOf, within } from "./sources.ts";
 import { type StagedTree, stagesOf } from "./stages.ts";
+import { taskRows } from "./tasks.ts";
 
 /** For a repository that has answered, and may only be large. */
 const READING_PATIENCE_MS = 20_000;
@@ -31,7 +32,7 @@ export async function statusHere({ fetch = false } = {}): Promise<Report> {
   const reports = await Promise.all(
     repositories.contexts.map((context) =>
       within(READING_PATIENCE_MS, rowsOf(context, agents, ports, heard), "its trees take too long to read").then(
-        (trees): Partial<Report> => ({ trees }),
+        (trees): Partial<Report> => ({ trees, ...taskRows(context) }),
         (error: unknown): Partial<Report> => ({ unreachable: [failure(context, error)] }),
       ),
     ),

@@ -15,12 +15,12 @@ import { treeSpecOf } from "../launch/workspace.ts";
 import { ensure, findRoomRoot, type RoomClient } from "../room/client.ts";
 import { chooseIsolation, type IsolationFlags } from "../sandbox/choice.ts";
 import { prepareIsolation } from "../sandbox/preflight.ts";
+import { unattendedMember } from "../tasks/unattended.ts";
 import { enterTree } from "../worktree/create/enter.ts";
 import { resolveBase } from "../worktree/register/base.ts";
 import { requireFreeBranch } from "../worktree/register/start.ts";
 import { programFor } from "../worktree/run-command.ts";
 import type { Context } from "../worktree/tree/context.ts";
-import { memberFor } from "./candidate/context.ts";
 import { scaffoldingOfNewTree } from "./candidate/scaffolding.ts";
 import {
   type Candidate,
@@ -89,7 +89,7 @@ async function planSwarm(context: Context, request: SwarmRequest) {
   const choice = chooseIsolation(request.isolation, config.isolation);
   const catalog = await loadCatalog(config, reporter);
   for (const spec of new Set(request.agents)) {
-    const member = memberFor(catalog, spec);
+    const member = unattendedMember(catalog, spec);
     if (choice.mode !== "docker") requireInstalled(catalog, spec, member.program);
     if (member.program.type === "agent")
       commandLine(member.program.agent, {
@@ -175,7 +175,7 @@ async function openPane(
   const { repo } = context;
   const settings = await roomSettings(race.room, context);
   const shell = await programFor(context, tree, { argv: [userShell()] }, { terminal: true });
-  const argv = [...ownProgram("swarm-candidate"), repo.root, race.id, candidate.name];
+  const argv = [...ownProgram("unattended"), "candidate", repo.root, race.id, candidate.name];
   const cell = { ...shell, handle: candidate.name, argv, shell: shell.argv };
   // Under the lock, which the pane's program takes before it reads its record.
   await withSwarmLock(repo, race.id, async () => {

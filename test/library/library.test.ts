@@ -19,7 +19,9 @@ test("it exports only what is promised, and loads no PTY", async ({ world }) => 
   ).toEqual([
     [
       "RimzError",
+      "addTask",
       "approveWorktree",
+      "cancelTask",
       "checkWorktrees",
       "checkpointWorktree",
       "commentOnWorktree",
@@ -27,14 +29,17 @@ test("it exports only what is promised, and loads no PTY", async ({ world }) => 
       "inspectForRelease",
       "landWorktrees",
       "listCheckpoints",
+      "listTasks",
       "parkWorktree",
       "parseLayout",
       "readReview",
       "readStatus",
       "recreateWorktree",
+      "retryTask",
       "rewindWorktree",
       "sendReview",
       "sweepWorktrees",
+      "waitForTasks",
     ],
     [],
   ]);

@@ -2,7 +2,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { LONGEST_TIMER, parseDuration } from "../../base/duration.ts";
 import { abortOnInterrupt } from "../../base/interrupts.ts";
 import { shortPath } from "../../base/paths.ts";
-import { formatBytes, printable } from "../../base/text.ts";
+import { formatBytes, printable, someOf } from "../../base/text.ts";
 import { command } from "../command.ts";
 import { type Round, runRound } from "../gc/round.ts";
 import { printResult, type Result } from "../output.ts";
@@ -10,7 +10,7 @@ import { withRows } from "../worktree/row.ts";
 import { section, sweepReport } from "../worktree/sweep-report.ts";
 
 export default command({
-  summary: "Sweep, and clear expired leases, old restore records, dead sockets and stale registrations",
+  summary: "Sweep, and clear expired leases, old restore records, finished tasks, dead sockets and stale registrations",
   flags: {
     all: { describe: "Do it for every repository that rimz has made trees in" },
     "dry-run": { describe: "Report what would go, and change nothing" },
@@ -49,6 +49,7 @@ function report(round: Round): Result {
     ...repositories.flatMap((sweep) => [
       sweepReport(printable(shortPath(sweep.root)), sweep, sweep.folder),
       ...section("expired leases", sweep.expiredLeases),
+      ...section("finished tasks", sweep.clearedTasks.length > 0 ? [someOf(sweep.clearedTasks, 10)] : []),
     ]),
     ...section("left by dead rooms", paths(deadRooms)),
     ...section("left by confined trees", paths(isolation)),

@@ -1,5 +1,6 @@
 // Names that are looked up when Tab is pressed. Nothing here changes anything, or starts a room.
 import { silent } from "../../base/reporter.ts";
+import { excerpt } from "../../base/text.ts";
 import { workingFolder } from "../../base/working-folder.ts";
 import { ConfigSchema } from "../../config/load.ts";
 import { type Shape, unwrap } from "../../config/shape.ts";
@@ -31,6 +32,15 @@ const LOOKUPS: Record<Lookup, (current: string) => Promise<Candidate[]>> = {
   },
   base: async (current) => [...(await LOOKUPS.branch(current)), ...(await LOOKUPS.tree(current))],
   "config-key": async () => keysOf(ConfigSchema, []),
+  async task() {
+    const tasks = (await import("../../tasks/queue/records.ts")).listTasks(await reading());
+    return tasks.map(({ id, state, assignment }) => ({
+      value: id,
+      about: `${state}: ${excerpt(assignment.prompt, 40)}`,
+    }));
+  },
+  loop: async () =>
+    (await import("../../tasks/loops/records.ts")).listLoops(await reading()).map(({ name }) => ({ value: name })),
   template: async () =>
     (await import("../../sandbox/docker/templates.ts")).listTemplates().map(({ name }) => ({ value: name })),
 };
@@ -38,6 +48,8 @@ const LOOKUPS: Record<Lookup, (current: string) => Promise<Candidate[]>> = {
 export function namesOf(lookup: Lookup, current: string): Promise<Candidate[]> {
   return LOOKUPS[lookup](current);
 }
+
+const reading = async () => ({ repo: await openRepository(workingFolder()), reporter: silent });
 
 async function catalog() {
   const { loadCatalog } = await import("../../agents/catalog.ts");
@@ -66,8 +78,7 @@ async function layoutNames(current: string): Promise<Candidate[]> {
 
 async function removedTrees(): Promise<Candidate[]> {
   const { listSaved } = await import("../../worktree/undo/records.ts");
-  const context = { repo: await openRepository(workingFolder()), reporter: silent };
-  return listSaved(context).map(({ record }) => ({ value: record.name }));
+  return listSaved(await reading()).map(({ record }) => ({ value: record.name }));
 }
 
 async function addresses(current: string): Promise<Candidate[]> {

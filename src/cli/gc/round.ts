@@ -6,6 +6,7 @@ import { workingFolder } from "../../base/working-folder.ts";
 import { clearChecks } from "../../land/check/clear.ts";
 import { clearDeadRooms } from "../../room/leftovers.ts";
 import { sweepIsolation } from "../../sandbox/teardown.ts";
+import { clearTasks } from "../../tasks/queue/prune.ts";
 import { collectGarbage, type Collection } from "../../worktree/collect-garbage.ts";
 import { openContext, purposeOf } from "../../worktree/open.ts";
 import { repositoryFormat, repositoryRecords } from "../../worktree/register/known-repositories.ts";
@@ -19,7 +20,7 @@ export interface RoundOptions {
 
 export interface Round {
   dryRun: boolean;
-  repositories: (Collection & { folder: string })[];
+  repositories: (Collection & { folder: string; clearedTasks: string[] })[];
   failed: { root: string; error: string }[];
   /** Sockets and logs of rooms that are no longer running. */
   deadRooms: string[];
@@ -36,9 +37,11 @@ export async function runRound({ all, dryRun, scheduled }: RoundOptions, reporte
     if (repositories.some((done) => done.root === context.repo.root)) return;
     const collection = await collectGarbage(context, { dryRun, scheduled });
     const checks = await clearChecks(context, dryRun);
+    const tasks = await clearTasks(context, { dryRun, scheduled });
     repositories.push({
       ...collection,
-      bytes: collection.bytes + checks,
+      bytes: collection.bytes + checks + tasks.bytes,
+      clearedTasks: tasks.ids,
       folder: treesFolder(context.repo, context.config),
     });
   };

@@ -2,9 +2,9 @@ import { fstatSync } from "node:fs";
 import type { Foreground } from "../../base/child/foreground.ts";
 import { RimzError } from "../../base/errors.ts";
 import { givenRoot } from "../../base/working-folder.ts";
-import type { Headless, LaunchRequest } from "../../launch/request.ts";
+import type { LaunchRequest } from "../../launch/request.ts";
 import { enclosingRoom } from "../../room/client.ts";
-import { runAttended } from "../../worktree/run-command.ts";
+import { runAttended, type TreeProgram } from "../../worktree/run-command.ts";
 import type { Flag, FlagValues } from "../command.ts";
 import type { ConsoleReporter } from "../console-reporter.ts";
 import type { Format } from "../output.ts";
@@ -56,9 +56,7 @@ export function toRequest(
   { spec, prompt, flags, passthrough, format }: LaunchWords,
   reporter: ConsoleReporter,
 ): LaunchRequest {
-  for (const [one, other] of EXCLUSIVE)
-    if (flags[one] && flags[other])
-      throw new RimzError("USAGE", `--${one} and --${other} do not go together`, "leave one out");
+  requireCompatible(flags);
   return {
     spec,
     prompt: prompt?.trim() ? prompt : undefined,
@@ -79,8 +77,14 @@ export function toRequest(
   };
 }
 
-export function inForeground(reporter: ConsoleReporter, manner: Partial<Foreground>): Headless["run"] {
-  return (program) => {
+export function requireCompatible(flags: Partial<LaunchFlags>): void {
+  for (const [one, other] of EXCLUSIVE)
+    if (flags[one] && flags[other])
+      throw new RimzError("USAGE", `--${one} and --${other} do not go together`, "leave one out");
+}
+
+export function inForeground(reporter: ConsoleReporter, manner: Partial<Foreground>) {
+  return (program: TreeProgram) => {
     // A progress line must not be drawn over the program's output.
     reporter.endProgress();
     return runAttended(program, { terminal: false, daemons: "end", ...manner }, reporter);

@@ -25,6 +25,8 @@ async function run(job: string | undefined) {
   if (job === "host") return needsOn(ask.host);
   if (job === "check") return checkNextDue(await openContext(ask.root, silent, "read"), ask.tried);
   if (job === "checkpoint") return checkpoint(ask);
+  if (job === "advance") return (await import("../../tasks/advance.ts")).advance(ask);
+  if (job === "fire") return (await import("../../tasks/advance.ts")).fire(ask);
   if (job === "recheck") return recheck(ask);
 
   const warnings: string[] = [];

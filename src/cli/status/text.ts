@@ -3,13 +3,15 @@ import { basename } from "node:path";
 import stringWidth from "string-width";
 import { ageOf } from "../../base/duration.ts";
 import { shortPath } from "../../base/paths.ts";
-import { plural, printable, shellLine } from "../../base/text.ts";
+import { excerpt, plural, printable, shellLine, someOf } from "../../base/text.ts";
 import { enclosingRoom } from "../../room/client.ts";
 import type { Agent } from "../../status/agents.ts";
 import { inOrder, type Report, type Row, type Unreachable } from "../../status/report.ts";
 import { needsUser } from "../../status/stages.ts";
+import type { TaskRow } from "../../status/tasks.ts";
 import { paint } from "../output.ts";
 import { table } from "../table.ts";
+import { TASK_COLOURS } from "../tasks/colours.ts";
 
 const COLOURS: Record<string, (text: string) => string> = {
   blocked: paint.yellow.bold,
@@ -36,24 +38,29 @@ export const rowsOf = ({ trees, outside }: Report) => inOrder([...trees, ...outs
 export function statusText(report: Report, view: View): string {
   const rows = rowsOf(report);
   const missing = report.unreachable.map((one) => paint.yellow(printable(unreachableLine(one))));
-  if (rows.length === 0)
+  const tasks = tasksText(report, view);
+  if (rows.length === 0 && !tasks)
     return ["no trees and no agents; start some with `rimz agents SPEC -w NAME`", ...missing].join("\n");
   const { text, hasNext } = statusTable(rows, view);
   const urgent = rows.filter(({ stage }) => needsUser(stage));
   const below = hasNext ? [] : urgent.length > 0 ? urgent.slice(0, NEXT_LINES) : rows.slice(0, 1);
   const next = below.map((row, index) => `${paint.cyan(index ? "     " : "next:")} ${printable(nextOf(row, view))}`);
-  return [summaryOf(report), text, [...next, ...missing].join("\n")].filter(Boolean).join("\n\n");
+  return [summaryOf(report), rows.length > 0 && text, tasks, [...next, ...missing].join("\n")]
+    .filter(Boolean)
+    .join("\n\n");
 }
 
 export function summaryOf(report: Report): string {
   const rows = rowsOf(report);
-  const urgent = rows.filter(({ stage }) => needsUser(stage)).length;
+  const treeless = (wanted: string) => report.tasks.filter(({ state, tree }) => !tree && state === wanted).length;
+  const urgent = rows.filter(({ stage }) => needsUser(stage)).length + treeless("failed") + treeless("interrupted");
   const count = (wanted: string) => rows.filter(({ stage }) => stage === wanted).length;
-  const [blocked, working] = [count("blocked"), count("working")];
+  const [blocked, working, queued] = [count("blocked"), count("working"), treeless("queued")];
   const facts = [
     urgent > 0 ? `${urgent} ${urgent === 1 ? "needs" : "need"} you` : "nothing needs you",
     blocked > 0 && paint.yellow(`${blocked} blocked`),
     working > 0 && `${working} working`,
+    queued > 0 && `${queued} queued`,
     plural(report.trees.length, "tree"),
   ];
   return paint.bold(facts.filter(Boolean).join(" · "));
@@ -86,8 +93,40 @@ export function statusTable(rows: Row[], view: View): { text: string; hasNext: b
   return { text, hasNext };
 }
 
+/** Tasks that have no tree, and the same to say, share a line. */
+export function tasksText({ tasks, loops }: Report, view: View): string {
+  const groups = new Map<string, TaskRow[]>();
+  for (const row of [...tasks, ...loops]) {
+    const key = [row.host, row.repo, row.state, row.tree, row.reason].join("\0");
+    groups.set(key, [...(groups.get(key) ?? []), row]);
+  }
+  const lines = [...groups.values()].map((group) => {
+    const first = group[0]!;
+    const ids = `${first.state === "paused" ? "loop " : ""}${someOf(group.map(({ id }) => id))}`;
+    const place = placeOf({ ...first, name: ids, path: "" }, view, 40);
+    return { place, state: first.state, why: excerpt(first.reason, 300), next: nextOf(first, view) };
+  });
+  if (lines.length === 0) return "";
+  const widest = (field: keyof (typeof lines)[number]) => Math.max(...lines.map((line) => stringWidth(line[field])));
+  const left = view.columns - Math.max(4, widest("place")) - Math.max(5, widest("state")) - 4;
+  const hasNext = left >= widest("why") + widest("next") + 2;
+  return table(
+    ["TASK", "STATE", "WHY", hasNext ? "NEXT" : ""],
+    lines.map(({ place, state, why, next }) => [
+      place,
+      [state, TASK_COLOURS[state] ?? paint.dim],
+      cut(why, left),
+      hasNext ? [next, paint.dim] : "",
+    ]),
+  );
+}
+
 /** The repository's name is cut before the tree's. */
-function placeOf({ host, repo, name, path }: Row, { here }: View, width: number): string {
+function placeOf(
+  { host, repo, name, path }: Pick<Row, "host" | "repo" | "name" | "path">,
+  { here }: View,
+  width: number,
+): string {
   const own = path === null ? `#${name}` : name;
   if (host === null && repo === here) return cut(own, width);
   const place = cut(`${host === null ? "" : `${host}:`}${basename(repo)}`, Math.max(8, width - stringWidth(own) - 1));
@@ -123,7 +162,7 @@ export function factsOf({ check, pr, port }: Row): string[] {
 }
 
 /** Without --root where the command means that repository anyway. */
-export function nextOf({ host, repo, next }: Row, { here }: View): string {
+export function nextOf({ host, repo, next }: Pick<Row, "host" | "repo" | "next">, { here }: View): string {
   if (host !== null) return next;
   const isMeant = repo === here && (enclosingRoom() ?? here) === here;
   const [written, short] = [shellLine([repo]), shortPath(repo)];

@@ -8,7 +8,7 @@ import { keyOf, type Row } from "../../status/report.ts";
 import { type Frame, showLiveList } from "../live-list.ts";
 import { paint } from "../output.ts";
 import { PAUSE } from "../screen/pause.ts";
-import { agentText, cut, factsOf, nextOf, rowsOf, statusTable, summaryOf, unreachableLine } from "./text.ts";
+import { agentText, cut, factsOf, nextOf, rowsOf, statusTable, summaryOf, tasksText, unreachableLine } from "./text.ts";
 
 const HELP = "↑↓ choose   Enter attach   r review   c check   l land   q leave";
 const COMMANDS: Record<string, string[]> = { r: ["review"], c: ["check"], l: ["land"] };
@@ -29,6 +29,7 @@ export async function watchStatus(hosts: string[], here: string | undefined): Pr
     const columns = process.stdout.columns || 80;
     const row = rows()[chosen()];
     const missing = (report?.unreachable ?? []).map((one) => paint.yellow(cut(unreachableLine(one), columns)));
+    const tasks = report ? tasksText(report, { columns, here }).split("\n").filter(Boolean) : [];
     const details = row ? detailsOf(row).map((line) => cut(line, columns)) : [];
     return {
       above: [report ? summaryOf(report) : "reading…", ""],
@@ -37,6 +38,7 @@ export async function watchStatus(hosts: string[], here: string | undefined): Pr
       below: [
         ...details,
         ...(row ? [`${paint.cyan("next:")} ${cut(nextOf(row, { columns, here }), columns - 6)}`] : []),
+        ...tasks.slice(0, (process.stdout.rows || 24) / 3),
         ...missing,
         paint.dim(HELP),
       ],

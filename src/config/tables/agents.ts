@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { setting, Text } from "../setting.ts";
 
-export const MODES = ["auto", "ask", "plan", "yolo"] as const;
+export const MODES = ["auto", "edit", "ask", "plan", "yolo"] as const;
 export type Mode = (typeof MODES)[number];
 
 const Name = v.pipe(v.string(), v.regex(/^[\p{L}\p{M}\p{N}._-]+$/u, "expected a name of letters, digits and ._-"));
@@ -28,6 +28,7 @@ export const KindSchema = v.object({
   modes: key(
     v.object({
       auto: key(Arguments, "Work without asking, within the agent's own safeguards."),
+      edit: key(Arguments, "Edit files without asking, and ask before anything else."),
       ask: key(Arguments, "Ask before acting."),
       plan: key(Arguments, "Read and plan, and change nothing."),
       yolo: key(Arguments, "No questions and no safeguards."),
@@ -35,6 +36,7 @@ export const KindSchema = v.object({
     "The arguments of each permission mode.",
   ),
   headless: key(Arguments, "The first arguments of a run that prints its answer and exits."),
+  "stream-json": key(Arguments, "Added in a task or a swarm, to make it print its steps as Claude Code's JSON lines."),
   "headless-prompt": key(Arguments, "Takes the place of `prompt` in a headless run."),
   "system-prompt": key(
     Arguments,
@@ -83,7 +85,7 @@ export type KindSettings = v.InferOutput<typeof KindSchema>;
 export const ProfileSchema = v.object({
   agent: key(Text, "The kind to run, or another profile to build on."),
   model: key(Text, "The model to ask for."),
-  mode: key(v.picklist(MODES), "The permission mode: auto, ask, plan or yolo. By default the agent's own."),
+  mode: key(v.picklist(MODES), "The permission mode: auto, edit, ask, plan or yolo. By default the agent's own."),
   args: key(Words, "More arguments for the agent."),
   "append-system-prompt": key(Argument, "Text to add to the agent's system prompt."),
   "append-system-prompt-file": key(Text, "A file of such text, relative to the file that names it."),

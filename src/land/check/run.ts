@@ -9,8 +9,10 @@ import { deleteFile, isNearlyFull } from "../../base/files.ts";
 import { unlessLocked, withLock } from "../../base/lock.ts";
 import { digest } from "../../base/text.ts";
 import type { Repository } from "../../git/repository.ts";
+import { announce } from "../../room/client.ts";
 import { captureInTree } from "../../worktree/run-command.ts";
 import { type ScratchRequest, scratchTag, withScratch } from "../../worktree/scratch.ts";
+import { raiseSignal } from "../../worktree/signals.ts";
 import { type Context, statePath } from "../../worktree/tree/context.ts";
 import type { Tree } from "../../worktree/tree/trees.ts";
 import type { Destination } from "../destination.ts";
@@ -43,6 +45,18 @@ export const landLockPath = (repo: Repository) => statePath(repo, "locks/land");
 export const jobsFolder = (repo: Repository) => statePath(repo, "locks/check-jobs");
 
 export async function checkCommit(context: Context, request: CheckRequest): Promise<CheckResult> {
+  const { repo } = context;
+  const result = await recallOrRun(context, request);
+  const { passed, cached, log } = result;
+  const { commit, destination } = request;
+  const names = commit === destination.commit ? [] : request.trees.map(({ name }) => name);
+  if (!passed) raiseSignal(repo, "check.failed", names);
+  const type = passed ? "check.passed" : "check.failed";
+  await announce(repo.root, { type, names, destination: destination.name, cached, log });
+  return result;
+}
+
+async function recallOrRun(context: Context, request: CheckRequest): Promise<CheckResult> {
   const { repo, config, reporter } = context;
   const { label, ...trust } = trustOf(context, request.trees);
   const files = await repo.git.text(["rev-parse", `${request.commit}^{tree}`]);

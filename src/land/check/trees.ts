@@ -2,6 +2,7 @@
 import pLimit from "p-limit";
 import { RimzError } from "../../base/errors.ts";
 import { shellLine, someOf } from "../../base/text.ts";
+import { announce } from "../../room/client.ts";
 import type { Context } from "../../worktree/tree/context.ts";
 import type { Tree } from "../../worktree/tree/trees.ts";
 import { buildChain } from "../build/chain.ts";
@@ -70,6 +71,12 @@ export async function checkRoutes(context: Context, routes: Route[], again = fal
   const [clash] = clashes;
   if (clash) {
     record("conflict");
+    await announce(context.repo.root, {
+      type: "check.conflict",
+      names,
+      destination: destination.name,
+      paths: clash.paths,
+    });
     const { tree } = clash.route;
     const reason = `${tree.name} ${describeConflict(clash, clash.opponents.join(" and ") || destination.name)}`;
     const next =

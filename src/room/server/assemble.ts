@@ -7,6 +7,7 @@ import type { Room } from "../model/room.ts";
 import { Peer } from "../rpc/peer.ts";
 import { startAutoChecks } from "../trees/auto-check.ts";
 import { Elsewhere } from "../trees/elsewhere.ts";
+import { Backlog } from "../trees/backlog.ts";
 import { ChannelFacts } from "../trees/facts.ts";
 import type { GitWorker } from "../trees/git-worker.ts";
 import { spreadNews } from "../trees/news.ts";
@@ -18,7 +19,7 @@ import { methodsOf } from "./methods.ts";
 const LAND = `"$@" --yes; printf '\\nrimz: Enter closes this pane'; read -r _`;
 
 /** `rimz` is the command line of the CLI, which lands a tree in a pane where its user can watch and answer. */
-export function assemble(room: Room, worker: GitWorker, rimz: string[]) {
+export function assemble(room: Room, worker: GitWorker, rimz: string[], taskRunner: string[]) {
   followPanes(room);
   startAutoChecks(room, worker);
   const reclaimer = new Reclaimer(room, worker, ({ tree, pane, viewer }, answer) => {
@@ -45,11 +46,12 @@ export function assemble(room: Room, worker: GitWorker, rimz: string[]) {
     rimz,
     openShell: (pane, where) => openShell(room, pane, where),
   });
-  const methods = methodsOf(room, new MessageQueue(room, new TurnCheckpoints(room, worker)), attachments);
+  const backlog = new Backlog(room, worker, taskRunner);
+  const methods = methodsOf(room, new MessageQueue(room, new TurnCheckpoints(room, worker)), attachments, backlog);
 
   const peers = new Set<Peer>();
   const stopIfUnused = () => {
-    if (room.isEmpty && peers.size === 0) void room.stop();
+    if (room.isEmpty && !backlog.isBusy && peers.size === 0) void room.stop();
   };
   room.events.on("arranged", stopIfUnused);
   room.events.on("announcement", (event) => {

@@ -11,14 +11,15 @@ import type { Room } from "../model/room.ts";
 import type { Tab } from "../model/tab.ts";
 import type { Viewer } from "../model/viewer.ts";
 import { waitForPane } from "../model/wait.ts";
-import type { Caller } from "../protocol.ts";
+import type { Caller, WorkEvent } from "../protocol.ts";
 import type { Methods, Peer } from "../rpc/peer.ts";
 import { PROTOCOL_VERSION, SERVER_REVISION } from "../rpc/wire.ts";
+import type { Backlog } from "../trees/backlog.ts";
 import { moveRenamedPanes } from "../trees/renames.ts";
 import type { Attachment } from "../view/attachment.ts";
 import type { Attachments } from "../view/attachments.ts";
 
-export function methodsOf(room: Room, messages: MessageQueue, attachments: Attachments): Methods {
+export function methodsOf(room: Room, messages: MessageQueue, attachments: Attachments, backlog: Backlog): Methods {
   const clients = new WeakMap<Peer, Attachment>();
   return {
     hello({ caller }, peer) {
@@ -91,6 +92,19 @@ export function methodsOf(room: Room, messages: MessageQueue, attachments: Attac
     "message.send": async (request, peer) => ({ messages: await sendMessage(messages, room.panes, request, peer) }),
     "events.subscribe"(_, peer) {
       peer.subscribed = true;
+      return null;
+    },
+    "events.announce"(event) {
+      room.announce(event as WorkEvent);
+      return null;
+    },
+    "tasks.enter"(request) {
+      backlog.enter(request);
+      return null;
+    },
+    async "tasks.wake"({ environments, wait }) {
+      const fired = backlog.wake(environments);
+      if (wait) await fired;
       return null;
     },
 

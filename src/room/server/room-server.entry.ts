@@ -1,4 +1,4 @@
-// The room's server: `room-server ROOT`. It lives while it has a pane or a client.
+// The room's server: `room-server ROOT`. It lives while it has a pane, a client, a task or an active loop.
 import { once } from "node:events";
 import { rmSync } from "node:fs";
 import { createServer, type Server } from "node:net";
@@ -41,7 +41,10 @@ withLock(paths.lock, { what: "the room", waitMs: 15_000, overridesUnseen: true }
 
 async function serve(): Promise<void> {
   const room = new Room(paths);
-  const { admit, hangUp } = assemble(room, new GitWorker(ownProgram("room-trees")), ownProgram("rimz"));
+  const { admit, hangUp } = assemble(room, new GitWorker(ownProgram("room-trees")), ownProgram("rimz"), [
+    ...ownProgram("unattended"),
+    "task",
+  ]);
   // The panes of a killed server are hung up, but a process that ignores that would live on.
   const dismissWatchdog = startWatchdog([...ownProgram("end-panes"), String(process.pid), room.tag]);
   const stopListening = listen(paths, () => createServer(admit));

@@ -1,7 +1,4 @@
-// Where a candidate's programs run. The agent and its tests get there through `runIn`.
-import type { Catalog } from "../../agents/catalog.ts";
-import { resolveProgram, unknownName } from "../../agents/programs.ts";
-import type { Member } from "../../agents/resolved-layout.ts";
+// Where a candidate's programs run.
 import type { Capture, Ending } from "../../base/child/captured.ts";
 import { Log } from "../../base/child/log.ts";
 import { RimzError } from "../../base/errors.ts";
@@ -9,7 +6,7 @@ import { silent } from "../../base/reporter.ts";
 import type { Repository } from "../../git/repository.ts";
 import { requireCollected } from "../../worktree/commit/commit-work.ts";
 import { isolateTree } from "../../worktree/isolate.ts";
-import { captureInTree, type TreeProgram } from "../../worktree/run-command.ts";
+import { captureInTree } from "../../worktree/run-command.ts";
 import { withScratch } from "../../worktree/scratch.ts";
 import type { Context } from "../../worktree/tree/context.ts";
 import { readable, requireIntact, type Tree, treeNamed } from "../../worktree/tree/trees.ts";
@@ -79,24 +76,16 @@ export function tagOf(race: Race, candidate: Candidate): string {
 
 type Run = Pick<Capture, "limit"> & { onOutput?: (bytes: Buffer) => void; unlogged?: boolean };
 
-/** Runs a shell command or a launch's program in the tree, and returns when what it committed can be read there. */
-export async function runIn(context: CandidateContext, what: string | TreeProgram, run: Run): Promise<Ending> {
+/** Runs a shell command in the tree, and returns when what it committed can be read there. */
+export async function runIn(context: CandidateContext, command: string, run: Run): Promise<Ending> {
   const { repo, race, candidate, tree, log, stop } = context;
   const write = (bytes: Buffer) => {
     if (!run.unlogged) log.write(bytes);
     run.onOutput?.(bytes);
   };
   const capture: Capture = { limit: run.limit, output: [write], daemons: "end", tag: tagOf(race, candidate), stop };
-  const command = typeof what === "string" ? { argv: ["/bin/sh", "-c", what] } : what;
-  const ending = await captureInTree(context, tree, command, capture);
+  const ending = await captureInTree(context, tree, { argv: ["/bin/sh", "-c", command] }, capture);
   stop?.throwIfAborted();
   await requireCollected(repo, tree);
   return ending;
-}
-
-/** What `--agents` names, as the member of a launch. */
-export function memberFor(catalog: Catalog, name: string, role?: string): Member {
-  const program = resolveProgram(catalog, name);
-  if (program.type === "agent" || program.type === "command") return { name, role, program, team: undefined };
-  throw new RimzError("NOT_FOUND", `\`${name}\` is no agent, profile or command`, unknownName(catalog, name).hint);
 }

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { entryAt } from "../../base/files.ts";
 import { someOf } from "../../base/text.ts";
 import { fromBytes, rawEntryAt } from "../../git/raw-paths.ts";
+import { commitMessage } from "../../tasks/unattended.ts";
 import { commitWork } from "../../worktree/commit/commit-work.ts";
 import { openSeedFinder } from "../../worktree/commit/seed-finder.ts";
 import type { Tree } from "../../worktree/tree/trees.ts";
@@ -35,14 +36,6 @@ export async function saveWork(context: CandidateContext): Promise<void> {
     openSeedFinder(context, tree, base, secrets).then((finder) => finder.inHistory(head)),
   ]);
   record(context, { head, commits, changes, flags: [...flags, ...flagFor("committed-seeds", seeds)], unsaved: false });
-}
-
-/** The prompt, with its first line cut to the length of a subject. */
-export function commitMessage(prompt: string): string {
-  const text = prompt.trim().replaceAll("\r\n", "\n");
-  const subject = Array.from(text.split("\n", 1)[0] ?? "");
-  const shortened = subject.length > 72 ? `${subject.slice(0, 71).join("")}…` : subject.join("");
-  return shortened === text ? text : `${shortened}\n\n${text.slice(0, 4000)}`;
 }
 
 export function headOf(tree: Tree): Promise<string> {

@@ -3,17 +3,14 @@
 import type { Capture } from "../../base/child/captured.ts";
 import { RimzError } from "../../base/errors.ts";
 import { shellLine } from "../../base/text.ts";
-import { STAND_IN_IDENTITY } from "../../git/environment.ts";
-import { NO_HOOKS_FLAGS } from "../../git/hooks.ts";
 import { branchRef } from "../../git/queries.ts";
 import { ancestorsOf, toText } from "../../git/raw-paths.ts";
 import type { Repository } from "../../git/repository.ts";
-import { isConfined } from "../../sandbox/choice.ts";
 import { collectWork } from "../../sandbox/collect.ts";
 import { readStatus, uncommittedPaths } from "../gate/status.ts";
-import { captureInTree } from "../run-command.ts";
 import type { Context } from "../tree/context.ts";
 import { requireIntact, type Tree } from "../tree/trees.ts";
+import { runGitScript } from "./git-script.ts";
 import { openSeedFinder } from "./seed-finder.ts";
 
 export interface CommitRequest extends Partial<Pick<Capture, "tag" | "stop">> {
@@ -28,9 +25,6 @@ export interface CommitRequest extends Partial<Pick<Capture, "tag" | "stop">> {
   leavesOut?: (path: string) => boolean;
 }
 
-const TIMEOUT_MS = 10 * 60_000;
-const OUTPUT_SHOWN = 500;
-
 /** Commits whatever is uncommitted, without hooks. Returns the seeds that git would have taken along. */
 export async function commitWork(context: Context, tree: Tree, request: CommitRequest): Promise<string[]> {
   const { repo } = context;
@@ -38,34 +32,18 @@ export async function commitWork(context: Context, tree: Tree, request: CommitRe
   await requireCollected(repo, tree);
   requireIntact(tree);
   const { seeds, staging } = await planStaging(context, tree, request);
-  // Adding a file can run a filter that lives in the tree, so this git is confined as the tree is.
-  const script = [
-    "set -e",
-    `git() { command git ${NO_HOOKS_FLAGS} -c gc.auto=0 -c maintenance.auto=false "$@"; }`,
+  const lines = [
     ...staging.map((args) => shellLine(["git", ...args])),
     ...returnToOwnBranch(request),
-    'git diff-index --cached --quiet HEAD -- || git commit -q --no-gpg-sign --cleanup=whitespace -m "$1"',
+    "git diff-index --cached --quiet HEAD -- && ! git rev-parse -q --verify MERGE_HEAD ||",
+    'git commit -q --no-gpg-sign --cleanup=whitespace -m "$1"',
   ];
-  const hasIdentity = (await repo.git.run(["var", "GIT_COMMITTER_IDENT"])).status === 0;
-  const env = {
-    ...(!isConfined(tree) && { GIT_DIR: tree.adminDir, GIT_WORK_TREE: tree.path }),
-    ...(!hasIdentity && STAND_IN_IDENTITY),
-  };
-
-  let output = "";
-  const keepOutput = (bytes: Buffer) => (output = (output + bytes.toString()).slice(-OUTPUT_SHOWN));
-  const { exitCode, reason } = await captureInTree(
-    context,
-    tree,
-    { argv: ["/bin/sh", "-c", script.join("\n"), "sh", message], env },
-    { limit: { ms: TIMEOUT_MS }, output: [keepOutput], daemons: "end", tag, stop },
-  );
-  stop?.throwIfAborted();
+  const failure = await runGitScript(context, tree, { lines, message, tag, stop });
   await requireCollected(repo, tree);
-  if (exitCode === 0) return seeds;
+  if (!failure) return seeds;
   throw new RimzError(
     "GIT_FAILED",
-    `the work in ${tree.name} could not be committed: ${output.trim() || reason}`,
+    `the work in ${tree.name} could not be committed: ${failure}`,
     "fix what git reports, and try again",
   );
 }

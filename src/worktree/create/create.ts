@@ -17,6 +17,7 @@ import { registerTree, undoBareRegistration } from "../register/register.ts";
 import { withTreeLock } from "../remove/tree-lock.ts";
 import { applySeeds } from "../seed/apply.ts";
 import { planSeeds, type SeedPlan } from "../seed/plan.ts";
+import { raiseSignal } from "../signals.ts";
 import { syncDependencies } from "../sync/sync.ts";
 import type { Context } from "../tree/context.ts";
 import { updateMarker } from "../tree/marker.ts";
@@ -120,8 +121,10 @@ async function finish(
     if (failure) throw failure;
   });
   const hookRan = Boolean(hookFor(context.config, "created", tree.marker));
+  const ready = updateMarker(tree, { phase: "ready" });
+  if (!tree.marker.scratch) raiseSignal(context.repo, "worktree.created", [tree.name]);
   return {
-    tree: updateMarker(tree, { phase: "ready" }),
+    tree: ready,
     baseLabel,
     seeded: seeds.copies.length,
     linked: seeds.links.length,

@@ -13,6 +13,7 @@ import { inUse, isWork, type Keep, locked, unknown } from "../gate/reasons.ts";
 import { type TreeReport, withKeeps } from "../gate/report.ts";
 import { hookFor, runHook } from "../hooks.ts";
 import { keepReserve, spendReserveIfFull } from "../register/disk-reserve.ts";
+import { raiseSignal } from "../signals.ts";
 import { type Context, statePath } from "../tree/context.ts";
 import { checkLeaseId, readLease } from "../tree/leases.ts";
 import { reread, type Tree, treeAt } from "../tree/trees.ts";
@@ -140,6 +141,7 @@ export async function removeLocked(
     const restorable = record.held_work || entryAt(join(saved.folder, PARTS.homes)) !== undefined;
     const finished = await finishRemoval(context, saved, deletable);
     keepReserve(context.repo);
+    if (kind !== "unfinished" && !tree.marker.scratch) raiseSignal(context.repo, "worktree.removed", [tree.name]);
     return {
       outcome: "removed",
       report,

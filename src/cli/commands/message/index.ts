@@ -1,12 +1,10 @@
-import { createReadStream } from "node:fs";
-import type { Readable } from "node:stream";
-import { hasCode, messageOf, RimzError } from "../../../base/errors.ts";
 import { printable } from "../../../base/text.ts";
 import { listPanes } from "../../../room/client.ts";
 import { MAX_MESSAGE_BYTES } from "../../../room/limits.ts";
 import { messageText } from "../../../room/messages/text.ts";
 import type { Message, PaneInfo } from "../../../room/protocol.ts";
 import { command } from "../../command.ts";
+import { readSource } from "../../read-source.ts";
 import { ADDRESS_ARG, askAbout, TIMEOUT_FLAG, timeoutOf } from "../../room/ask.ts";
 
 export default command({
@@ -29,7 +27,7 @@ export default command({
   async run({ args: { address, text }, flags: { steer, wait, file, timeout } }) {
     const timeoutMs = timeoutOf(timeout);
     const source = file ?? (text === undefined && !process.stdin.isTTY ? "-" : undefined);
-    const parts = [text, source && (await readSource(source))];
+    const parts = [text, source && (await readSource(source, MAX_MESSAGE_BYTES))];
     const whole = messageText(parts.filter(Boolean).join("\n\n"));
     const data = await askAbout("message.send", { address, text: whole, steer, wait, timeoutMs });
     const isWaiting = data.messages.some(({ state }) => state === "queued");
@@ -37,24 +35,6 @@ export default command({
     return { data, text: data.messages.map((message) => describe(message, panes)).join("\n") };
   },
 });
-
-/** Stops reading once the text is too long to send, since the source may have no end. */
-async function readSource(path: string): Promise<string> {
-  const stream: Readable = path === "-" ? process.stdin : createReadStream(path);
-  const chunks: Buffer[] = [];
-  let length = 0;
-  try {
-    for await (const chunk of stream) {
-      chunks.push(chunk);
-      if ((length += chunk.length) > 2 * MAX_MESSAGE_BYTES) break;
-    }
-  } catch (error) {
-    const code = hasCode(error, "ENOENT") ? "NOT_FOUND" : "USAGE";
-    throw new RimzError(code, `cannot read ${path}: ${messageOf(error)}`, "give --file a text file");
-  }
-  // Enter is sent separately, so a last newline would only add an empty line.
-  return new TextDecoder().decode(Buffer.concat(chunks)).replace(/\r?\n$/, "");
-}
 
 function describe({ id, state, handle, channel }: Message, panes: PaneInfo[]): string {
   if (state === "delivered") return printable(`${id} delivered to @${handle}#${channel}`);

@@ -1,6 +1,6 @@
-import { ensure, findRoomRoot } from "../../room/client.ts";
-import { command } from "../command.ts";
-import { printResult } from "../output.ts";
+import { ensure, findRoomRoot } from "../../../room/client.ts";
+import { command } from "../../command.ts";
+import { printResult } from "../../output.ts";
 
 export default command({
   summary: "Print what happens in the room, as JSON lines, until interrupted",

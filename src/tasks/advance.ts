@@ -1,0 +1,76 @@
+import { hasCode } from "../base/errors.ts";
+// What the room's worker does each time that something has happened: it says which tasks start and which loops fire.
+import { presenceOf } from "../base/processes.ts";
+import { silent } from "../base/reporter.ts";
+import { connect } from "../room/client.ts";
+import type { Advance, Jobs } from "../room/trees/git-worker.ts";
+import { openContext } from "../worktree/open.ts";
+import { signalsFolder } from "../worktree/signals.ts";
+import { fireDue, takeDue } from "./loops/due.ts";
+import { keyOf, listLoops } from "./loops/records.ts";
+import { trimTasks } from "./queue/prune.ts";
+import { isUnfinished, listTasks, readTask, type Task, withQueueLock } from "./queue/records.ts";
+import { endTask, settleTasks } from "./queue/settle.ts";
+import { treeNameOf } from "./queue/view.ts";
+
+/** How soon to look again at a task whose pane belongs to a room that has died. */
+const STRAY_MS = 1000;
+
+export async function advance({ root, open, firing, crashes }: Jobs["advance"]["ask"]): Promise<Advance> {
+  const context = await openContext(root, silent, "read").catch((error: unknown) => {
+    if (!hasCode(error, "NOT_A_REPO")) throw error;
+  });
+  if (!context) return { start: [], fire: [], waiting: [], wakeAt: null, watch: null };
+  const { repo, config } = context;
+  for (const { id, reason } of crashes) {
+    await withQueueLock(repo, async () => {
+      const task = readTask(context, id);
+      if (task?.state === "queued")
+        await endTask(repo, task, { state: "failed", reason: `it could not start: ${reason}` });
+    });
+  }
+  await settleTasks(context);
+
+  return withQueueLock(repo, async () => {
+    const due = await takeDue(context, firing);
+    const tasks = listTasks(context);
+    trimTasks(repo, tasks);
+    const loops = listLoops(context).filter(({ paused }) => !paused);
+    const times = loops.flatMap(({ name, next }) => (next && !firing.includes(name) ? Date.parse(next) : []));
+    if (tasks.some(({ id, owner }) => owner && !open.includes(id) && presenceOf(owner) !== "unseen"))
+      times.push(Date.now() + STRAY_MS);
+    return {
+      start: chooseTasks(tasks, open, config.tasks.jobs).map((task) => ({
+        id: task.id,
+        channel: treeNameOf(task) ?? task.id,
+        handle: task.assignment.agent,
+      })),
+      fire: due,
+      waiting: [...tasks.filter(({ state }) => state === "queued").map(({ id }) => id), ...loops.map(keyOf)],
+      wakeAt: times.length > 0 ? Math.min(...times) : null,
+      watch: loops.some(({ trigger }) => trigger.signal) ? signalsFolder(repo) : null,
+    };
+  });
+}
+
+/** A job apart, since a guard may take minutes. */
+export async function fire({ root, loop, env }: Jobs["fire"]["ask"]): Promise<null> {
+  using room = await connect(root);
+  if (room) await fireDue(await openContext(root, silent, "read"), room, loop, env);
+  return null;
+}
+
+/** In the order added. A task waits for the one that it follows, and for any before it in the same tree. */
+export function chooseTasks(tasks: Task[], open: string[], jobs: number): Task[] {
+  const active = tasks.filter(({ id, owner }) => owner !== undefined || open.includes(id));
+  const done = new Set(tasks.filter(({ state, owner }) => state === "done" && !owner).map(({ id }) => id));
+  const taken = new Set(active.map(treeNameOf));
+  const ready = tasks.filter((task) => {
+    if (!isUnfinished(task) || active.includes(task)) return false;
+    const tree = treeNameOf(task);
+    const isFree = tree === undefined || !taken.has(tree);
+    taken.add(tree);
+    return isFree && (task.after === undefined || done.has(task.after));
+  });
+  return ready.slice(0, Math.max(0, jobs - active.length));
+}
