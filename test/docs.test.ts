@@ -47,7 +47,7 @@ test("every rimz command line in the docs is one that rimz takes", async ({ worl
 test("every config example loads without a warning", async ({ world }) => {
   // A block with no table header is a layout or kind file, not a config.
   const examples = PAGES.flatMap((page) => blocksOf(page, "toml")).filter((block) =>
-    /^\[(agents|check|room|remote|pool|swarm|isolation)/m.test(block),
+    /^\[(agents|check|room|remote|pool|swarm|tasks|isolation)/m.test(block),
   );
   expect(examples.length).toBeGreaterThan(5);
   for (const example of examples) {

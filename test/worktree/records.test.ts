@@ -10,12 +10,15 @@ import { reviewFormat } from "../../src/review/record.ts";
 import { roomFormat } from "../../src/room/known-rooms.ts";
 import { checkpointFormat } from "../../src/worktree/checkpoints/records.ts";
 import { turnsFormat } from "../../src/worktree/checkpoints/turns.ts";
+import { loopFormat } from "../../src/tasks/loops/records.ts";
+import { counterFormat, taskFormat } from "../../src/tasks/queue/records.ts";
 import { landingsFormat } from "../../src/worktree/proof/landings.ts";
 import { repositoryFormat } from "../../src/worktree/register/known-repositories.ts";
 import { portsFormat } from "../../src/worktree/register/ports.ts";
 import { intentFormat } from "../../src/worktree/register/register.ts";
 import { renameFormat } from "../../src/worktree/rename/journal.ts";
 import { seedsFormat } from "../../src/worktree/seed/apply.ts";
+import { signalFormat } from "../../src/worktree/signals.ts";
 import { holderFormat } from "../../src/worktree/tree/holders.ts";
 import { answerFormat } from "../../src/worktree/tree/last-answer.ts";
 import { leaseFormat } from "../../src/worktree/tree/leases.ts";
@@ -49,6 +52,10 @@ test.for([
   ["checkpoint.json", checkpointFormat],
   ["turns.json", turnsFormat],
   ["review.json", reviewFormat],
+  ["task.json", taskFormat],
+  ["task-counter.json", counterFormat],
+  ["loop.json", loopFormat],
+  ["signal.json", signalFormat],
   ["removal/record.json", restoreFormat],
 ])("%s opens whole", ([name, format]) => {
   const { version: _version, ...fields } = JSON.parse(readFileSync(join(FIXTURES, name), "utf8"));
