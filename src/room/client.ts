@@ -87,7 +87,7 @@ export async function listPanes(root?: string, { lifeMs }: { lifeMs?: number } =
 
 /** Tells those who follow the room's events, if it is running. No work fails for want of that. */
 export async function announce(root: string, event: WorkEvent): Promise<void> {
-  using room = await connect(root, { lifeMs: ANNOUNCING_MS }).catch(() => undefined);
+  using room = await connect(root, { signal: AbortSignal.timeout(ANNOUNCING_MS) }).catch(() => undefined);
   await room?.request("events.announce", event).catch(() => {});
 }
 

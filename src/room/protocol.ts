@@ -53,6 +53,9 @@ const PaneSpec = v.object({
 });
 export type PaneSpec = v.InferOutput<typeof PaneSpec>;
 
+/** The `member` of a task's pane, which no layout can name. */
+export const TASK_MEMBER = "(task)";
+
 export function layoutSchema<C>(cell: v.GenericSchema<C>, share: v.GenericSchema<number>): v.GenericSchema<Layout<C>> {
   const percent = v.exactOptional(share);
   const parts = v.pipe(v.array(v.lazy(() => layout)), v.nonEmpty());

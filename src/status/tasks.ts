@@ -5,10 +5,9 @@ import { pick } from "../base/records.ts";
 import { shellLine } from "../base/text.ts";
 import { roomPaths } from "../room/paths.ts";
 import { listLoops } from "../tasks/loops/records.ts";
-import { isUnfinished, listTasks } from "../tasks/queue/records.ts";
-import { viewOf } from "../tasks/queue/view.ts";
+import { listTasks } from "../tasks/queue/records.ts";
+import { unlandedOf } from "../tasks/queue/view.ts";
 import type { Context } from "../worktree/tree/context.ts";
-import { listTrees } from "../worktree/tree/trees.ts";
 
 export const TaskRow = v.object({
   host: v.nullable(v.string()),
@@ -24,22 +23,13 @@ export const TaskRow = v.object({
 });
 export type TaskRow = v.InferOutput<typeof TaskRow>;
 
-/** Long enough for a weekend. */
-const SHOWN_WITHOUT_TREE_MS = 3 * 86_400_000;
-
 export function taskRows(context: Context): { tasks: TaskRow[]; loops: TaskRow[] } {
   const { repo } = context;
   const place = { host: null, repo: repo.root };
   const fromAnywhere = (command: string) => `${command} ${shellLine(["--root", repo.root])}`;
   const hasRoom = lockOwner(roomPaths(repo.root).lock) !== undefined;
-  const trees = listTrees(repo);
-  const tasks = listTasks(context).flatMap((task): TaskRow | [] => {
-    const view = viewOf(repo, task, trees);
-    const { id, state, after, path, endedAt, addedAt } = view;
-    // Work that was delivered, and whose tree has gone since, has been dealt with.
-    const isDealtWith = task.work && task.work.head !== task.work.baseCommit;
-    const isRecent = Date.now() - Date.parse(endedAt ?? addedAt) < SHOWN_WITHOUT_TREE_MS;
-    if (task.landedOn || !(isUnfinished(task) || path || (isRecent && !isDealtWith))) return [];
+  const tasks = unlandedOf(repo, listTasks(context)).map((view): TaskRow => {
+    const { id, state, after, path } = view;
     const waiting = hasRoom ? `it waits for ${after ?? "its turn"}` : "no room is running";
     const look = state === "queued" ? "rimz task wait" : `rimz task log ${id}${state === "running" ? " --follow" : ""}`;
     return {

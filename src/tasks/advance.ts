@@ -1,4 +1,5 @@
 import { hasCode } from "../base/errors.ts";
+import { sidebarRows } from "./sidebar-rows.ts";
 // What the room's worker does each time that something has happened: it says which tasks start and which loops fire.
 import { presenceOf } from "../base/processes.ts";
 import { silent } from "../base/reporter.ts";
@@ -20,7 +21,7 @@ export async function advance({ root, open, firing, crashes }: Jobs["advance"]["
   const context = await openContext(root, silent, "read").catch((error: unknown) => {
     if (!hasCode(error, "NOT_A_REPO")) throw error;
   });
-  if (!context) return { start: [], fire: [], waiting: [], wakeAt: null, watch: null };
+  if (!context) return { start: [], fire: [], waiting: [], rows: [], wakeAt: null, watch: null };
   const { repo, config } = context;
   for (const { id, reason } of crashes) {
     await withQueueLock(repo, async () => {
@@ -35,17 +36,21 @@ export async function advance({ root, open, firing, crashes }: Jobs["advance"]["
     const due = await takeDue(context, firing);
     const tasks = listTasks(context);
     trimTasks(repo, tasks);
-    const loops = listLoops(context).filter(({ paused }) => !paused);
+    const allLoops = listLoops(context);
+    const loops = allLoops.filter(({ paused }) => !paused);
+    const starting = chooseTasks(tasks, open, config.tasks.jobs);
+    const unseen = tasks.filter((task) => !open.includes(task.id) && !starting.includes(task));
     const times = loops.flatMap(({ name, next }) => (next && !firing.includes(name) ? Date.parse(next) : []));
     if (tasks.some(({ id, owner }) => owner && !open.includes(id) && presenceOf(owner) !== "unseen"))
       times.push(Date.now() + STRAY_MS);
     return {
-      start: chooseTasks(tasks, open, config.tasks.jobs).map((task) => ({
+      start: starting.map((task) => ({
         id: task.id,
         channel: treeNameOf(task) ?? task.id,
         handle: task.assignment.agent,
       })),
       fire: due,
+      rows: sidebarRows(repo, unseen, allLoops),
       waiting: [...tasks.filter(({ state }) => state === "queued").map(({ id }) => id), ...loops.map(keyOf)],
       wakeAt: times.length > 0 ? Math.min(...times) : null,
       watch: loops.some(({ trigger }) => trigger.signal) ? signalsFolder(repo) : null,
@@ -61,7 +66,7 @@ export async function fire({ root, loop, env }: Jobs["fire"]["ask"]): Promise<nu
 }
 
 /** In the order added. A task waits for the one that it follows, and for any before it in the same tree. */
-export function chooseTasks(tasks: Task[], open: string[], jobs: number): Task[] {
+function chooseTasks(tasks: Task[], open: string[], jobs: number): Task[] {
   const active = tasks.filter(({ id, owner }) => owner !== undefined || open.includes(id));
   const done = new Set(tasks.filter(({ state, owner }) => state === "done" && !owner).map(({ id }) => id));
   const taken = new Set(active.map(treeNameOf));

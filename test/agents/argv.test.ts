@@ -1,9 +1,10 @@
 import { parse } from "smol-toml";
 import { commandLine } from "../../src/agents/argv.ts";
 import { newConversation } from "../../src/agents/conversation.ts";
+import { resolveProgram } from "../../src/agents/programs.ts";
 import { layoutOfOne } from "../../src/agents/resolved-layout.ts";
 import { paneCommands } from "../../src/launch/pane-commands.ts";
-import { memberFor } from "../../src/swarm/candidate/context.ts";
+import { unattendedMember } from "../../src/tasks/unattended.ts";
 import { expect, test } from "../support/test.ts";
 import { agentOf, catalogOf } from "./home.ts";
 
@@ -13,7 +14,13 @@ const conversation = newConversation();
 const start = (agent, more = {}) =>
   commandLine(agent, { conversation, entrance: { type: "start" }, headless: false, ...more });
 const headlessCommand = (catalog, name, prompt) =>
-  paneCommands(layoutOfOne(memberFor(catalog, name)), { prompt, headless: {}, args: [], taken: [], returning: [] })[0];
+  paneCommands(layoutOfOne({ name, program: resolveProgram(catalog, name) }), {
+    prompt,
+    headless: {},
+    args: [],
+    taken: [],
+    returning: [],
+  })[0];
 
 test("every kind takes a prompt as its one last argument, and no mode unasked", async ({ world }) => {
   const catalog = await catalogOf(world);
@@ -83,5 +90,5 @@ test("a configured command gets the prompt as text", async ({ world }) => {
   };
   expect(await output("plain")).toBe(PROMPT);
   expect(await output("script")).toBe(PROMPT + PROMPT);
-  expect(() => headlessCommand(catalog, "git", "go")).toThrow("no agent, profile or command");
+  expect(() => unattendedMember(catalog, "git")).toThrow("no agent, profile or command");
 });

@@ -38,7 +38,8 @@ test("with no room, a missed schedule fires once, and a waiting signal too", asy
   const { loop, wait } = withTasks(world);
   await loop("hourly", "true", "--every", "1h");
   await loop("greet", "true", "--signal", "worktree.created");
-  await world.json("server", "stop");
+  await world.json("server", "restart");
+  expect((await world.json("server", "stop")).stopped).toBe(true);
   expect((await world.json("loop", "run", "--due")).firings).toEqual([]);
   expect((await world.json("server", "status")).running).toBe(false);
   await world.sh(

@@ -55,6 +55,7 @@ test("a running task shows in a pane, in status and in its log, and takes no key
   await add("true");
   const following = world.rimz("task", "log", id, "--follow");
   await expect.poll(async () => (await world.rimz("pane", "capture", "@claude#t")).stdout).toContain("live-42");
+  await window.sees("t2 true");
   await window.type("touch typed-here");
   await expect.poll(() => world.exists("app/typed-here")).toBe(true);
   expect(await world.json("status")).toMatchObject({
@@ -132,12 +133,39 @@ test("however a task is ended, its agent goes, its work stays and it does not ru
   }
 });
 
+test("a task saves what it finds in a tree, keeps out of a busy one, and needs no branch to land on", async ({
+  world,
+}) => {
+  const { add, wait } = withTasks(world);
+  await world.sh(
+    `rimz worktree new mine; rimz worktree new busy; echo draft > $TREES/mine/draft; echo carried > carried; git branch far; publish; git branch -D far`,
+  );
+  const busy = world.rimz("run", "-w", "busy", "--", "sh", "-c", `touch $ROOT/begun; ${until("go")}`);
+  await expect.poll(() => world.exists("begun")).toBe(true);
+  await add("rm draft; echo x > x", "-w", "mine");
+  await add("echo x > x", "-w", "busy");
+  await add("echo x > x", "--base", "origin/far");
+  await add("test -e carried", "--carry");
+  expect(await wait()).toMatchObject([
+    { state: "done" },
+    { reason: expect.stringContaining("busy is taken") },
+    { state: "done" },
+    { state: "done" },
+  ]);
+  const { id } = (await world.json("worktree", "history", "mine")).checkpoints.at(-1);
+  expect(await world.sh(`rimz worktree rewind mine ${id} > /dev/null; cat $TREES/mine/draft; touch $ROOT/go`)).toBe(
+    "draft",
+  );
+  await busy;
+});
+
 test("gc clears finished tasks but those whose tree stands, and no id is used twice", async ({ world }) => {
   const { add, wait, list, log } = withTasks(world);
   await add("echo x > x");
   await add("echo gone");
   await wait();
   expect(await log("t2")).toContain("gone");
+  expect(await world.sh("ls .git/rimz/removed")).toBe("");
   expect((await world.json("gc", "--all")).repositories[0].clearedTasks).toEqual([]);
   expect((await world.json("gc", "--dry-run")).repositories[0].clearedTasks).toEqual(["t2"]);
   await world.json("gc");

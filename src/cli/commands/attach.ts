@@ -4,7 +4,7 @@ import { realFolder } from "../../base/working-folder.ts";
 import { findRepository } from "../../git/repository.ts";
 import { FIRST_SHELL_KEY, forgetReplacedTabs } from "../../launch/history/earlier-tabs.ts";
 import { connect, enclosingRoom, ensure } from "../../room/client.ts";
-import type { Params } from "../../room/protocol.ts";
+import { type Params, TASK_MEMBER } from "../../room/protocol.ts";
 import { PROTOCOL_VERSION } from "../../room/rpc/wire.ts";
 import { callerEnvironment } from "../../worktree/caller-environment.ts";
 import { command } from "../command.ts";
@@ -45,7 +45,9 @@ export default command({
       reporter.warn(room.mismatch.message);
       return await attach(room, { settings, notice: room.mismatch.message });
     }
-    if (panes > 0) return await attach(room, { settings });
+    // A task's pane closes by itself, and would take the client with it.
+    const own = panes > 0 && (await room.request("pane.list", {})).panes.some(({ member }) => member !== TASK_MEMBER);
+    if (own) return await attach(room, { settings });
     const shell = await shellLaunch(root, cwd, reporter);
     const opened = await room.request("launch", { ...shell, size, settings });
     const owner = { ...shell, key: FIRST_SHELL_KEY, tree: shell.tree ? { id: shell.tree.id ?? null } : null };

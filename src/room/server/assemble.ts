@@ -6,8 +6,8 @@ import { followPanes } from "../model/pane-events.ts";
 import type { Room } from "../model/room.ts";
 import { Peer } from "../rpc/peer.ts";
 import { startAutoChecks } from "../trees/auto-check.ts";
-import { Elsewhere } from "../trees/elsewhere.ts";
 import { Backlog } from "../trees/backlog.ts";
+import { Elsewhere } from "../trees/elsewhere.ts";
 import { ChannelFacts } from "../trees/facts.ts";
 import type { GitWorker } from "../trees/git-worker.ts";
 import { spreadNews } from "../trees/news.ts";
@@ -38,15 +38,16 @@ export function assemble(room: Room, worker: GitWorker, rimz: string[], taskRunn
     );
   });
   spreadNews(room);
+  const backlog = new Backlog(room, worker, taskRunner);
   const attachments = new Attachments({
     room,
+    backlog,
     facts: new ChannelFacts(room, worker),
     elsewhere: new Elsewhere(room, worker),
     reclaimer,
     rimz,
     openShell: (pane, where) => openShell(room, pane, where),
   });
-  const backlog = new Backlog(room, worker, taskRunner);
   const methods = methodsOf(room, new MessageQueue(room, new TurnCheckpoints(room, worker)), attachments, backlog);
 
   const peers = new Set<Peer>();

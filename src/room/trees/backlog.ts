@@ -9,7 +9,7 @@ import { launch } from "../model/open-panes.ts";
 import type { Room } from "../model/room.ts";
 // The room's part in tasks and loops. It tells the worker that something has happened, and opens the panes that the
 // worker asks for. Their state is on disk, all but the environments, which are only ever here.
-import type { CheckedParams } from "../protocol.ts";
+import { type CheckedParams, TASK_MEMBER } from "../protocol.ts";
 import { watchQuietly } from "../watch.ts";
 import type { Advance, DueLoop, GitWorker, Jobs } from "./git-worker.ts";
 
@@ -20,6 +20,8 @@ const LONGEST_SLEEP_MS = 20_000;
 const RETRY_MS = 10_000;
 
 export class Backlog {
+  /** For the sidebar. */
+  rows: Advance["rows"] = [];
   readonly #room: Room;
   readonly #worker: GitWorker;
   readonly #runner: string[];
@@ -40,6 +42,9 @@ export class Backlog {
     this.#worker = worker;
     this.#runner = runner;
     room.events.on("closed", ({ id }) => this.#open.delete(id) && void this.#look());
+    const refresh = () => this.rows.length > 0 && void this.#look();
+    room.events.on("attached", refresh);
+    room.events.on("announcement", ({ type }) => type === "task.cancelled" && refresh());
     const state = join(gitDirOf(room.paths.root) ?? room.paths.root, "rimz");
     if (["tasks", "loops"].some((name) => entryAt(join(state, name)))) void this.#look();
   }
@@ -87,12 +92,13 @@ export class Backlog {
     const known = [...this.#environments];
     const [open, firing] = [[...this.#open.values()], [...this.#firing.keys()]];
     const ask = { root: this.#room.paths.root, open, firing, crashes: this.#crashes.splice(0) };
-    const { start, fire, waiting, wakeAt, watch } = await this.#worker.run("advance", ask);
+    const { start, fire, waiting, wakeAt, watch, rows } = await this.#worker.run("advance", ask);
     if (this.#room.stopping) return;
     for (const task of start) this.#start(task);
     for (const loop of fire) this.#fire(loop);
     for (const [key, env] of known)
       if (!waiting.includes(key) && this.#environments.get(key) === env) this.#environments.delete(key);
+    this.rows = rows;
     this.#hasWork = waiting.length > 0;
     this.#sleepUntil(wakeAt);
     const earlier = this.#watcher;
@@ -107,7 +113,14 @@ export class Backlog {
     const room = this.#room;
     const { root } = room.paths;
     // Any task may be a confined one, whose output must not reach the clipboard.
-    const cell = { handle, argv: [...this.#runner, root, id], cwd: root, env: this.#environmentOf(id), confined: true };
+    const cell = {
+      handle,
+      member: TASK_MEMBER,
+      argv: [...this.#runner, root, id],
+      cwd: root,
+      env: this.#environmentOf(id),
+      confined: true,
+    };
     try {
       const [opened] = launch(room, { channel, layout: { type: "cell", cell }, focus: false }, undefined).panes;
       const pane = room.panes.find((pane) => pane.id === opened?.id)!;

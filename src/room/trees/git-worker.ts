@@ -90,6 +90,8 @@ export interface Advance {
   /** The queued tasks and the active loops, as their environments are filed. */
   waiting: string[];
   wakeAt: number | null;
+  /** What the sidebar says of the tasks that have neither a pane nor a tree, and of the loops. */
+  rows: { label: string; state: string }[];
   /** The folder in which signals appear, while a loop listens. */
   watch: string | null;
 }

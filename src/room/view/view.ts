@@ -10,6 +10,7 @@ import type { Room } from "../model/room.ts";
 import { rowsAboveBar } from "../model/tab.ts";
 import { Viewer } from "../model/viewer.ts";
 import type { Destination, Size } from "../protocol.ts";
+import type { Backlog } from "../trees/backlog.ts";
 import type { Elsewhere } from "../trees/elsewhere.ts";
 import type { ChannelFacts } from "../trees/facts.ts";
 import type { Place } from "../trees/git-worker.ts";
@@ -45,6 +46,7 @@ export interface ViewSources {
   room: Pick<Room, "paths" | "tabs" | "panes" | "sidebar" | "show" | "close" | "restart" | "arrange">;
   facts: ChannelFacts;
   elsewhere: Elsewhere;
+  backlog: Pick<Backlog, "rows">;
   reclaimer: Reclaimer;
   popups: Popups;
   openShell: (pane: Pane, where: Direction | "tab") => Pane;
@@ -68,6 +70,7 @@ export class View extends Viewer {
   readonly room: ViewSources["room"];
   readonly facts: ChannelFacts;
   readonly elsewhere: Elsewhere;
+  readonly backlog: Pick<Backlog, "rows">;
   readonly reclaimer: Reclaimer;
   readonly popups: Popups;
   declare popup: Popup | undefined;
@@ -90,7 +93,7 @@ export class View extends Viewer {
   #pasteTarget: ((event: PasteEvent) => void) | undefined;
 
   constructor(
-    { room, facts, elsewhere, reclaimer, popups, openShell }: ViewSources,
+    { room, facts, elsewhere, backlog, reclaimer, popups, openShell }: ViewSources,
     settings: Room["settings"],
     size: Size,
   ) {
@@ -98,6 +101,7 @@ export class View extends Viewer {
     this.room = room;
     this.facts = facts;
     this.elsewhere = elsewhere;
+    this.backlog = backlog;
     this.reclaimer = reclaimer;
     this.popups = popups;
     this.openShell = openShell;

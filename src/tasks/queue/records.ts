@@ -129,6 +129,11 @@ export function treeOf(repo: Repository, task: Task, trees = listTrees(repo)): T
   return trees.find((tree): tree is Tree => tree.marker !== undefined && tree.marker.id === task.tree?.id);
 }
 
+/** Whether the tree was there before this run of the task. */
+export function predates({ marker }: Tree, { startedAt = "" }: Task): boolean {
+  return marker.created_at < startedAt;
+}
+
 /** In the environment of everything that a task starts, so that none of it can outlive the task. */
 export function tagOf(repo: Repository, { id }: Task): string {
   return `RIMZ_TASK_TAG=${digest(repo.commonDir)}-${id}`;

@@ -4,7 +4,19 @@ import { endProcessTree, NO_LEADER } from "../../base/processes.ts";
 import type { Repository } from "../../git/repository.ts";
 import { reclaimTree } from "../../worktree/reclaim.ts";
 import type { Context } from "../../worktree/tree/context.ts";
-import { isOpen, isUnfinished, listTasks, saveTask, tagOf, type Task, treeOf, withQueueLock } from "./records.ts";
+import { expiryOf, forgetSaved } from "../../worktree/undo/expiry.ts";
+import { listSaved } from "../../worktree/undo/records.ts";
+import {
+  isOpen,
+  isUnfinished,
+  listTasks,
+  predates,
+  saveTask,
+  tagOf,
+  type Task,
+  treeOf,
+  withQueueLock,
+} from "./records.ts";
 import { announceTask } from "./view.ts";
 
 export function endTask(repo: Repository, task: Task, ending: Pick<Task, "state" | "reason"> & Partial<Task>) {
@@ -38,7 +50,13 @@ export async function settleTasks(context: Context): Promise<void> {
 export async function reclaimTreeOf(context: Context, task: Task): Promise<void> {
   const tree = treeOf(context.repo, task);
   if (!tree) return;
-  await reclaimTree(context, tree).catch((error: unknown) => {
+  try {
+    const result = await reclaimTree(context, tree);
+    if (result.outcome !== "removed" || !result.report.empty || predates(tree, task)) return;
+    // A busy loop would otherwise leave thousands of restore records that hold nothing.
+    const saved = listSaved(context).find(({ id }) => id === result.restoreId);
+    if (saved && expiryOf(context, saved)) await forgetSaved(context, [saved]);
+  } catch (error) {
     context.reporter.warn(`worktree ${tree.name} kept: ${messageOf(error)}`);
-  });
+  }
 }

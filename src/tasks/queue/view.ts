@@ -3,7 +3,10 @@ import type { Repository } from "../../git/repository.ts";
 import { announce } from "../../room/client.ts";
 import { dashed } from "../../worktree/tree/names.ts";
 import { listTrees } from "../../worktree/tree/trees.ts";
-import { logPath, type Task, treeOf } from "./records.ts";
+import { isUnfinished, logPath, type Task, treeOf } from "./records.ts";
+
+/** Long enough for a weekend. */
+const SHOWN_WITHOUT_TREE_MS = 3 * 86_400_000;
 
 export type TaskView = ReturnType<typeof viewOf>;
 
@@ -37,6 +40,19 @@ export function viewOf(repo: Repository, task: Task, trees = listTrees(repo)) {
 export function viewsOf(repo: Repository, tasks: Task[]): TaskView[] {
   const trees = listTrees(repo);
   return tasks.map((task) => viewOf(repo, task, trees));
+}
+
+/** Those that are unfinished, whose tree stands, or that have lately ended with nothing to show. */
+export function unlandedOf(repo: Repository, tasks: Task[]): TaskView[] {
+  const trees = listTrees(repo);
+  const isUnlanded = (task: Task) => {
+    const { work, endedAt = task.startedAt ?? task.addedAt } = task;
+    if (task.landedOn) return false;
+    if (isUnfinished(task) || treeOf(repo, task, trees)) return true;
+    // Work that was delivered, and whose tree has gone since, has been dealt with.
+    return work?.head === work?.baseCommit && Date.now() - Date.parse(endedAt) < SHOWN_WITHOUT_TREE_MS;
+  };
+  return tasks.filter(isUnlanded).map((task) => viewOf(repo, task, trees));
 }
 
 /** Undefined until a slot or a pull request's tree has been chosen. */

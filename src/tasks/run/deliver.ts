@@ -1,25 +1,33 @@
 // What becomes of a turn's commits: they are checked, and then land or wait for review.
 import { endOfLog } from "../../base/child/log.ts";
+import { RimzError, toRimzError } from "../../base/errors.ts";
 import { shellLine } from "../../base/text.ts";
 import { checkRoutes } from "../../land/check/trees.ts";
 import { land } from "../../land/land.ts";
 import { type Route, stackOf } from "../../land/route.ts";
 import { saveTask } from "../queue/records.ts";
-import { begin, type Result, routeOf, type TaskContext } from "./context.ts";
+import { begin, requireTree, type Result, routeOf, type TaskContext } from "./context.ts";
 
 const LOG_LINES_SENT = 40;
 const LOG_LENGTH_SENT = 6000;
 
 export async function deliver(context: TaskContext): Promise<Result> {
   const { repo, config, task } = context;
-  const route = await routeOf(context);
-  const { tree, head, destination, report, proof } = route;
-  const work = { head, baseCommit: tree.marker.base_ref, target: destination.ref };
-  saveTask(repo, task, { work, setback: undefined });
-  if (report.empty || proof) return { state: "done", reason: "it changed nothing" };
+  const tree = requireTree(context);
+  const { base_ref: baseCommit, base_full_ref: baseRef } = tree.marker;
+  const route = await routeOf(context).catch(toRimzError);
+  const isStuck = route instanceof RimzError;
+  const head = isStuck ? await tree.git.text(["rev-parse", "HEAD"]) : route.head;
+  const target = isStuck ? (baseRef ?? baseCommit) : route.destination.ref;
+  saveTask(repo, task, { work: { head, baseCommit, target }, setback: undefined });
+  if (head === baseCommit) return { state: "done", reason: "it changed nothing" };
+
+  const next = shellLine(["rimz", "review", tree.name]);
+  if (isStuck && task.assignment.land) throw route;
+  if (isStuck) return { state: "done", reason: `its work is committed, unchecked: ${route.message}`, next };
+  if (route.proof) return { state: "done", reason: "it added nothing new", landedOn: route.proof.target };
   if (task.assignment.land) return landWork(context, route);
 
-  const next = shellLine(["rimz", "worktree", "diff", tree.name]);
   const isForeign = stackOf(route).some(({ tree }) => tree.marker.untrusted);
   if (!config.check.command || task.assignment.noCheck || isForeign)
     return { state: "done", reason: "its work is committed, unchecked", next };

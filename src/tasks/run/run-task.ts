@@ -13,7 +13,7 @@ import type { Result, TaskContext } from "./context.ts";
 import { deliver } from "./deliver.ts";
 import { takeTurn } from "./turn.ts";
 
-const INTERRUPTED = { state: "interrupted", reason: "its room was stopped" } as const;
+const INTERRUPTED = { state: "interrupted", reason: "its room was stopped or killed" } as const;
 const SHOW_AS_WORKING = "\x1b]7501;state=working\x1b\\";
 
 export async function runTask(given: Context, id: string, { echo, singlesOut }: Pane): Promise<void> {

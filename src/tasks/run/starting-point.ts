@@ -12,8 +12,11 @@ export async function startingPoint(context: TaskContext): Promise<Pick<LaunchRe
   const { tree: wished, fromPr } = task.assignment;
   const own = treeOf(repo, task);
   if (own) return { root: own.path };
-  const exists = wished.name !== undefined && treeNamed(repo, wished.name);
-  const base = exists ? undefined : task.after ? await workOf(context, findTask(context, task.after)) : wished.base;
+  const parent = task.after === undefined ? undefined : findTask(context, task.after);
+  const standing = wished.name === undefined ? undefined : treeNamed(repo, wished.name)?.marker;
+  // The launch refuses any other tree that was not made from the parent's work.
+  const isAsWished = standing?.phase === "ready" && (!parent || standing.id === parent.tree?.id);
+  const base = isAsWished ? undefined : parent ? await workOf(context, parent) : wished.base;
   return { root: repo.root, tree: { ...wished, base }, fromPr };
 }
 

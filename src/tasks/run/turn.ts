@@ -12,10 +12,12 @@ import { connect } from "../../room/client.ts";
 import { commitWork } from "../../worktree/commit/commit-work.ts";
 import { mergeIntoTree } from "../../worktree/commit/merge-in.ts";
 // One turn of a task's agent, and the commit of what it left.
+import { RimzError } from "../../base/errors.ts";
+import { panesOf, whoIsBusy } from "../../land/panes.ts";
 import { programFor } from "../../worktree/run-command.ts";
 import { holdTree } from "../../worktree/tree/holders.ts";
 import type { Tree } from "../../worktree/tree/trees.ts";
-import { saveTask, tagOf, treeOf } from "../queue/records.ts";
+import { predates, saveTask, tagOf, treeOf } from "../queue/records.ts";
 import { commitMessage, runTurn, unattendedMember } from "../unattended.ts";
 import { begin, requireTree, type Result, routeOf, type TaskContext } from "./context.ts";
 import { startingPoint } from "./starting-point.ts";
@@ -40,6 +42,7 @@ export async function takeTurn(context: TaskContext): Promise<Result | undefined
   let branch: string | undefined;
   let stopCatching = () => {};
   async function onStart(tree: Tree): Promise<void> {
+    if (predates(tree, task)) await requireNobodyBusy(context, tree);
     hold(context, tree);
     saveTask(repo, task, { tree: { name: tree.name, id: tree.marker.id } });
     branch = (await currentBranch(tree)) ?? tree.marker.branch ?? undefined;
@@ -76,6 +79,14 @@ function hold(context: TaskContext, { adminDir }: Tree): void {
   const earlier = context.release;
   context.release = holdTree(adminDir, { pid: process.pid, label: `task ${context.task.id}`, kind: "run" });
   earlier();
+}
+
+/** The task would commit another agent's edits along with its own. */
+async function requireNobodyBusy(context: TaskContext, tree: Tree): Promise<void> {
+  const { id } = context.task;
+  const busy = whoIsBusy(tree, await panesOf(context));
+  if (busy)
+    throw new RimzError("TREE_KEPT", `${tree.name} is taken: ${busy}`, `once that is over: rimz task retry ${id}`);
 }
 
 /** Tells the room which tree the pane now stands for. */

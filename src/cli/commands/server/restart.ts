@@ -10,6 +10,7 @@ import { resumableOf } from "../../../launch/resume/find.ts";
 import {
   connect,
   enclosingRoom,
+  ensure,
   findRoomRoot,
   listPanes,
   openLogOrDiscard,
@@ -46,6 +47,8 @@ export default command({
       const before = await panesOf(room);
       reporter.step("restarting the room");
       await stopRoom(root, { restart: true });
+      // Tasks and loops need their room, even if no pane comes back.
+      using _started = await ensure(root);
       const launches = await resumableOf(root, before, reporter);
       const { exitCode } = await resumeLaunches(root, launches, { detach: true, format, reporter }).catch(
         (error: unknown) => {

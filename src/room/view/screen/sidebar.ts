@@ -34,7 +34,7 @@ const { mark: BLOCKED_MARK, style: BLOCKED_STYLE } = STATUS_LOOKS.blocked;
 export function drawSidebar(frame: Frame, view: View, { width, height }: Rect): Hotspot[] {
   const { room } = view;
   const own = [...byChannel(room.panes)].flatMap(([channel, panes]) => block(view, channel, panes));
-  const rows = [...own, ...rowsElsewhere(view)];
+  const rows = [...own, ...taskRows(view), ...rowsElsewhere(view)];
   const blocked = rows.filter(({ pinAs }) => pinAs).length;
   const count: Span[] = blocked > 0 ? [[`${BLOCKED_MARK} ${blocked}`, BLOCKED_STYLE]] : [];
   drawEnds(frame, 1, 0, [[basename(room.paths.root), THEME.strong]], count, width - 2);
@@ -108,6 +108,14 @@ function block(view: View, channel: string, panes: Pane[]): Row[] {
     return [row, ...why.map((line): Row => ({ left: [[`   ${line.trim()}`, THEME.notice]], target: pane }))];
   });
   return [heading, ...aboutRows(facts?.prompt, target), ...branchRows, ...checkRows, ...paneRows, { left: [] }];
+}
+
+function taskRows({ backlog }: View): Row[] {
+  const rows = backlog.rows.map(({ label, state }): Row => {
+    const isQuiet = state === "queued" || state === "loop";
+    return { left: [[label]], right: [[state, isQuiet ? THEME.faint : stageStyle("failed")]] };
+  });
+  return rows.length > 0 ? [{ left: [[`── tasks ${"─".repeat(16)}`, THEME.faint]] }, ...rows, { left: [] }] : [];
 }
 
 function rowsElsewhere({ elsewhere: { places, silent } }: View): Row[] {
