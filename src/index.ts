@@ -26,7 +26,9 @@ export type {
   LandOutcome,
   ReleaseProof,
   ReviewComment,
+  Status,
   StatusCall,
+  StatusRow,
   Task,
   TaskRequest,
   WorktreeAllocator,
@@ -34,4 +36,3 @@ export type {
 } from "./library/types.ts";
 export { addTask, cancelTask, listTasks, retryTask, waitForTasks } from "./library/tasks.ts";
 export { inspectForRelease, parkWorktree, recreateWorktree, sweepWorktrees } from "./library/worktrees.ts";
-export type { Report as Status, Row as StatusRow } from "./status/report.ts";

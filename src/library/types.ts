@@ -190,3 +190,40 @@ export interface Task {
   /** The file with its output. */
   log: string;
 }
+
+export interface Status {
+  trees: StatusRow[];
+  /** The agents that work outside any tree, by channel. */
+  outside: StatusRow[];
+  unreachable: { host: string | null; repo: string | null; reason: string }[];
+}
+
+export interface StatusRow {
+  /** Null for this machine. */
+  host: string | null;
+  repo: string;
+  name: string;
+  path: string | null;
+  branch: string | null;
+  stage: string;
+  prompt: string | null;
+  /** The most urgent first. */
+  agents: ({ handle: string; status: string } & Record<"reason" | "since" | "address" | "room", string | null>)[];
+  dirty: boolean;
+  change: { files: number; added: number; deleted: number } | null;
+  check: { state: string; stale: boolean; log: string | null } | null;
+  pr: {
+    number: number;
+    url: string;
+    state: "open" | "closed" | "merged";
+    draft: boolean;
+    branch: string;
+    target: string;
+    head: string;
+    ci: "passed" | "failed" | "running" | null;
+    review: "approved" | "changes-requested" | null;
+    askedAt: string;
+  } | null;
+  port: number | null;
+  next: string;
+}
