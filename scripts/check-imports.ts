@@ -7,6 +7,7 @@ import { sourcesIn } from "./sources.ts";
 const LAYERS = [
   "index.ts",
   "library",
+  "mcp",
   "cli",
   "status",
   "swarm",

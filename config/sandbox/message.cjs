@@ -1,9 +1,11 @@
-// The `rimz` that a confined program finds. It can only hand a message to its supervisor on the host.
+// The `rimz` that a confined program finds. It can only hand a message, or an MCP stream, to its supervisor on the host.
+const { once } = require("node:events");
 const { readFileSync } = require("node:fs");
 const { connect } = require("node:net");
 const { json } = require("node:stream/consumers");
 
-const USAGE = "in isolation, the only command is: rimz message @HANDLE [TEXT] [--file F] [--steer] [--wait]";
+const USAGE =
+  "in isolation, the only commands are: rimz mcp, and rimz message @HANDLE [TEXT] [--file F] [--steer] [--wait]";
 
 /** A message may well start with a dash, so only these exact words are flags. */
 function parse(words) {
@@ -26,7 +28,14 @@ async function send() {
   return json(connect(`${process.env.RIMZ_ENTRY}/messages.sock`).end(JSON.stringify(request)));
 }
 
-void send()
+async function serveTools() {
+  const server = connect(`${process.env.RIMZ_ENTRY}/mcp.sock`);
+  process.stdin.pipe(server).pipe(process.stdout);
+  await once(server, "close").finally(() => process.stdin.destroy());
+  return { exitCode: 0, text: "" };
+}
+
+void (process.argv[2] === "mcp" ? serveTools() : send())
   .catch((error) => ({ exitCode: 1, text: `error: ${error.message}\n` }))
   .then(({ exitCode, text }) => {
     (exitCode === 0 ? process.stdout : process.stderr).write(text);

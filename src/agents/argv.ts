@@ -4,8 +4,9 @@ import { LONGEST_ARGUMENT } from "../base/child/program.ts";
 import { RimzError } from "../base/errors.ts";
 import { MODES } from "../config/tables/agents.ts";
 import { readSource } from "../config/toml.ts";
-import { type Conversation, type Entrance, folderOf, homeOf } from "./conversation.ts";
-import { withUserSettings } from "./inline-config.ts";
+import type { Kind } from "./catalog.ts";
+import { type Conversation, type Entrance, folderOf, homeOf, noteOf } from "./conversation.ts";
+import { joinObjects, withUserSettings } from "./inline-config.ts";
 import type { Agent } from "./profiles.ts";
 import { fill, fillArguments, type Values } from "./template.ts";
 
@@ -14,6 +15,10 @@ export interface Occasion {
   entrance: Entrance;
   headless: boolean;
   prompt?: string | undefined;
+  /** How it starts rimz, if it is to have the MCP server. */
+  rimz?: [interpreter: string, script: string] | undefined;
+  /** Its home as it sees it, if it is confined. */
+  confinedHome?: string | undefined;
 }
 
 export interface CommandLine {
@@ -22,6 +27,8 @@ export interface CommandLine {
   env: Record<string, string>;
   /** What the conversation's folder must hold, if the agent uses one. */
   files: Record<string, string> | undefined;
+  /** The last words of `argv`, which hold the prompt. */
+  promptArgs: string[];
   /** What the CLI has no flag for, to be sent as messages once it is up. */
   typed: string[];
 }
@@ -29,11 +36,19 @@ export interface CommandLine {
 /** Writes nothing, so it also serves to check a launch and to show a dry run. */
 export function commandLine(agent: Agent, occasion: Occasion): CommandLine {
   const { kind, model } = agent;
-  const { conversation, entrance, headless, prompt } = occasion;
+  const { conversation, entrance, headless, prompt, rimz } = occasion;
   const folder = folderOf(conversation);
   const fileName = kind["system-prompt-file"] ?? "instructions.md";
   const text = systemPrompt(agent, conversation);
-  const values = { id: conversation.id, folder, file: join(folder, fileName), text, model: model ?? "" };
+  const values = {
+    id: conversation.id,
+    folder,
+    file: join(folder, fileName),
+    note: noteOf(conversation, occasion.confinedHome),
+    text,
+    model: model ?? "",
+    ...(rimz && { interpreter: rimz[0], script: rimz[1] }),
+  };
 
   const promptForm = (headless ? kind["headless-prompt"] : undefined) ?? kind.prompt ?? ["{prompt}"];
   const unflagged = !kind["system-prompt"] && entrance.type === "start" && text !== "" ? [text] : [];
@@ -42,6 +57,7 @@ export function commandLine(agent: Agent, occasion: Occasion): CommandLine {
   // A headless run takes no messages, so there the instructions lead the prompt.
   const fullPrompt = [...(headless ? unflagged : []), ...(prompt ? [prompt] : [])].join("\n\n");
 
+  const promptArgs = fillArguments(fullPrompt && promptForm !== "typed" ? promptForm : [], { prompt: fullPrompt });
   const argv = [
     ...agent.command,
     ...(headless ? (kind.headless ?? []) : []),
@@ -49,8 +65,10 @@ export function commandLine(agent: Agent, occasion: Occasion): CommandLine {
     ...fillArguments(model ? (kind.model ?? []) : [], values),
     ...modeArguments(agent),
     ...fillArguments(text ? (kind["system-prompt"] ?? []) : [], values),
+    ...fillArguments(rimz ? (kind.tools ?? []) : [], values),
+    ...fillArguments(headless ? [] : noteArguments(agent), values),
     ...agent.args,
-    ...fillArguments(fullPrompt && promptForm !== "typed" ? promptForm : [], { prompt: fullPrompt }),
+    ...promptArgs,
   ];
   if (argv.some((word) => Buffer.byteLength(word) > LONGEST_ARGUMENT))
     throw new RimzError(
@@ -59,18 +77,36 @@ export function commandLine(agent: Agent, occasion: Occasion): CommandLine {
       "put the text in a file, and tell the agent to read it",
     );
 
-  const kindEnv = Object.entries(kind.env ?? {}).map(([name, value]) => [name, fill(value, values)] as const);
+  const kindEnv = kindVariables([kind.env, rimz && kind["tools-env"]], values);
   const usesFolder = [...argv, ...kindEnv.flat()].some((word) => word.includes(join("conversations", conversation.id)));
   const merged = kindEnv.flatMap(([name, value]) => {
     const both = withUserSettings(name, value, agent.env[name] ?? process.env[name]);
     return both ? [[name, both]] : [];
   });
+  const fileText = fill(kind["system-prompt-form"] ?? (text && "{text}\n"), values);
   return {
     argv,
+    promptArgs,
     env: { ...Object.fromEntries(kindEnv), ...agent.env, ...Object.fromEntries(merged) },
-    files: usesFolder ? { ...kind.files, ...(text && { [fileName]: `${text}\n` }) } : undefined,
+    files: usesFolder ? { ...kind.files, ...(fileText && { [fileName]: fileText }) } : undefined,
     typed: headless ? [] : [...unflagged, ...(prompt && promptForm === "typed" ? [prompt] : [])],
   };
+}
+
+export function takesTools(kind: Kind): boolean {
+  return Boolean(kind.tools?.length || Object.keys(kind["tools-env"] ?? {}).length);
+}
+
+function kindVariables(tables: (Record<string, string> | undefined)[], values: Values): [string, string][] {
+  const variables = new Map<string, string>();
+  for (const [name, template] of tables.flatMap((table) => Object.entries(table ?? {})))
+    variables.set(name, joinObjects(variables.get(name), fill(template, values)));
+  return [...variables];
+}
+
+/** A CLI may take such a flag only once, and then the user's own has the right to it. */
+function noteArguments({ kind: { note = [] }, command, args }: Agent): string[] {
+  return [...command, ...args].some((word) => word.replace(/=.*/s, "") === note[0]?.replace(/=.*/s, "")) ? [] : note;
 }
 
 function entranceArguments({ kind, args }: Agent, entrance: Entrance, values: Values): string[] {

@@ -2,10 +2,11 @@
 import { randomUUID } from "node:crypto";
 import { mkdirSync, readSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
-import { basename, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { entryAt, namesIn, openFile } from "../base/files.ts";
 import { nameMatcher } from "../base/glob.ts";
 import { rimzHome } from "../base/paths.ts";
+import type { Kind } from "./catalog.ts";
 import type { Agent } from "./profiles.ts";
 import { fill } from "./template.ts";
 
@@ -30,25 +31,44 @@ export function newConversation(): Conversation {
 /** The way back into a conversation. `userHome` is the agent's own when it runs confined. */
 export function findEntrance(agent: Agent, conversation: Conversation, userHome?: string): Entrance {
   const { kind } = agent;
-  const { id, startedAt } = conversation;
   if (!kind.resume) return { type: "start" };
-  const home = homeOf(agent, conversation, userHome);
-  if (!kind.transcripts || !home || !entryAt(home)) return { type: "unknown" };
+  const note = noteOf(conversation, userHome);
+  const notePattern = kind["note-pattern"];
+  const noted =
+    notePattern && entryAt(note)?.isFile() ? usable(new RegExp(notePattern).exec(readHead(note))?.[1]) : undefined;
+  const home = kind.transcripts ? homeOf(agent, conversation, userHome) : notePattern && dirname(note);
+  if (!home || !entryAt(home)) return { type: "unknown" };
 
+  const transcriptOf = (id: string | undefined) => id && findTranscript(kind, home, { ...conversation, id });
+  const id = kind.transcripts ? transcriptOf(noted) || transcriptOf(conversation.id) : noted;
+  // No transcript is written before the first prompt, and the CLIs refuse to resume what has none.
+  return id ? { type: "resume", id } : { type: "start" };
+}
+
+/** The id by which to resume the newest transcript of this conversation. */
+function findTranscript(kind: Kind, home: string, { id, startedAt }: Conversation): string | undefined {
   const pattern = new RegExp(fill(kind["transcript-pattern"] ?? "", { id }));
-  const newestFirst = glob(home, fill(kind.transcripts, { id }).split("/"))
+  const newestFirst = glob(home, fill(kind.transcripts ?? "", { id }).split("/"))
     .map((path) => ({ path, entry: entryAt(path) }))
     .flatMap(({ path, entry }) => (entry?.isFile() ? { path, changed: entry.mtimeMs } : []))
     .filter(({ changed }) => changed >= Date.parse(startedAt) - CLOCK_SLACK_MS)
     .sort((a, b) => b.changed - a.changed);
   for (const { path } of newestFirst) {
     const match = pattern.exec(readHead(path));
-    const found = match && (match[1] ?? id);
-    // The agent wrote this file, and the id is about to become an argument.
-    if (found && /^\w[\w.-]*$/.test(found)) return { type: "resume", id: found };
+    const found = match && usable(match[1] ?? id);
+    if (found) return found;
   }
-  // No transcript is written before the first prompt, and the CLIs refuse to resume what has none.
-  return { type: "start" };
+  return undefined;
+}
+
+/** The agent wrote this id, which is about to become an argument. */
+function usable(id = ""): string | undefined {
+  return /^\w[\w.-]*$/.test(id) ? id : undefined;
+}
+
+/** The `{note}` of a kind. A confined agent has only a copy of its folder, and so writes in its home. */
+export function noteOf(conversation: Conversation, confinedHome?: string): string {
+  return confinedHome ? join(confinedHome, `.rimz-${conversation.id}`) : join(folderOf(conversation), "session-id");
 }
 
 export function homeOf({ kind, env }: Agent, conversation: Conversation, userHome?: string): string | undefined {

@@ -1,11 +1,17 @@
+import { shellLine } from "../base/text.ts";
+
 export type Values = Record<string, string>;
 
-/** Replaces `{name}`, and `{name:json}` for use inside a JSON or TOML string. What is put in is never read again. */
+/**
+ * Replaces `{name}`. `{name:sh}` is quoted for a shell, `{name:json}` fits inside a JSON or TOML string, and
+ * `{name:sh:json}` is both. What is put in is never read again.
+ */
 export function fill(template: string, values: Values): string {
-  return template.replace(/\{([a-z]+)(:json)?\}/g, (whole, name: string, json?: string) => {
+  return template.replace(/\{([a-z]+)(:sh)?(:json)?\}/g, (whole, name: string, sh?: string, json?: string) => {
     const value = Object.hasOwn(values, name) ? values[name] : undefined;
     if (value === undefined) return whole;
-    return json ? JSON.stringify(value).slice(1, -1) : value;
+    const word = sh ? shellLine([value]) : value;
+    return json ? JSON.stringify(word).slice(1, -1) : word;
   });
 }
 

@@ -61,6 +61,7 @@ export function matchPrevious(launch: CheckedLaunch, workspace: Whereabouts, ope
       .flatMap(({ members }) => members)
       .filter((member) => !busy.some((other) => other.conversation.id === member.conversation.id)),
     homeOf: (kind) => tree && agentHome(tree.adminDir, kind),
+    isConfined: launch.isolation.mode !== "host",
   });
 
   const record = {

@@ -93,7 +93,8 @@ async function openIn(
     if (!pane) continue;
     const address = pane.id;
     if (!pane.opened && startsAgain(launch, pane)) {
-      await room.request("agent.restart", { address, argv: specs[index]?.argv });
+      const withPrompt = command.wasNeverSpokenTo && !request.prompt;
+      await room.request("agent.restart", { address, argv: specs[index]?.argv, withPrompt });
       pane.opened = true;
     }
     if (pane.opened) for (const text of typed) await room.request("message.send", { address, text });

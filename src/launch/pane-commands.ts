@@ -6,10 +6,12 @@ import { type Conversation, type Entrance, findEntrance, newConversation } from 
 import { type Agent, withChoices } from "../agents/profiles.ts";
 import { isPlain, type Program, userShell } from "../agents/programs.ts";
 import { type Member, type ResolvedLayout, wishedHandle } from "../agents/resolved-layout.ts";
+import { ownProgram } from "../base/paths.ts";
 import { shellLine } from "../base/text.ts";
 import { firstFree, freeHandle } from "../layout/handles.ts";
 import { type Layout, mapCells } from "../layout/layout.ts";
 import type { PaneSpec } from "../room/protocol.ts";
+import { homeInside, RIMZ_INSIDE } from "../sandbox/paths.ts";
 import type { SavedMember } from "./history/record.ts";
 import type { LaunchRequest } from "./request.ts";
 
@@ -22,6 +24,8 @@ export interface PaneCommand extends CommandLine {
   conversation: Conversation;
   /** Starts it again without its prompt. */
   restartArgv: string[];
+  /** It has been started before, and its CLI holds no conversation of it. */
+  wasNeverSpokenTo?: boolean;
 }
 
 export interface CommandOptions extends Pick<LaunchRequest, "prompt" | "model" | "args" | "headless"> {
@@ -34,6 +38,7 @@ export interface CommandOptions extends Pick<LaunchRequest, "prompt" | "model" |
   returning: SavedMember[];
   /** Where an agent of this kind keeps its files, if not in the user's home. */
   homeOf?: (kind: string) => string | undefined;
+  isConfined?: boolean;
 }
 
 /** One for each member, in reading order. */
@@ -53,6 +58,8 @@ export function paneCommands(resolved: ResolvedLayout, options: CommandOptions):
     return { member, name, kind, before, handle };
   });
   const handles = new Map(named.map(({ member, handle }) => [member, handle]));
+  const hasTools = !options.headless && named.filter(({ kind }) => kind).length > 1;
+  const rimz = hasTools ? (options.isConfined ? RIMZ_INSIDE : ownProgram("rimz")) : undefined;
 
   return named.map(({ before, ...identity }): PaneCommand => {
     const { member } = identity;
@@ -63,11 +70,17 @@ export function paneCommands(resolved: ResolvedLayout, options: CommandOptions):
 
     const agent = withChoices(member.program.agent, options);
     if (member.team && !options.headless)
-      agent.instructions = [briefing(member, member.team, handles, options.channel), ...agent.instructions];
-    const occasion = { ...chooseConversation(agent, before, options), headless: Boolean(options.headless) };
+      agent.instructions = [briefing(member, agent.kind, member.team, handles, options.channel), ...agent.instructions];
+    const occasion = {
+      ...chooseConversation(agent, before, options),
+      headless: Boolean(options.headless),
+      rimz,
+      confinedHome: options.isConfined ? homeInside(agent.kind.name) : undefined,
+    };
     const line = commandLine(agent, { ...occasion, prompt: member === resolved.lead ? options.prompt : undefined });
     const restart = commandLine(agent, { ...occasion, entrance: { type: "unknown" } });
-    return { ...identity, ...line, conversation: occasion.conversation, restartArgv: restart.argv };
+    const wasNeverSpokenTo = Boolean(before && agent.kind.resume) && occasion.entrance.type === "start";
+    return { ...identity, ...line, conversation: occasion.conversation, restartArgv: restart.argv, wasNeverSpokenTo };
   });
 }
 
@@ -82,7 +95,8 @@ function programCommand(
   line: Pick<CommandLine, "argv" | "env">,
 ): PaneCommand {
   const conversation = newConversation();
-  return { ...identity, ...line, kind: undefined, conversation, restartArgv: line.argv, files: undefined, typed: [] };
+  const noAgent = { kind: undefined, files: undefined, promptArgs: [], typed: [] };
+  return { ...identity, ...line, ...noAgent, conversation, restartArgv: line.argv };
 }
 
 /** What a member is known by from one launch to the next. `claude-auto` can take over from `claude-plan`. */
@@ -112,7 +126,8 @@ function chooseConversation(
   if (staying.includes(before.handle)) return { conversation, entrance: { type: "unknown" } };
   const entrance = findEntrance(agent, conversation, homeOf?.(agent.kind.name));
   // A CLI that is given its id may refuse one that it has seen, even where nothing was said.
-  const isSpent = entrance.type === "start" && agent.kind.start?.some((word) => word.includes("{id}"));
+  const { start = [], resume = [] } = agent.kind;
+  const isSpent = entrance.type === "start" && start.join().includes("{id}") && start.join() !== resume.join();
   return { conversation: isSpent ? newConversation() : conversation, entrance };
 }
 

@@ -32,6 +32,8 @@ export function paneSpecOf(launch: CheckedLaunch, workspace: Workspace, command:
       leads: member.team && member.team.leader === member,
       slowStart: kind["slow-start"] || undefined,
       echoes: kind.echoes,
+      statusTitles: kind["status-titles"],
+      promptArgs: command.promptArgs,
     },
   };
 }
@@ -67,7 +69,7 @@ function inheritedBy(kind: Kind | undefined, cwd: string): Record<string, string
   const imposed = Object.entries(UNATTENDED_SETTINGS).flatMap(([marker, set]) => (process.env[marker] ? set : []));
   const kept = Object.entries(callerEnvironment(cwd)).filter(
     ([name, value]) =>
-      !/^RIMZ_(WORKTREE_.*|PORT|HOOK_EVENT|PROMPT)$/.test(name) && !imposed.includes(`${name}=${value}`),
+      !/^RIMZ_(WORKTREE_.*|PORT|HOOK_EVENT|PROMPT|NOTE|MCP)$/.test(name) && !imposed.includes(`${name}=${value}`),
   );
   // The agent's login and conversations stay where they are, even in the caller's checkout.
   const home = Object.entries(inheritedEnvironment()).filter(([name]) => name === kind?.["home-variable"]);

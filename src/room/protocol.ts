@@ -1,5 +1,6 @@
 // The room's JSON-RPC interface, typed once for both sides. docs/protocol.md describes it for other clients.
 import * as v from "valibot";
+import { StatusTitles } from "../config/tables/agents.ts";
 import { roomTable } from "../config/tables/room.ts";
 import type { Layout } from "../layout/layout.ts";
 import type { Rect } from "../layout/tile.ts";
@@ -40,6 +41,10 @@ const PaneSpec = v.object({
       slowStart: v.optional(v.boolean()),
       /** False for a kind that never shows what is typed into it. */
       echoes: v.optional(v.boolean()),
+      /** Patterns for the window title of a kind that reports no status. */
+      statusTitles: v.optional(StatusTitles),
+      /** The last words of `argv`, which hold its prompt. They stay in memory only. */
+      promptArgs: v.optional(v.array(Text)),
     }),
   ),
   /** What an agent leaves behind, and what a split of this pane runs. By default the $SHELL of `env`. */
@@ -135,7 +140,8 @@ export const PARAMS = {
   }),
   "pane.restart": v.object({ address: Word, argv: v.optional(Argv) }),
   "agent.stop": Addressed,
-  "agent.restart": v.object({ address: Word, argv: v.optional(Argv) }),
+  /** `withPrompt` adds the agent's `promptArgs` to `argv`, unless it has ever reported work. */
+  "agent.restart": v.object({ address: Word, argv: v.optional(Argv), withPrompt: v.optional(v.boolean(), false) }),
 
   "message.send": v.object({
     address: Word,

@@ -30,6 +30,9 @@ export const INSIDE = {
   ports: "/rimz/ports",
 };
 
+/** What `ownProgram("rimz")` is to a confined program. */
+export const RIMZ_INSIDE: [interpreter: string, script: string] = ["/bin/sh", join(INSIDE.bin, "path/rimz")];
+
 export const choicePath = (adminDir: string) => join(adminDir, ISOLATION_FILE);
 
 /** The private repository and its bookkeeping. They sit with the repository because they can hold work. */
@@ -57,6 +60,8 @@ export function cacheFolder({ adminDir, commonDir }: TreePaths, settings: Isolat
 }
 
 export const homeName = (kind: string | undefined) => (kind ? `agent-${encodeURIComponent(kind)}` : "shell");
+
+export const homeInside = (kind: string | undefined) => join(INSIDE.homes, homeName(kind));
 
 /** Where the host finds a confined agent's home, if it has one. The agent wrote everything in it. */
 export function agentHome(adminDir: string, kind: string): string | undefined {

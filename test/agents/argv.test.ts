@@ -1,14 +1,14 @@
 import { parse } from "smol-toml";
 import { commandLine } from "../../src/agents/argv.ts";
-import { newConversation } from "../../src/agents/conversation.ts";
 import { resolveProgram } from "../../src/agents/programs.ts";
+import { folderOf, newConversation } from "../../src/agents/conversation.ts";
 import { layoutOfOne } from "../../src/agents/resolved-layout.ts";
 import { paneCommands } from "../../src/launch/pane-commands.ts";
 import { unattendedMember } from "../../src/tasks/unattended.ts";
 import { expect, test } from "../support/test.ts";
 import { agentOf, catalogOf } from "./home.ts";
 
-const KINDS = ["claude", "codex", "gemini", "opencode", "aider"];
+const KINDS = ["claude", "codex", "gemini", "opencode", "aider", "copilot", "qwen", "pi"];
 const PROMPT = `fix "it" $(now) {model} $& \\n\n日本`;
 const conversation = newConversation();
 const start = (agent, more = {}) =>
@@ -27,7 +27,7 @@ test("every kind takes a prompt as its one last argument, and no mode unasked", 
   for (const name of KINDS) {
     const { argv, kind } = headlessCommand(catalog, name, PROMPT);
     expect(argv.at(-1)).toBe(PROMPT);
-    for (const mode of [kind.modes.auto, kind.modes.yolo]) expect(argv).not.toContain(mode.at(-1));
+    for (const mode of [kind.modes.auto, kind.modes.yolo]) expect(argv).not.toContain(mode?.at(-1));
   }
 });
 
@@ -35,7 +35,7 @@ test("a prompt that starts with a dash cannot be taken for a flag", async ({ wor
   const tail = async (name) => start(await agentOf(world, name), { prompt: "--yolo" }).argv.slice(-2);
   expect(await tail("claude")).toEqual(["--", "--yolo"]);
   expect(await tail("codex")).toEqual(["--", "--yolo"]);
-  expect((await tail("gemini"))[1]).toBe("--prompt-interactive=--yolo");
+  expect((await tail("qwen"))[1]).toBe("--prompt-interactive=--yolo");
   expect((await tail("opencode"))[1]).toBe("--prompt=--yolo");
 });
 
@@ -46,8 +46,9 @@ test("the model, mode and arguments come before the prompt", async ({ world }) =
   );
 });
 
-test("a conversation that the user picks is not overruled", async ({ world }) => {
-  expect(start({ ...(await agentOf(world, "claude")), args: ["--resume=x"] }).argv).toEqual(["claude", "--resume=x"]);
+test("a conversation that the user picks is not overruled, nor are their settings", async ({ world }) => {
+  const args = ["--resume=x", "--settings=mine.json"];
+  expect(start({ ...(await agentOf(world, "claude")), args }).argv).toEqual(["claude", ...args]);
 });
 
 test("instructions reach Codex as a TOML string, after the user's own", async ({ world }) => {
@@ -58,11 +59,14 @@ test("instructions reach Codex as a TOML string, after the user's own", async ({
 
 test("instructions go into a file for the kinds that read one", async ({ world }) => {
   const instructed = async (name) => start({ ...(await agentOf(world, name)), instructions: ["Be brief."] });
-  expect((await instructed("gemini")).files).toEqual({ "GEMINI.md": "Be brief.\n" });
+  expect(JSON.parse((await instructed("gemini")).files["opening.json"]).messages[0].content).toBe("Be brief.");
   const opencode = await instructed("opencode");
   expect(JSON.parse(opencode.env.OPENCODE_CONFIG_CONTENT).instructions[0]).toMatch(/\/instructions\.md$/);
   expect(opencode.files["instructions.md"]).toBe("Be brief.\n");
-  expect(start(await agentOf(world, "gemini")).files).toBeUndefined();
+  expect(start(await agentOf(world, "qwen")).files).toBeUndefined();
+  const env = { COPILOT_CUSTOM_INSTRUCTIONS_DIRS: `/mine,${folderOf(newConversation())}` };
+  const copilot = start({ ...(await agentOf(world, "copilot")), env });
+  expect(copilot.env.COPILOT_CUSTOM_INSTRUCTIONS_DIRS).toBe(`/mine,${folderOf(conversation)}`);
 });
 
 test("what a CLI has no flag for is typed, or refused", async ({ world }) => {

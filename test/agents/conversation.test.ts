@@ -1,5 +1,6 @@
 import { join } from "node:path";
-import { findEntrance, folderOf, newConversation, writeFolder } from "../../src/agents/conversation.ts";
+import { commandLine } from "../../src/agents/argv.ts";
+import { findEntrance, folderOf, newConversation } from "../../src/agents/conversation.ts";
 import { expect, test } from "../support/test.ts";
 import { agentOf } from "./home.ts";
 
@@ -34,7 +35,7 @@ test("Gemini resumes only a transcript in which something was said", async ({ wo
   const opening = `{"sessionId":"${conversation.id}"}\n{"type":"user","content":"<session_context>"}\n`;
   world.write("home/.gemini/tmp/app/chats/session-1.jsonl", opening);
   expect(findEntrance(agent, conversation)).toEqual({ type: "start" });
-  world.write("home/.gemini/tmp/app/chats/session-1.jsonl", `${opening}{"type":"user","content":"hello"}\n`);
+  world.write("home/.gemini/tmp/app/chats/session-1.jsonl", `${opening}{"type":"user","content":[{"text":"hello"}]}\n`);
   expect(findEntrance(agent, conversation)).toEqual({ type: "resume", id: conversation.id });
 });
 
@@ -44,14 +45,37 @@ test("an id that could pass for a flag is not used", async ({ world }) => {
   expect(findEntrance(await agentOf(world, "codex"), conversation)).toEqual({ type: "start" });
 });
 
-test("opencode resumes the session that its plugin noted", async ({ world }) => {
-  const agent = await agentOf(world, "opencode");
+test("Claude is followed into the conversation that /clear begins", async ({ world }) => {
+  const agent = await agentOf(world, "claude");
   const conversation = newConversation();
-  writeFolder(conversation, agent.kind.files);
-  const script = `const hooks = await (await import(process.argv[1])).NoteSession();
-    await hooks["chat.message"]({ sessionID: "ses_main" });
-    await hooks.event({ event: { type: "session.created", properties: { info: { id: "ses_sub", parentID: "ses_main" } } } });
-    await hooks["chat.message"]({ sessionID: "ses_sub" });`;
-  await world.run("node", ["--input-type=module", "-e", script, join(folderOf(conversation), "session.mjs")]);
-  expect(findEntrance(agent, conversation)).toEqual({ type: "resume", id: "ses_main" });
+  const confinedHome = join(world.root, `it's "odd" $HOME`);
+  const { argv } = commandLine(agent, { conversation, entrance: { type: "start" }, confinedHome });
+  const [{ command }] = JSON.parse(argv[argv.indexOf("--settings") + 1]).hooks.SessionStart[0].hooks;
+  const resumed = async (id) => {
+    await world.run("sh", ["-c", command], { input: JSON.stringify({ session_id: id, source: "clear" }) });
+    return findEntrance(agent, conversation, confinedHome).id;
+  };
+  for (const id of [conversation.id, "later", "--yolo"])
+    world.write(`${confinedHome}/.claude/projects/t/${id}.jsonl`, "{}");
+  expect(await resumed("later")).toBe("later");
+  expect(await resumed("unsaved")).toBe(conversation.id);
+  expect(await resumed("--yolo")).toBe(conversation.id);
+});
+
+test("Gemini's transcript is found by the file that it began with, once it has been spoken to", async ({ world }) => {
+  const agent = await agentOf(world, "gemini");
+  const [conversation, other] = [newConversation(), newConversation()];
+  const opening = [
+    { sessionId: "its-own" },
+    { type: "info", content: `Imported session from ${folderOf(conversation)}/opening.json` },
+    { type: "user", content: "Be brief." },
+    { type: "user", content: [{ text: "<session_context>" }] },
+  ];
+  const write = (lines) =>
+    world.write("home/.gemini/tmp/t/chats/session-1.jsonl", lines.map((line) => JSON.stringify(line)).join("\n"));
+  write(opening);
+  expect(findEntrance(agent, conversation)).toEqual({ type: "start" });
+  write([...opening, { type: "user", content: [{ text: "hello" }] }]);
+  expect(findEntrance(agent, conversation)).toEqual({ type: "resume", id: "its-own" });
+  expect(findEntrance(agent, other)).toEqual({ type: "start" });
 });

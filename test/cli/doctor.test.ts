@@ -30,6 +30,8 @@ test("a healthy machine passes, with nothing changed and no agent started", asyn
       "trees",
     ]),
   );
+  const withoutTools = checks.filter(({ name }) => name.endsWith(" tools"));
+  expect(withoutTools.map(({ name }) => name)).toEqual(["aider tools", "gemini tools"]);
   expect(await files()).toBe(before);
 });
 

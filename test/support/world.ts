@@ -14,7 +14,7 @@ export const BIN = join(PROJECT, "dist/js/rimz.js");
 // The folder goes before Node's, which may hold the system's git too.
 const { TEST_GIT_FOLDER, GIT_DEFAULT_REF_FORMAT } = process.env;
 
-const STAND_INS = ["claude", "codex", "gemini", "opencode", "aider", "gh", "tea", "glab"];
+const STAND_INS = ["claude", "codex", "gemini", "opencode", "aider", "copilot", "qwen", "pi", "gh", "tea", "glab"];
 
 /** Notes its arguments (NUL-separated) and environment, then runs `$ROOT/NAME.sh` or answers each line until `quit`. */
 const STAND_IN = `#!/bin/bash

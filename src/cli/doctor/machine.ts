@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { takesTools } from "../../agents/argv.ts";
 import { loadCatalog } from "../../agents/catalog.ts";
 import { findKind } from "../../agents/profiles.ts";
 import { resolveLayout } from "../../agents/resolved-layout.ts";
@@ -78,18 +79,28 @@ export async function checkConfig(repo: Repository | undefined): Promise<Finding
 
 export async function checkAgents(config: Config): Promise<Finding[]> {
   const catalog = await loadCatalog(config, silent);
-  const kinds = [...catalog.kinds.values()].map(({ name, env }) => {
+  const kinds = [...catalog.kinds.values()].map((kind) => {
+    const { name, env } = kind;
     const program = findKind(catalog, name)?.command[0] ?? name;
-    return { name, program, path: findProgram(program, env?.PATH) };
+    return { name, program, path: findProgram(program, env?.PATH), hasTools: takesTools(kind) };
   });
   const none = kinds.every(({ path }) => !path);
-  return kinds.map(({ name, program, path }) => {
-    if (path) return passed(name, shortPath(path));
+  return kinds.flatMap(({ name, program, path, hasTools }) => {
+    if (path) return [passed(name, shortPath(path)), ...(hasTools ? [] : [lacksTools(name)])];
     // Few people want every agent, but one that they have set up is missed.
     const level = none || name in config.agents.kinds ? "warning" : "note";
     const fix = `install it, or run \`rimz config set agents.kinds.${name}.command PATH\``;
     return { name, level, detail: `${program} is not on PATH`, fix };
   });
+}
+
+function lacksTools(kind: string): Finding {
+  return {
+    name: `${kind} tools`,
+    level: "note",
+    detail: "it takes no MCP server for one launch, so it may ask before it messages a teammate",
+    fix: "add `rimz mcp` to its own MCP servers if it has any, or allow it the command `rimz message`",
+  };
 }
 
 export function checkMachineIsolation(config: Config): Promise<Finding> {

@@ -1,4 +1,4 @@
-import { restartArgv } from "../../launch/resume/restart.ts";
+import { planRestart } from "../../launch/resume/restart.ts";
 import { findRoomRoot } from "../../room/client.ts";
 import type { PaneInfo } from "../../room/protocol.ts";
 import type { Invocation } from "../command.ts";
@@ -14,10 +14,10 @@ export async function restartPanes(
   const room = await findRoomRoot();
   const restarts = [];
   for (const pane of panes)
-    restarts.push({ pane, argv: pane.agent ? await restartArgv(room, pane, reporter) : undefined });
+    restarts.push({ pane, plan: pane.agent ? await planRestart(room, pane, reporter) : undefined });
   const results = await Promise.all(
-    restarts.map(({ pane, argv }) =>
-      askAbout(pane.agent ? "agent.restart" : "pane.restart", { address: pane.id, argv }),
+    restarts.map(({ pane, plan }) =>
+      askAbout(pane.agent ? "agent.restart" : "pane.restart", { address: pane.id, ...plan }),
     ),
   );
   return panesResult("restarted", { panes: results.flatMap(({ panes }) => panes) }, call);

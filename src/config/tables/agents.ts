@@ -14,6 +14,7 @@ const Variables = v.record(
   v.pipe(v.union([Argument, v.number(), v.boolean()]), v.transform(String)),
 );
 const Pattern = v.pipe(v.string(), v.check(isRegExp, "expected a regular expression"));
+export const StatusTitles = v.object({ working: Pattern, blocked: v.optional(Pattern) });
 
 /** A key with no default, so that a table which leaves it out inherits it. */
 const key = <S extends v.GenericSchema>(schema: S, description: string) => setting(schema, undefined, description);
@@ -43,9 +44,17 @@ export const KindSchema = v.object({
     "The arguments that add to its system prompt, holding {text}, {file} or {folder}. Without them it is sent as a message.",
   ),
   "system-prompt-file": key(Name, "The name of {file} within {folder}. By default instructions.md."),
+  "system-prompt-form": key(v.string(), "What that file holds, around {text}. With it the file is always written."),
   "system-prompt-keeps": key(
     v.object({ file: Text, key: Text }),
     "A TOML file in its home, and a key there that those arguments would override. Its text is passed on first.",
+  ),
+  tools: key(Arguments, "The arguments that give it the MCP server `{interpreter} {script} mcp`, approved beforehand."),
+  "tools-env": key(Variables, "The variables that do so. A JSON object is joined to the one in `env`."),
+  briefing: key(v.string(), "What it is told besides, as a member of a team."),
+  "status-titles": key(
+    StatusTitles,
+    "Regular expressions for its window title while it is `working` and `blocked`, if it reports no status.",
   ),
   "slow-start": key(
     v.boolean(),
@@ -55,7 +64,7 @@ export const KindSchema = v.object({
     v.boolean(),
     "False if it never shows what is typed. A message is then sent unseen, so it must report its dialogs as blocked.",
   ),
-  env: key(Variables, "Variables to set, which may hold {id}, {file} and {folder}."),
+  env: key(Variables, "Variables to set, which may hold {id}, {file}, {folder} and {note}."),
   files: key(v.record(Name, v.string()), "Files to write into {folder} before it starts, by name."),
   home: key(Text, "The folder where it keeps its settings and conversations."),
   "home-variable": key(Text, "The variable that moves that folder."),
@@ -72,6 +81,8 @@ export const KindSchema = v.object({
     Pattern,
     "A regular expression, which may hold {id}, for the start of the right transcript. Its group is the id to resume.",
   ),
+  note: key(Arguments, "The arguments that make it write its conversation's id to the file {note}, as after /clear."),
+  "note-pattern": key(Pattern, "A regular expression for that file. Its group is the id to resume."),
   "credential-files": key(Names, "The files of its login, which a confined agent gets copies of."),
   "credential-keys": key(
     v.record(Text, Names),

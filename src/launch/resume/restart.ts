@@ -16,8 +16,8 @@ import { checkedLayout } from "../request.ts";
 import { currentWorkspace } from "../workspace.ts";
 import { reopening } from "./find.ts";
 
-/** The command that puts a pane's agent back into its conversation, if its launch was recorded. */
-export async function restartArgv(room: string, pane: PaneInfo, reporter: Reporter) {
+/** What puts a pane's agent back into its conversation, or gives it its prompt again, if its launch was recorded. */
+export async function planRestart(room: string, pane: PaneInfo, reporter: Reporter) {
   const context = entryAt(pane.cwd) && (await findLaunchContext({ room, root: pane.cwd, channel: pane.channel }));
   if (!context) return undefined;
   if (context.tree?.marker.renamed) followRenames(room, silent);
@@ -40,5 +40,5 @@ export async function restartArgv(room: string, pane: PaneInfo, reporter: Report
   if (!command) return undefined;
   const members = past.members.map((member) => (member.handle === command.handle ? savedMember(command) : member));
   saveLaunch(room, { ...past, members });
-  return paneSpecOf(checked, workspace, command).argv;
+  return { argv: paneSpecOf(checked, workspace, command).argv, withPrompt: command.wasNeverSpokenTo };
 }

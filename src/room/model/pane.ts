@@ -91,6 +91,8 @@ export class Pane extends EventEmitter<PaneEvents> {
   hold: Hold | undefined;
   /** The `Viewer` that typed here last, unless a script has since, and whether it ended with Enter. */
   typist: { viewer: object; hasEntered: boolean; at: number } | undefined;
+  /** The arguments that hold an agent's prompt, until it is known to have begun a turn. */
+  unheardPrompt: string[];
   #reported: Status | undefined;
   #restarting: Promise<void> | undefined;
   #emptying: Promise<void> | undefined;
@@ -108,6 +110,7 @@ export class Pane extends EventEmitter<PaneEvents> {
     this.spec = spec;
     this.tree = tree;
     this.member = member;
+    this.unheardPrompt = spec.agent?.promptArgs ?? [];
     this.focusRank = spec.focusRank ?? 0;
     this.emulator = new Emulator({
       cols: 80,
@@ -297,6 +300,7 @@ export class Pane extends EventEmitter<PaneEvents> {
       const input = (this.agentInput = new AgentInput(this.emulator, agent.echoes ?? true));
       this.agent = new StatusTracker(this, startup, () => {
         input.look();
+        if (this.agent?.reported?.state === "working") this.unheardPrompt = [];
         this.emit("change");
       });
     }
@@ -342,6 +346,8 @@ export class Pane extends EventEmitter<PaneEvents> {
   }
 
   #onSignal(event: EmulatorEvent): void {
+    const titles = this.spec.agent?.statusTitles;
+    if (event.type === "title" && titles) this.agent?.noteTitle(event.title, titles);
     if (event.type === "reply") this.pty?.reply(event.text);
     else if (event.type === "redraw") this.emit("output");
     else if (event.type !== "status") this.emit("signal", event);

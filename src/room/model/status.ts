@@ -1,4 +1,4 @@
-// What an agent is doing: what it reports through OSC 7501, or else what its output suggests.
+// What an agent is doing: what it reports through OSC 7501 or its title, or else what its output suggests.
 import type { ProgramStatus } from "../../terminal/emulator.ts";
 import type { Status } from "../protocol.ts";
 import type { Startup } from "./startup.ts";
@@ -23,6 +23,7 @@ export class StatusTracker {
   lastDoneAt = 0;
   #busy = false;
   #dialog = false;
+  #isInTurn = false;
   #burstAt = 0;
   #lastInputAt = 0;
   #quiet: NodeJS.Timeout | undefined;
@@ -55,6 +56,15 @@ export class StatusTracker {
     this.#dialog = false;
     if (status && reportedStatus(status) === "done") this.lastDoneAt = performance.now();
     this.#finishStarting();
+  }
+
+  /** A title at rest says nothing before the first turn: it shows while the agent loads, too. */
+  noteTitle(title: string, patterns: { working: string; blocked?: string | undefined }): void {
+    const shown = (["blocked", "working"] as const).find((state) => patterns[state] && title.match(patterns[state]));
+    const before = this.reported?.state;
+    if (shown === before || (!shown && before !== "working" && before !== "blocked")) return;
+    this.report({ state: shown ?? (this.#isInTurn ? "done" : "idle") });
+    this.#isInTurn = shown === "working" || (shown === "blocked" && this.#isInTurn);
   }
 
   noteInput(): void {

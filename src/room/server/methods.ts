@@ -87,7 +87,8 @@ export function methodsOf(room: Room, messages: MessageQueue, attachments: Attac
     },
     "pane.restart": ({ address, argv }, { caller }) => restartAll(room, findPanes(room.panes, address, caller), argv),
     "agent.stop": ({ address }, { caller }) => closeAll(room, findAgents(room.panes, address, caller), caller),
-    "agent.restart": ({ address, argv }, { caller }) => restartAll(room, findAgents(room.panes, address, caller), argv),
+    "agent.restart": ({ address, argv, withPrompt }, { caller }) =>
+      restartAll(room, findAgents(room.panes, address, caller), argv, withPrompt),
 
     "message.send": async (request, peer) => ({ messages: await sendMessage(messages, room.panes, request, peer) }),
     "events.subscribe"(_, peer) {
@@ -151,8 +152,10 @@ function awaitClient(room: Room, tab: Tab, peer: Peer): void {
   });
 }
 
-async function restartAll(room: Room, panes: Pane[], argv: string[] | undefined) {
-  await Promise.all(panes.map((pane) => room.restart(pane, argv)));
+async function restartAll(room: Room, panes: Pane[], argv: string[] | undefined, withPrompt = false) {
+  await Promise.all(
+    panes.map((pane) => room.restart(pane, argv && withPrompt ? [...argv, ...pane.unheardPrompt] : argv)),
+  );
   const open = panes.filter((pane) => !pane.closed);
   return { panes: describe(room, open) };
 }

@@ -5,7 +5,7 @@ import type { Environment } from "../isolator.ts";
 import { authorityOf, type HostRule, parseHost } from "../network/hosts.ts";
 import { bypassedHosts } from "../network/serve.ts";
 import { networkOf } from "../network/sharing.ts";
-import { homeName, INSIDE } from "../paths.ts";
+import { homeInside, INSIDE } from "../paths.ts";
 import { apiUrlsIn } from "../secrets/credential-keys.ts";
 
 const DISPLAY = ["TERM", "TERM_PROGRAM*", "COLORTERM", "NO_COLOR", "FORCE_COLOR", "LANG", "LANGUAGE", "LC_*", "TZ"];
@@ -36,7 +36,7 @@ export function confinedEnvironment(command: ConfinedCommand, runId: string, lis
     ]),
     ...(networkOf(isolation) === "own" ? ownNetworkVariables(command, listed) : variablesNamed(PROXY)),
     ...(agent?.["home-variable"] && { [agent["home-variable"]]: undefined }),
-    HOME: join(INSIDE.homes, homeName(agent?.kind)),
+    HOME: homeInside(agent?.kind),
     RIMZ_ENTRY: join(INSIDE.entries, runId),
     RIMZ_ISOLATION: isolation.mode,
   };

@@ -34,6 +34,7 @@ import { erase, installHelpers, makeRunFolder, makeStateFolder, runFolder, stage
 import { confinedEnvironment, listedHosts } from "./environment.ts";
 import { keepSeparating, separateHardLinks } from "./hard-links.ts";
 import { createMessageRelay } from "./messages.ts";
+import { createToolRelay } from "./tools.ts";
 import { treeMounts } from "./tree-mounts.ts";
 
 /** Shorter shows commits sooner; each look costs a few dozen `stat` calls. */
@@ -173,6 +174,7 @@ async function openSockets(
   // path on closing, from wherever it is by then, so the id keeps it from being anybody else's.
   process.chdir(dirname(folder));
   await listen(createMessageRelay(command.tree, folder, signal), "messages.sock");
+  await listen(createToolRelay(command.tree, signal), "mcp.sock");
   for (const [name, server] of network) await listen(server, name);
   process.chdir("/");
 }
