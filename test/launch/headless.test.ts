@@ -1,6 +1,6 @@
 import { processTable } from "../../src/base/process-table/index.ts";
 import { expect, test } from "../support/test.ts";
-import { started } from "./panes.ts";
+import { chosenArgs, started } from "./panes.ts";
 
 const RUN = ["agents", "claude", "go", "-p", "-w", "t"];
 
@@ -60,5 +60,5 @@ test("--resume continues the last run's conversation, in any mode", async ({ wor
   await world.rimz("agents", "claude-plan", "one", "-p");
   const [, , id] = (await started(world, "claude")).args;
   await world.rimz("agents", "claude", "two", "-p", "--resume");
-  expect(world.started("claude").args).toEqual(["-p", "--resume", id, "--", "two"]);
+  expect(chosenArgs(world.started("claude").args)).toEqual(["-p", "--resume", id, "--", "two"]);
 });

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "../support/test.ts";
-import { addresses, shows, started } from "./panes.ts";
+import { addresses, chosenArgs, shows, started } from "./panes.ts";
 
 test("a layout is drawn as columns and rows, all in one new tree", async ({ world }) => {
   world.program("vim", world.read("bin/claude"));
@@ -28,7 +28,7 @@ test("the prompt reaches the first agent alone, as one argument; the model and a
   const prompt = `- fix "it" $(touch pwned)\nnow`;
   await world.json("agents", "term,claude,codex", prompt, "-w", "t", "--model", "m", "--", "--extra", "a b");
   const [claude, codex] = [await started(world, "claude"), await started(world, "codex")];
-  expect(claude.args.slice(-6)).toEqual(["--model", "m", "--extra", "a b", "--", prompt]);
+  expect(chosenArgs(claude.args).slice(-6)).toEqual(["--model", "m", "--extra", "a b", "--", prompt]);
   expect(codex.args).toEqual(expect.arrayContaining(["--model", "m", "--extra", "a b"]));
   expect(codex.args.join(" ")).not.toContain("fix");
   expect(world.exists(world.tree("t", "pwned"))).toBe(false);

@@ -44,6 +44,7 @@ projects.${json(repo)}.trust_level = "trusted"
       ".gemini/trustedFolders.json": json({ [`${repo}-worktrees`]: "TRUST_FOLDER" }),
     }),
     keepsInstructions: true,
+    asksToWrite: true,
     write: (folder, name) => ({ call: /^write_file$/, input: { file_path: join(folder, name), content: "text\n" } }),
   },
   opencode: {
@@ -71,6 +72,8 @@ projects.${json(repo)}.trust_level = "trusted"
       COPILOT_MODEL: "claude-sonnet-4.5",
     }),
     files: (url, repo) => ({ ".copilot/config.json": json({ trustedFolders: [repo] }) }),
+    asksToWrite: true,
+    reportsNoStatus: true,
     write: (folder, name) => ({ call: /^create$/, input: { path: join(folder, name), file_text: "text\n" } }),
   },
   qwen: {

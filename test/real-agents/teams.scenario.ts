@@ -1,3 +1,4 @@
+import { dirname } from "node:path";
 import { CLIS } from "./clis.ts";
 import { describe, expect, test } from "./stage.ts";
 
@@ -17,7 +18,7 @@ async function expectRound({ world, stage }, kinds, ...flags) {
 
   expect(await stage.hears("From reviewer: approved")).toContain("You are @planner");
   for (const role of Object.keys(kinds)) {
-    await stage.reaches(role, "done");
+    await stage.reaches(role, /done|idle/);
     expect(statuses(role)).not.toContain("blocked");
   }
   expect(await world.sh("git -C $TREES/t status --porcelain --ignored")).toBe("");
@@ -29,6 +30,15 @@ describe("forge passes a message round with no question asked", () => {
     await expectRound({ world, stage }, { planner: "claude", coder: "codex", reviewer: "claude" });
     expect(stage.model.heard("build it").raw).toContain("Leave your work uncommitted");
     expect(await world.sh("cat ~/.claude.json ~/.codex/config.toml")).not.toMatch(/rimz\.js|mcp__rimz/);
+  });
+
+  test("confined", async ({ world, stage }) => {
+    stage.cast(["claude", "codex", "opencode"]);
+    const kinds = { planner: "claude", coder: "codex", reviewer: "opencode" };
+    world.config(
+      `${recast(kinds)}\nisolation.read-only = ["${dirname(process.env.AGENTS_BIN)}"]\nisolation.pass-env = ["npm_config_*"]`,
+    );
+    await expectRound({ world, stage }, kinds, "--isolation", "sandbox");
   });
 
   test.for([

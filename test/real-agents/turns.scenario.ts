@@ -10,6 +10,7 @@ const THINKING_MS = 3000;
 
 describe.for(Object.keys(CLIS))("%s", (kind) => {
   const cli = CLIS[kind];
+  const rested = cli.reportsNoStatus ? "idle" : "done";
 
   test("starts in a new tree with its prompt, and its status follows its turns", async ({ world, stage }) => {
     stage.cast([kind]);
@@ -25,7 +26,7 @@ describe.for(Object.keys(CLIS))("%s", (kind) => {
     await delay(THINKING_MS);
     expect(await stage.status("a")).toBe("working");
     clock.emit("first");
-    await stage.reaches("a", "done");
+    await stage.reaches("a", rested);
     expect(statuses("a").slice(0, -1)).not.toContain("done");
 
     await stage.turn("a", "go wrong");
@@ -48,7 +49,7 @@ describe.for(Object.keys(CLIS))("%s", (kind) => {
     world.config(profile(kind, "Rhyme."));
     await world.json("agents", "a", "about apples", "-w", "t");
     await stage.hears("about apples");
-    await stage.reaches("a", "done");
+    await stage.reaches("a", rested);
 
     world.config(profile(kind, "Whisper."));
     await world.json("agents", "restart", "@a");
@@ -65,6 +66,27 @@ describe.for(Object.keys(CLIS))("%s", (kind) => {
     const cleared = await stage.turn("a", "about figs");
     expect(cleared).toContain("about plums");
     expect(cleared).not.toContain("about apples");
+  });
+
+  test("has a turn rewound", async ({ world, stage }) => {
+    stage.cast([kind]);
+    world.config(profile(kind, "Rhyme."));
+    stage.model.on("write one", cli.write(world.tree("t"), "one.txt"));
+    stage.model.on("write two", cli.write(world.tree("t"), "two.txt"));
+    const writes = async (name) => {
+      if (cli.asksToWrite) await stage.reaches("a", "blocked").then(() => stage.enter("a"));
+      await expect.poll(() => world.exists(world.tree("t", name))).toBe(true);
+      await stage.reaches("a", /done|idle/);
+    };
+    await world.json("agents", "a", "write one", "-w", "t");
+    await writes("one.txt");
+    await world.json("message", "@a", "write two");
+    await writes("two.txt");
+
+    const labels = async () => (await world.json("worktree", "history", "t")).checkpoints.map(({ label }) => label);
+    await expect.poll(labels).toContain("after a turn: write two");
+    await world.json("worktree", "rewind", "t");
+    expect(await world.sh("git -C $TREES/t status --porcelain")).toBe("?? one.txt");
   });
 
   test("answers headless, and continues", async ({ world, stage }) => {

@@ -4,7 +4,7 @@ import { tabFormat } from "../../../src/room/saved-tabs.ts";
 import { attach, dial, failWrites, launch } from "../../room/support.ts";
 import { expect, test } from "../../support/test.ts";
 import { PROJECT } from "../../support/world.ts";
-import { addresses, started } from "../panes.ts";
+import { addresses, chosenArgs, started } from "../panes.ts";
 
 const COMMANDS = `[agents.commands]
 migrate = 'until [ -e "$ROOT/go" ]; do sleep 0.05; done; echo ran >> "$ROOT/log"'
@@ -215,7 +215,7 @@ test("a launch with no tab record comes back, less the commands that may have fi
   await world.sh(`rimz server stop; rm -r ${TABS} "$ROOT/claude.args"`);
   expect((await world.rimz("agents", "resume")).stderr).toContain("-w t --resume` runs it");
   expect(await addresses(world)).toEqual(["claude#t", "term#t"]);
-  expect((await started(world, "claude")).args).toEqual(["--resume", id]);
+  expect(chosenArgs((await started(world, "claude")).args)).toEqual(["--resume", id]);
 });
 
 test("a tab record of version 1 opens", () => {
