@@ -1,8 +1,8 @@
 // The `rimz` that a confined program finds. It can only hand a message, or an MCP stream, to its supervisor on the host.
-const { once } = require("node:events");
 const { readFileSync } = require("node:fs");
 const { connect } = require("node:net");
 const { json } = require("node:stream/consumers");
+const { finished } = require("node:stream/promises");
 
 const USAGE =
   "in isolation, the only commands are: rimz mcp, and rimz message @HANDLE [TEXT] [--file F] [--steer] [--wait]";
@@ -31,7 +31,7 @@ async function send() {
 async function serveTools() {
   const server = connect(`${process.env.RIMZ_ENTRY}/mcp.sock`);
   process.stdin.pipe(server).pipe(process.stdout);
-  await once(server, "close").finally(() => process.stdin.destroy());
+  await finished(server, { writable: false }).finally(() => process.stdin.destroy());
   return { exitCode: 0, text: "" };
 }
 
