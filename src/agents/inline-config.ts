@@ -15,6 +15,7 @@ export function joinObjects(earlier: string | undefined, later: string): string 
 
 /** If a kind's value is a JSON object or a list of folders, and the user has one too, both in one. Their settings win. */
 export function withUserSettings(name: string, ours: string, theirs: string | undefined): string | undefined {
+  if (name.startsWith("RIMZ_")) return undefined;
   if (name.endsWith("_DIRS")) return theirs && [...theirs.split(",").filter(isUsers), ours].join();
   const added = objectIn(ours);
   if (!added || !theirs?.trim()) return undefined;

@@ -22,6 +22,10 @@ const HARMLESS_KIND_KEYS: (keyof KindSettings)[] = [
   "resume-unknown",
   "conversation-flags",
   "tag",
+  "system-prompt-form",
+  "tools",
+  "briefing",
+  "note",
 ];
 
 /** Variables reach the supervisor, which runs on the host, and can open the firewall. The file could be any secret. */

@@ -124,7 +124,7 @@ test("what cannot be launched is refused before any tree or room exists", async 
 test("a dry run shows the commands and makes nothing", async ({ world }) => {
   const plan = await world.json("agents", "claude-plan,term", "go", "-w", "t", "--dry-run");
   expect(plan).toMatchObject({ channel: "t", worktree: { action: "create", path: world.tree("t") } });
-  expect(plan.panes[0].argv.slice(-4)).toEqual(["--permission-mode", "plan", "--", "go"]);
+  expect(chosenArgs(plan.panes[0].argv).slice(-4)).toEqual(["--permission-mode", "plan", "--", "go"]);
   expect((await world.rimz("agents", "gemini", "-w", "t", "--dry-run")).stdout).toMatch(/@gemini +: gemini/);
   expect([world.exists(world.trees), world.exists("home/.rimz")]).toEqual([false, false]);
 });

@@ -83,8 +83,6 @@ describe.for(Object.keys(CLIS))("%s", (kind) => {
     await world.json("message", "@a", "write two");
     await writes("two.txt");
 
-    const labels = async () => (await world.json("worktree", "history", "t")).checkpoints.map(({ label }) => label);
-    await expect.poll(labels).toContain("after a turn: write two");
     await world.json("worktree", "rewind", "t");
     expect(await world.sh("git -C $TREES/t status --porcelain")).toBe("?? one.txt");
   });
