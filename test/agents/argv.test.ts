@@ -1,7 +1,7 @@
 import { parse } from "smol-toml";
 import { commandLine } from "../../src/agents/argv.ts";
-import { resolveProgram } from "../../src/agents/programs.ts";
 import { folderOf, newConversation } from "../../src/agents/conversation.ts";
+import { resolveProgram } from "../../src/agents/programs.ts";
 import { layoutOfOne } from "../../src/agents/resolved-layout.ts";
 import { paneCommands } from "../../src/launch/pane-commands.ts";
 import { unattendedMember } from "../../src/tasks/unattended.ts";
