@@ -31,9 +31,9 @@ try {
   await delay(WATCH_MS);
   report(`CPU time of an idle room with ${TREES} trees`, {
     ours: used() - before,
-    theirs: WATCH_MS,
-    against: "the time that passed",
-    atMost: 0.01,
+    theirs: WATCH_MS / 100,
+    against: "1% of a core",
+    atMost: 1,
   });
 } finally {
   await world.dispose();

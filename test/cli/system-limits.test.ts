@@ -29,6 +29,6 @@ test("a room whose installation has moved says so, and keeps the tree", async ({
     ln -s '${PROJECT}/node_modules' "$ROOT/old"
     node "$ROOT/old/dist/js/rimz.js" agents claude -w t --detach; mv "$ROOT/old" "$ROOT/new"`);
   const { stderr, stdout } = await world.rimz("pane", "close", "@claude#t");
-  expect(stderr + stdout).toMatch(/kept: rimz has been moved or removed since .*old.*`rimz server stop`/);
+  expect(stderr + stdout).toMatch(/kept: rimz has been moved or removed since .*old.*`rimz server restart`/);
   expect(world.exists(world.tree("t"))).toBe(true);
 });
