@@ -13,6 +13,7 @@ import type { Report } from "../sandbox/supervisor/caller.ts";
 import { callerEnvironment } from "./caller-environment.ts";
 import { readSeeds } from "./seed/apply.ts";
 import type { Context } from "./tree/context.ts";
+import { keepingHooksPath } from "./tree/hooks-path.ts";
 import type { Tree } from "./tree/trees.ts";
 
 export interface TreeCommand extends Omit<ConfinedProgram, "terminal"> {
@@ -32,10 +33,8 @@ export async function captureInTree(
   command: TreeCommand | TreeProgram,
   capture: Capture,
 ): Promise<Ending> {
-  return runCaptured(
-    "cwd" in command ? command : await programFor(context, tree, command, { terminal: false }),
-    capture,
-  );
+  const program = "cwd" in command ? command : await programFor(context, tree, command, { terminal: false });
+  return keepingHooksPath(context.repo, tree, () => runCaptured(program, capture));
 }
 
 /** Runs it with the caller's input and output. What a supervisor reports becomes this command's own warning or error. */

@@ -50,3 +50,13 @@ for (const mode of MODES)
     const { stdout } = await world.rimz("agents", "claude", script, "-p", "-w", "t", "--isolation", mode);
     expect([stdout, await commitIn(world, "t")]).toEqual(["guarded", ""]);
   });
+
+test("an install that points every checkout's hooks into its tree is taken back", async ({ world }) => {
+  const install = `'git config core.hooksPath "$PWD/node_modules/hooks"'`;
+  world.config(`[agents.worktree.hooks]\ncreated = ${install}\n[check]\ncommand = ${install}`);
+  const setting = () => world.sh("git config core.hooksPath || echo unset");
+  await world.sh("rimz worktree new t");
+  expect(await setting()).toBe("unset");
+  await world.sh("git config core.hooksPath .mine; commit $TREES/t new 1; rimz check t");
+  expect(await setting()).toBe(".mine");
+});
