@@ -1,5 +1,6 @@
 // One tree on the screen: its heading, its page, and the last line.
 
+import wrapAnsi from "wrap-ansi";
 import { listComments } from "../../../review/comments.ts";
 import type { Scope } from "../../../review/look.ts";
 import { drawEnds, drawSpans, type Span, widthOf } from "../../../room/view/widgets/spans.ts";
@@ -11,6 +12,7 @@ import type { FullScreen } from "../../screen/full-screen.ts";
 import { diffColors } from "./colors.ts";
 import { drawRows, drawTitle } from "./draw-rows.ts";
 import { headingOf } from "./heading.ts";
+import { visibleText } from "./line-text.ts";
 import { Page } from "./page.ts";
 import { readShown, type Shown } from "./shown.ts";
 
@@ -86,7 +88,9 @@ export class Viewer {
       [` ${does} `, THEME.faint],
     ]);
     while (hints.length > 1 && widthOf(hints.flat()) > frame.cols - 6) hints.pop();
-    if (this.message) drawSpans(frame, 1, y, [[this.message, THEME.notice]], frame.cols - 1);
-    else drawEnds(frame, 0, y, hints.flat(), [[`${share} `, THEME.faint]], frame.cols);
+    if (!this.message) return drawEnds(frame, 0, y, hints.flat(), [[`${share} `, THEME.faint]], frame.cols);
+    const lines = wrapAnsi(visibleText(this.message), Math.max(1, frame.cols - 2), { hard: true }).split("\n");
+    frame.fill({ x: 0, y: y + 1 - lines.length, width: frame.cols, height: lines.length });
+    lines.forEach((line, index) => frame.text(1, y + 1 - lines.length + index, line, THEME.notice));
   }
 }
