@@ -103,21 +103,21 @@ function defaultConfig(sections: Section[]): string[] {
 
 const sections = sectionsOf([], ConfigSchema);
 const files = {
-  "docs/commands.md": [
+  "docs/reference/commands.md": [
     GENERATED,
     "# Commands",
     "`ls` stands for `list` and `rm` for `remove`. [Scripting](scripting.md) has the exit codes and JSON. Every command takes:",
     markdownTable(["Flag", "Meaning"], flagRows(COMMON_FLAGS)),
     ...(await describeCommand([])),
   ],
-  "docs/config.md": [
+  "docs/reference/config.md": [
     GENERATED,
     "# Configuration",
     "These are all the keys. [Settings](settings.md) says which files hold them, and how to change them.",
     ...configReference(sections),
   ],
   "config/config.toml": [
-    "## rimz's settings, at their defaults. Take the # from the front of a key to change it.\n## Kinds, profiles and teams have tables of their own, such as [agents.profiles.NAME]: see docs/config.md.",
+    "## rimz's settings, at their defaults. Take the # from the front of a key to change it.\n## Kinds, profiles and teams have tables of their own, such as [agents.profiles.NAME]: see docs/reference/config.md.",
     ...defaultConfig(sections),
   ],
 };

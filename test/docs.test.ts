@@ -6,11 +6,18 @@ import { PROJECT } from "./support/world.ts";
 
 const PAGES = [
   "README.md",
-  ...readdirSync(join(PROJECT, "docs")).flatMap((name) => (name.endsWith(".md") ? `docs/${name}` : [])),
+  ...readdirSync(join(PROJECT, "docs"), { recursive: true }).flatMap((name) =>
+    name.endsWith(".md") ? `docs/${name}` : [],
+  ),
 ];
 
 /** These can be followed from top to bottom in any repository. The others need a terminal, a forge or a container. */
-const FOLLOWED = ["docs/worktrees.md", "docs/deleting.md", "docs/fleets.md", "docs/scripting.md"];
+const FOLLOWED = [
+  "docs/reference/worktrees.md",
+  "docs/reference/deleting.md",
+  "docs/reference/fleets.md",
+  "docs/reference/scripting.md",
+];
 
 const textOf = (page) => readFileSync(join(PROJECT, page), "utf8");
 const blocksOf = (page, language) =>
@@ -57,7 +64,7 @@ test("every config example loads without a warning", async ({ world }) => {
 });
 
 test("the example hook gives each tree its own port and database, and keeps the rest of .env", async ({ world }) => {
-  world.config(blocksOf("docs/worktrees.md", "toml").find((block) => block.includes("DATABASE_NAME")));
+  world.config(blocksOf("docs/reference/worktrees.md", "toml").find((block) => block.includes("DATABASE_NAME")));
   const bare = await world.json("worktree", "new", "bare");
   await world.sh("printf 'PORT=3000\\nKEY=$a%%s' > .env; commit . .worktreeinclude .env");
   const seeded = await world.json("worktree", "new", "seeded");

@@ -23,7 +23,7 @@ test("the packed program launches a shipped team", async ({ world }) => {
 
 test("the library's example compiles and runs against the packed tarball", async ({ world }) => {
   const user = await install(world);
-  const [, example] = /```ts\n([^]*?)```/.exec(readFileSync(join(PROJECT, "docs/library.md"), "utf8"));
+  const [, example] = /```ts\n([^]*?)```/.exec(readFileSync(join(PROJECT, "docs/reference/library.md"), "utf8"));
   world.write(join(user, "example.mts"), example);
   await world.sh(`${PROJECT}/node_modules/.bin/tsc --strict --module nodenext --target es2022 example.mts >&2`, {
     cwd: user,

@@ -1,4 +1,4 @@
-// The room's JSON-RPC interface, typed once for both sides. docs/protocol.md describes it for other clients.
+// The room's JSON-RPC interface, typed once for both sides. docs/reference/protocol.md describes it for other clients.
 import * as v from "valibot";
 import { StatusTitles } from "../config/tables/agents.ts";
 import { roomTable } from "../config/tables/room.ts";

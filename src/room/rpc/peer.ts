@@ -95,7 +95,7 @@ export class Peer {
   }
 
   #refuse(id: Id, kind: keyof typeof RPC_CODES, message: string): void {
-    this.#fail(id, kind, new RimzError("USAGE", message, "docs/protocol.md describes the requests"));
+    this.#fail(id, kind, new RimzError("USAGE", message, "docs/reference/protocol.md describes the requests"));
   }
 
   #fail(id: Id, kind: keyof typeof RPC_CODES, { code, message, hint }: RimzError): void {
