@@ -35,7 +35,7 @@ export async function advance({ root, open, firing, crashes }: Jobs["advance"]["
   return withQueueLock(repo, async () => {
     const due = await takeDue(context, firing);
     const tasks = listTasks(context);
-    trimTasks(repo, tasks);
+    await trimTasks(context, tasks);
     const allLoops = listLoops(context);
     const loops = allLoops.filter(({ paused }) => !paused);
     const starting = chooseTasks(tasks, open, config.tasks.jobs);

@@ -98,12 +98,13 @@ test("each signal of rimz's own fires its loop, and nothing that a loop's task c
 
 test("a runaway loop's trees and records are bounded", async ({ world }) => {
   const { loop, wait, list } = withTasks(world);
-  await loop("busy", "echo x > x", "--every", "1d");
+  await loop("busy", "echo x > .env", "--every", "1d");
   await world.sh("rimz loop run busy; rimz task wait; rimz loop pause busy");
-  const record = JSON.parse(world.read("app/.git/rimz/tasks/t1.json"));
+  const { restoreId, ...record } = JSON.parse(world.read("app/.git/rimz/tasks/t1.json"));
+  expect(world.exists(`app/.git/rimz/removed/${restoreId}`)).toBe(true);
   for (let number = 2; number <= 40; number++) {
     const name = `left-${number}`;
-    if (number <= 10) await world.json("worktree", "new", name);
+    if (number <= 11) await world.json("worktree", "new", name);
     const { id = "gone" } = JSON.parse(world.read(`app/.git/worktrees/${name}/rimz-worktree.json`) ?? "{}");
     world.write(
       `app/.git/rimz/tasks/t${number}.json`,
@@ -115,4 +116,6 @@ test("a runaway loop's trees and records are bounded", async ({ world }) => {
   ]);
   await wait();
   await expect.poll(async () => (await list()).length).toBe(10 + 20);
+  await expect.poll(() => world.exists("app/.git/rimz/tasks/t1.json")).toBe(false);
+  expect(world.exists(`app/.git/rimz/removed/${restoreId}`)).toBe(false);
 });

@@ -49,9 +49,9 @@ test("a task gets its prompt as text, and its adder's environment, which never r
 
 test("a running task shows in a pane, in status and in its log, and takes no keyboard", async ({ world }) => {
   const { add, wait } = withTasks(world, "[tasks]\njobs = 1");
-  const window = await world.window("rimz attach");
-  await expect.poll(async () => (await world.json("server", "status")).clients).toBe(1);
   const id = await add(`echo live-$((6 * 7)); echo x > x; ${until("go")}; echo last`, "-w", "t");
+  const window = await world.window("rimz attach");
+  await window.sees("#t ");
   await add("true");
   const following = world.rimz("task", "log", id, "--follow");
   await expect.poll(async () => (await world.rimz("pane", "capture", "@claude#t")).stdout).toContain("live-42");

@@ -12,7 +12,7 @@ import { ROOM_TAG } from "../environment.ts";
 import { MAX_COLUMNS, MAX_ROWS } from "../limits.ts";
 import { log, logError } from "../log.ts";
 import type { RoomPaths } from "../paths.ts";
-import type { Caller, PaneInfo, RoomEvent, Size } from "../protocol.ts";
+import { type Caller, type PaneInfo, type RoomEvent, type Size, TASK_MEMBER } from "../protocol.ts";
 import type { Pane, TerminalColors } from "./pane.ts";
 import { TabRecorder } from "./tab-recorder.ts";
 import type { SidebarChoice, Tab } from "./tab.ts";
@@ -27,6 +27,9 @@ const { SIGHUP, SIGKILL, SIGTERM } = constants.signals;
 export function wasKilled(exitCode: number | undefined): boolean {
   return [SIGHUP, SIGKILL, SIGTERM].some((signal) => exitCode === 128 + signal);
 }
+
+/** A task's tab is shown to nobody unasked, while there is any other. */
+const takesKeys = ({ panes }: Tab) => panes.some(({ member }) => member !== TASK_MEMBER);
 
 interface Closing {
   /** `killed` means by a signal that the room did not send. */
@@ -120,7 +123,7 @@ export class Room {
     if (!viewer.alone) this.size = viewer.size;
     this.events.emit("attached", viewer);
     this.announce({ type: "client.attached", clients: this.viewers.size });
-    const shown = pane ?? (this.#front ?? this.tabs[0])?.focused;
+    const shown = pane ?? (this.#front ?? this.tabs.find(takesKeys) ?? this.tabs[0])?.focused;
     if (shown && !viewer.alone) this.show(shown, viewer);
     else this.arrange();
   }
@@ -338,7 +341,7 @@ export class Room {
     if (rest) return tab.rearrange(rest);
     const at = this.tabs.indexOf(tab);
     this.tabs.splice(at, 1);
-    const next = this.tabs[Math.max(0, at - 1)];
+    const next = this.tabs.slice(0, at).findLast(takesKeys) ?? this.tabs.find(takesKeys) ?? this.tabs[0];
     if (this.#front === tab) this.#front = next;
     for (const viewer of this.viewers) if (viewer.tab === tab) viewer.tab = next;
   }

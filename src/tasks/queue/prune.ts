@@ -5,6 +5,8 @@ import { entryAt } from "../../base/files.ts";
 import type { Repository } from "../../git/repository.ts";
 import type { Context } from "../../worktree/tree/context.ts";
 import { listTrees } from "../../worktree/tree/trees.ts";
+import { forgetSaved } from "../../worktree/undo/expiry.ts";
+import { listSaved } from "../../worktree/undo/records.ts";
 import { isUnfinished, listTasks, logPath, type Task, taskIds, taskPath, treeOf, withQueueLock } from "./records.ts";
 
 const MOST_TASKS = 500;
@@ -14,13 +16,20 @@ const MOST_BYTES = 200_000_000;
 const KEPT_FROM_SCHEDULED_MS = 7 * 86_400_000;
 
 /** The caller holds the queue's lock. */
-export function trimTasks(repo: Repository, tasks: Task[]): void {
+export async function trimTasks(context: Context, tasks: Task[]): Promise<void> {
+  const { repo } = context;
   const perLoop = new Map<string, number>();
   let [count, bytes] = [0, 0];
   for (const task of disposable(repo, tasks).reverse()) {
     const { loop } = task;
     if (loop) perLoop.set(loop, (perLoop.get(loop) ?? 0) + 1);
     const isSurplus = loop && perLoop.get(loop)! > MOST_OF_A_LOOP;
+    // What a loop's agent leaves in ignored files would otherwise pile up for ever.
+    if (isSurplus && task.restoreId)
+      await forgetSaved(
+        context,
+        listSaved(context).filter(({ id }) => id === task.restoreId),
+      );
     if (isSurplus || ++count > MOST_TASKS || (bytes += sizeOf(repo, task)) > MOST_BYTES) deleteTask(repo, task);
   }
 }

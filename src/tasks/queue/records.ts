@@ -62,6 +62,8 @@ const Task = v.object({
   /** Where its commits stood when it was done, and the branch that they came from or went to. */
   work: v.optional(v.object({ head: v.string(), baseCommit: v.string(), target: v.string() })),
   landedOn: Text,
+  /** The restore record of a tree that it both made and removed. */
+  restoreId: Text,
   conversation: v.optional(v.object({ id: v.pipe(v.string(), v.uuid()), startedAt: v.string() })),
   /** What the agent's next turn has to mend: the end of a failed check's `log`, or conflicts in `paths`. */
   setback: v.optional(v.object({ log: Text, paths: v.array(v.string()) })),

@@ -52,7 +52,9 @@ export async function reclaimTreeOf(context: Context, task: Task): Promise<void>
   if (!tree) return;
   try {
     const result = await reclaimTree(context, tree);
-    if (result.outcome !== "removed" || !result.report.empty || predates(tree, task)) return;
+    if (result.outcome !== "removed" || predates(tree, task)) return;
+    task.restoreId = result.restoreId;
+    if (!result.report.empty) return;
     // A busy loop would otherwise leave thousands of restore records that hold nothing.
     const saved = listSaved(context).find(({ id }) => id === result.restoreId);
     if (saved && expiryOf(context, saved)) await forgetSaved(context, [saved]);
