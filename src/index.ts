@@ -29,6 +29,7 @@ export type {
   Status,
   StatusCall,
   StatusRow,
+  StatusTask,
   Task,
   TaskRequest,
   WorktreeAllocator,

@@ -195,7 +195,22 @@ export interface Status {
   trees: StatusRow[];
   /** The agents that work outside any tree, by channel. */
   outside: StatusRow[];
+  /** The tasks that have not landed, oldest first, and the loops that are paused. */
+  tasks: StatusTask[];
+  loops: StatusTask[];
   unreachable: { host: string | null; repo: string | null; reason: string }[];
+}
+
+export interface StatusTask {
+  host: string | null;
+  repo: string;
+  /** A task's, or a loop's name. */
+  id: string;
+  state: string;
+  prompt: string;
+  tree: string | null;
+  reason: string;
+  next: string;
 }
 
 export interface StatusRow {
