@@ -1,4 +1,3 @@
-import { toText } from "../git/raw-paths.ts";
 import { approveTree, isApproved } from "../review/approval.ts";
 import { addComment, listComments } from "../review/comments.ts";
 import { quoteLine } from "../review/quote.ts";
@@ -16,11 +15,11 @@ export async function checkpointWorktree(
 ): Promise<{ id: string; leftOut: string[] }> {
   const { context, tree } = await openTree(ref, options, "change");
   const { label } = options;
-  const { checkpoint } = await takeCheckpoint(context, tree, {
+  const { checkpoint, leftOut } = await takeCheckpoint(context, tree, {
     label: label ?? "by a program",
     named: label !== undefined,
   });
-  return { id: checkpoint.id, leftOut: checkpoint.left_out.map(toText) };
+  return { id: checkpoint.id, leftOut };
 }
 
 /** Newest first. */

@@ -35,6 +35,8 @@ import { entryInside } from "./snapshot.ts";
 export interface FileRewind {
   /** The files that have been written since they were saved. */
   unsaved: RawPath[];
+  /** Those that a sparse checkout keeps off the disk, and that change in the index alone. */
+  sparse: RawPath[];
   /** Returns the paths that it could not bring back, for what stands there. */
   apply(): RawPath[];
 }
@@ -51,17 +53,22 @@ export async function prepareFiles(
   target: State,
 ): Promise<FileRewind> {
   const root = tree.path;
-  const [changed, had, hadVerbatim, wanted, wantedVerbatim] = await Promise.all([
+  const [changed, had, hadVerbatim, wanted, wantedVerbatim, tagged] = await Promise.all([
     changedPaths(git, saved, target),
     entriesOf(git, saved.files),
     entriesOf(git, saved.verbatim),
     entriesOf(git, target.files),
     entriesOf(git, target.verbatim),
+    git.bytes(["ls-files", "-t", "-z"]).then((entries) => new Set(fromBytes(entries))),
   ]);
   const leftOut = new Set([...saved.left_out, ...target.left_out]);
   const isLeftOut = (path: RawPath) => [path, ...ancestorsOf(path)].some((part) => leftOut.has(part));
   const isFileIn = (entries: Entries, path: RawPath) => (entries.get(path)?.mode ?? SUBMODULE) !== SUBMODULE;
-  const written = changed.filter((path) => isFileIn(wanted, path) && !isLeftOut(path));
+  const restored = changed.filter((path) => isFileIn(wanted, path) && !isLeftOut(path));
+  // A file that is not kept verbatim was as its index had it.
+  const isSparse = (path: RawPath) =>
+    tagged.has(`S ${path}`) && !rawEntryAt(root, path) && !wantedVerbatim.has(path) && wanted.get(path)?.mode !== LINK;
+  const written = restored.filter((path) => !isSparse(path));
 
   const ready = join(scratch, "files");
   mkdirSync(ready);
@@ -115,6 +122,7 @@ export async function prepareFiles(
       const entry = entryInside(root, path);
       return entry && !isSaved(path, entry);
     }),
+    sparse: restored.filter(isSparse),
     apply() {
       const gone = doomed.filter((path) => !isFileIn(wanted, path) && entryInside(root, path));
       const stayed = gone.filter((path) => !clear(path));

@@ -6,7 +6,7 @@ import { holdingInterrupts } from "../../base/interrupts.ts";
 import { shellLine, someOf } from "../../base/text.ts";
 import { findOperation } from "../../git/operations.ts";
 import { branchRef, commitOf, isAncestor, listCheckouts } from "../../git/queries.ts";
-import { toBytes, toText } from "../../git/raw-paths.ts";
+import { type RawPath, toBytes, toText } from "../../git/raw-paths.ts";
 import type { Git } from "../../git/run.ts";
 import { collectConfinedWork, inspectIsolation } from "../gate/isolation.ts";
 import type { Context } from "../tree/context.ts";
@@ -64,7 +64,7 @@ export function rewindTree(context: Context, given: Tree, id: string | undefined
         await moveHead(tree, saved, to, branch);
         updateMarker(tree, { base_ref: to.base });
         const spared = files.apply().map(toText);
-        await finishIndex(tree, to);
+        await finishIndex(tree, to, files.sparse);
         return { to, saved, branch: branch?.name ?? null, spared };
       } catch (error) {
         const { code, message } = toRimzError(error);
@@ -100,8 +100,8 @@ async function newestDiffering(tree: Tree, git: Git, now: State): Promise<Checkp
 async function chooseBranch({ repo, reporter }: Context, tree: Tree, now: State, to: State) {
   const name = to.branch === true ? tree.marker.branch : to.branch;
   if (name === null) return undefined;
-  if (to.branch === now.branch) return { name, tip: now.head };
   const [tip, checkouts] = await Promise.all([commitOf(repo, branchRef(name)), listCheckouts(repo)]);
+  if (to.branch === now.branch) return { name, tip: tip && now.head };
   const mayMove = !tip || tip === to.head || (to.branch === true && (await isAncestor(repo, tip, now.head)));
   if (mayMove && !checkouts.some(({ branch, path }) => branch === name && path !== tree.path)) return { name, tip };
   reporter.warn(`the branch ${name} has moved on or is checked out elsewhere, so HEAD is left detached`);
@@ -110,14 +110,24 @@ async function chooseBranch({ repo, reporter }: Context, tree: Tree, now: State,
 
 async function moveHead({ git }: Tree, now: State, to: Checkpoint, branch?: { name: string; tip: string | undefined }) {
   const why = ["-m", `rimz: rewind to checkpoint ${to.id}`];
-  if (!branch) await git.text(["update-ref", "--no-deref", ...why, "HEAD", to.head, now.head]);
+  if (!branch)
+    await git.text([
+      "update-ref",
+      "--no-deref",
+      ...why,
+      "HEAD",
+      to.head,
+      (await commitOf({ git }, "HEAD")) ? now.head : "",
+    ]);
   else await git.text(["update-ref", ...why, branchRef(branch.name), to.head, branch.tip ?? ""]);
   if (branch && to.branch !== now.branch) await git.text(["symbolic-ref", ...why, "HEAD", branchRef(branch.name)]);
 }
 
 /** Adds what a tree object cannot hold, and notes the new files' times. */
-async function finishIndex({ git, path: root }: Tree, { unmerged, intended }: State): Promise<void> {
+async function finishIndex({ git, path: root }: Tree, { unmerged, intended }: State, sparse: RawPath[]): Promise<void> {
   if (unmerged.length > 0) await git.text(["update-index", "-z", "--index-info"], { input: toBytes(unmerged) });
+  if (sparse.length > 0)
+    await git.text(["update-index", "--skip-worktree", "-z", "--stdin"], { input: toBytes(sparse) });
   const present = intended.filter((path) => entryInside(root, path)).map((path) => `:(literal)${path}`);
   const add = ["add", "--intent-to-add", "--force", "--pathspec-from-file=-", "--pathspec-file-nul"];
   if (present.length > 0) await git.text(add, { input: toBytes(present) });

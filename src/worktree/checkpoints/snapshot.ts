@@ -2,7 +2,7 @@
 // lock of git's and leaves nothing that git shows.
 import { accessSync, constants, cpSync, mkdirSync, type Stats } from "node:fs";
 import { join } from "node:path";
-import { hasCode, RimzError } from "../../base/errors.ts";
+import { hasCode } from "../../base/errors.ts";
 import { entryAt, scratchFolder } from "../../base/files.ts";
 import {
   ancestorsOf,
@@ -104,13 +104,13 @@ async function readState(tree: Tree, git: Git, scratch: string, alsoVerbatim: Ra
 async function readChanges(tree: Tree, git: Git) {
   const lines = fromBytes(await git.bytes(STATUS));
   const header = (name: string) => lines.find((line) => line.startsWith(`# branch.${name} `))?.split(" ")[2] ?? "";
-  const [head, branch] = [header("oid"), toText(header("head"))];
-  if (head === "(initial)")
-    throw new RimzError("NOT_FOUND", `the HEAD of \`${tree.name}\` names no commit`, "make a commit there first");
+  const branch = toText(header("head"));
+  // A branch with no commit, as after `git checkout --orphan`, is saved as if it stood at the base.
+  const isUnborn = header("oid") === "(initial)";
   const changes = {
-    head,
+    head: isUnborn ? tree.marker.base_ref : header("oid"),
     branch: branch === "(detached)" ? null : branch === tree.marker.branch || branch,
-    isStaged: false,
+    isStaged: isUnborn,
     edited: [] as RawPath[],
     untracked: [] as RawPath[],
     intended: [] as RawPath[],

@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { messageOf, RimzError } from "../../base/errors.ts";
 import { pick } from "../../base/records.ts";
-import type { RawPath } from "../../git/raw-paths.ts";
+import { type RawPath, toText } from "../../git/raw-paths.ts";
 import { collectConfinedWork } from "../gate/isolation.ts";
 import { withTreeLock } from "../remove/tree-lock.ts";
 import type { Context } from "../tree/context.ts";
@@ -28,6 +28,8 @@ export interface Occasion {
 export interface Taken {
   checkpoint: Checkpoint;
   isNew: boolean;
+  /** What is left out as of now. An older checkpoint also lists what was when it was taken. */
+  leftOut: string[];
 }
 
 export function takeCheckpoint(context: Context, given: Tree, occasion: Occasion): Promise<Taken> {
@@ -72,11 +74,12 @@ export async function saveCheckpoint(
   const pack = (checkpoint: Checkpoint) => packObjects(repo, tree, [checkpoint], { loose, stored: last });
   const before = (start ?? last)?.files ?? state.head;
   const story = { label, named, agent: agent ?? null, prompt: prompt ?? null, ends_turn: start !== undefined, before };
+  const leftOut = state.left_out.map(toText);
   const measure = () => sizeOfChange(git, before, state.files);
 
   if (last && !(await differs(git, last, state))) {
-    const leftOut = [...new Set([...last.left_out, ...state.left_out])];
-    const same = { ...last, ...(verbatim.length > 0 && state), left_out: leftOut };
+    const everLeftOut = [...new Set([...last.left_out, ...state.left_out])];
+    const same = { ...last, ...(verbatim.length > 0 && state), left_out: everLeftOut };
     // One that was taken during the turn, such as for a review, turns out to be its end.
     if (start && start.id !== last.id && !last.ends_turn)
       Object.assign(same, story, last.named && pick(last, "named", "label"), { change: await measure() });
@@ -84,7 +87,7 @@ export async function saveCheckpoint(
       Object.assign(same, { named, label: last.named && last.label !== label ? `${last.label}; ${label}` : label });
     if (same.verbatim !== last.verbatim) await pack(same);
     if (!isDeepStrictEqual(same, last)) writeCheckpoint(tree, same);
-    return { checkpoint: same, isNew: false };
+    return { checkpoint: same, isNew: false, leftOut };
   }
 
   const checkpoint: Checkpoint = {
@@ -100,5 +103,5 @@ export async function saveCheckpoint(
     pack(checkpoint),
     checkpoint.base !== last?.base && anchorBase(repo, tree),
   ]);
-  return { checkpoint: writeCheckpoint(tree, { ...checkpoint, change }), isNew: true };
+  return { checkpoint: writeCheckpoint(tree, { ...checkpoint, change }), isNew: true, leftOut };
 }

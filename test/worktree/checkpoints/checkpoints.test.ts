@@ -52,6 +52,28 @@ test("what a filter or a flag hides from git comes back too, and a paused merge 
   });
 });
 
+test("a deleted branch, an orphan one and another one are all taken back", async ({ world }) => {
+  await world.sh(`${NEW} change . a.txt 1 own; echo draft > notes; rimz worktree checkpoint`);
+  const state = await snapshot(world, world.tree("t"));
+  for (const deed of [
+    "git update-ref -d HEAD",
+    "git checkout -q --orphan new; git rm -rqf .",
+    "git checkout -qb other; commit . x x; git branch -D t",
+  ]) {
+    await world.sh(`cd $TREES/t; ${deed}; rimz worktree rewind t 1`);
+    expect(await snapshot(world, world.tree("t")), deed).toEqual(state);
+  }
+});
+
+test("a sparse checkout stays sparse", async ({ world }) => {
+  await world.sh(
+    `commit . out/file 1; ${NEW} commit . out/file 2; git sparse-checkout set in; rimz worktree checkpoint`,
+  );
+  const state = await snapshot(world, world.tree("t"));
+  await world.sh("git -C $TREES/t reset -q --hard main; rimz worktree rewind t");
+  expect(await snapshot(world, world.tree("t"))).toEqual(state);
+});
+
 test("update and land --commit take one first", async ({ world }) => {
   await world.sh(`${NEW} change . a.txt 1 own; echo draft > notes; change $REPO b.txt 1 moved`);
   const state = await snapshot(world, world.tree("t"));

@@ -1,4 +1,3 @@
-import { toText } from "../../../git/raw-paths.ts";
 import { takeCheckpoint } from "../../../worktree/checkpoints/take.ts";
 import { findTree } from "../../../worktree/tree/trees.ts";
 import { command } from "../../command.ts";
@@ -15,9 +14,8 @@ export default command({
     const context = await open("change", { lenient: true });
     const tree = await findTree(context.repo, nameOrHere(context.repo, args.name));
     const occasion = { label: message ?? "by hand", named: message !== undefined };
-    const { checkpoint, isNew } = await takeCheckpoint(context, tree, occasion);
+    const { checkpoint, isNew, leftOut } = await takeCheckpoint(context, tree, occasion);
     const { id, change } = checkpoint;
-    const leftOut = checkpoint.left_out.map(toText);
     return {
       data: { name: tree.name, id, created: isNew, leftOut },
       text: receipt(isNew ? `checkpoint ${id} of ${tree.name}` : `${tree.name} is still as in checkpoint ${id}`, [
