@@ -17,8 +17,8 @@ const StateSchema = v.object({
   index: ObjectId,
   /** Lines for `update-index --index-info`. */
   unmerged: v.array(v.string()),
-  /** Added with `git add -N`. */
-  intended: v.array(v.string()),
+  /** Added with `git add -N`: each path, and git's mode for it. */
+  intended: v.array(v.tuple([v.string(), v.string()])),
   /** The tree that committing everything would make. */
   files: ObjectId,
   /** A tree of the files that a checkout of `files` may not bring back byte for byte. */

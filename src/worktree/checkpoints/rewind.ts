@@ -1,12 +1,14 @@
 // Puts a tree back to a checkpoint. The present state is saved and verified first, so whatever becomes of this process,
 // another rewind reaches either side.
+import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
 import { RimzError, toRimzError } from "../../base/errors.ts";
 import { scratchFolder } from "../../base/files.ts";
 import { holdingInterrupts } from "../../base/interrupts.ts";
 import { shellLine, someOf } from "../../base/text.ts";
 import { findOperation } from "../../git/operations.ts";
 import { branchRef, commitOf, isAncestor, listCheckouts } from "../../git/queries.ts";
-import { type RawPath, toBytes, toText } from "../../git/raw-paths.ts";
+import { onDisk, type RawPath, toBytes, toText } from "../../git/raw-paths.ts";
 import type { Git } from "../../git/run.ts";
 import { collectConfinedWork, inspectIsolation } from "../gate/isolation.ts";
 import type { Context } from "../tree/context.ts";
@@ -16,7 +18,7 @@ import { changedPaths, differs } from "./compare.ts";
 import { checkpointGit, importObjects, verifyObjects } from "./objects.ts";
 import { type Checkpoint, findCheckpoint, listCheckpoints, type State } from "./records.ts";
 import { prepareFiles } from "./rewind-files.ts";
-import { entryInside, takeSnapshot } from "./snapshot.ts";
+import { takeSnapshot } from "./snapshot.ts";
 import { saveCheckpoint, withSameTree } from "./take.ts";
 
 export interface Rewound {
@@ -124,12 +126,23 @@ async function moveHead({ git }: Tree, now: State, to: Checkpoint, branch?: { na
 }
 
 /** Adds what a tree object cannot hold, and notes the new files' times. */
-async function finishIndex({ git, path: root }: Tree, { unmerged, intended }: State, sparse: RawPath[]): Promise<void> {
+async function finishIndex({ git }: Tree, { unmerged, intended }: State, sparse: RawPath[]): Promise<void> {
   if (unmerged.length > 0) await git.text(["update-index", "-z", "--index-info"], { input: toBytes(unmerged) });
   if (sparse.length > 0)
     await git.text(["update-index", "--skip-worktree", "-z", "--stdin"], { input: toBytes(sparse) });
-  const present = intended.filter((path) => entryInside(root, path)).map((path) => `:(literal)${path}`);
-  const add = ["add", "--intent-to-add", "--force", "--pathspec-from-file=-", "--pathspec-file-nul"];
-  if (present.length > 0) await git.text(add, { input: toBytes(present) });
+  if (intended.length > 0) await intendToAdd(git, intended);
   await git.run(["update-index", "-q", "--unmerged", "--ignore-submodules", "--refresh"]);
+}
+
+/** Git notes such a path only from a file, which may be gone or of another kind by now, so it is shown stand-ins. */
+async function intendToAdd(git: Tree["git"], intended: State["intended"]): Promise<void> {
+  using scratch = scratchFolder();
+  for (const [path, mode] of intended) {
+    mkdirSync(onDisk(scratch.path, dirname(path)), { recursive: true });
+    if (mode === "120000") symlinkSync(".", onDisk(scratch.path, path));
+    else writeFileSync(onDisk(scratch.path, path), "", { mode: mode === "100755" ? 0o700 : 0o600 });
+  }
+  const add = ["add", "--intent-to-add", "--force", "--sparse", "--pathspec-from-file=-", "--pathspec-file-nul"];
+  const input = toBytes(intended.map(([path]) => `:(literal)${path}`));
+  await git.inner({ path: scratch.path, adminDir: git.adminDir }).text(add, { input });
 }

@@ -77,16 +77,16 @@ async function readState(tree: Tree, git: Git, scratch: string, alsoVerbatim: Ra
     flaggedPaths(tree, working),
     filterablePaths(working),
   ]);
-  const { head, branch, unmerged, intended } = status;
+  const { head, branch, unmerged } = status;
   const untracked = status.untracked.filter(notSeeded(tree));
   const changed = [...new Set([...status.edited, ...flagged, ...untracked])];
   const found = lookAt(tree, [...changed, ...filterable, ...alsoVerbatim]);
   const conflicted = unmerged.map((line) => line.slice(line.indexOf("\t") + 1));
 
-  const staged = status.isStaged ? withIndex("index", join(scratch, "files")) : undefined;
+  const staged = status.isStaged || status.mayIntend ? withIndex("index", join(scratch, "files")) : undefined;
   const removed = changed.filter((path) => !found.kept.has(path) && !found.leftOut.has(path));
   const [index, files, verbatim] = await Promise.all([
-    staged ? writeTree(staged, conflicted, []) : head,
+    staged && status.isStaged ? writeTree(staged, conflicted, []) : head,
     writeTree(
       working,
       // Git would not read a flagged file again.
@@ -95,6 +95,7 @@ async function readState(tree: Tree, git: Git, scratch: string, alsoVerbatim: Ra
     ),
     writeVerbatim(withIndex("verbatim"), found.files),
   ]);
+  const intended = staged && status.mayIntend ? await intendedIn(staged, index) : [];
   const modes = [...found.files].flatMap(([path, { mode }]): State["modes"] =>
     USUAL_MODES.includes(mode & 0o777) ? [] : [[path, mode & 0o777]],
   );
@@ -113,7 +114,7 @@ async function readChanges(tree: Tree, git: Git) {
     isStaged: isUnborn,
     edited: [] as RawPath[],
     untracked: [] as RawPath[],
-    intended: [] as RawPath[],
+    mayIntend: false,
     unmerged: [] as string[],
   };
   for (const line of lines) {
@@ -125,12 +126,19 @@ async function readChanges(tree: Tree, git: Git) {
     changes.isStaged ||= code[0] !== ".";
     // Of a submodule, only the commit that the index names is kept.
     if (code[1] !== "." && !(submodule !== "N..." && code[1] === "M")) changes.edited.push(path);
-    if (code === ".A") changes.intended.push(path);
+    changes.mayIntend ||= code[1] === "A" || code[1] === "D" || code[1] === "T";
     for (const stage of kind === "u" ? [1, 2, 3] : [])
       if (fields[2 + stage] !== "000000")
         changes.unmerged.push(`${fields[2 + stage]} ${fields[6 + stage]} ${stage}\t${path}`);
   }
   return changes;
+}
+
+/** `git status` does not mark one whose file has gone, but a tree that is written from the index lacks them all. */
+async function intendedIn(git: Git, written: string): Promise<State["intended"]> {
+  const args = ["diff-index", "--cached", "--ita-visible-in-index", "--diff-filter=A", "-z", written, "--"];
+  const fields = fromBytes(await git.bytes(args));
+  return fields.flatMap((path, at): State["intended"] => (at % 2 ? [[path, fields[at - 1]!.split(" ")[1]!]] : []));
 }
 
 /** The files whose edits git was told to overlook: assume-unchanged, or skip-worktree and yet there. */

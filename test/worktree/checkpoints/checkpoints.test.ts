@@ -74,6 +74,14 @@ test("a sparse checkout stays sparse", async ({ world }) => {
   expect(await snapshot(world, world.tree("t"))).toEqual(state);
 });
 
+test("what was added with -N comes back, though its file is gone or changed in kind", async ({ world }) => {
+  await world.sh(`${NEW} touch gone tool link; git rm -q --cached a.txt; git add -N .
+    rm gone link; chmod +x tool; ln -s tool link; rimz worktree checkpoint`);
+  const state = await snapshot(world, world.tree("t"));
+  await world.sh("cd $TREES/t; git reset -q --hard; git clean -qf; rimz worktree rewind t");
+  expect(await snapshot(world, world.tree("t"))).toEqual(state);
+});
+
 test("update and land --commit take one first", async ({ world }) => {
   await world.sh(`${NEW} change . a.txt 1 own; echo draft > notes; change $REPO b.txt 1 moved`);
   const state = await snapshot(world, world.tree("t"));
