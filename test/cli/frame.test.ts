@@ -1,5 +1,7 @@
 import { decode } from "@toon-format/toon";
+import { commandFiles } from "../../scripts/sources.ts";
 import { parseArguments } from "../../src/cli/arguments.ts";
+import { CONTENTS } from "../../src/cli/contents.ts";
 import { expect, test } from "../support/test.ts";
 
 const COMMAND = {
@@ -66,4 +68,19 @@ test("a terminal gets colour unless NO_COLOR is set", async ({ world }) => {
   const lines = (await window.tmux("capture-pane", "-p", "-e")).split("\n");
   expect(lines.find((line) => line.includes("`one`"))).toContain("\x1b[");
   expect(lines.find((line) => line.includes("`two`"))).not.toContain("\x1b[");
+});
+
+test("help lists each command once, in a short line, with the everyday ones first", async ({ world }) => {
+  for (const [group, sections] of Object.entries(CONTENTS)) {
+    const path = group.split(" ").slice(1);
+    const below = commandFiles().flatMap((file) => file.match(`^${[...path, "([a-z]+)"].join("/")}`)?.[1] ?? []);
+    const { stdout } = await world.rimz(...path, "--help");
+    const lines = stdout
+      .slice(stdout.indexOf(`${Object.keys(sections)[0]}:\n`), stdout.indexOf("Options:"))
+      .split("\n");
+    const listed = lines.flatMap((line) => line.match(/^ {2}(\w+)/)?.[1] ?? []);
+    expect(listed.toSorted()).toEqual([...new Set(below)].filter((name) => name !== "index").sort());
+    expect(lines.filter((line) => line.length > 80)).toEqual([]);
+    if (path.length === 0) expect(listed.slice(0, 6)).toEqual(["agents", "teams", "status", "review", "check", "land"]);
+  }
 });

@@ -6,9 +6,9 @@ import { detached, follow } from "../../swarm/follow.ts";
 import { ISOLATION_FLAGS, isolationFlags } from "../../tree-flags.ts";
 
 export default command({
-  group: "Race agents on one task, test each, and merge the winner",
+  group: "Race agents on one prompt, test each, and merge the winner",
   summary: "With a prompt, start a swarm and follow it",
-  args: { prompt: { describe: "The task, the same for every candidate" } },
+  args: { prompt: { describe: "What to do, the same for every candidate" } },
   flags: {
     agents: { describe: "Kinds, profiles or configured commands, with commas between", value: "A,B" },
     count: { describe: "How many candidates, taking the agents in turn", value: "N", alias: "n" },

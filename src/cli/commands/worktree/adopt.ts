@@ -9,7 +9,7 @@ import { fileList, stateOf } from "../../worktree/receipts.ts";
 import { rowOf } from "../../worktree/row.ts";
 
 export default command({
-  summary: "Take over worktrees that were made by hand or by another tool, where they stand",
+  summary: "Take over git worktrees that were made by hand or by another tool, where they stand",
   args: { path: { describe: "The worktree's folder", takes: "many", complete: "path" } },
   flags: {
     all: { describe: "Adopt every worktree that rimz did not make" },

@@ -7,7 +7,7 @@ import { findTree, reread } from "../../../worktree/tree/trees.ts";
 import { command } from "../../command.ts";
 
 export default command({
-  summary: "Open a shell in a worktree",
+  summary: "Open a shell in a tree",
   args: { name: { describe: "Its name, its branch, or a unique part of either", complete: "tree" } },
   examples: [["rimz worktree cd auth", "Look around; exit to come back"]],
   async run({ args, reporter, open }) {

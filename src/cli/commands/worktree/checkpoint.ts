@@ -6,7 +6,7 @@ import { leftOutLine, sizeText } from "../../worktree/checkpoints.ts";
 import { nameOrHere, TREE_ARG } from "../../worktree/tree-arg.ts";
 
 export default command({
-  summary: "Save a worktree's HEAD, index and files, for rewind",
+  summary: "Save a tree's HEAD, index and files, for rewind",
   args: { name: TREE_ARG },
   flags: { message: { describe: "Name it, which also keeps it from being thinned out", value: "TEXT", alias: "m" } },
   examples: [["rimz worktree checkpoint auth -m 'tests pass'", "Before you let an agent try something"]],

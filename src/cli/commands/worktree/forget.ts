@@ -8,7 +8,7 @@ import { command } from "../../command.ts";
 import { fileList } from "../../worktree/receipts.ts";
 
 export default command({
-  summary: "Delete what was saved of removed worktrees, for good",
+  summary: "Delete what was saved of removed trees, for good",
   args: {
     name: {
       describe: "A tree's name, for all its removals, or the id of one",

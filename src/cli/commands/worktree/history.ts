@@ -8,7 +8,7 @@ import { sizeText } from "../../worktree/checkpoints.ts";
 import { LOOSE_TREE_ARG, nameOrHere } from "../../worktree/tree-arg.ts";
 
 export default command({
-  summary: "List a worktree's checkpoints, newest first",
+  summary: "List a tree's checkpoints, newest first",
   args: { name: LOOSE_TREE_ARG },
   async run({ args, open }) {
     const { repo } = await open("read", { lenient: true });

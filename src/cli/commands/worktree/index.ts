@@ -3,6 +3,6 @@ import list from "./list.ts";
 
 export default command({
   ...list,
-  group: "Create, inspect and reclaim worktrees",
+  group: "Create, inspect and reclaim trees",
   summary: "With no command, list them",
 });

@@ -6,7 +6,7 @@ import { LEASE_FLAGS, leaseTerms } from "../../tree-flags.ts";
 import { nameOrHere, TREE_ARG } from "../../worktree/tree-arg.ts";
 
 export default command({
-  summary: "Hold a worktree against sweeps, with no process in it",
+  summary: "Hold a tree against sweeps, with no process in it",
   args: { name: TREE_ARG },
   flags: { ...LEASE_FLAGS, "if-lease-id": { describe: "Renew the lease that has this id", value: "ID" } },
   examples: [["rimz worktree lease auth --ttl 2h --holder ci", "Keep it for two hours"]],

@@ -15,7 +15,7 @@ import { stateColour, stateOf } from "../../worktree/receipts.ts";
 import { rowOf } from "../../worktree/row.ts";
 
 export default command({
-  summary: "List the worktrees, with whether their work has landed and who is in them",
+  summary: "List the trees, with whether their work has landed and who is in them",
   examples: [["rimz worktree list --json", "Every keep reason and holder, for a script"]],
   async run({ open, format }) {
     const context = await open("read", { lenient: true });

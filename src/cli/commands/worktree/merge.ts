@@ -8,7 +8,7 @@ import { receipt } from "../../output.ts";
 import { nameOrHere, TREE_ARG } from "../../worktree/tree-arg.ts";
 
 export default command({
-  summary: "Rebase a worktree's work onto its base, and fast-forward that branch",
+  summary: "Rebase a tree's work onto its target, and fast-forward that branch, with no check",
   args: { name: TREE_ARG },
   flags: { yes: { describe: "Do not ask first", alias: "y" } },
   examples: [["rimz worktree merge auth --yes", "Land local work from a script"]],

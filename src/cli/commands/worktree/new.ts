@@ -15,7 +15,7 @@ import { TREE_FLAGS, treeRequest } from "../../tree-flags.ts";
 import { branchLine, noteLines, previewText, seededLine } from "../../worktree/receipts.ts";
 
 export default command({
-  summary: "Create a seeded worktree, and launch nothing into it",
+  summary: "Create a seeded tree, and launch nothing into it",
   args: { name: { describe: "Such as feat-a or fix/login; generated if left out", takes: "optional" } },
   flags: TREE_FLAGS,
   examples: [

@@ -6,7 +6,7 @@ import { receipt } from "../../output.ts";
 import { fileList } from "../../worktree/receipts.ts";
 
 export default command({
-  summary: "Remove a clean worktree's folder, and keep its branch",
+  summary: "Remove a clean tree's folder, and keep its branch",
   args: { name: { describe: "Its name or its branch", complete: "tree" } },
   examples: [["rimz worktree park auth", "Free the disk while a review is pending"]],
   async run({ args, open }) {

@@ -6,7 +6,7 @@ import { command } from "../../command.ts";
 import { LOOSE_TREE_ARG, nameOrHere } from "../../worktree/tree-arg.ts";
 
 export default command({
-  summary: "Print a worktree's path",
+  summary: "Print a tree's path",
   args: { name: LOOSE_TREE_ARG },
   examples: [['cd "$(rimz worktree path auth)"', "Go there in this shell"]],
   async run({ args, reporter }) {

@@ -5,7 +5,7 @@ import { receipt } from "../../output.ts";
 import { nameOrHere, TREE_ARG } from "../../worktree/tree-arg.ts";
 
 export default command({
-  summary: "Push a worktree's branch, and open its pull request",
+  summary: "Push a tree's branch, and open its pull request",
   args: { name: TREE_ARG },
   flags: {
     pr: { describe: "Open a pull request into the tree's base, unless it has one" },

@@ -4,7 +4,7 @@ import { command } from "../../command.ts";
 import { nameOrHere, TREE_ARG } from "../../worktree/tree-arg.ts";
 
 export default command({
-  summary: "End a worktree's lease",
+  summary: "End a tree's lease",
   args: { name: TREE_ARG },
   flags: { "if-lease-id": { describe: "Only if this is still the lease", value: "ID" } },
   examples: [["rimz worktree release auth", "Let a sweep take it once it has landed"]],

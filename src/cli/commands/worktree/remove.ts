@@ -13,7 +13,7 @@ import { aftermath } from "../../worktree/receipts.ts";
 import { removedRowOf } from "../../worktree/row.ts";
 
 export default command({
-  summary: "Remove worktrees whose work has landed; with no name, pick from a list",
+  summary: "Remove trees whose work has landed; with no name, pick from a list",
   args: { name: { describe: "Its name or its branch", takes: "many", complete: "tree" } },
   flags: {
     force: { describe: "Stop its panes, and remove it whatever it holds; `restore` can still undo that", alias: "f" },

@@ -11,7 +11,7 @@ import { command } from "../../command.ts";
 import { receipt } from "../../output.ts";
 
 export default command({
-  summary: "Give a worktree, its channel and its branch another name",
+  summary: "Give a tree, its channel and its branch another name",
   args: { name: { describe: "Its name or its branch", complete: "tree" }, new: { describe: "The new name" } },
   examples: [["rimz worktree rename brisk-harbor fix/login", "Name the work, while its agents run on"]],
   async run({ args, open, reporter }) {

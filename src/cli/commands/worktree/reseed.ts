@@ -7,7 +7,7 @@ import { fileList } from "../../worktree/receipts.ts";
 import { nameOrHere, TREE_ARG } from "../../worktree/tree-arg.ts";
 
 export default command({
-  summary: "Copy the seeds that are new or have changed into a worktree, and keep those that were edited there",
+  summary: "Copy the seeds that are new or have changed into a tree, and keep those that were edited there",
   args: { name: TREE_ARG },
   examples: [["rimz worktree reseed auth", "After a key in the main checkout's .env has changed"]],
   async run({ args, open }) {

@@ -7,7 +7,7 @@ import { receipt } from "../../output.ts";
 import { fileList } from "../../worktree/receipts.ts";
 
 export default command({
-  summary: "Put a worktree's HEAD, index and files back to a checkpoint, after saving them",
+  summary: "Put a tree's HEAD, index and files back to a checkpoint, after saving them",
   args: {
     name: { describe: "Its name or its branch", complete: "tree" },
     id: { describe: "The checkpoint; by default the newest that differs from now", takes: "optional" },

@@ -10,7 +10,7 @@ import { withRows } from "../../worktree/row.ts";
 import { sweepReport } from "../../worktree/sweep-report.ts";
 
 export default command({
-  summary: "Remove every worktree that is clean, landed and unoccupied",
+  summary: "Remove every tree that is clean, landed and unoccupied",
   flags: {
     "dry-run": { describe: "Report what would go, and change nothing" },
     fetch: { describe: "First fetch the branches that work lands on and ask the forge, even in a dry run" },

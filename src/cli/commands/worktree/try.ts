@@ -11,7 +11,7 @@ import { fileList } from "../../worktree/receipts.ts";
 import { nameOrHere, TREE_ARG } from "../../worktree/tree-arg.ts";
 
 export default command({
-  summary: "Show a worktree's last commit in the main checkout, where your editor and dev server are",
+  summary: "Show a tree's last commit in the main checkout, where your editor and dev server are",
   args: { name: TREE_ARG },
   flags: {
     back: { describe: "Return to the branch that the main checkout left" },

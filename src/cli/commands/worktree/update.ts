@@ -6,7 +6,7 @@ import { outcomeLines } from "../../land/receipts.ts";
 import { namedTrees, requireNamesOrAll, TREES_ARG } from "../../land/trees.ts";
 
 export default command({
-  summary: "Rebase worktrees onto their targets, stacked ones in order",
+  summary: "Rebase trees onto their targets, stacked ones in order",
   args: { name: TREES_ARG },
   flags: { all: { describe: "Every tree but pull requests, slots and a swarm's candidates" } },
   examples: [["rimz worktree update --all", "After a pull; a tree with a conflict is left as it is"]],

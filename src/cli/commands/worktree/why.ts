@@ -15,7 +15,7 @@ const PATHS_SHOWN = 20;
 type Line = [label: string, value: string];
 
 export default command({
-  summary: "Explain whether a worktree's work has landed, what keeps it, and how to clear that",
+  summary: "Explain whether a tree's work has landed, what keeps it, and how to clear that",
   args: { name: LOOSE_TREE_ARG },
   examples: [["rimz worktree why auth", "The commit that holds its work, or the paths still missing"]],
   async run({ args, open }) {
