@@ -37,6 +37,37 @@ test.for(FOLLOWED)("the examples in %s run", async (page, { world }) => {
   expect(exitCode, stderr).toBe(0);
 });
 
+/** Output without what differs from run to run: paths, commit ids, ages and the padding that follows from them. */
+const steady = (text) =>
+  text
+    .replace(/(?<=\s)[~/]\S+/g, "PATH")
+    .replace(/\b[0-9a-f]{7,}\b/g, "ID")
+    .replace(/\b\d+[sm]\b/g, "AGE")
+    .split("\n")
+    .map((line) => line.trim().replace(/ +/g, " "))
+    .filter((line) => line !== "" && line !== "…");
+
+test("the tutorial's commands run, and print what it shows", { timeout: 120_000 }, async ({ world }) => {
+  const steps = [...textOf("docs/tutorial.md").matchAll(/^```sh\n([^]*?)^```\n(?:\n```text\n([^]*?)^```)?/gm)];
+  const script = steps.map(([, commands]) => commands).join("printf '\\1'\n");
+  const noteFailures = `exec 2>&1; trap 'echo "$BASH_COMMAND" >> "$ROOT/failed"' ERR\n`;
+  const outputs = (await world.run("bash", ["-c", noteFailures + script], { cwd: world.home })).stdout.split("\x01");
+
+  expect(outputs).toHaveLength(steps.length);
+  steps.forEach(([, commands, shown = ""], step) =>
+    expect(steady(outputs[step]), commands).toEqual(expect.arrayContaining(steady(shown))),
+  );
+  // Both are meant to: one tree fails the check.
+  expect(world.read("failed")).toBe("rimz check dairy snacks\nrimz land --all --close --yes\n");
+  expect(world.exists("home/rimz-tour")).toBe(false);
+});
+
+test("the README, the tutorial and the guides stay under 12,000 words", () => {
+  const pages = PAGES.filter((page) => /^(README|docs\/tutorial|docs\/guides\/)/.test(page));
+  const words = pages.flatMap((page) => textOf(page).match(/\S+/g));
+  expect(words.length).toBeLessThan(12_000);
+});
+
 test("every rimz command line in the docs is one that rimz takes", async ({ world }) => {
   const lines = PAGES.flatMap((page) =>
     blocksOf(page, "sh").flatMap((block) => block.match(/^rimz [^\n|<>;&]*$/gm) ?? []),
@@ -73,9 +104,26 @@ test("the example hook gives each tree its own port and database, and keeps the 
   expect(world.read(`${seeded.path}/.env`)).toBe(`KEY=$a%s\nPORT=${seeded.port}\nDATABASE_NAME=app_${seeded.port}\n`);
 });
 
-test("every link between pages leads somewhere", () => {
-  const links = PAGES.flatMap((page) =>
-    [...textOf(page).matchAll(/\]\((?!https?:)([^)#]+)[^)]*\)/g)].map(([, target]) => join(dirname(page), target)),
+/** The anchors that GitHub gives a page's headings. */
+const anchorsOf = (page) =>
+  [
+    ...textOf(page)
+      .replace(/^```[^]*?^```/gm, "")
+      .matchAll(/^#+ (.*)/gm),
+  ].map(([, heading]) =>
+    heading
+      .toLowerCase()
+      .replace(/[^\w -]/g, "")
+      .replaceAll(" ", "-"),
   );
-  expect(links.filter((path) => !existsSync(join(PROJECT, path)))).toEqual([]);
+
+test("every link between pages leads to a file, and to a heading in it", () => {
+  const broken = [...PAGES, "CHANGELOG.md"].flatMap((page) =>
+    [...textOf(page).matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)/g)].flatMap(([link, path, anchor]) => {
+      const file = path ? join(dirname(page), path) : page;
+      const isSound = existsSync(join(PROJECT, file)) && (!anchor || anchorsOf(file).includes(anchor));
+      return isSound ? [] : `${page}: ${link}`;
+    }),
+  );
+  expect(broken).toEqual([]);
 });
