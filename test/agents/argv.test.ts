@@ -27,7 +27,7 @@ test("every kind takes a prompt as its one last argument, and no mode unasked", 
   for (const name of KINDS) {
     const { argv, kind } = headlessCommand(catalog, name, PROMPT);
     expect(argv.at(-1)).toBe(PROMPT);
-    for (const mode of [kind.modes.auto, kind.modes.yolo]) expect(argv).not.toContain(mode?.at(-1));
+    for (const mode of [kind.modes.auto, kind.modes.edit, kind.modes.yolo]) expect(argv).not.toContain(mode?.at(-1));
   }
 });
 

@@ -73,6 +73,7 @@ test.for([
   stage.cast([kind], { isSignedIn: false });
   await world.json("agents", kind, "paint the barn", "-w", "t");
   await stage.shows(kind, onboarding);
+  await expect.poll(() => stage.press(kind, "\x03").then(() => stage.status(kind))).toBe("exited");
   stage.signIn(kind);
   await world.json("agents", "restart", `@${kind}`);
   await stage.hears("paint the barn");

@@ -58,7 +58,7 @@ describe("an agent's copied settings", () => {
     );
 
     const { stdout } = await launch(world, "codex", `cat ~/.codex/config.toml; curl -sf ${model.host} >&2`);
-    expect(parse(stdout)).toEqual(parse(own));
+    expect(parse(stdout)).toEqual(parse(`${own}[projects."${world.tree("sandbox")}"]\ntrust_level = "trusted"`));
     expect(model.requests).toBe(1);
     expect((await launch(world, "codex", "cat ~/.codex/config.toml", "host")).stdout).toContain("hunter2");
   });
@@ -77,7 +77,10 @@ describe("an agent's copied settings", () => {
 
     expect(JSON.parse((await launch(world, "mine", "cat ~/.claude.json")).stdout)).toEqual({
       userID: "me",
-      projects: { [world.repo]: { hasTrustDialogAccepted: true } },
+      projects: {
+        [world.repo]: { hasTrustDialogAccepted: true },
+        [world.tree("sandbox")]: { hasTrustDialogAccepted: true },
+      },
       mcpServers: { docs: { url: "u" } },
     });
   });

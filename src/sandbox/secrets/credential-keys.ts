@@ -22,9 +22,14 @@ export const formatNameOf = (file: string) => (file.endsWith(".toml") ? "TOML" :
 
 /**
  * `text` with only the `keys`, or undefined if it cannot be read. A key is a dotted path, in which `*` ends a prefix
- * and `{project}` is a folder that holds one of `checkouts`.
+ * and `{project}` is a folder that holds the main checkout or the tree.
  */
-export function keepKeys(file: string, text: string, keys: readonly string[], checkouts: string[]): string | undefined {
+export function keepKeys(
+  file: string,
+  text: string,
+  keys: readonly string[],
+  checkouts: [main: string, tree: string],
+): string | undefined {
   // A file of one word has no keys: it is the login.
   if (keys.includes("*") || /^[\w.+/-]*\s*$/.test(text)) return text;
   const { parse, format } = FORMATS[formatNameOf(file)];
@@ -38,7 +43,10 @@ export function keepKeys(file: string, text: string, keys: readonly string[], ch
       if (holdsNoSecret(value) || rests.some((rest) => rest.length === 0)) return [[key, value]];
       return rests.length > 0 && isTable(value) ? [[key, pick(value, rests)]] : [];
     });
-    return Object.fromEntries(kept);
+    const picked: Table = Object.fromEntries(kept);
+    // On the host an agent trusts a tree as it does the main checkout. Inside, it cannot tell that they belong together.
+    const [main, tree] = checkouts;
+    return picked[main] ? { [tree]: picked[main], ...picked } : picked;
   };
   try {
     const whole = parse(text);
