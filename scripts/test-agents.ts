@@ -17,7 +17,7 @@ const folder = resolve(process.env.AGENTS_FOLDER ?? "node_modules/.cache/agents"
 mkdirSync(folder, { recursive: true });
 const packages = kinds.map((kind) => `${CLIS[kind].package}@latest`);
 await execa("npm", ["install", "--prefix", folder, "--no-audit", "--no-fund", ...packages], { stdio: "inherit" });
-await execa("npm", ["list", "--prefix", folder], { stdio: "inherit" });
+await execa("npm", ["list", "--prefix", folder], { stdio: "inherit", reject: false });
 
 const isolation = ["--dev-bind", "/", "/", "--unshare-net", "--die-with-parent"];
 const vitest = ["node_modules/.bin/vitest", "run", "--config", "test/real-agents/vitest.config.ts"];

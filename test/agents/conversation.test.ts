@@ -35,7 +35,7 @@ test("Gemini resumes only a transcript in which something was said", async ({ wo
   const opening = `{"sessionId":"${conversation.id}"}\n{"type":"user","content":"<session_context>"}\n`;
   world.write("home/.gemini/tmp/app/chats/session-1.jsonl", opening);
   expect(findEntrance(agent, conversation)).toEqual({ type: "start" });
-  world.write("home/.gemini/tmp/app/chats/session-1.jsonl", `${opening}{"type":"user","content":[{"text":"hello"}]}\n`);
+  world.write("home/.gemini/tmp/app/chats/session-1.jsonl", `${opening}{"type":"user","content":"hello"}\n`);
   expect(findEntrance(agent, conversation)).toEqual({ type: "resume", id: conversation.id });
 });
 
@@ -68,7 +68,7 @@ test("Gemini's transcript is found by the file that it began with, once it has b
   const opening = [
     { sessionId: "its-own" },
     { type: "info", content: `Imported session from ${folderOf(conversation)}/opening.json` },
-    { type: "user", content: "Be brief." },
+    { id: "rimz", type: "user", content: "Be brief." },
     { type: "user", content: [{ text: "<session_context>" }] },
   ];
   const write = (lines) =>

@@ -74,6 +74,7 @@ projects.${json(repo)}.trust_level = "trusted"
     files: (url, repo) => ({ ".copilot/config.json": json({ trustedFolders: [repo] }) }),
     asksToWrite: true,
     reportsNoStatus: true,
+    cancel: "\x03",
     write: (folder, name) => ({ call: /^create$/, input: { path: join(folder, name), file_text: "text\n" } }),
   },
   qwen: {
