@@ -37,7 +37,7 @@ export function findDestination(
     const hint = "switch the tree to a branch of its own first";
     throw new RimzError(
       "BRANCH_IN_USE",
-      `worktree \`${report.name}\` is on ${report.branch}, which rimz will not rebase`,
+      `tree \`${report.name}\` is on ${report.branch}, which rimz will not rebase`,
       hint,
     );
   }
@@ -47,7 +47,7 @@ export function findDestination(
     const wanted = target ? shortRef(target.ref) : "its base";
     throw new RimzError(
       "TREE_KEPT",
-      `worktree \`${report.name}\` has no branch to land on: no local branch tracks ${wanted}`,
+      `tree \`${report.name}\` has no branch to land on: no local branch tracks ${wanted}`,
       `make one with \`${shellLine(["git", "switch", "--track", wanted])}\`, or push the work instead`,
     );
   }

@@ -40,7 +40,7 @@ export function skipped(
   { message, hint }: Pick<RimzError, "message" | "hint">,
   log: string | null = null,
 ): Left {
-  return outcomeOf(tree, "skipped", { reason: message.replace(`worktree \`${tree.name}\` `, "it "), next: hint, log });
+  return outcomeOf(tree, "skipped", { reason: message.replace(`tree \`${tree.name}\` `, "it "), next: hint, log });
 }
 
 export function orphaned(route: Route): Left {
@@ -55,7 +55,7 @@ export function conflicted(clash: Clash, { name: branch }: Destination): Left {
   const advice = [
     `Your work in ${tree.name} did not land: it conflicts with ${branch}${opponents.length > 0 ? `, which has just taken in ${opponents.join(" and ")}` : ""}.`,
     `The conflicts are in:\n${someOf(paths, 50)}`,
-    `Run \`${shellLine(["git", ...clash.fix(branch)])}\` in your worktree. In each file, keep what both sides meant to do; ` +
+    `Run \`${shellLine(["git", ...clash.fix(branch)])}\` in your tree. In each file, keep what both sides meant to do; ` +
       `\`${shellLine(["git", "log", "-p", `${route.head.slice(0, 12)}..${branch}`, "--", ...paths.slice(0, 5)])}\` shows the other side. ` +
       `Then \`git add\` the files and run \`git ${clash.fix(branch)[0]} --continue\`, until it is done.`,
     `Run the tests, and commit any fix. Leave ${branch} itself alone: the user lands your branch again.`,
@@ -89,7 +89,7 @@ export function failed(
   const advice = [
     `Your work in ${tree.name} did not land: \`${config.check.command}\` fails (${reason}) with your commits on top of ${below}, and passes without them. It ends:`,
     endOfLog(log, LOG_LINES_SENT).join("\n"),
-    `Run \`${rebase}\` in your worktree, and then that command. Fix the cause without weakening a test, and commit. ` +
+    `Run \`${rebase}\` in your tree, and then that command. Fix the cause without weakening a test, and commit. ` +
       `If it passes for you, look for a file that git ignores or that you have not committed. Leave ${branch} itself alone: the user lands your branch again.`,
   ].join("\n\n");
   const next = `fix it, or if the test is flaky: ${shellLine(["rimz", "check", tree.name, "--again"])}`;

@@ -72,7 +72,7 @@ async function planUndo(context: Context) {
     if (!record) throw refuse(`nothing is saved of ${name}, so its work would be lost`);
     if (!treeNamed(repo, record.record.name)) return record;
     const hint = `first bring it back under another name: rimz worktree restore ${record.id} --as ${name}-old`;
-    throw new RimzError("NAME_TAKEN", `another worktree now has the name of ${name}; nothing was changed`, hint);
+    throw new RimzError("NAME_TAKEN", `another tree now has the name of ${name}; nothing was changed`, hint);
   });
   const restored = records.map(({ record }) => record.name);
   const undone = { destination: destination.name, from: to, to: from, trees: trees.map(({ name }) => name), restored };

@@ -69,7 +69,7 @@ export async function reclaimAfterRun(
     if (reclaimed.outcome === "returned" && !reclaimed.restorable) forgetLaunch(room, record);
     return reclaimed;
   } catch (error) {
-    if (!hasCode(error, "NOT_FOUND")) reporter.warn(`worktree ${tree.path} kept: ${messageOf(error)}`);
+    if (!hasCode(error, "NOT_FOUND")) reporter.warn(`tree ${tree.path} kept: ${messageOf(error)}`);
     return undefined;
   }
 }

@@ -26,7 +26,7 @@ export function createWorktreeAllocator(options: AllocatorOptions = {}): Worktre
     if (held >= limit)
       throw new RimzError(
         "POOL_FULL",
-        `the repository has ${held} worktrees, and the budget is ${limit}`,
+        `the repository has ${held} trees, and the budget is ${limit}`,
         "release one, or raise the budget",
       );
     // An agent that comes back after its tree was parked goes on from its own commits.

@@ -160,7 +160,7 @@ async function makeTree(context: Context, race: Race, candidate: Candidate) {
     },
   });
   if (!entry?.tree || entry.outcome !== "created")
-    throw new RimzError("NAME_TAKEN", `there is already a worktree ${name}`, "try again");
+    throw new RimzError("NAME_TAKEN", `there is already a tree ${name}`, "try again");
   const { tree, release } = entry;
   updateCandidate(context.repo, race, candidate, { scaffolding: await scaffoldingOfNewTree(context, tree) });
   return { candidate, tree, release };

@@ -27,7 +27,7 @@ export function leaseTree(
       return writeLease(tree, { ...terms, holder: terms.holder ?? current.holder ?? undefined }, current.id);
     if (!current || hasExpired(current)) return writeLease(tree, terms);
     const hint = `renew it with --if-lease-id, or end it with \`rimz worktree release ${tree.name}\``;
-    throw new RimzError("LEASE_MISMATCH", `worktree \`${tree.name}\` is already ${describeLease(current)}`, hint);
+    throw new RimzError("LEASE_MISMATCH", `tree \`${tree.name}\` is already ${describeLease(current)}`, hint);
   });
 }
 

@@ -62,7 +62,7 @@ export async function withScratch<T>(
   const findStart = async () => ({ commit: first, branch: null, adopted: false, base: { ...base, commit: first } });
   const used = await withTree(context, { name, scratch, isolation, findStart }, async (found) => {
     if (!("tree" in found) || !found.tree.marker.scratch)
-      throw new RimzError("NAME_TAKEN", `checks need the name ${name}, which a worktree has`, "rename that worktree");
+      throw new RimzError("NAME_TAKEN", `checks need the name ${name}, which a tree has`, "rename that tree");
     const isNew = !("kind" in found);
     if (isNew) await recordPreparation(context, found.tree);
     const moved = await moveTo(context, found.tree, request, isNew).catch((error: unknown) => {

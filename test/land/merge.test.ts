@@ -31,7 +31,7 @@ describe("landing", () => {
       "landed t on main",
       "  branch : t",
       `  head   : ${await world.sh("git rev-parse main")}`,
-      `  the worktree stays at ${world.tree("t")}; \`rimz worktree remove t\` reclaims it`,
+      `  the tree stays at ${world.tree("t")}; \`rimz worktree remove t\` reclaims it`,
     ]);
     expect(await world.row("t")).toMatchObject({ state: "landed", empty: false, removable: true });
     expect(await merge(world)).toMatchObject({ outcome: "already-landed" });

@@ -8,7 +8,7 @@ test("-p prints only the agent's output, exits with its code, and reclaims the t
   world.script("claude", 'echo "$RIMZ_HANDLE in $PWD"; echo oops >&2; exit 7');
   const { stdout, stderr, exitCode } = await world.rimz(...RUN);
   expect({ stdout, exitCode }).toEqual({ stdout: `claude in ${world.tree("t")}`, exitCode: 7 });
-  expect(stderr).toBe(`oops\nrimz: removed clean worktree ${world.tree("t")}`);
+  expect(stderr).toBe(`oops\nrimz: removed clean tree ${world.tree("t")}`);
   expect(world.started("claude").args[0]).toBe("-p");
   expect((await world.json("server", "status")).running).toBe(false);
 });

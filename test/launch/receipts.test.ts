@@ -45,7 +45,7 @@ test.for([
 ])("%s %s --json gives the tree's fate as data", async (words, { world }) => {
   await world.json("teams", "forge", "-w", "t");
   const { stdout, stderr } = await world.rimz(...words, "--json");
-  expect(JSON.parse(stdout).notices).toEqual([expect.stringContaining("removed clean worktree")]);
+  expect(JSON.parse(stdout).notices).toEqual([expect.stringContaining("removed clean tree")]);
   expect(stderr).toBe("");
 });
 

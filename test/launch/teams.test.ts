@@ -62,7 +62,7 @@ test("stop closes one team's own panes, and asks which when there are several", 
   expect(await world.failure("teams", "stop", "duo")).toMatchObject({ code: "AMBIGUOUS_REF" });
   await world.json("teams", "stop", "duo#t");
   expect(await addresses(world)).toEqual(["critic#u", "gemini#t", "term#u", "writer#u"]);
-  expect((await world.rimz("teams", "stop", "duo")).stderr).toContain("removed clean worktree");
+  expect((await world.rimz("teams", "stop", "duo")).stderr).toContain("removed clean tree");
   expect(await world.failure("teams", "stop", "duo")).toMatchObject({ code: "NOT_FOUND" });
 });
 

@@ -97,7 +97,7 @@ test("a tree's only pane stays dead while a client looks, and never runs in a la
   await expect.poll(async () => (await world.json("worktree", "sweep")).removed).toHaveLength(1);
   await world.json("worktree", "new", "t");
   client.type("\r");
-  await client.sees("worktree t has been removed");
+  await client.sees("tree t has been removed");
   client.command("|");
   expect(await client.panes()).toHaveLength(1);
   client.close();

@@ -44,7 +44,7 @@ test("an agent that quits leaves a shell under its handle, and the tree is held 
   await room.send("@claude", "quit");
   await room.shows(
     "@claude",
-    `rimz: worktree ${world.tree("t")} kept; \`rimz worktree sweep\` reclaims it once its work lands`,
+    `rimz: tree ${world.tree("t")} kept; \`rimz worktree sweep\` reclaims it once its work lands`,
   );
   await room.send("@claude", 'echo "in $PWD"');
   await room.shows("@claude", `in ${world.tree("t")}`);
@@ -74,9 +74,7 @@ test("only the last pane of a tree reclaims it, and only if its work has landed"
   await world.sh('commit "$TREES/u" new.txt work');
   expect((await world.rimz("pane", "close", "@claude#t")).stderr).toBe("");
   expect(world.exists(world.tree("t"))).toBe(true);
-  expect((await world.rimz("pane", "close", "@codex")).stderr).toContain(
-    `rimz: removed clean worktree ${world.tree("t")}`,
-  );
+  expect((await world.rimz("pane", "close", "@codex")).stderr).toContain(`rimz: removed clean tree ${world.tree("t")}`);
   expect((await world.rimz("pane", "close", "@claude")).stderr).toContain("kept: it has 1 commit not landed");
   expect([world.exists(world.tree("t")), world.exists(world.tree("u"))]).toEqual([false, true]);
 });

@@ -152,7 +152,7 @@ test("the removal of the last pane's tree is told after the room has gone", asyn
   await window.sees("@term#t");
   await window.type("exit");
   await window.sees(/^ready> *$/);
-  expect(await window.screen()).toContain(`rimz: removed clean worktree ${world.tree("t")}`);
+  expect(await window.screen()).toContain(`rimz: removed clean tree ${world.tree("t")}`);
 });
 
 test("an empty room opens a shell, which follows a resize and cannot attach to its own room", async ({ world }) => {

@@ -21,7 +21,7 @@ test("trees are adopted as they are, under names that are valid and free", async
   expect(new Set(Object.values(rows).map(({ port }) => port)).size).toBe(4);
   expect(await adopt(world, "../merged")).toMatchObject([{ name: "merged", adopted: false }]);
   const { stdout } = await world.rimz("worktree", "list");
-  expect(stdout).toMatch(/^5 worktrees · /);
+  expect(stdout).toMatch(/^5 trees · /);
   expect(stdout).toMatch(/fix-b +fix\/b +empty · locked/);
   expect(stdout).not.toContain("did not make");
 });

@@ -13,7 +13,7 @@ export async function namedTrees({ repo }: Context, names: string[], hint: strin
   const wanted = names.length > 0 ? names : [enclosingTree(repo)?.name ?? []].flat();
   const trees = await Promise.all(wanted.map((name) => findTree(repo, name)));
   const chosen = trees.filter(({ marker }) => !marker.scratch);
-  if (chosen.length === 0) throw new RimzError("USAGE", "no worktree is named, and you do not stand in one", hint);
+  if (chosen.length === 0) throw new RimzError("USAGE", "no tree is named, and you do not stand in one", hint);
   return [...new Map(chosen.map((tree) => [tree.name, tree])).values()];
 }
 

@@ -102,7 +102,7 @@ function wishedTree(flags: LaunchFlags): LaunchRequest["tree"] {
   if (typeof worktree === "string" && /\s/.test(worktree))
     throw new RimzError(
       "INVALID_NAME",
-      `\`${worktree}\` is not a valid worktree name`,
+      `\`${worktree}\` is not a valid tree name`,
       "-w takes the next word, so a prompt goes before it; a name has no spaces, as in feat-a or fix/login",
     );
   // An empty name, as from an unset variable, must be refused and not taken for "no tree".

@@ -36,8 +36,8 @@ async function run(job: string | undefined) {
   const { result, ...rest } = finding;
   const { outcome, report } = result;
   const lines = reclaimLines(result);
-  if (job === "discard" && outcome === "removed") lines[0] = `rimz: removed worktree ${report.path}`;
+  if (job === "discard" && outcome === "removed") lines[0] = `rimz: removed tree ${report.path}`;
   if (job === "discard" && outcome === "kept")
-    lines.unshift(`rimz: worktree ${report.name} has changed since the question`);
+    lines.unshift(`rimz: tree ${report.name} has changed since the question`);
   return { ...rest, outcome, lines: [...lines, ...warnings] } satisfies Verdict;
 }

@@ -8,7 +8,7 @@ import { paintStderr } from "../output.ts";
 export async function pickTrees(rows: TreeReport[]): Promise<string[]> {
   const width = Math.max(...rows.map(({ name }) => name.length));
   const picked = await multiselect({
-    message: "Remove which worktrees? Space ticks one, Enter removes.",
+    message: "Remove which trees? Space ticks one, Enter removes.",
     options: rows.map((report) => ({
       value: report.name,
       label: `${printable(report.name).padEnd(width)}  ${badge(report)}`,

@@ -57,12 +57,10 @@ export function aftermath(
 export function reclaimLines(reclaimed: Reclaimed): string[] {
   const { name, path } = reclaimed.report;
   if (reclaimed.outcome === "kept") {
-    return [
-      printable(`rimz: worktree ${path} kept: it ${reclaimed.blockers.map(({ detail }) => detail).join(", and ")}`),
-    ];
+    return [printable(`rimz: tree ${path} kept: it ${reclaimed.blockers.map(({ detail }) => detail).join(", and ")}`)];
   }
   const heading =
-    reclaimed.outcome === "removed" ? `rimz: removed clean worktree ${path}` : `rimz: returned ${name} to the pool`;
+    reclaimed.outcome === "removed" ? `rimz: removed clean tree ${path}` : `rimz: returned ${name} to the pool`;
   return [printable(heading), ...aftermath({ ...reclaimed, name, branchFate: reclaimed.branch })];
 }
 

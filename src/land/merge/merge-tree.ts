@@ -50,7 +50,7 @@ async function mergeLocked(context: Context, tree: Tree, agreed: Route | undefin
   if (!("commit" in rebased))
     throw new RimzError(
       "MERGE_CONFLICT",
-      `worktree \`${tree.name}\` ${describeConflict(rebased, destination.name)}; neither it nor ${destination.name} was changed`,
+      `tree \`${tree.name}\` ${describeConflict(rebased, destination.name)}; neither it nor ${destination.name} was changed`,
       `settle it with \`${fixCommand(tree, rebased, destination.name)}\`, then merge again`,
     );
 
@@ -91,7 +91,7 @@ async function mergeableRoute(context: Context, tree: Tree): Promise<Route> {
     ]);
     throw new RimzError(
       "TREE_KEPT",
-      `worktree \`${tree.name}\` lands on ${name}, which is not checked out`,
+      `tree \`${tree.name}\` lands on ${name}, which is not checked out`,
       `run \`${checkOut}\` and merge again, or use \`rimz land ${tree.name}\``,
     );
   }

@@ -45,11 +45,7 @@ export async function publishTree(
   const targets = await judge.targets(work);
   const branch = ownBranch(context, tree, report.branch, branches, targets);
   if (wish.pr && report.state === "landed")
-    throw new RimzError(
-      "USAGE",
-      `worktree \`${name}\` has no commit that ${report.target} lacks`,
-      "commit the work first",
-    );
+    throw new RimzError("USAGE", `tree \`${name}\` has no commit that ${report.target} lacks`, "commit the work first");
   await requireNoSeeds(context, tree, head, branches, targets);
   const hosting = wish.pr ? await consultForge(context, tree, branches) : undefined;
   const route = await findPushRoute(repo, branches, tree, branch);
@@ -75,7 +71,7 @@ function ownBranch(context: Context, tree: Tree, branch: string | null, branches
   if (branch === null || shared.includes(branch))
     throw new RimzError(
       "BRANCH_IN_USE",
-      `worktree \`${name}\` is on ${branch ?? "a detached HEAD"}, and not on a branch of its own`,
+      `tree \`${name}\` is on ${branch ?? "a detached HEAD"}, and not on a branch of its own`,
       `make one with \`${git("switch", "-c", "NAME")}\`; \`rimz land --push\` pushes to the target`,
     );
   // The guard's hook does not see a push from the main checkout.
@@ -97,7 +93,7 @@ async function requireNoSeeds(context: Context, tree: Tree, head: string, branch
   if (seeds.length === 0) return;
   throw new RimzError(
     "TREE_KEPT",
-    `the commits of worktree \`${tree.name}\` hold seeded files (${someOf(seeds)}); nothing was pushed`,
+    `the commits of tree \`${tree.name}\` hold seeded files (${someOf(seeds)}); nothing was pushed`,
     `take them out with \`${shellLine(["git", "-C", tree.path, "rebase", "-i", from.slice(0, 12)])}\`; to start tracking them, commit them in the main checkout first`,
   );
 }

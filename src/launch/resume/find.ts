@@ -63,7 +63,7 @@ export async function findResumable(scope: Scope, reporter: Reporter): Promise<R
   const gone = wanted.findLast((past) => !standing.includes(past))?.tree?.name;
   if (gone) {
     const hint = `bring it back with \`${shellLine(["rimz", "worktree", "restore", gone])}\`, then resume`;
-    throw new RimzError("NOT_FOUND", `${nothing}: worktree \`${gone}\` has been removed`, hint);
+    throw new RimzError("NOT_FOUND", `${nothing}: tree \`${gone}\` has been removed`, hint);
   }
   const advice = `start one with \`rimz ${team ? `teams ${team}` : "agents SPEC"} -w NAME\``;
   const known = all.map((past) => `#${past.channel}`);

@@ -53,7 +53,7 @@ function followExit(room: Room, pane: Pane, exitCode: number): void {
   const isKilled = wasKilled(exitCode);
   if (pane.agent && !isKilled) {
     const kept = pane.tree?.reclaim
-      ? `rimz: worktree ${pane.tree.path} kept; \`rimz worktree sweep\` reclaims it once its work lands`
+      ? `rimz: tree ${pane.tree.path} kept; \`rimz worktree sweep\` reclaims it once its work lands`
       : undefined;
     try {
       return pane.leaveShell(pane.shellSpec(room.viewerFor({ pane: pane.id })), kept);

@@ -209,7 +209,7 @@ export class Pane extends EventEmitter<PaneEvents> {
     if (entryAt(spec.cwd) && (!tree?.id || readMarker(tree.adminDir)?.id === tree.id)) return;
     throw new RimzError(
       "NOT_FOUND",
-      `nothing can run for ${this.address}: ${tree ? `worktree ${tree.name}` : spec.cwd} has been removed`,
+      `nothing can run for ${this.address}: ${tree ? `tree ${tree.name}` : spec.cwd} has been removed`,
       `close it with \`rimz pane close ${this.id}\``,
     );
   }

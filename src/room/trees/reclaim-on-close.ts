@@ -23,7 +23,7 @@ export class Reclaimer {
     this.#worker = worker;
     this.#openPane = openPane;
     this.questions = new Questions(worker, ({ tree }) => {
-      room.tell([`rimz: worktree ${tree.name} has changed, so the question about it is withdrawn`]);
+      room.tell([`rimz: tree ${tree.name} has changed, so the question about it is withdrawn`]);
       room.arrange();
     });
     room.events.on("opening", (pane) => this.#follow(pane));
@@ -102,7 +102,7 @@ export class Reclaimer {
         outcome: "kept",
         keeps: [],
         isOpen: false,
-        lines: [`rimz: worktree ${tree.path} kept: ${messageOf(error)}${fix}`],
+        lines: [`rimz: tree ${tree.path} kept: ${messageOf(error)}${fix}`],
       };
     });
     if (!verdict) return null;

@@ -76,7 +76,7 @@ function requireFollowable({ reporter }: Context, parent: Task, asked: Assignmen
   }
   const existing = asked.tree.name && preview?.worktree?.tree?.name;
   if (existing && existing !== treeNameOf(parent)) {
-    const message = `worktree ${existing} is there already, so it cannot start from the work of ${parent.id}`;
+    const message = `tree ${existing} is there already, so it cannot start from the work of ${parent.id}`;
     throw new RimzError("NAME_TAKEN", message, "choose another name");
   }
   if (asked.land && !parent.assignment.land)

@@ -59,6 +59,6 @@ export async function reclaimTreeOf(context: Context, task: Task): Promise<void>
     const saved = listSaved(context).find(({ id }) => id === result.restoreId);
     if (saved && expiryOf(context, saved)) await forgetSaved(context, [saved]);
   } catch (error) {
-    context.reporter.warn(`worktree ${tree.name} kept: ${messageOf(error)}`);
+    context.reporter.warn(`tree ${tree.name} kept: ${messageOf(error)}`);
   }
 }

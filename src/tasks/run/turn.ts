@@ -110,7 +110,7 @@ async function prepareMending(context: TaskContext, log: string | undefined) {
   saveTask(repo, task, { setback: { log, paths } });
 
   const conflicts =
-    `Meanwhile ${name} has moved on. It has been merged into your worktree, with conflicts in: ${someOf(paths, 50)}. ` +
+    `Meanwhile ${name} has moved on. It has been merged into your tree, with conflicts in: ${someOf(paths, 50)}. ` +
     "Edit those files so that they keep what both sides meant to do, and remove the conflict markers.";
   const failure =
     `The check, ${config.check.command}, fails with your work on top of ${name}. ` +

@@ -17,7 +17,7 @@ type Found = { tree: Tree } | { path: string; branch: string | null };
 export async function requireAsRequested(context: Context, found: Found, request: TreeRequest): Promise<void> {
   const { base, branch, checkout, carry, include } = request;
   const tree = "tree" in found ? found.tree : undefined;
-  if (carry) context.reporter.warn("the worktree is there already, so --carry copies nothing");
+  if (carry) context.reporter.warn("the tree is there already, so --carry copies nothing");
   if ((base ?? branch ?? checkout ?? include) === undefined) return;
   if (tree) requireIntact(tree);
   const own = tree?.marker.branch;
@@ -26,7 +26,7 @@ export async function requireAsRequested(context: Context, found: Found, request
   const refuse = (flag: string, fact: string) =>
     new RimzError(
       "NAME_TAKEN",
-      `worktree \`${"tree" in found ? found.tree.name : basename(found.path)}\` already exists, and ${fact}`,
+      `tree \`${"tree" in found ? found.tree.name : basename(found.path)}\` already exists, and ${fact}`,
       `leave out ${flag} to enter it as it is, or choose another name`,
     );
 

@@ -185,7 +185,7 @@ export function refusal(name: string, keeps: Keep[], override = "use --force to 
   const details = keeps.map(({ detail }) => detail).join(", and ");
   return new RimzError(
     "TREE_KEPT",
-    `worktree \`${name}\` ${details}${override && `; ${override}`}`,
+    `tree \`${name}\` ${details}${override && `; ${override}`}`,
     keeps.map(({ fix }) => fix).join("; "),
   );
 }

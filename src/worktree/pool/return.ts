@@ -52,7 +52,7 @@ export function returnSlot(
     }
 
     for (const { detail } of inUse(report.holders))
-      context.reporter.warn(`worktree \`${tree.name}\` ${detail}; resetting it anyway`);
+      context.reporter.warn(`tree \`${tree.name}\` ${detail}; resetting it anyway`);
     const base = await resolveBase(context, { noFetch: true });
     const reset = await resetSlot(context, { ...assessment, inventory }, base, {
       kind: "reset",

@@ -38,7 +38,7 @@ export async function planPullRequest(
   if (occupant?.marker && !own.some((tree) => tree.name === occupant.name)) {
     throw new RimzError(
       "NAME_TAKEN",
-      `worktree \`${occupant.name}\` already exists, and does not hold pull request ${pull.number}`,
+      `tree \`${occupant.name}\` already exists, and does not hold pull request ${pull.number}`,
       "choose another name for the pull request's tree",
     );
   }
@@ -62,7 +62,7 @@ export async function findPullRequestTree(repo: Repository, written: string): Pr
   if (tree) return tree;
   throw new RimzError(
     "NOT_FOUND",
-    `no worktree has pull request ${pull.number} of ${pull.hosting.name}`,
+    `no tree has pull request ${pull.number} of ${pull.hosting.name}`,
     `open it with \`rimz agents <spec> --from-pr ${shellLine([written.trim()])}\``,
   );
 }

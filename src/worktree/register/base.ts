@@ -108,7 +108,7 @@ async function namedBase({ repo }: Context, branches: Branches, name: string, tr
   if (remote) return baseAt(remote);
   throw new RimzError(
     "NOT_FOUND",
-    `no branch, tag, commit or worktree \`${name}\` to use as the base`,
+    `no branch, tag, commit or tree \`${name}\` to use as the base`,
     suggest(
       name,
       [...[...branches.keys()].map(shortRef), ...listTrees(repo)],

@@ -81,7 +81,7 @@ export async function findOccupant({ repo, config }: Context, name: string): Pro
   if (namesake) {
     throw new RimzError(
       "NAME_TAKEN",
-      `\`${name}\` would share its folder with the worktree \`${namesake.marker?.written_name ?? namesake.marker?.branch}\``,
+      `\`${name}\` would share its folder with the tree \`${namesake.marker?.written_name ?? namesake.marker?.branch}\``,
       `choose another name, or write \`${namesake.name}\` if you mean that one`,
     );
   }
@@ -113,7 +113,7 @@ export function nameTaken(occupant: Extract<Occupant, { kind: "ready" | "unmarke
     conditionOf(tree) === "intact" ? `use it with \`rimz agents <spec> -w ${tree.name}\`, ` : "it is broken: ";
   return new RimzError(
     "NAME_TAKEN",
-    `worktree \`${tree.name}\` already exists at ${tree.path}`,
+    `tree \`${tree.name}\` already exists at ${tree.path}`,
     `${use}remove it with \`rimz worktree remove ${tree.name}\`, or choose another name`,
   );
 }

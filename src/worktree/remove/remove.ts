@@ -120,7 +120,7 @@ export async function removeLocked(
   const blockers = blockersOf(assessment, options);
   if (blockers.length > 0) return { outcome: "kept", report, blockers };
   for (const { detail } of inUse(report.holders))
-    context.reporter.warn(`worktree \`${tree.name}\` ${detail}; removing it anyway`);
+    context.reporter.warn(`tree \`${tree.name}\` ${detail}; removing it anyway`);
 
   const ownBranch = await decideBranch(context, assessment, { force, keep: options.park });
   const occasion = { kind, requested: options.requested ?? false, own_branch: ownBranch };
@@ -219,7 +219,7 @@ function notRemoved({ name, path }: Tree, error: unknown): RimzError {
   const aside = new RegExp(`\\.rimz-removing-\\d+-${name.replaceAll(".", "\\.")}`, "g");
   return new RimzError(
     code,
-    `worktree \`${name}\` was not removed: ${message.replace(aside, () => basename(path))}`,
+    `tree \`${name}\` was not removed: ${message.replace(aside, () => basename(path))}`,
     hasCode(error, "EACCES") ? "give yourself access to that path, or move it out of the tree" : hint,
   );
 }

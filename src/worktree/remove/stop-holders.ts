@@ -28,7 +28,7 @@ export async function stopHolders({ reporter }: Context, tree: Tree): Promise<vo
     );
     if (holders.length === 0) return;
     if (round === 0)
-      reporter.warn(`worktree \`${tree.name}\` is in use by ${describeHolders(holders)}; stopping that first`);
+      reporter.warn(`tree \`${tree.name}\` is in use by ${describeHolders(holders)}; stopping that first`);
     await Promise.all(holders.map(stop));
   }
 }

@@ -17,7 +17,7 @@ export function withTreeLock<T>(
 ): Promise<T> {
   const { repo, reporter } = context;
   const onWait = () => reporter.step(`waiting for another rimz that is working on ${name}`);
-  return withLock(treeLockPath(repo, name), { what: `worktree \`${name}\``, waitMs, onWait }, async () => {
+  return withLock(treeLockPath(repo, name), { what: `tree \`${name}\``, waitMs, onWait }, async () => {
     // The last owner may have been killed while this command waited for it.
     for (const { id } of begunRemovals(repo).filter((removal) => removal.name === name))
       await (await import("./steps.ts")).recoverRemoval(context, id);

@@ -45,7 +45,7 @@ async function plan(context: Context, tree: Tree, draft: Rename) {
   const { to } = draft;
   await requireRenamable(context, tree);
   if (dashed(to) !== tree.name && (await findOccupant(context, to)).kind !== "nothing")
-    throw new RimzError("NAME_TAKEN", `there is a worktree \`${dashed(to)}\` already`, "choose another name");
+    throw new RimzError("NAME_TAKEN", `there is a tree \`${dashed(to)}\` already`, "choose another name");
 
   const branches = await readBranches(context.repo);
   const name = await ownBranch(context, branches, tree.marker.branch, await currentBranch(tree));
@@ -66,7 +66,7 @@ async function plan(context: Context, tree: Tree, draft: Rename) {
 async function requireRenamable({ repo }: Context, tree: Tree): Promise<void> {
   const { name, marker, adminDir } = tree;
   const refuse = (fact: string, hint: string) =>
-    new RimzError("TREE_KEPT", `worktree \`${name}\` cannot be renamed: it ${fact}`, hint);
+    new RimzError("TREE_KEPT", `tree \`${name}\` cannot be renamed: it ${fact}`, hint);
   requireIntact(tree);
   if (marker.pool) throw refuse("is a slot of the pool", "name its work with `git switch -c NAME` there");
   const [, swarm] = /^swarm-(\w+)-/.exec(name) ?? [];

@@ -53,7 +53,7 @@ export function checkLeaseHolder(tree: Leasable, holder: string | undefined): vo
 function mismatch({ name }: Leasable, expected: string): RimzError {
   const hint =
     "that lease has ended, and the tree may now be someone else's; `rimz worktree list --json` shows the current one";
-  return new RimzError("LEASE_MISMATCH", `worktree \`${name}\` is not ${expected}`, hint);
+  return new RimzError("LEASE_MISMATCH", `tree \`${name}\` is not ${expected}`, hint);
 }
 
 export function writeLease(

@@ -37,7 +37,7 @@ export function checkName(name: string): void {
   const hint = name.startsWith("#")
     ? `leave out the #: \`${name.slice(1)}\` makes the channel ${name}`
     : `use up to ${MAX_BYTES} letters, digits and ._- that make a valid branch name, such as feat-a or fix/login`;
-  throw new RimzError("INVALID_NAME", `\`${name}\` is not a valid worktree name`, hint);
+  throw new RimzError("INVALID_NAME", `\`${name}\` is not a valid tree name`, hint);
 }
 
 /** A valid tree name close to any branch name. */

@@ -110,7 +110,7 @@ export async function findListedTree(repo: Repository, ref: string, { loosely = 
   if (match && others.length === 0) return match;
   if (match) {
     const names = [match, ...others].map((tree) => tree.name).join(", ");
-    throw new RimzError("AMBIGUOUS_REF", `\`${ref}\` matches several worktrees: ${names}`, "give the whole name");
+    throw new RimzError("AMBIGUOUS_REF", `\`${ref}\` matches several trees: ${names}`, "give the whole name");
   }
 
   const unmarked = checkouts
@@ -121,11 +121,7 @@ export async function findListedTree(repo: Repository, ref: string, { loosely = 
     const hint = `rimz leaves it alone, until you run \`${shellLine(["rimz", "worktree", "adopt", unmarked.path])}\``;
     throw new RimzError("NOT_FOUND", `the worktree at ${unmarked.path} was not made by rimz`, hint);
   }
-  throw new RimzError(
-    "NOT_FOUND",
-    `no worktree \`${ref}\``,
-    suggest(ref, trees, "`rimz worktree list` shows the trees"),
-  );
+  throw new RimzError("NOT_FOUND", `no tree \`${ref}\``, suggest(ref, trees, "`rimz worktree list` shows the trees"));
 }
 
 export async function findTree(repo: Repository, ref: string, options?: { loosely?: boolean }): Promise<Tree> {
@@ -134,7 +130,7 @@ export async function findTree(repo: Repository, ref: string, options?: { loosel
 
 export function readable(tree: ListedTree): Tree {
   if (tree.marker) return tree;
-  throw new RimzError("TREE_KEPT", `worktree \`${tree.name}\` is left alone: ${tree.fault.message}`, tree.fault.hint);
+  throw new RimzError("TREE_KEPT", `tree \`${tree.name}\` is left alone: ${tree.fault.message}`, tree.fault.hint);
 }
 
 /** The same tree, read again after its lock was taken. Throws NOT_FOUND if it has gone meanwhile. */
@@ -142,10 +138,10 @@ export function reread(tree: Tree): Tree {
   const now = readTree(tree.adminDir);
   if (now?.name === tree.name && readable(now).marker.created_at === tree.marker.created_at) return readable(now);
   if (now?.marker?.id === tree.marker.id && now.name !== tree.name)
-    throw new RimzError("NOT_FOUND", `worktree \`${tree.name}\` has just been renamed`, `it is now \`${now.name}\``);
+    throw new RimzError("NOT_FOUND", `tree \`${tree.name}\` has just been renamed`, `it is now \`${now.name}\``);
   throw new RimzError(
     "NOT_FOUND",
-    `worktree \`${tree.name}\` has just been removed`,
+    `tree \`${tree.name}\` has just been removed`,
     "`rimz worktree restore` lists what can come back",
   );
 }
@@ -162,5 +158,5 @@ export function requireIntact(tree: ListedTree): void {
   if (condition === "intact") return;
   const problem = condition === "missing" ? "its folder is gone" : "its .git file is gone or leads nowhere";
   const hint = `reconnect it with \`git worktree repair PATH\`, or clear it with \`rimz worktree remove ${tree.name}\``;
-  throw new RimzError("TREE_KEPT", `worktree \`${tree.name}\` at ${tree.path} is broken: ${problem}`, hint);
+  throw new RimzError("TREE_KEPT", `tree \`${tree.name}\` at ${tree.path} is broken: ${problem}`, hint);
 }

@@ -85,7 +85,7 @@ test("every reason is listed, and a sweep groups trees under their first", async
   await prepare(world, "change . a.txt 1 x; echo x > new; git worktree lock .; rimz worktree new done");
   expect((await world.row("t")).keepReasons).toEqual(["locked", "dirty", "unlanded"]);
   expect((await world.rimz("worktree", "list")).stdout).toMatch(
-    /^2 worktrees in .* · 1 removable \(rimz worktree sweep\)\n\nWORKTREE +BRANCH +STATE +AGENTS\ndone +done +empty +-\n/,
+    /^2 trees in .* · 1 removable \(rimz worktree sweep\)\n\nTREE +BRANCH +STATE +AGENTS\ndone +done +empty +-\n/,
   );
   expect((await world.rimz("worktree", "sweep")).stdout).toMatch(
     /^sweep — removed 1 · \d+ B · 1 kept\n\nkept, locked \(1\)\n {2}t {2}also uncommitted changes, work not landed\n\nremoved \(1\) from /,

@@ -31,12 +31,12 @@ export default command({
 
 async function describe(rows: (TreeReport & { check: CheckStatus | null })[], home: string): Promise<string> {
   const folder = printable(shortPath(home));
-  if (rows.length === 0) return `no worktrees in ${folder}; make one with \`rimz worktree new\``;
+  if (rows.length === 0) return `no trees in ${folder}; make one with \`rimz worktree new\``;
   const { table } = await import("../../table.ts");
   const removable = rows.filter((report) => report.removable).length;
   const inUse = rows.filter((report) => report.holders.length > 0).length;
   const summary = [
-    plural(rows.length, "worktree") + (rows.every(({ path }) => isInside(home, path)) ? ` in ${folder}` : ""),
+    plural(rows.length, "tree") + (rows.every(({ path }) => isInside(home, path)) ? ` in ${folder}` : ""),
     removable > 0 && `${removable} removable (rimz worktree sweep)`,
     inUse > 0 && `${inUse} in use`,
   ];
@@ -45,7 +45,7 @@ async function describe(rows: (TreeReport & { check: CheckStatus | null })[], ho
   const showsIsolation = rows.some(({ isolation }) => isolation && isolation.mode !== "host");
   const lines = table(
     [
-      "WORKTREE",
+      "TREE",
       "BRANCH",
       "STATE",
       ...(showsCheck ? ["CHECK"] : []),

@@ -27,7 +27,7 @@ export default command({
     };
     const unpushed = outcome === "landed" && merge.unpushed;
     const notes = [
-      `the worktree stays at ${shortPath(path)}; \`rimz worktree remove ${name}\` reclaims it`,
+      `the tree stays at ${shortPath(path)}; \`rimz worktree remove ${name}\` reclaims it`,
       ...(unpushed
         ? [`it is measured against ${unpushed}, so it reads unlanded until you push ${destination} there`]
         : []),

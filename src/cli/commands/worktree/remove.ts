@@ -58,7 +58,7 @@ async function resolve({ repo }: Context, names: string[], force: boolean): Prom
     if (tree.marker.pool && !force)
       throw new RimzError(
         "TREE_KEPT",
-        `worktree \`${tree.name}\` is a slot of the pool`,
+        `tree \`${tree.name}\` is a slot of the pool`,
         "remove idle slots with `rimz pool prune`",
       );
     trees.set(tree.name, tree);
@@ -70,7 +70,7 @@ async function pick(context: Context, reporter: ConsoleReporter): Promise<string
   if (!reporter.confirm)
     throw new RimzError(
       "NEEDS_CONFIRMATION",
-      "there is no terminal to pick worktrees in",
+      "there is no terminal to pick trees in",
       "name them: rimz worktree remove NAME...",
     );
   const assessments = await assessTrees(

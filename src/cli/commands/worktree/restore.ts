@@ -60,6 +60,6 @@ function listRestorable(context: Context): Result {
   });
   return {
     data: { restorable },
-    text: rows.length > 0 ? table(["WORKTREE", "BRANCH", "WHEN", "FILES", "KEPT", "ID"], rows) : "nothing to restore",
+    text: rows.length > 0 ? table(["TREE", "BRANCH", "WHEN", "FILES", "KEPT", "ID"], rows) : "nothing to restore",
   };
 }

@@ -27,7 +27,7 @@ export default command({
     const { repo } = context;
     if (flags.back) {
       const ended = await endTry(context);
-      if (!ended) return { data: { name: null }, text: "no worktree is being tried" };
+      if (!ended) return { data: { name: null }, text: "no tree is being tried" };
       return { data: dataOf(ended), text: receipt(`back on ${shortRef(ended.left)}`, [keptLine(ended)]) };
     }
 

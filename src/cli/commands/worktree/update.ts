@@ -26,7 +26,7 @@ export default command({
     const isDone = trees.every(({ reason }) => reason === null);
     return {
       data: { trees },
-      text: outcomeLines(lines) || "no worktree to update",
+      text: outcomeLines(lines) || "no tree to update",
       exitCode: isDone ? 0 : EXIT_CODES.TREE_KEPT,
     };
   },
