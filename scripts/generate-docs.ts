@@ -1,5 +1,6 @@
 // Writes the files that are derived from the code. With --check it only fails if one is out of date.
 import { readFileSync, writeFileSync } from "node:fs";
+import { EXIT_CODES } from "../src/base/errors.ts";
 import { COMMON_FLAGS } from "../src/cli/arguments.ts";
 import type { Flag } from "../src/cli/command.ts";
 import { flagUsage, usageOf } from "../src/cli/help.ts";
@@ -7,6 +8,7 @@ import { commandName, loadCommand, subcommandsOf } from "../src/cli/routes.ts";
 import { inline } from "../src/config/edit.ts";
 import { ConfigSchema } from "../src/config/load.ts";
 import { type Shape, unwrap } from "../src/config/shape.ts";
+import { MANAGERS, SHIM_SETTINGS } from "../src/worktree/sync/managers.ts";
 import { commandFiles } from "./sources.ts";
 
 Object.assign(globalThis, { COMMAND_FILES: commandFiles() });
@@ -101,6 +103,54 @@ function defaultConfig(sections: Section[]): string[] {
     });
 }
 
+const asCode = (texts: string[]) => texts.map((text) => `\`${text}\``).join(", ");
+
+const EXIT_MEANINGS = [
+  "Done",
+  "It failed at run time",
+  "The command or a setting is wrong",
+  "There is no such tree, branch, pull request, handle, template or program",
+  "A fetch, a push or a login failed",
+  "A conflict or a refusal",
+  "`message --wait` found the agent blocked",
+];
+
+const TABLES: Record<string, string> = {
+  "exit codes": markdownTable(
+    ["Exit", "Meaning", "`error.code`"],
+    EXIT_MEANINGS.map((meaning, exit) => [
+      String(exit),
+      meaning,
+      asCode(Object.entries(EXIT_CODES).flatMap(([code, number]) => (number === exit ? code : []))),
+    ]),
+  ),
+  installs: markdownTable(
+    ["Lockfile", "Command"],
+    MANAGERS.map((manager) => [
+      asCode(manager.lockfiles),
+      asCode([[manager.program, ...manager.install(Buffer.of())].join(" ")]),
+    ]),
+  ),
+  "guarded installs": markdownTable(
+    ["Command", "Not run if the pull request changes"],
+    [
+      ["Any", asCode(SHIM_SETTINGS)],
+      ...MANAGERS.flatMap(({ program, guarded }) =>
+        guarded ? [[asCode(guarded.runs.map((args) => [program, ...args].join(" "))), asCode(guarded.settings)]] : [],
+      ),
+    ],
+  ),
+};
+
+/** A written page, with the tables between its markers brought up to date. */
+const withTables = (path: string) => [
+  readFileSync(path, "utf8")
+    .replace(/(<!-- generated: (.*) -->\n)[^]*?(?=<!-- end -->)/g, (_, marker: string, name: string) => {
+      return `${marker}\n${TABLES[name]}\n\n`;
+    })
+    .trimEnd(),
+];
+
 const sections = sectionsOf([], ConfigSchema);
 const files = {
   "docs/reference/commands.md": [
@@ -116,6 +166,8 @@ const files = {
     "These are all the keys. [Settings](settings.md) says which files hold them, and how to change them.",
     ...configReference(sections),
   ],
+  "docs/reference/dependencies.md": withTables("docs/reference/dependencies.md"),
+  "docs/reference/scripting.md": withTables("docs/reference/scripting.md"),
   "config/config.toml": [
     "## rimz's settings, at their defaults. Take the # from the front of a key to change it.\n## Kinds, profiles and teams have tables of their own, such as [agents.profiles.NAME]: see docs/reference/config.md.",
     ...defaultConfig(sections),

@@ -1,4 +1,4 @@
-// Whether one tip holds, or ever held, the work of one HEAD. docs/reference/proof.md explains the rules.
+// Whether one tip holds, or ever held, the work of one HEAD. docs/internals/proof.md explains the rules.
 import type { Claim } from "./candidates.ts";
 import { descendantsOf, type Divergence, joinBases } from "./divergence.ts";
 import type { Commit } from "./history.ts";
