@@ -52,6 +52,8 @@ export async function runHeadless(launch: CheckedLaunch, workspace: Workspace, h
     (finished): Ended => ({ ...finished, handle, record }),
     (failure: unknown): StartFailure => ({ failure, record }),
   );
+  // A forced removal holds the tree's lock while it waits for this.
+  workspace.release();
   if (hasAgent) await checkpointLaunch(launch, workspace, { edge: "end", ...turn });
   return ended;
 }

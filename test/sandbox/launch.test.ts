@@ -145,8 +145,10 @@ describe.each(MODES)("a launch in %s", (mode) => {
 
   test("keeps a commit that was made as everything was killed", async ({ world }) => {
     install(world);
-    await world.json("agents", "claude", "-w", "t", "--isolation", mode, "--detach");
-    await expect.poll(() => screen(world, "@claude")).toContain("claude waits");
+    // Not an agent, whose turn would get a checkpoint, which collects the commits.
+    world.config(`${CONFIG}\n[agents.commands]\nplain = "env claude"`);
+    await world.json("agents", "plain", "-w", "t", "--isolation", mode, "--detach");
+    await expect.poll(() => screen(world, "@plain")).toContain("plain waits");
     const [{ pid }] = await panes(world);
     const server = (await world.json("server", "status")).pid;
     // An empty commit leaves the files clean, so nothing but the private repository knows of it.
@@ -154,11 +156,11 @@ describe.each(MODES)("a launch in %s", (mode) => {
     await world.json(
       "pane",
       "send",
-      "@claude",
+      "@plain",
       "git commit -q --allow-empty -m last; git switch -qc side; save aside; git switch -q t; echo $((40 + 2))",
       "--enter",
     );
-    await expect.poll(() => screen(world, "@claude")).toMatch(/^42$/m);
+    await expect.poll(() => screen(world, "@plain")).toMatch(/^42$/m);
     killWatchdog(world);
     for (const victim of [server, pid]) process.kill(victim, "SIGKILL");
 
