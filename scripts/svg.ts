@@ -1,9 +1,9 @@
-// Draws a frame as SVG. Every character is placed and lines are drawn as paths, so the viewer's font cannot skew it.
+// Draws frames as SVG. Every character is placed and lines are drawn as paths, so the viewer's font cannot skew it.
 import * as cell from "../src/terminal/grid/cells.ts";
 import { paletteRgb } from "../src/terminal/grid/palette.ts";
 
-const [WIDTH, HEIGHT, MARGIN] = [8, 18, 14];
-const [BACKGROUND, FOREGROUND] = ["#16181d", "#d4d7de"];
+const [WIDTH, HEIGHT, MARGIN, CAPTION] = [8, 18, 14, 34];
+const [BACKGROUND, FOREGROUND, CAPTION_PAPER] = ["#16181d", "#d4d7de", "#2f4a6d"];
 // oxfmt-ignore
 const THEME = [
   "#16181d", "#e8737d", "#8fc97a", "#e3c078", "#6fa9ee", "#c38be0", "#62bfc9", "#d4d7de",
@@ -18,21 +18,32 @@ const ARMS = {
 };
 const STROKES = { u: `v-${HEIGHT / 2}`, d: `v${HEIGHT / 2}`, l: `h-${WIDTH / 2}`, r: `h${WIDTH / 2}` };
 
-export function svgOf(frame) {
-  const [width, height] = [frame.cols * WIDTH + 2 * MARGIN, frame.rows * HEIGHT + 2 * MARGIN];
+/** Frames of one size, one below the other, each under its caption. */
+export function svgOf(scenes) {
+  const { cols, rows } = scenes[0].frame;
+  const [width, sceneHeight] = [cols * WIDTH + 2 * MARGIN, CAPTION + rows * HEIGHT + 2 * MARGIN];
+  const height = scenes.length * sceneHeight;
   const font = "ui-monospace, Menlo, Consolas, 'DejaVu Sans Mono', monospace";
   return [
     `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 ${width} ${height}" width="${width}" height="${height}">`,
     `<rect width="${width}" height="${height}" rx="8" fill="${BACKGROUND}"/>`,
-    `<g transform="translate(${MARGIN} ${MARGIN})" font-family="${font}" font-size="13.3">`,
-    ...frame.grid.map((row, y) =>
-      runsOf(row)
-        .map((run) => drawRun(run, y * HEIGHT))
-        .join(""),
-    ),
-    "</g></svg>\n",
+    ...scenes.flatMap(({ caption, frame }, index) => [
+      `<g transform="translate(0 ${index * sceneHeight})" font-family="${font}" font-size="13.3">`,
+      `<rect width="${width}" height="${CAPTION}" rx="8" fill="${CAPTION_PAPER}"/>`,
+      `<text x="${MARGIN}" y="23" font-size="16" font-weight="bold" fill="#ffffff">${escaped(caption)}</text>`,
+      `<g transform="translate(${MARGIN} ${CAPTION + MARGIN})">`,
+      ...frame.grid.map((row, y) =>
+        runsOf(row)
+          .map((run) => drawRun(run, y * HEIGHT))
+          .join(""),
+      ),
+      "</g></g>",
+    ]),
+    "</svg>\n",
   ].join("\n");
 }
+
+const escaped = (text) => text.replace(/[<&]/g, (character) => `&#${character.charCodeAt(0)};`);
 
 function runsOf(row) {
   const runs = [];
@@ -56,9 +67,7 @@ function drawRun({ fg, bg, left, right, glyphs }, top) {
       (ARMS[text] ?? "").split("").map((arm) => `M${x + WIDTH / 2} ${top + HEIGHT / 2}${STROKES[arm]}`),
     )
     .join("");
-  const spans = letters.map(
-    ({ text, x }) => `<tspan x="${x}">${text.replace(/[<&]/g, (c) => `&#${c.charCodeAt(0)};`)}</tspan>`,
-  );
+  const spans = letters.map(({ text, x }) => `<tspan x="${x}">${escaped(text)}</tspan>`);
   return [
     paper !== BACKGROUND && `<rect x="${left}" y="${top}" width="${right - left}" height="${HEIGHT}" fill="${paper}"/>`,
     path && `<path d="${path}" stroke="${ink}"${faint}/>`,
