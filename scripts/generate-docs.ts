@@ -1,5 +1,7 @@
 // Writes the files that are derived from the code. With --check it only fails if one is out of date.
-import { readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { basename } from "node:path";
+import { parse } from "smol-toml";
 import { EXIT_CODES } from "../src/base/errors.ts";
 import { COMMON_FLAGS } from "../src/cli/arguments.ts";
 import type { Flag } from "../src/cli/command.ts";
@@ -8,6 +10,8 @@ import { commandName, loadCommand, subcommandsOf } from "../src/cli/routes.ts";
 import { inline } from "../src/config/edit.ts";
 import { ConfigSchema } from "../src/config/load.ts";
 import { type Shape, unwrap } from "../src/config/shape.ts";
+import { keyLabel, ROOM_COMMANDS } from "../src/config/tables/room-keys.ts";
+import { SCROLL_KEYS } from "../src/room/view/controls/scroll-keys.ts";
 import { MANAGERS, SHIM_SETTINGS } from "../src/worktree/sync/managers.ts";
 import { commandFiles } from "./sources.ts";
 
@@ -103,7 +107,7 @@ function defaultConfig(sections: Section[]): string[] {
     });
 }
 
-const asCode = (texts: string[]) => texts.map((text) => `\`${text}\``).join(", ");
+const asCode = (texts: readonly string[]) => texts.map((text) => `\`${text}\``).join(", ");
 
 const EXIT_MEANINGS = [
   "Done",
@@ -116,6 +120,24 @@ const EXIT_MEANINGS = [
 ];
 
 const TABLES: Record<string, string> = {
+  keys: markdownTable(
+    ["Keys", "What they do", "Name"],
+    Object.entries(ROOM_COMMANDS).map(([name, { keys, does }]) => [asCode(keys), does, asCode([name])]),
+  ),
+  "scroll keys": markdownTable(
+    ["Keys", "Where they go, or what they do"],
+    SCROLL_KEYS.map(({ keys, does }) => [asCode(keys.map(keyLabel)), does]),
+  ),
+  layouts: markdownTable(
+    ["Name", "Layout", "About"],
+    readdirSync("layouts").map((file) => {
+      const { layout = "", description = "" } = parse(readFileSync(`layouts/${file}`, "utf8")) as Record<
+        string,
+        string
+      >;
+      return [asCode([basename(file, ".toml")]), asCode([layout]), description];
+    }),
+  ),
   "exit codes": markdownTable(
     ["Exit", "Meaning", "`error.code`"],
     EXIT_MEANINGS.map((meaning, exit) => [
@@ -166,8 +188,11 @@ const files = {
     "These are all the keys. [Settings](settings.md) says which files hold them, and how to change them.",
     ...configReference(sections),
   ],
-  "docs/reference/dependencies.md": withTables("docs/reference/dependencies.md"),
-  "docs/reference/scripting.md": withTables("docs/reference/scripting.md"),
+  ...Object.fromEntries(
+    ["agents", "dependencies", "room", "scripting"]
+      .map((name) => `docs/reference/${name}.md`)
+      .map((path) => [path, withTables(path)]),
+  ),
   "config/config.toml": [
     "## rimz's settings, at their defaults. Take the # from the front of a key to change it.\n## Kinds, profiles and teams have tables of their own, such as [agents.profiles.NAME]: see docs/reference/config.md.",
     ...defaultConfig(sections),

@@ -1,6 +1,10 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { parse } from "smol-toml";
 import { parseArguments, takeCommonFlags } from "../src/cli/arguments.ts";
+import { PARAMS } from "../src/room/protocol.ts";
+import { STATUSES } from "../src/room/statuses.ts";
+import { STAGES } from "../src/status/stages.ts";
 import { expect, test } from "./support/test.ts";
 import { PROJECT } from "./support/world.ts";
 
@@ -102,6 +106,38 @@ test("the example hook gives each tree its own port and database, and keeps the 
   expect(seeded.port).not.toBe(bare.port);
   expect(world.read(`${bare.path}/.env`).trim()).toBe(`PORT=${bare.port}\nDATABASE_NAME=app_${bare.port}`);
   expect(world.read(`${seeded.path}/.env`)).toBe(`KEY=$a%s\nPORT=${seeded.port}\nDATABASE_NAME=app_${seeded.port}\n`);
+});
+
+/** The cells of the first table row that starts with this one. */
+const rowOf = (page, first) =>
+  textOf(`docs/reference/${page}`)
+    .split("\n")
+    .map((line) =>
+      line
+        .split("|")
+        .slice(1, -1)
+        .map((cell) => cell.trim()),
+    )
+    .find(([cell]) => cell === first);
+
+test("the reference describes every method, status and stage", () => {
+  const names = { "protocol.md": Object.keys(PARAMS), "messages.md": STATUSES, "status.md": STAGES };
+  for (const [page, wanted] of Object.entries(names))
+    expect(
+      wanted.filter((name) => !rowOf(page, `\`${name}\``)),
+      page,
+    ).toEqual([]);
+});
+
+test("the table of modes has those that each kind has", () => {
+  const [, ...suffixes] = rowOf("agents.md", "Kind");
+  for (const file of readdirSync(join(PROJECT, "config/kinds"))) {
+    const { modes } = parse(textOf(`config/kinds/${file}`));
+    const [, ...cells] = rowOf("agents.md", `\`${file.replace(".toml", "")}\``);
+    const described = suffixes.filter((_, column) => cells[column] !== "None");
+    const existing = suffixes.filter((suffix) => suffix.slice(2, -1) in modes);
+    expect(described, file).toEqual(existing);
+  }
 });
 
 /** The anchors that GitHub gives a page's headings. */
