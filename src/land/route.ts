@@ -140,7 +140,7 @@ export async function requireNoSeeds(
   const rebase = shellLine(["git", "-C", tree.path, "rebase", "-i", destination.name]);
   throw new RimzError(
     "TREE_KEPT",
-    `the commits of tree \`${tree.name}\` hold seeded files (${someOf(seeds)}); it was not merged`,
+    `tree \`${tree.name}\` has commits that hold seeded files (${someOf(seeds)})`,
     `take them out with \`${rebase}\`; to start tracking them, commit them in the main checkout first`,
   );
 }

@@ -19,6 +19,7 @@ test("it runs once for the same files, on the newest target, and list and why sa
   await sh("commit $REPO right 1");
   expect((await world.rimz("worktree", "why", "t")).stdout).toContain("passed, but that is stale");
   expect(await answer("check", "t")).toMatchObject({ exitCode: 1, checks: [{ state: "failed" }] });
+  expect((await world.json("worktree", "why", "t")).keeps[0].fix).toContain("commit a fix");
   await sh("change $REPO a.txt 5 theirs; change $TREES/t a.txt 5 mine");
   expect((await answer("check", "t")).checks).toMatchObject([{ state: "conflict", paths: ["a.txt"], log: null }]);
   expect(runs()).toEqual(Array(3).fill(world.tree("rimz-check-1")));

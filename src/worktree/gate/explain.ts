@@ -37,9 +37,12 @@ export async function explainTree(context: Context, tree: ListedTree): Promise<E
 }
 
 /** Advises no landing that is of no use. A check replays each commit, and so can know of a conflict that the radar does not. */
-export function withAdvice(why: Explanation, checkConflicts: boolean): Explanation {
-  const { path, target } = why;
-  const fix = why.wayOn ?? (checkConflicts && target !== null && resolveFirst(path, target, [target]));
+export function withAdvice(why: Explanation, checkState: string | undefined): Explanation {
+  const { name, path, target } = why;
+  const conflict = checkState === "conflict" && target !== null && resolveFirst(path, target, [target]);
+  const failure =
+    checkState === "failed" && `it fails the check: commit a fix, then land it with \`rimz land ${name}\``;
+  const fix = why.wayOn ?? (conflict || failure);
   return { ...why, keeps: why.keeps.map((keep) => (fix && keep.reason === "unlanded" ? { ...keep, fix } : keep)) };
 }
 

@@ -23,7 +23,7 @@ export default command({
     const tree = await findListedTree(context.repo, nameOrHere(context.repo, args.name), { loosely: true });
     const explained = await explainTree(context, tree);
     const [check = null] = await checkStatuses(context, [{ tree, report: explained }]);
-    const why = withAdvice(explained, check?.state === "conflict" && !check.stale);
+    const why = withAdvice(explained, check?.stale ? undefined : check?.state);
     return {
       data: { ...rowOf(why), missing: why.missing, witness: why.witness, check },
       text: receipt(`${why.name}: ${stateOf(why)}`, [...evidence(why), ...checkLines(why, check), ...nextSteps(why)]),
