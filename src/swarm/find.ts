@@ -40,7 +40,7 @@ export async function findSwarm(context: Context, prefix?: string): Promise<Swar
   return refreshSwarm(context, id);
 }
 
-/** Reads `c2`, `TASK/c2` or a tree's name as a candidate, and anything else as a swarm's id. */
+/** Reads `c2`, `SWARM/c2` or a tree's name as a candidate, and anything else as a swarm's id. */
 export function splitReference(reference: string): { id: string | undefined; name: string | undefined } {
   const [, id, name] = /^(?:(?:swarm-)?(\w+)[/:-])?(c\d*)$/.exec(reference) ?? [];
   return name ? { id, name } : { id: reference, name };

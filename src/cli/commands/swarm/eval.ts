@@ -9,7 +9,7 @@ import { swarmResult } from "../../swarm/results-table.ts";
 
 export default command({
   summary: "Show a swarm's scores, term by term, and its winner",
-  args: { task: SWARM_ARG },
+  args: { id: SWARM_ARG },
   flags: {
     "re-run": { describe: "Test every tree again, as it stands now" },
     "test-cmd": { describe: "With --re-run: judge by this command from now on", value: "CMD" },
@@ -18,7 +18,7 @@ export default command({
   async run({ args, flags: { "re-run": again, "test-cmd": testCommand }, open }) {
     if (testCommand !== undefined && !again) throw new RimzError("USAGE", "--test-cmd needs a new run", "add --re-run");
     const context = await open("change", { lenient: !again });
-    const { race } = await findSwarm(context, args.task);
+    const { race } = await findSwarm(context, args.id);
     if (!again) return swarmResult(viewOf(context.repo, await evaluateSwarm(context, race.id)));
 
     // The tests have process groups of their own, which Ctrl-C does not reach.

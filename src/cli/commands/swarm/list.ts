@@ -16,7 +16,7 @@ export default command({
       viewOf(context.repo, swarm),
     );
     const shown = tasks.filter(({ state }, index) => flags.all || index < LATEST || state === "running");
-    const listing = table(["TASK", "STATE", "WINNER", "CANDIDATES", "AGE", "PROMPT"], shown.map(reportOn));
+    const listing = table(["SWARM", "STATE", "WINNER", "CANDIDATES", "AGE", "PROMPT"], shown.map(reportOn));
     const hidden = tasks.length - shown.length;
     const more = hidden > 0 ? `\n--all shows ${plural(hidden, "older swarm")}` : "";
     return { data: { tasks }, text: tasks.length > 0 ? listing + more : "no swarms" };

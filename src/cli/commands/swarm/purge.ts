@@ -9,13 +9,13 @@ import { removedRowOf } from "../../worktree/row.ts";
 
 export default command({
   summary: "Remove a swarm's trees, branches and logs; `worktree restore` brings a tree back",
-  args: { task: { describe: "Its id, or the start of it", takes: "optional" } },
+  args: { id: { describe: "Its id, or the start of it", takes: "optional" } },
   flags: { all: { describe: "Every swarm of this repository" } },
-  async run({ args: { task }, flags: { all }, open }) {
-    if (all === (task !== undefined))
-      throw new RimzError("USAGE", "purge takes either a task or --all", "`rimz swarm list` shows the tasks");
+  async run({ args: { id }, flags: { all }, open }) {
+    if (all === (id !== undefined))
+      throw new RimzError("USAGE", "purge takes either a swarm's id or --all", "`rimz swarm list` shows the ids");
     const context = await open("change", { lenient: true });
-    const swarms = all ? await listSwarms(context) : [await findSwarm(context, task)];
+    const swarms = all ? await listSwarms(context) : [await findSwarm(context, id)];
     const { tasks, removed, left } = await purgeSwarms(context, swarms);
 
     const rows = removed.map(sweptTree);

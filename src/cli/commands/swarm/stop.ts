@@ -6,7 +6,7 @@ import { swarmResult } from "../../swarm/results-table.ts";
 
 export default command({
   summary: "End a swarm's running candidates, or one of them, and keep their work",
-  args: { id: { describe: "A task, c2 or TASK/c2; by default the latest task", takes: "optional" } },
+  args: { id: { describe: "A swarm's id, c2 or SWARM/c2; by default the latest swarm", takes: "optional" } },
   examples: [["rimz swarm stop c3", "Stop waiting for the slow one"]],
   async run({ args: { id }, reporter, open }) {
     const context = await open("change", { lenient: true });

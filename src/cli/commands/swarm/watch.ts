@@ -5,9 +5,9 @@ import { follow } from "../../swarm/follow.ts";
 
 export default command({
   summary: "Return to a swarm's dashboard, and wait for its verdict",
-  args: { task: SWARM_ARG },
+  args: { id: SWARM_ARG },
   async run({ args, format, open }) {
     const context = await open("read", { lenient: true });
-    return follow(context, (await findSwarm(context, args.task)).race.id, format, "read");
+    return follow(context, (await findSwarm(context, args.id)).race.id, format, "read");
   },
 });
