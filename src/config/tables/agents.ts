@@ -14,7 +14,10 @@ const Variables = v.record(
   v.pipe(v.union([Argument, v.number(), v.boolean()]), v.transform(String)),
 );
 const Pattern = v.pipe(v.string(), v.check(isRegExp, "expected a regular expression"));
-export const StatusTitles = v.object({ working: Pattern, blocked: v.optional(Pattern) });
+export const StatusTitles = v.object({
+  working: { ...Pattern, description: "Matches the title during a turn." },
+  blocked: setting(Pattern, undefined, "Matches the title while it asks a question."),
+});
 
 /** A key with no default, so that a table which leaves it out inherits it. */
 const key = <S extends v.GenericSchema>(schema: S, description: string) => setting(schema, undefined, description);
@@ -46,7 +49,10 @@ export const KindSchema = v.object({
   "system-prompt-file": key(Name, "The name of {file} within {folder}. By default instructions.md."),
   "system-prompt-form": key(v.string(), "What that file holds, around {text}. With it the file is always written."),
   "system-prompt-keeps": key(
-    v.object({ file: Text, key: Text }),
+    v.object({
+      file: { ...Text, description: "The file, from its home." },
+      key: { ...Text, description: "The key in that file." },
+    }),
     "A TOML file in its home, and a key there that those arguments would override. Its text is passed on first.",
   ),
   tools: key(Arguments, "The arguments that give it the MCP server `{interpreter} {script} mcp`, approved beforehand."),
@@ -105,7 +111,7 @@ export const ProfileSchema = v.object({
 export type Profile = v.InferOutput<typeof ProfileSchema>;
 
 const RoleSchema = v.object({
-  role: Name,
+  role: { ...Name, description: "Its name, which is also its handle. Required." },
   profile: key(Text, "The profile or kind that plays it. By default the one named like the role."),
   ...ProfileSchema.entries,
 });
