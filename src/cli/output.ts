@@ -41,7 +41,7 @@ export function printableLines(text: string): string {
 }
 
 /** The lines of a receipt that are rimz's own words. Any other may quote the user's. */
-const ADVICE_LABEL = /^ *(next|fix|note|until|use)$/;
+const ADVICE_LABEL = /^ *(next|undo|fix|note|until|use)$/;
 
 /** A heading with `label : value` lines under it. Lines without a value are left out. */
 export function receipt(heading: string, lines: [label: string, value: string | false | null | undefined][]): string {
@@ -54,6 +54,11 @@ export function receipt(heading: string, lines: [label: string, value: string | 
         `  ${paint.dim(`${label.padEnd(width)} :`)} ${printable(ADVICE_LABEL.test(label) ? withRoot(value) : value)}`,
     ),
   ].join("\n");
+}
+
+/** The last line of a result that is no `receipt`. */
+export function nextLine(step: string): string {
+  return `${paint.cyan("next:")} ${printable(withRoot(step))}`;
 }
 
 async function encode(data: object, format: "json" | "toon"): Promise<string> {

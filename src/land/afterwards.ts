@@ -5,6 +5,7 @@ import pLimit from "p-limit";
 import { hasCode, messageOf } from "../base/errors.ts";
 import { someOf } from "../base/text.ts";
 import { isLocal } from "../git/branches.ts";
+import { shortRef } from "../git/queries.ts";
 import type { TreeReport } from "../worktree/gate/report.ts";
 import { reclaimTree } from "../worktree/reclaim.ts";
 import type { Context } from "../worktree/tree/context.ts";
@@ -39,6 +40,7 @@ export async function afterLanding(
     landed.reason = blockers.length > 0 ? `it ${blockers.map(({ detail }) => detail).join(", and ")}` : null;
     const { head, target } = routes.find(({ tree }) => tree === landed.tree)!;
     const awaitsPush = !isLocal(target.ref) && result.report.head === head && result.report.state === "unlanded";
+    if (awaitsPush) landed.reason = `it is not on ${shortRef(target.ref)} yet`;
     landed.next = awaitsPush ? `rimz land ${landed.name} --push` : (blockers[0]?.fix ?? null);
   }
 

@@ -87,7 +87,7 @@ export async function land(given: Context, options: LandOptions): Promise<LandRe
     for (let count = 1; count <= ATTEMPTS; count++) {
       const plan = await planLanding(context, { ...choice, commit: false });
       if (agreed && plan.destination && plan.destination.name !== agreed.destination)
-        throw new RimzError("NEEDS_CONFIRMATION", "the destination has changed since you agreed", "land again");
+        throw new RimzError("NEEDS_CONFIRMATION", "the target has changed since you agreed", "land again");
       const attempt = await attemptLanding(context, plan, options, countRun);
       if (!attempt) continue;
       await tellOf(context, attempt);
@@ -96,7 +96,7 @@ export async function land(given: Context, options: LandOptions): Promise<LandRe
     }
     throw new RimzError(
       "MERGE_CONFLICT",
-      `the destination moved during each of ${ATTEMPTS} tries; nothing has landed`,
+      `the target moved during each of ${ATTEMPTS} tries; nothing has landed`,
       "land again",
     );
   });

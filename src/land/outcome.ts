@@ -1,5 +1,5 @@
 // What became of each tree of a landing, in words for its user and for its agent.
-import { endOfLog } from "../base/child/log.ts";
+import { gistOfLog } from "../base/child/log.ts";
 import { RimzError } from "../base/errors.ts";
 import { shellLine, someOf } from "../base/text.ts";
 import type { Context } from "../worktree/tree/context.ts";
@@ -87,11 +87,11 @@ export function failed(
   const below = before.length > 0 ? `${branch} with ${someOf(before)}` : branch;
   const rebase = shellLine(["git", "rebase", ...(landedUpTo ? ["--onto", branch, landedUpTo.slice(0, 12)] : [branch])]);
   const advice = [
-    `Your work in ${tree.name} did not land: \`${config.check.command}\` fails (${reason}) with your commits on top of ${below}, and passes without them. It ends:`,
-    endOfLog(log, LOG_LINES_SENT).join("\n"),
+    `Your work in ${tree.name} did not land: \`${config.check.command}\` fails (${reason}) with your commits on top of ${below}, and passes without them. From its output:`,
+    gistOfLog(log, LOG_LINES_SENT).join("\n"),
     `Run \`${rebase}\` in your tree, and then that command. Fix the cause without weakening a test, and commit. ` +
       `If it passes for you, look for a file that git ignores or that you have not committed. Leave ${branch} itself alone: the user lands your branch again.`,
   ].join("\n\n");
-  const next = `fix it, or if the test is flaky: ${shellLine(["rimz", "check", tree.name, "--again"])}`;
+  const next = `fix it and commit; if the test is flaky: ${shellLine(["rimz", "check", tree.name, "--again"])}`;
   return outcomeOf(tree, "failed", { reason: `it fails the check on ${below} (${reason})`, log, next, advice });
 }

@@ -71,10 +71,26 @@ export async function closeLandedPanes(context: Context, { dryRun = false, mayFe
   return idle.map(({ tree }) => tree.name);
 }
 
-/** Sends `text` to the leader of the tree's team, or else to its first live agent. Returns its address, if there is one. */
-export async function tellAgent(tree: Tree, panes: RoomPane[], text: string): Promise<string | undefined> {
+/** The leader of the tree's team, or else its first live agent. */
+function leaderOf(tree: Tree, panes: RoomPane[]): RoomPane | undefined {
   const live = panesIn(tree, panes).filter(({ agent, status }) => agent && status !== "exited");
-  const agent = live.find(({ agent }) => agent?.leads) ?? live[0];
+  return live.find(({ agent }) => agent?.leads) ?? live[0];
+}
+
+/** The address of each tree's leader, by the tree's name. It is only for advice, so a room that fails has none. */
+export async function leadersByTree(context: Context): Promise<Map<string, string>> {
+  const panes = await panesOf(context).catch(() => []);
+  return new Map(
+    listTrees(context.repo).flatMap((tree) => {
+      const leader = tree.marker && leaderOf(tree, panes);
+      return leader ? [[tree.name, addressOf(leader)] as const] : [];
+    }),
+  );
+}
+
+/** Sends `text` to the tree's leader. Returns its address, if there is one. */
+export async function tellAgent(tree: Tree, panes: RoomPane[], text: string): Promise<string | undefined> {
+  const agent = leaderOf(tree, panes);
   using room = agent && (await connect(agent.room));
   if (!agent || !room) return undefined;
   await room.request("message.send", { address: agent.id, text });

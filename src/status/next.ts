@@ -19,7 +19,17 @@ export function nextForTree(root: string, staged: StagedTree): string {
   return (isWithAgent && nextForAgents(staged.agents)) || commandIn(root, wordsFor(staged));
 }
 
-function wordsFor({ tree: { name }, stage, state, agents, dirty, isTroubled, check, pr }: StagedTree): string[] {
+function wordsFor({
+  tree: { name },
+  stage,
+  state,
+  agents,
+  dirty,
+  isTroubled,
+  check,
+  pr,
+  awaitsPush,
+}: StagedTree): string[] {
   const checked = check && !check.stale ? check.state : undefined;
   const handBack = agents.some(({ address, status }) => address && status !== "exited") &&
     !dirty && ["land", name, "--hand-back"];
@@ -34,6 +44,7 @@ function wordsFor({ tree: { name }, stage, state, agents, dirty, isTroubled, che
       if (!dirty && pr?.state === "open") return ["worktree", "push", name];
       return !dirty && checked === "passed" ? ["land", name] : ["review", name];
     case "ready":
+      if (awaitsPush) return ["land", name, "--push"];
       return ["land", name, ...(dirty ? ["--commit"] : [])];
     case "submitted":
       return ["worktree", "sweep", "--fetch"];

@@ -8,6 +8,7 @@ import type { Repository } from "../git/repository.ts";
 import { type CheckStatus, checkStatuses } from "../land/check/results.ts";
 import { isApproved } from "../review/approval.ts";
 import { type Landing, openJudge, type Work } from "../worktree/proof/judge.ts";
+import { type LandingRecord, readLandings } from "../worktree/proof/landings.ts";
 import type { Conflict } from "../worktree/proof/radar.ts";
 import { workOf } from "../worktree/proof/targets.ts";
 import type { Context } from "../worktree/tree/context.ts";
@@ -56,6 +57,8 @@ export interface StagedTree {
   pr: LastAnswer | null;
   /** All its commits are in that pull request. */
   isPushed: boolean;
+  /** It was landed on a local branch, but its target is the remote's. */
+  awaitsPush: boolean;
 }
 
 /** Shared by all repositories. */
@@ -90,6 +93,7 @@ export async function stagesOf(
   // No tree has the empty name, so each is compared with its target alone.
   const [conflicts, checks] = await Promise.all([judge.conflicts(works, ""), checkStatuses(context, judged)]);
 
+  const landings = readLandings(repo);
   const staged = judged.map(async ({ tree, work, landing, branch, report: { state } }, index): Promise<StagedTree> => {
     const check = checks[index] ?? null;
     const pr = tree.marker ? lastAnswerOf(tree) : null;
@@ -109,8 +113,11 @@ export async function stagesOf(
     const checked = check && !check.stale ? check.state : undefined;
     const approved = tree.marker && (await gitLimit(isApproved, repo, tree).catch(() => false));
 
+    const awaitsPush = state === "unlanded" && !dirty && (await isLandedLocally(repo, landings, tree, work?.head));
+
     const atRest = (): Stage => {
       if ((state === "landed" || isMerged) && !dirty && !isPaused) return landing?.empty ? "empty" : "landed";
+      if (awaitsPush && !isInConflict) return "ready";
       if (isInConflict || checked === "conflict") return "conflict";
       const unsubmitted = approved ? "ready" : "review";
       if (dirty) return unsubmitted;
@@ -137,9 +144,19 @@ export async function stagesOf(
       check,
       pr,
       isPushed,
+      awaitsPush,
     };
   });
   return await Promise.all(staged);
+}
+
+async function isLandedLocally(repo: Repository, landings: LandingRecord[], { marker }: ListedTree, head?: string) {
+  for (const { destination, trees } of landings.toReversed()) {
+    const own = trees.find((one) => one.id === marker?.id && (one.head === head || one.commit === head));
+    const tip = own && (await commitOf(repo, destination));
+    if (own) return Boolean(tip && (await commitOf(repo, own.commit)) && (await isAncestor(repo, own.commit, tip)));
+  }
+  return false;
 }
 
 /** A commit that was added on the forge is not here yet, and what was last pushed then stands in for it. */

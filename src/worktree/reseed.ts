@@ -30,7 +30,7 @@ export function reseedTree(context: Context, found: Tree): Promise<Reseeding> {
     requireIntact(tree);
     if (tree.marker.phase !== "ready") throw refusal(tree.name, incomplete(tree), "it was not reseeded");
     if (isStrangers(tree.marker)) {
-      const hint = `read it, then launch there with \`rimz agents <spec> -w ${tree.name} --trust-pr\``;
+      const hint = `read it, then launch there with \`rimz agents LAYOUT -w ${tree.name} --trust-pr\``;
       throw new RimzError("NEEDS_CONFIRMATION", `${tree.name} is a stranger's pull request, and gets no seeds`, hint);
     }
     const plan = await planFor(context, tree);

@@ -87,7 +87,7 @@ test("the hint line and the help follow rebound keys", async ({ world }) => {
   await client.sees("recording");
   await client.sees("Ctrl-a then z detach");
   client.type("\x01?");
-  await expect.poll(client.screen).toMatch(/z +leave; the panes run on/);
+  await expect.poll(client.screen).toMatch(/z +detach; the panes run on/);
   expect(client.screen()).not.toContain("zoom this pane");
   client.type(`q${PREFIX}d\x01\x01`);
   await expect.poll(() => world.read("got")).toBe("\0d\x01");

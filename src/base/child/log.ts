@@ -72,4 +72,16 @@ export function lastLines(output: string, count: number): string[] {
     .slice(-count);
 }
 
-export const endOfLog = (path: string, count: number) => lastLines(readText(path) ?? "", count);
+/** How TAP, Jest, Vitest, Go, Cargo and pytest start the line of a test that has failed. */
+const FAILED_TEST = /^[ \t]*(?:not ok\b|(?:--- )?FAIL(?:ED)?\b|[✖✗×] |---- .* stdout ----)/m;
+
+/** The end of a check's log. Some runners end on a count alone, and then the first failure takes most of the lines. */
+export function gistOfLog(path: string, count: number): string[] {
+  const output = stripVTControlCharacters(readText(path) ?? "");
+  const end = lastLines(output, count);
+  const start = output.search(FAILED_TEST);
+  if (start < 0 || FAILED_TEST.test(end.join("\n"))) return end;
+  const kept = Math.floor(count / 3);
+  const failure = lastLines(output.slice(start, start + ECHO_BYTES), Infinity).slice(0, count - kept - 1);
+  return [...failure, "…", ...end.slice(-kept)];
+}

@@ -30,7 +30,7 @@ export default command({
       throw new RimzError(
         "USAGE",
         "this is a pane of that room already",
-        "`rimz agents SPEC` opens a new tab from here",
+        "`rimz agents LAYOUT` opens a new tab from here",
       );
     }
     if (flags.focus) {

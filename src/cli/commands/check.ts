@@ -1,5 +1,6 @@
 import { shellLine } from "../../base/text.ts";
 import { checkTrees } from "../../land/check/trees.ts";
+import { leadersByTree } from "../../land/panes.ts";
 import { command } from "../command.ts";
 import { outcomeLines } from "../land/receipts.ts";
 import { namedTrees, TREES_ARG } from "../land/trees.ts";
@@ -18,20 +19,25 @@ export default command({
   async run({ args, flags, open }) {
     const context = await open("change");
     const checks = await checkTrees(context, await namedTrees(context, args.name, "name one: rimz check NAME"), flags);
-    const lines = checks.map(({ names, state, cached, destination, reason, next, log }) => ({
-      word: state,
-      name: names.join(" + "),
-      detail:
-        state === "conflict"
-          ? reason
-          : `on ${destination}${reason ? ` (${reason})` : ""}${cached ? ", as before" : ""}`,
-      next: next ?? (checks.length === 1 ? shellLine(["rimz", "land", ...names]) : null),
-      log: state === "failed" ? log : null,
-    }));
-    return {
-      data: { checks },
-      text: outcomeLines(lines),
-      exitCode: checks.every(({ state }) => state === "passed") ? 0 : 1,
-    };
+    const passed = checks.every(({ state }) => state === "passed");
+    const agents = passed ? undefined : await leadersByTree(context);
+    const landAll = shellLine([
+      "rimz",
+      "land",
+      ...checks.flatMap(({ state, names }) => (state === "passed" ? names : [])),
+    ]);
+    const lines = checks.map(({ names, state, cached, destination, reason, next, log }) => {
+      const name = names.join(" + ");
+      const detail = `on ${destination}${reason ? ` (${reason})` : ""}${cached ? ", as before" : ""}`;
+      return {
+        word: state,
+        name,
+        detail: state === "conflict" ? (reason?.replace(`${name} conflicts`, "it conflicts") ?? null) : detail,
+        agent: agents?.get(name),
+        next: state === "failed" ? `fix it and commit; if the test is flaky: ${next}` : (next ?? landAll),
+        log: state === "failed" ? log : null,
+      };
+    });
+    return { data: { checks }, text: outcomeLines(lines), exitCode: passed ? 0 : 1 };
   },
 });

@@ -49,7 +49,7 @@ function report(round: Round): Result {
     ...repositories.flatMap((sweep) => [
       sweepReport(printable(shortPath(sweep.root)), sweep, sweep.folder),
       ...section("expired leases", sweep.expiredLeases),
-      ...section("finished tasks", sweep.clearedTasks.length > 0 ? [someOf(sweep.clearedTasks, 10)] : []),
+      ...(sweep.clearedTasks.length > 0 ? [`cleared finished tasks: ${someOf(sweep.clearedTasks, 10)}`] : []),
     ]),
     ...section("left by dead rooms", paths(deadRooms)),
     ...section("left by confined trees", paths(isolation)),

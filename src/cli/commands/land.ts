@@ -2,6 +2,7 @@ import { EXIT_CODES, RimzError } from "../../base/errors.ts";
 import type { Reporter } from "../../base/reporter.ts";
 import { someOf } from "../../base/text.ts";
 import { land, type LandResult } from "../../land/land.ts";
+import { leadersByTree } from "../../land/panes.ts";
 import { undoLanding, type Undone } from "../../land/undo.ts";
 import { landsApproved } from "../../review/approval.ts";
 import { purposeOf } from "../../worktree/open.ts";
@@ -20,7 +21,7 @@ export default command({
     squash: { describe: "Make one commit of each tree" },
     commit: { describe: "Commit a tree's uncommitted work first, instead of skipping it" },
     push: { describe: "Land on top of the remote's branch, and move the local one once the push is accepted" },
-    "hand-back": { describe: "Send the agent of each tree that is left its conflicts or the end of the log" },
+    "hand-back": { describe: "Send the agent of each tree that is left its conflicts or the failure from the log" },
     "no-check": { describe: "Land without running the check" },
     again: { describe: "Run each check even if these files have been checked" },
     close: { describe: "Close the idle panes of the trees that land" },
@@ -74,9 +75,14 @@ export default command({
     });
     if (!landing) return { text: "Landing aborted; nothing changed." };
     if (landing.trees.length === 0)
-      return { data: landing, text: `no ${approved ? "approved " : ""}tree is ready to land` };
+      return {
+        data: landing,
+        text: `no ${approved ? "approved " : ""}tree is ready to land; \`rimz status\` shows where each stands`,
+      };
     const exitCode = landing.trees.every(({ outcome }) => outcome === "landed") ? 0 : EXIT_CODES.TREE_KEPT;
-    return { data: landing, text: dryRun ? planText(landing) : landingText(landing), exitCode };
+    if (dryRun) return { data: landing, text: planText(landing), exitCode };
+    const agents = exitCode === 0 ? new Map() : await leadersByTree(context);
+    return { data: landing, text: landingText(landing, agents), exitCode };
   },
 });
 
@@ -89,6 +95,7 @@ async function takeBack(context: Context, yes: boolean): Promise<Result> {
   const text = receipt(`took ${someOf(trees)} back off ${destination}`, [
     ["now at", to.slice(0, 7)],
     ["restored", restored.join(", ")],
+    ["next", "rimz status"],
   ]);
   return { data: undone, text };
 }

@@ -1,7 +1,7 @@
 // What checks and landings print.
-import { endOfLog } from "../../base/child/log.ts";
+import { gistOfLog } from "../../base/child/log.ts";
 import { shortPath } from "../../base/paths.ts";
-import { plural, printable, someOf } from "../../base/text.ts";
+import { plural, printable, shellLine, someOf } from "../../base/text.ts";
 import type { CheckStatus } from "../../land/check/results.ts";
 import type { LandResult } from "../../land/land.ts";
 import { withRoot } from "../advice.ts";
@@ -28,22 +28,32 @@ interface Line {
   name: string;
   detail: string | null;
   next?: string | null;
+  /** A live agent of the tree, to which a conflict or a failure could be handed back. */
+  agent?: string | undefined;
   log?: string | null;
 }
 
-/** A line for each tree, with its next step below, once for neighbours that share it. The end of each log follows them all. */
+/** A line for each tree, with its next step below, once for neighbours that share it. The gist of each log follows them all. */
 export function outcomeLines(lines: Line[]): string {
   const width = Math.max(...lines.map(({ name }) => name.length));
-  const rows = lines.flatMap(({ word, label = word, name, detail, next }, index) => [
-    `  ${COLOURS[word](label.padEnd(8))}  ${printable(`${name.padEnd(width)}  ${detail ?? ""}`)}`.trimEnd(),
-    ...(next && next !== lines[index + 1]?.next
-      ? [`${" ".repeat(width + 14)}${paint.cyan("next:")} ${printable(withRoot(next))}`]
-      : []),
-  ]);
+  const rows = lines.flatMap(({ word, label = word, name, detail, next, agent }, index) => {
+    const handBack = agent && (word === "conflict" || word === "failed");
+    const steps = [
+      handBack && `have ${agent} fix it: ${shellLine(["rimz", "land", name, "--hand-back"])}`,
+      next !== lines[index + 1]?.next && next,
+    ].flatMap((step) => step || []);
+    return [
+      `  ${COLOURS[word](label.padEnd(8))}  ${printable(`${name.padEnd(width)}  ${detail ?? ""}`)}`.trimEnd(),
+      ...steps.map(
+        (step, later) =>
+          `${" ".repeat(width + 14)}${paint.cyan(later ? "  or:" : "next:")} ${printable(withRoot(step))}`,
+      ),
+    ];
+  });
   const logs = [...new Set(lines.flatMap(({ log }) => log ?? []))].map((log) => {
     const names = lines.flatMap((line) => (line.log === log ? line.name : []));
-    const end = endOfLog(log, LOG_LINES_SHOWN).map((line) => `  ${paint.dim("│")} ${printableLines(line)}`);
-    return [`${paint.bold(printable(someOf(names)))}: the end of ${printable(shortPath(log))}`, ...end].join("\n");
+    const end = gistOfLog(log, LOG_LINES_SHOWN).map((line) => `  ${paint.dim("│")} ${printableLines(line)}`);
+    return [`${paint.bold(printable(someOf(names)))}: from ${printable(shortPath(log))}`, ...end].join("\n");
   });
   return [rows.join("\n"), ...logs].join("\n\n");
 }
@@ -58,7 +68,11 @@ export function planText({ destination, pushedTo, check, trees }: LandResult): s
   return `${paint.bold(printable(`plan: land on ${destination ?? "nothing"} ${steps.join(", ")}`))}\n${outcomeLines(lines)}`;
 }
 
-export function landingText({ destination, from, to, pushedTo, checkRuns, trees }: LandResult): string {
+/** `agents` has a live agent's address for each tree that has one. */
+export function landingText(
+  { destination, from, to, pushedTo, checkRuns, trees }: LandResult,
+  agents: Map<string, string>,
+): string {
   const count = trees.filter(({ outcome }) => outcome === "landed").length;
   const facts = [
     count > 0 ? `landed ${count} of ${plural(trees.length, "tree")} on ${destination}` : "nothing has landed",
@@ -73,6 +87,7 @@ export function landingText({ destination, from, to, pushedTo, checkRuns, trees 
         name,
         detail: reason,
         log,
+        agent: handedBack ? undefined : agents.get(name),
         next: handedBack ? `once ${handedBack} has fixed it: rimz land ${name}` : next,
       };
     const fate = reclaimed ? "reclaimed" : `kept${reason ? `: ${reason}` : ""}`;

@@ -1,6 +1,6 @@
 // What a launch that opened panes reports, as text and as data.
 import { shortPath } from "../../base/paths.ts";
-import { shellLine } from "../../base/text.ts";
+import { plural, shellLine } from "../../base/text.ts";
 import type { LaunchPreview } from "../../launch/dry-run/preview-launch.ts";
 import type { Outcome } from "../../launch/launch.ts";
 import type { Workspace } from "../../launch/workspace.ts";
@@ -33,7 +33,7 @@ export function openedReceipt(opened: OpenedLaunch): string {
     ["path", shortPath(workspace.cwd)],
     ["branch", workspace.treeSpec && branchLine(workspace.treeSpec.branch ?? null, base)],
     ["seeded", seededLine(seeded, workspace.tree?.marker)],
-    ["linked", linked > 0 && `${linked} path(s) from .worktreelink`],
+    ["linked", linked > 0 && `${plural(linked, "path")} from .worktreelink`],
     ["opened", handles(true)],
     ["running", handles(false)],
     ["prompt", promptLine(opened)],

@@ -34,7 +34,7 @@ export async function roomOf(address: string, root?: string): Promise<RoomClient
   throw new RimzError(
     "NOT_FOUND",
     `no pane answers to \`${address}\`: no room is running here`,
-    "open one with `rimz agents SPEC`, or reopen the last with `rimz agents resume`",
+    "open one with `rimz agents LAYOUT`, or reopen the last with `rimz agents resume`",
   );
 }
 

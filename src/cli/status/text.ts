@@ -40,7 +40,7 @@ export function statusText(report: Report, view: View): string {
   const missing = report.unreachable.map((one) => paint.yellow(printable(unreachableLine(one))));
   const tasks = tasksText(report, view);
   if (rows.length === 0 && !tasks)
-    return ["no trees and no agents; start some with `rimz agents SPEC -w NAME`", ...missing].join("\n");
+    return ['no trees and no agents; start with `rimz agents claude "PROMPT" -w NAME`', ...missing].join("\n");
   const { text, hasNext } = statusTable(rows, view);
   const urgent = rows.filter(({ stage }) => needsUser(stage));
   const below = hasNext ? [] : urgent.length > 0 ? urgent.slice(0, NEXT_LINES) : rows.slice(0, 1);
@@ -93,10 +93,10 @@ export function statusTable(rows: Row[], view: View): { text: string; hasNext: b
   return { text, hasNext };
 }
 
-/** Tasks that have no tree, and the same to say, share a line. */
+/** Tasks that have no tree, and the same to say, share a line. One that is done leaves the word to its tree's row. */
 export function tasksText({ tasks, loops }: Report, view: View): string {
   const groups = new Map<string, TaskRow[]>();
-  for (const row of [...tasks, ...loops]) {
+  for (const row of [...tasks.filter(({ state, tree }) => !(state === "done" && tree)), ...loops]) {
     const key = [row.host, row.repo, row.state, row.tree, row.reason].join("\0");
     groups.set(key, [...(groups.get(key) ?? []), row]);
   }
@@ -156,7 +156,7 @@ export function factsOf({ check, pr, port }: Row): string[] {
   ];
   return [
     port && `:${port}`,
-    check && `check ${check.stale ? "stale" : check.state}`,
+    check && check.state !== "conflict" && `check ${check.stale ? "stale" : check.state}`,
     words?.filter(Boolean).join(" "),
   ].flatMap((fact) => fact || []);
 }

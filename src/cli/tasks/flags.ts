@@ -14,7 +14,7 @@ export const PROMPT_ARG = {
 } as const;
 
 export const TASK_FLAGS = {
-  agent: { describe: "The agent, profile or command that does it", value: "SPEC", complete: "layout" },
+  agent: { describe: "The agent, profile or command that does it", value: "AGENT", complete: "layout" },
   file: {
     describe: "Take the prompt from this file, after PROMPT if both are given; - is stdin",
     value: "FILE",

@@ -10,7 +10,7 @@ import { TASK_COLOURS } from "./colours.ts";
 
 /** Under each task that has not simply gone well stand the reason and the command to go on with. */
 export function taskTable(tasks: TaskView[]): string {
-  if (tasks.length === 0) return "no tasks";
+  if (tasks.length === 0) return "no tasks; queue one with `rimz task add PROMPT --agent claude`";
   const [heading, ...rows] = table(
     ["TASK", "STATE", "TREE", "TOOK", "PROMPT"],
     tasks.map(({ id, state, tree, path, landedOn, startedAt, endedAt, prompt }) => [

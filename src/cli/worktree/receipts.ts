@@ -1,6 +1,6 @@
 // The lines that commands print about trees.
 import { shortPath } from "../../base/paths.ts";
-import { printable, shellLine, someOf } from "../../base/text.ts";
+import { plural, printable, shellLine, someOf } from "../../base/text.ts";
 import type { Preview } from "../../worktree/create/preview.ts";
 import type { TreeReport } from "../../worktree/gate/report.ts";
 import type { Reclaimed, SweptTree } from "../../worktree/reclaim.ts";
@@ -25,7 +25,7 @@ export function branchLine(branch: string | null, base: { ref: string; commit: s
 }
 
 export function seededLine(count: number, marker: Marker | undefined): string | false {
-  return count > 0 && `${count} file(s) from ${marker?.include ? INCLUDE_FLAG : INCLUDE_FILE}`;
+  return count > 0 && `${plural(count, "file")} from ${marker?.include ? INCLUDE_FLAG : INCLUDE_FILE}`;
 }
 
 export const noteLines = (notes: string[]) => notes.map((note): [string, string] => ["note", note]);

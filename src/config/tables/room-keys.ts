@@ -1,6 +1,6 @@
 /** Everything that a key can do after the prefix: the one table behind the bindings, the help and the docs. */
 export const ROOM_COMMANDS = {
-  detach: { keys: ["d"], does: "leave; the panes run on" },
+  detach: { keys: ["d"], does: "detach; the panes run on" },
   help: { keys: ["?"], does: "show the keys" },
   "next-alert": { keys: ["a"], does: "go to an agent that needs you" },
   "choose-pane": { keys: ["w"], does: "choose a pane from a list" },

@@ -35,7 +35,7 @@ async function mergeLocked(context: Context, tree: Tree, agreed: Route | undefin
   if (proof)
     return { outcome: empty ? "empty" : "already-landed", branch, destination: proof.target, head: proof.commit };
   if (agreed && (agreed.proof || agreed.destination.ref !== destination.ref))
-    throw new RimzError("NEEDS_CONFIRMATION", "the destination has changed since you agreed", "run the merge again");
+    throw new RimzError("NEEDS_CONFIRMATION", "the target has changed since you agreed", "run the merge again");
 
   reporter.step(`rebasing ${tree.name} onto ${destination.name}`);
   const onto = destination.commit;

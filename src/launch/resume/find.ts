@@ -65,7 +65,7 @@ export async function findResumable(scope: Scope, reporter: Reporter): Promise<R
     const hint = `bring it back with \`${shellLine(["rimz", "worktree", "restore", gone])}\`, then resume`;
     throw new RimzError("NOT_FOUND", `${nothing}: tree \`${gone}\` has been removed`, hint);
   }
-  const advice = `start one with \`rimz ${team ? `teams ${team}` : "agents SPEC"} -w NAME\``;
+  const advice = `start one with \`rimz ${team ? `teams ${team}` : "agents LAYOUT"} -w NAME\``;
   const known = all.map((past) => `#${past.channel}`);
   const isSlip = channel && wanted.length === 0;
   throw new RimzError("NOT_FOUND", nothing, isSlip ? suggest(`#${channel}`, known, advice) : advice);

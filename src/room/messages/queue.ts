@@ -92,6 +92,10 @@ export class MessageQueue {
     }
   }
 
+  isUnderWay(message: Message): boolean {
+    return this.#underWay.has(message);
+  }
+
   #follow(pane: Pane, from: string): void {
     for (const message of this.#queued)
       if (message.channel === from && isForTreeOf(message, pane)) this.#readdress(message, pane.channel);

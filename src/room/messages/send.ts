@@ -40,18 +40,20 @@ export async function sendMessage(
     sent.map(({ pane, message }) =>
       wait
         ? awaitTurn(pane, message, peer, timeoutMs).then(() => queue.turns.finish(pane))
-        : awaitReceipt(pane, message, peer),
+        : awaitReceipt(queue, pane, message, peer),
     ),
   );
   return sent.map(({ message }) => message);
 }
 
-async function awaitReceipt(pane: Pane, message: Message, peer: Peer): Promise<void> {
+async function awaitReceipt(queue: MessageQueue, pane: Pane, message: Message, peer: Peer): Promise<void> {
+  // An agent may report work on this very message before its delivery is confirmed.
+  const isImminent = () => pane.agent?.starting || canTake(pane, message) || queue.isUnderWay(message);
   await until(
     pane,
     peer,
     RECEIPT_PATIENCE_MS,
-    () => message.state !== "queued" || pane.hold !== undefined || !(pane.agent?.starting || canTake(pane, message)),
+    () => message.state !== "queued" || pane.hold !== undefined || !isImminent(),
   );
 }
 

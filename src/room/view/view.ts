@@ -22,6 +22,9 @@ import { Scroll } from "./scroll.ts";
 import type { BoxContent } from "./widgets/box.ts";
 import { pasteIntoLine } from "./widgets/line-editing.ts";
 
+/** A narrower popup needs every column, and a thin margin would only show stray letters of the panes beneath. */
+const LEAST_WIDTH_FOR_MARGIN = 120;
+
 const FLASH_MS = 5000;
 /** More than a dialog's line holds. */
 const PASTE_KEPT_BYTES = 1024;
@@ -148,7 +151,7 @@ export class View extends Viewer {
       Math.min(this.size.columns, MAX_COLUMNS) - left,
       rowsAboveBar(Math.min(this.size.rows, MAX_ROWS)),
     ];
-    const [x, y] = [1 + Math.floor(width / 40), 1 + Math.floor(height / 20)];
+    const [x, y] = width < LEAST_WIDTH_FOR_MARGIN ? [1, 1] : [1 + Math.floor(width / 40), 1 + Math.floor(height / 20)];
     this.popup?.place({ x: left + x, y, width: Math.max(0, width - 2 * x), height: Math.max(0, height - 2 * y) });
   }
 

@@ -1,5 +1,5 @@
 // What becomes of a turn's commits: they are checked, and then land or wait for review.
-import { endOfLog } from "../../base/child/log.ts";
+import { gistOfLog } from "../../base/child/log.ts";
 import { RimzError, toRimzError } from "../../base/errors.ts";
 import { shellLine } from "../../base/text.ts";
 import { checkRoutes } from "../../land/check/trees.ts";
@@ -56,7 +56,7 @@ async function landWork(context: TaskContext, { tree }: Route): Promise<Result> 
 }
 
 function setBack(context: TaskContext, reason: string, logFile: string | null): Result {
-  const log = logFile ? endOfLog(logFile, LOG_LINES_SENT).join("\n").replaceAll("\0", "") : undefined;
+  const log = logFile ? gistOfLog(logFile, LOG_LINES_SENT).join("\n").replaceAll("\0", "") : undefined;
   if (log) context.log.write(Buffer.from(`${log}\n`));
   return { state: "failed", reason, setback: { log: log?.slice(-LOG_LENGTH_SENT), paths: [] } };
 }

@@ -63,7 +63,7 @@ export async function findPullRequestTree(repo: Repository, written: string): Pr
   throw new RimzError(
     "NOT_FOUND",
     `no tree has pull request ${pull.number} of ${pull.hosting.name}`,
-    `open it with \`rimz agents <spec> --from-pr ${shellLine([written.trim()])}\``,
+    `open it with \`rimz agents LAYOUT --from-pr ${shellLine([written.trim()])}\``,
   );
 }
 

@@ -110,7 +110,7 @@ export function nameTaken(occupant: Extract<Occupant, { kind: "ready" | "unmarke
   }
   const { tree } = occupant;
   const use =
-    conditionOf(tree) === "intact" ? `use it with \`rimz agents <spec> -w ${tree.name}\`, ` : "it is broken: ";
+    conditionOf(tree) === "intact" ? `use it with \`rimz agents LAYOUT -w ${tree.name}\`, ` : "it is broken: ";
   return new RimzError(
     "NAME_TAKEN",
     `tree \`${tree.name}\` already exists at ${tree.path}`,

@@ -20,7 +20,7 @@ test("--include-file holds for a tree's life, and for one job in a slot", async 
   world.write("list", "\ufeff.env.ci\r\n");
   await world.sh("put .env A; put .env.ci B; commit . .worktreeinclude .env");
   const seeds = (script) => world.sh(`cd "$(${script})"; ls -d .env*`);
-  expect(await world.sh("rimz worktree new t --include-file $ROOT/list")).toContain("1 file(s) from --include-file");
+  expect(await world.sh("rimz worktree new t --include-file $ROOT/list")).toContain("1 file from --include-file");
   expect(await seeds("rimz worktree reseed t > /dev/null; rimz worktree path t")).toBe(".env.ci");
   expect((await world.failure("worktree", "new", "u", "--include-file", "absent")).code).toBe("USAGE");
 

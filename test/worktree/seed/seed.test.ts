@@ -119,7 +119,7 @@ test("linked folders and files are shared, leave the tree clean, and outlive it"
     "put 'data/big [v2]/model' x; put src/keep x; put .env x; git add src; commit . .worktreelink '.env\ndata/big [v2]/\nsrc\nabsent'",
   );
   const { stdout, stderr } = await world.rimz("worktree", "new", "t");
-  expect(stdout).toContain("linked : 2 path(s) from .worktreelink");
+  expect(stdout).toContain("linked : 2 paths from .worktreelink");
   expect(filesIn(world.tree("t"))[".env"]).toBe(`-> ${world.repo}/.env`);
   expect(stderr).toMatch(/`absent` is not in the main checkout[^]*has its own `src`/);
   expect(filesIn(world.tree("t/data"))).toEqual({ "big [v2]": `-> ${world.repo}/data/big [v2]` });

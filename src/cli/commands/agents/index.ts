@@ -7,8 +7,8 @@ export default command({
   group: "Launch agents, editors and shells side by side, and look after them",
   summary: "Open a layout; with none, list the agents",
   args: {
-    spec: {
-      describe: "A layout: `,` splits columns, `+` tiles rows, `/` stacks",
+    layout: {
+      describe: "Such as claude or vim,codex+term: `,` splits columns, `+` tiles rows, `/` stacks",
       takes: "optional",
       complete: "layout",
     },
@@ -24,8 +24,8 @@ export default command({
   ],
   async run(invocation) {
     const { args, flags, passthrough, format, reporter } = invocation;
-    if (args.spec !== undefined)
-      return runLaunch({ spec: args.spec, prompt: args.prompt, flags, passthrough, format }, reporter);
+    if (args.layout !== undefined)
+      return runLaunch({ spec: args.layout, prompt: args.prompt, flags, passthrough, format }, reporter);
     if (Object.values(flags).some(Boolean) || passthrough.length > 0)
       throw new RimzError("USAGE", "a launch needs a layout", "put it first, as in `rimz agents claude -w NAME`");
     return (await import("./list.ts")).default.run(invocation);

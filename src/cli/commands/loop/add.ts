@@ -37,6 +37,7 @@ export default command({
         ["fires", triggerOf(loop)],
         ["if", loop.if],
         ["first", loop.next && nextOf(loop)],
+        ["next", `to try it now: rimz loop run ${name}`],
       ]),
     };
   },

@@ -17,7 +17,10 @@ export default command({
       const { name, lastTask, prompt, reason } = loop;
       return [name, triggerOf(loop), nextOf(loop), lastTask ?? "-", excerpt(prompt, 30), excerpt(reason ?? "", 80)];
     });
-    const text = loops.length > 0 ? table(["LOOP", "FIRES", "NEXT", "LAST", "PROMPT", "NOTE"], rows) : "no loops";
+    const text =
+      loops.length > 0
+        ? table(["LOOP", "FIRES", "NEXT", "LAST", "PROMPT", "NOTE"], rows)
+        : "no loops; `rimz loop add --help` shows how to add one";
     return { data: { loops }, text };
   },
 });

@@ -27,6 +27,7 @@ export default command({
       text: receipt(`approved ${name}, as in checkpoint ${look.id}`, [
         leftOutLine(look.left_out.map(toText)),
         ["note", unsent > 0 && `it has ${plural(unsent, "unsent comment")}`],
+        ["next", `rimz land ${name}`],
       ]),
     };
   },

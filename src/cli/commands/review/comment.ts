@@ -3,6 +3,7 @@ import { addComment } from "../../../review/comments.ts";
 import { quoteLine } from "../../../review/quote.ts";
 import { findTree } from "../../../worktree/tree/trees.ts";
 import { command } from "../../command.ts";
+import { nextLine } from "../../output.ts";
 import { commentsText } from "../../review/comments.ts";
 import { pathspecsOf } from "../../worktree/patch.ts";
 
@@ -31,6 +32,9 @@ export default command({
       ...(await quoteLine(repo, tree, path, Number(line), flags)),
       text,
     });
-    return { data: { name: tree.name, ...comment }, text: commentsText([comment]) };
+    return {
+      data: { name: tree.name, ...comment },
+      text: `${commentsText([comment])}\n${nextLine(`rimz review send ${tree.name}`)}`,
+    };
   },
 });

@@ -1,7 +1,8 @@
-import { plural, printable } from "../../../base/text.ts";
+import { plural } from "../../../base/text.ts";
 import { sendComments } from "../../../review/send.ts";
 import { findTree } from "../../../worktree/tree/trees.ts";
 import { command } from "../../command.ts";
+import { receipt } from "../../output.ts";
 import { nameOrHere, TREE_ARG } from "../../worktree/tree-arg.ts";
 
 export default command({
@@ -13,7 +14,9 @@ export default command({
     const sent = await sendComments(context, tree);
     return {
       data: { name: tree.name, ...sent },
-      text: printable(`sent ${plural(sent.comments.length, "comment")} to ${sent.to}`),
+      text: receipt(`sent ${plural(sent.comments.length, "comment")} to ${sent.to}`, [
+        ["next", `once it is done: rimz worktree diff ${tree.name} --since review`],
+      ]),
     };
   },
 });

@@ -19,7 +19,10 @@ export default command({
     const listing = table(["SWARM", "STATE", "WINNER", "CANDIDATES", "AGE", "PROMPT"], shown.map(reportOn));
     const hidden = tasks.length - shown.length;
     const more = hidden > 0 ? `\n--all shows ${plural(hidden, "older swarm")}` : "";
-    return { data: { tasks }, text: tasks.length > 0 ? listing + more : "no swarms" };
+    return {
+      data: { tasks },
+      text: tasks.length > 0 ? listing + more : "no swarms; `rimz swarm --help` shows how to start one",
+    };
   },
 });
 

@@ -12,6 +12,12 @@ export default command({
     const context = await open("change", { lenient: true });
     const task = viewOf(context.repo, await cancelTask(context, id));
     const heading = task.state === "cancelled" ? `cancelled ${task.id}` : `${task.id} had ended already: ${task.state}`;
-    return { data: task, text: receipt(heading, [["kept", task.path && shortPath(task.path)]]) };
+    return {
+      data: task,
+      text: receipt(heading, [
+        ["kept", task.path && shortPath(task.path)],
+        ["next", task.next],
+      ]),
+    };
   },
 });

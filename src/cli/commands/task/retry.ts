@@ -1,6 +1,7 @@
 import { retryTask } from "../../../tasks/queue/control.ts";
 import { viewOf } from "../../../tasks/queue/view.ts";
 import { command } from "../../command.ts";
+import { receipt } from "../../output.ts";
 import { TASK_ARG } from "../../tasks/flags.ts";
 
 export default command({
@@ -10,6 +11,7 @@ export default command({
     const context = await open("read");
     const tasks = await retryTask(context, id);
     const queued = tasks.map((task) => task.id);
-    return { data: { ...viewOf(context.repo, tasks[0]!), queued }, text: `queued ${queued.join(", ")}` };
+    const text = receipt(`queued ${queued.join(", ")}`, [["next", `rimz task log ${queued[0]} --follow`]]);
+    return { data: { ...viewOf(context.repo, tasks[0]!), queued }, text };
   },
 });

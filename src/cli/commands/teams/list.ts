@@ -2,6 +2,8 @@ import { loadCatalog } from "../../../agents/catalog.ts";
 import { RimzError } from "../../../base/errors.ts";
 import { listPanes } from "../../../room/client.ts";
 import { command } from "../../command.ts";
+import { nextLine } from "../../output.ts";
+import { cut } from "../../status/text.ts";
 import { table } from "../../table.ts";
 
 export default command({
@@ -33,6 +35,7 @@ export default command({
         description ?? "",
       ]),
     );
-    return { data: { teams, layouts }, text };
+    const lines = text.split("\n").map((line, row) => (row > 0 ? cut(line, process.stdout.columns || Infinity) : line));
+    return { data: { teams, layouts }, text: [...lines, "", nextLine('rimz teams NAME "PROMPT" -w')].join("\n") };
   },
 });

@@ -21,6 +21,7 @@ export default command({
       text: receipt(isNew ? `checkpoint ${id} of ${tree.name}` : `${tree.name} is still as in checkpoint ${id}`, [
         ["change", isNew && sizeText(change)],
         leftOutLine(leftOut),
+        ["next", `to come back to it: rimz worktree rewind ${tree.name} ${id}`],
       ]),
     };
   },

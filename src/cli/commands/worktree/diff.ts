@@ -8,7 +8,7 @@ import { diffResult, PATHS_ARG, pathspecsOf } from "../../worktree/patch.ts";
 import { LOOSE_TREE_ARG, nameOrHere } from "../../worktree/tree-arg.ts";
 
 export default command({
-  summary: "Show a tree's work against its base, committed or not",
+  summary: "Show a tree's work against its target, committed or not",
   args: { name: LOOSE_TREE_ARG, path: PATHS_ARG },
   flags: {
     stat: { describe: "Show only how much each file changed" },

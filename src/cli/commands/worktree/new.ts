@@ -1,4 +1,5 @@
 import { shortPath } from "../../../base/paths.ts";
+import { plural } from "../../../base/text.ts";
 import { labelOf } from "../../../forge/remote.ts";
 import { createTree } from "../../../worktree/create/create.ts";
 import { notesOn } from "../../../worktree/create/notes.ts";
@@ -57,11 +58,11 @@ export default command({
         [destination?.kind === "review" ? "review" : "push", destination && describeDestination(destination)],
         ["carried", asked.carry && "the main checkout's uncommitted work, which stays there too"],
         ["seeded", seededLine(seeded, marker)],
-        ["linked", linked > 0 && `${linked} path(s) from .worktreelink`],
+        ["linked", linked > 0 && `${plural(linked, "path")} from .worktreelink`],
         ["hook", hookRan && "worktree.created ran"],
         ["without", withheld],
         ...noteLines(format === "text" ? await notesOn(context, tree, asked) : []),
-        ["next", `rimz agents <spec> -w ${name}    or    rimz worktree cd ${name}`],
+        ["next", `rimz agents LAYOUT -w ${name}    or    rimz worktree cd ${name}`],
       ]),
     };
   },

@@ -8,7 +8,7 @@ export default command({
   summary: "Push a tree's branch, and open its pull request",
   args: { name: TREE_ARG },
   flags: {
-    pr: { describe: "Open a pull request into the tree's base, unless it has one" },
+    pr: { describe: "Open a pull request into the tree's target, unless it has one" },
     draft: { describe: "The same, as a draft" },
   },
   examples: [["rimz worktree push auth --pr", "`rimz status --fetch` then shows its CI and reviews"]],
@@ -21,6 +21,7 @@ export default command({
     const text = receipt(pushed.changed ? `pushed ${tree.name} to ${there}` : `${there} is up to date`, [
       ["commit", `${pushed.head.slice(0, 7)}${pushed.forced ? ", in place of its earlier commits" : ""}`],
       [pushed.opened ? "opened" : "open", pull && `#${pull.number} into ${pull.target}, ${pull.url}`],
+      ["next", pull ? "to see its CI and reviews: rimz status --fetch" : `rimz worktree push ${tree.name} --pr`],
     ]);
     return { data: pushed, text };
   },

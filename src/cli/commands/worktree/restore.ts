@@ -9,7 +9,7 @@ import { expiryOf } from "../../../worktree/undo/expiry.ts";
 import { findSaved } from "../../../worktree/undo/find.ts";
 import { listSaved } from "../../../worktree/undo/records.ts";
 import { command } from "../../command.ts";
-import { receipt, type Result } from "../../output.ts";
+import { nextLine, receipt, type Result } from "../../output.ts";
 import { table } from "../../table.ts";
 import { fileList } from "../../worktree/receipts.ts";
 
@@ -34,6 +34,7 @@ export default command({
         ["branch", `${branch ?? "detached"} at ${head.slice(0, 7)}`],
         ["files", fileList(record.saved)],
         ["to rebuild", fileList(record.unsaved.filter((folder) => !entryAt(join(tree.path, folder))))],
+        ["next", `rimz worktree cd ${tree.name}`],
       ]),
     };
   },
@@ -46,6 +47,9 @@ function listRestorable(context: Context): Result {
     const expiresAt = expiryOf(context, one)?.toISOString() ?? null;
     return { id, name, kind, path, branch, head, saved, unsaved, removedAt, expiresAt };
   });
+  if (restorable.length === 0) return { data: { restorable }, text: "nothing to restore" };
+  // An id is long, and needed only to tell namesakes apart.
+  const showsIds = new Set(restorable.map(({ name }) => name)).size < restorable.length;
   const rows = restorable.map(({ id, name, kind, branch, saved, removedAt, expiresAt }) => {
     const age = ageOf(removedAt);
     const kept = expiresAt ? `until ${expiresAt.slice(0, 10)}` : "until forgotten";
@@ -55,11 +59,11 @@ function listRestorable(context: Context): Result {
       `${kind} ${age} ago`,
       saved.length > 0 ? String(saved.length) : "-",
       kept,
-      id,
+      showsIds ? id : "",
     ];
   });
   return {
     data: { restorable },
-    text: rows.length > 0 ? table(["TREE", "BRANCH", "WHEN", "FILES", "KEPT", "ID"], rows) : "nothing to restore",
+    text: `${table(["TREE", "BRANCH", "WHEN", "FILES", "KEPT", showsIds ? "ID" : ""], rows)}\n\n${nextLine(`rimz worktree restore ${showsIds ? "ID" : "TREE"}`)}`,
   };
 }

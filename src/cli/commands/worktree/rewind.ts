@@ -1,5 +1,6 @@
 import { ageOf } from "../../../base/duration.ts";
-import { excerpt } from "../../../base/text.ts";
+import { excerpt, shellLine } from "../../../base/text.ts";
+import { leadersByTree } from "../../../land/panes.ts";
 import { rewind } from "../../../review/rewind.ts";
 import { findTree } from "../../../worktree/tree/trees.ts";
 import { command } from "../../command.ts";
@@ -21,6 +22,7 @@ export default command({
     const context = await open("change", { lenient: true });
     const tree = await findTree(context.repo, args.name);
     const { to, saved, branch, spared } = await rewind(context, tree, args.id, flags);
+    const agent = (await leadersByTree(context)).get(tree.name);
     return {
       data: { name: tree.name, id: to.id, saved: saved.id, head: to.head, branch, spared },
       text: receipt(`rewound ${tree.name} to checkpoint ${to.id}`, [
@@ -28,6 +30,7 @@ export default command({
         ["head", `${to.head.slice(0, 7)}, ${branch === null ? "detached" : `on ${branch}`}`],
         ["spared", spared.length > 0 && `${fileList(spared)}; what stands there is in no checkpoint`],
         ["undo", `rimz worktree rewind ${tree.name} ${saved.id}`],
+        ["next", agent && `tell its agent what you took back: ${shellLine(["rimz", "message", agent])} TEXT`],
       ]),
     };
   },
