@@ -32,6 +32,7 @@ process.stdin.on("data", (data) => {
     else if (key === "\x15") input = shown = "";
     else if (key === "\r" && look.includes("stubborn") && !input.endsWith("!")) (input += "!"), (shown += "!");
     else if (key === "\r") {
+      if (look.includes("eager")) process.stdout.write("\x1b]7501;state=working\x1b\\");
       log("prompt: " + input);
       [last, input, shown, transcript] = [input, "", "", transcript + "answered\r\n"];
     } else {
@@ -65,6 +66,12 @@ function withShorthands(world, room) {
     waitsFor: (reason) => expect.poll(async () => (await room.pane("@claude")).reason ?? "").toContain(reason),
   });
 }
+
+test("the receipt says delivered when the agent reports work on the message at once", async ({ world }) => {
+  const room = await start(world, "eager");
+  await room.becomes("@claude", "idle");
+  expect((await room.message("go")).messages).toMatchObject([{ state: "delivered" }]);
+});
 
 test.for(["", "fold", "scroll", "box", "box fold"])(
   "a message is sent from an input that looks like %j",

@@ -135,3 +135,15 @@ test("a pane that is attached alone has the whole terminal and every key", async
   await window.sees("claude is ready");
   expect((await window.screen()).trim()).toBe("claude is ready");
 });
+
+test("on a small terminal a popup takes the panes' whole area, and a long notice is shown to its end", async ({
+  world,
+}) => {
+  await launch(world, "claude", "-w", "t");
+  const notice = `${"a long note ".repeat(12)}; run the-fix`;
+  const client = await attach(world, { columns: 100, rows: 30, notice, settings: { commands: { g: "echo shown" } } });
+  await client.sees("run the-fix");
+  client.command("g");
+  await client.sees("│shown");
+  expect(client.screen()).toMatch(/^╭─ echo shown ─+╮\n│shown +│\n/);
+});

@@ -1,7 +1,7 @@
 // The last line: the tabs, and what the user can press next.
 import type { RoomCommand } from "../../../config/tables/room-keys.ts";
 import type { Frame } from "../../../terminal/frame.ts";
-import { truncate } from "../../../terminal/width.ts";
+import { textWidth, truncate } from "../../../terminal/width.ts";
 import type { Tab } from "../../model/tab.ts";
 import type { Status } from "../../statuses.ts";
 import { placeKey, placeName } from "../../trees/elsewhere.ts";
@@ -11,6 +11,8 @@ import { drawSpans, type Span, widthOf } from "../widgets/spans.ts";
 import { lookOf, THEME } from "../widgets/theme.ts";
 
 type Hint = [key: string | undefined, does: string];
+
+const FLASH_ROWS = 4;
 
 const PREFIX_HINTS: [RoomCommand, string][] = [
   ["detach", "detach"],
@@ -43,7 +45,24 @@ export function drawBar(frame: Frame, view: View, y: number): Hotspot[] {
   drawSpans(frame, columns - hintWidth, y, hints, hintWidth);
   if (!message) return [...alarm, ...drawTabs(frame, view, y, columns - hintWidth - 1)];
   drawSpans(frame, 0, y, message, columns - hintWidth);
+  if (view.flash && widthOf(message) > columns) drawLongFlash(frame, view.flash, y, columns);
   return alarm;
+}
+
+/** It grows up from the bar, since its end is often the command to run. */
+function drawLongFlash(frame: Frame, text: string, y: number, width: number): void {
+  const lines: string[] = [];
+  for (const word of text.split(" ")) {
+    const last = lines.at(-1);
+    if (last !== undefined && textWidth(`${last} ${word}`) < width) lines[lines.length - 1] = `${last} ${word}`;
+    else lines.push(` ${word}`);
+  }
+  const shown = lines.slice(0, Math.min(FLASH_ROWS, y + 1));
+  shown.forEach((line, index) => {
+    const top = y - shown.length + 1 + index;
+    frame.fill({ x: 0, y: top, width, height: 1 }, " ", THEME.notice);
+    drawSpans(frame, 0, top, [[line, THEME.notice]], width);
+  });
 }
 
 /** Every blocked agent but the one that has the keyboard. */

@@ -95,9 +95,15 @@ export class Screen {
   }
 
   #canDrawAlone(pane: Pane): boolean {
-    const { overlay, popup = pane, scrolls } = this.#view;
+    const { overlay, flash, popup = pane, scrolls } = this.#view;
     return (
-      !this.#stale && !overlay && popup === pane && !scrolls.has(pane) && !this.#link.isBehind && this.#isOnShow(pane)
+      !this.#stale &&
+      !overlay &&
+      !flash &&
+      popup === pane &&
+      !scrolls.has(pane) &&
+      !this.#link.isBehind &&
+      this.#isOnShow(pane)
     );
   }
 
@@ -124,7 +130,7 @@ export class Screen {
     this.#drawnAt = performance.now();
 
     const view = this.#view;
-    if (this.#stale || view.overlay || view.popup || view.scrolls.size > 0) this.#drawEverything();
+    if (this.#stale || view.overlay || view.flash || view.popup || view.scrolls.size > 0) this.#drawEverything();
     else for (const pane of this.#stalePanes) pane.emulator.drawChanges(this.#frame, view.rectOf(pane));
     this.#stale = false;
     this.#stalePanes.clear();
