@@ -141,5 +141,5 @@ export async function describeLag(repo: Repository, branches: Branches, ref: str
   const behind = Number(await repo.git.text(["rev-list", "--count", `${branch.commit}..${upstream.commit}`]));
   if (behind === 0) return undefined;
   const newer = shortRef(upstream.ref);
-  return `${shortRef(branch.ref)} is ${plural(behind, "commit")} behind ${newer}; fast-forward it, or choose fresh (--base ${newer} for one tree)`;
+  return `${shortRef(branch.ref)} is ${plural(behind, "commit")} behind ${newer}; pull it, or start from there with --base ${newer}`;
 }

@@ -6,6 +6,7 @@ import { ageOf } from "../../../base/duration.ts";
 import { entryAt } from "../../../base/files.ts";
 import { ownProgram } from "../../../base/paths.ts";
 import { excerpt, plural, shellLine, someOf } from "../../../base/text.ts";
+import { givenRoot } from "../../../base/working-folder.ts";
 import { approveTree, isApproved, withdrawApproval } from "../../../review/approval.ts";
 import { addComment, dropComments, editComment, placeOf } from "../../../review/comments.ts";
 import { listTurns, takeLook } from "../../../review/look.ts";
@@ -73,7 +74,8 @@ export async function toggleApproval({ context, tree, shown }: Viewer): Said {
 export async function land({ context, tree, screen, shown }: Viewer): Said {
   const now = await takeLook(context, tree);
   if (now.files !== shown.look.files) return "not landed, since it has changed meanwhile; r reads it again";
-  const command = [...ownProgram("rimz"), `--root=${context.repo.root}`, "land", "--commit", "--", tree.name];
+  const root = givenRoot() ? [`--root=${context.repo.root}`] : [];
+  const command = [...ownProgram("rimz"), ...root, "land", "--commit", "--", tree.name];
   await screen.lend(() => runUsersTool(`${shellLine(command)}; ${PAUSE}`));
 }
 

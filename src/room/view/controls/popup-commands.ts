@@ -16,17 +16,23 @@ export function runOnFocusedTree(view: View, { tree, channel }: Pane, command: s
   const place = view.popup?.request.place;
   const { name, path, repo, host } = place ?? { name: channel, path: null, ...tree, repo: tree?.repoRoot, host: null };
   if (path === null) return view.say(`#${name} has no tree of rimz's to ${command}`);
-  const spec = view.popups.rimzSpec([`--root=${repo}`, ...(host ? [`--host=${host}`] : []), command, "--", name], view);
+  const spec = specIn(view, repo, host, [command, "--", name]);
   view.popups.open(
     { title: `${command} ${name}`, channel, spec, stays, ...(place && { place: { ...place, address: null } }) },
     view,
   );
 }
 
+/** The room's own repository goes unnamed, or each next step that the command prints would carry a --root. */
+function specIn(view: View, repo: string | undefined, host: string | null, words: string[]) {
+  if (!host && repo === view.room.paths.root) return { ...view.popups.rimzSpec(words, view), cwd: repo };
+  return view.popups.rimzSpec([`--root=${repo}`, ...(host ? [`--host=${host}`] : []), ...words], view);
+}
+
 /** Outside a tree, it walks through those that await review. */
 export function review(view: View, pane: Pane): void {
   if (pane.tree ?? view.popup?.request.place) return runOnFocusedTree(view, pane, "review", { stays: false });
-  const spec = view.popups.rimzSpec([`--root=${view.room.paths.root}`, "review"], view);
+  const spec = specIn(view, view.room.paths.root, null, ["review"]);
   view.popups.open({ title: "review", channel: pane.channel, spec }, view);
 }
 
