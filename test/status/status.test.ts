@@ -126,7 +126,7 @@ test("it fits 80 columns, and the live list attaches and lands", async ({ world 
   await window.press("Enter");
   await window.sees("blocked-agent");
   await window.press("C-Space", "d");
-  await window.sees("q leave");
+  await window.sees("q quit");
   await window.press("Down", "l");
   await window.sees("[y/N]");
   await window.type("y");

@@ -148,7 +148,7 @@ test("the dashboard opens a pane, and q leaves the agents working", async ({ wor
     await window.press(key, "Enter");
     await window.sees(words);
     await window.press("C-Space", "d");
-    await window.sees("q leave");
+    await window.sees("q quit");
   }
   await window.press("q");
   await window.sees("runs on");

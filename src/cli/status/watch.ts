@@ -10,7 +10,7 @@ import { paint } from "../output.ts";
 import { PAUSE } from "../screen/pause.ts";
 import { agentText, cut, factsOf, nextOf, rowsOf, statusTable, summaryOf, tasksText, unreachableLine } from "./text.ts";
 
-const HELP = "↑↓ choose   Enter attach   r review   c check   l land   q leave";
+const HELP = "↑↓ choose   Enter attach   r review   c check   l land   q quit";
 const COMMANDS: Record<string, string[]> = { r: ["review"], c: ["check"], l: ["land"] };
 
 export async function watchStatus(hosts: string[], here: string | undefined): Promise<void> {

@@ -11,7 +11,7 @@ import { paint } from "../output.ts";
 import { attach } from "../room/attach.ts";
 import { heading, standings } from "./results-table.ts";
 
-const HELP = "↑↓ choose   Enter open its pane   q leave; the agents go on";
+const HELP = "↑↓ choose   Enter open its pane   q quit; the agents go on";
 
 /** Returns the swarm as it stood when it ended or the user left. */
 export async function showDashboard(context: Context, id: string): Promise<Swarm> {
