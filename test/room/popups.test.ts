@@ -84,7 +84,8 @@ test("a tree is started, checked and landed by key", async ({ world }) => {
 
   await world.sh('commit "$TREES/fix" new.txt work; rimz pane close "@claude#app"');
   await window.press("C-Space", "C");
-  await window.sees(/passed +fix[^]*next: rimz land fix/);
+  await window.sees(/passed +fix/);
+  await window.sees("next: rimz land fix");
   await window.sees("Enter closes this");
   await window.press("Enter", "C-Space", "M");
   await window.sees("Go on, and land fix on main?");

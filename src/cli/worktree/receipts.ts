@@ -42,7 +42,7 @@ export function aftermath(
   const notes = [
     branch?.outcome === "kept" && branch.reason && `branch kept: ${branch.reason}`,
     (branch?.outcome === "forced" || (force && branch?.outcome === "deleted")) &&
-      `branch deleted at ${branch.tip}; to get it back: ${shellLine(["git", "branch", branch.name, branch.tip])}`,
+      `branch deleted; to get it back: ${shellLine(["git", "branch", branch.name, branch.tip])}`,
     teardown && teardown.container !== "none" && `container: ${teardown.container}`,
     teardown && teardown.credentials !== "none" && `credentials: ${teardown.credentials}`,
     ...(teardown?.notes ?? []),

@@ -18,6 +18,7 @@ const PREFIX_HINTS: [RoomCommand, string][] = [
   ["detach", "detach"],
   ["help", "help"],
   ["new-work", "new work"],
+  ["sidebar", "sidebar"],
   ["split-right", "split"],
   ["zoom", "zoom"],
   ["close", "close"],
