@@ -15,7 +15,7 @@ import { SCROLL_KEYS } from "../src/room/view/controls/scroll-keys.ts";
 import { MANAGERS, SHIM_SETTINGS } from "../src/worktree/sync/managers.ts";
 import { commandFiles } from "./sources.ts";
 
-Object.assign(globalThis, { COMMAND_FILES: commandFiles() });
+Object.assign(globalThis, { COMMAND_FILES: commandFiles().join(" ") });
 
 const GENERATED = "<!-- Written by `npm run docs`. Change the code, not this file. -->";
 

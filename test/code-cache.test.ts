@@ -1,12 +1,14 @@
 import { expect, test } from "./support/test.ts";
 import { BIN } from "./support/world.ts";
 
-/** Says what became of the code cache of each script that is compiled. */
+/** Says what became of the code cache of the scripts that are compiled. */
 const WATCH = `const vm = require("node:vm");
+const fates = new Set();
+process.on("exit", () => console.error([...fates].join()));
 vm.Script = class extends vm.Script {
   constructor(source, options) {
     super(source, options);
-    console.error(!options.cachedData ? "not offered" : this.cachedDataRejected ? "rejected" : "used");
+    fates.add(!options.cachedData ? "not offered" : this.cachedDataRejected ? "rejected" : "used");
   }
 };
 const pose = (name, value) => Object.defineProperty(process, name, { value });
@@ -44,4 +46,15 @@ test.for([
 
   await world.sh(change, options);
   expect(await start(world, preload)).toMatchObject(started("not offered"));
+});
+
+test("a command that is running outlives the files that it was started from", async ({ world }) => {
+  await world.sh(`mkdir -p $ROOT/copy/dist; cp -R "$(dirname '${BIN}')" $ROOT/copy/dist/js
+    cp -R "$(dirname '${BIN}')/../../config" $ROOT/copy; rimz worktree new t`);
+  // The first git runs before most of the command has been loaded.
+  world.program("git", `#!/bin/sh\nrm -rf $ROOT/copy/dist\nPATH=\${PATH#*:} exec git "$@"\n`);
+  expect(
+    (await world.run(process.execPath, [`${world.root}/copy/dist/js/rimz.js`, "worktree", "list"])).stdout,
+  ).toMatch(/^t +t +empty/m);
+  expect(world.exists("copy/dist")).toBe(false);
 });

@@ -1,5 +1,3 @@
-import { createHash } from "node:crypto";
-
 export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
@@ -36,5 +34,6 @@ export function excerpt(text: string, length = 60): string {
 
 /** For names and fingerprints. The lengths that callers choose are part of stored file names. */
 export function digest(data: string | Buffer, length = 16): string {
-  return createHash("sha256").update(data).digest("hex").slice(0, length);
+  // Loaded here, since every command needs this file and few need a digest.
+  return process.getBuiltinModule("node:crypto").createHash("sha256").update(data).digest("hex").slice(0, length);
 }

@@ -4,8 +4,9 @@ import { RimzError, suggest } from "../base/errors.ts";
 import type { Command } from "./command.ts";
 import { guessCommands } from "./guesses.ts";
 
-/** The files below commands/, without their extension. The build fills it in. */
-declare const COMMAND_FILES: string[];
+/** The files below commands/, without their extension and with spaces between. The build fills it in. */
+declare const COMMAND_FILES: string;
+const commandFiles = () => COMMAND_FILES.split(" ");
 
 const ALIASES = new Map([
   ["ls", "list"],
@@ -32,7 +33,7 @@ export async function route(words: string[]): Promise<Route> {
   const [next] = rest;
   if (next !== undefined && !next.startsWith("-") && !command?.args && subcommandsOf(path).length > 0) {
     const advice = `\`${commandName(path)} --help\` lists the commands`;
-    const commands = COMMAND_FILES.map((file) => file.replace(/\/index$/, "").replaceAll("/", " "));
+    const commands = commandFiles().map((file) => file.replace(/\/index$/, "").replaceAll("/", " "));
     const meant = guessCommands(path, ALIASES.get(next) ?? next, commands).map((guess) => `\`rimz ${guess}\``);
     const hint =
       meant.length > 0 ? `did you mean ${meant.join(" or ")}? ${advice}` : suggest(next, subcommandsOf(path), advice);
@@ -43,14 +44,14 @@ export async function route(words: string[]): Promise<Route> {
 
 export function subcommandsOf(path: string[]): string[] {
   const prefix = path.map((name) => `${name}/`).join("");
-  const names = COMMAND_FILES.filter((file) => file.startsWith(prefix)).map(
-    (file) => file.slice(prefix.length).split("/")[0] ?? "",
-  );
+  const names = commandFiles()
+    .filter((file) => file.startsWith(prefix))
+    .map((file) => file.slice(prefix.length).split("/")[0] ?? "");
   return [...new Set(names)].filter((name) => name !== "index");
 }
 
 export async function loadCommand(path: string[]): Promise<Command | undefined> {
-  const file = [path.join("/"), [...path, "index"].join("/")].find((candidate) => COMMAND_FILES.includes(candidate));
+  const file = [path.join("/"), [...path, "index"].join("/")].find((candidate) => commandFiles().includes(candidate));
   if (file === undefined) return undefined;
   const module: { default: Command } = await import(`./commands/${file}.ts`);
   return module.default;

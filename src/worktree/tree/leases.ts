@@ -1,5 +1,4 @@
 // A lease holds a tree with no process in it. It outlives whoever took it.
-import { randomBytes } from "node:crypto";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
@@ -59,7 +58,7 @@ function mismatch({ name }: Leasable, expected: string): RimzError {
 export function writeLease(
   { adminDir }: Leasable,
   { holder, ttlMs }: LeaseTerms,
-  id = randomBytes(16).toString("hex"),
+  id = Buffer.from(crypto.getRandomValues(new Uint8Array(16))).toString("hex"),
 ): Lease {
   const now = Date.now();
   const lease = {
