@@ -1,5 +1,5 @@
-import stringWidth from "string-width";
 import { printable } from "../base/text.ts";
+import { textWidth } from "../terminal/width.ts";
 import { paint } from "./output.ts";
 
 /** Plain text, or text with the colour to paint it in. */
@@ -9,7 +9,7 @@ export function table(headings: string[], rows: TableCell[][]): string {
   const lines = [headings.map((heading): TableCell => [heading, paint.dim]), ...rows].map((row) =>
     row.map((cell) => {
       const [text, colour] = typeof cell === "string" ? [cell, String] : cell;
-      return { painted: colour(printable(text)), width: stringWidth(printable(text)) };
+      return { painted: colour(printable(text)), width: textWidth(text) };
     }),
   );
   const widths = headings.map((_, column) => Math.max(...lines.map((line) => line[column]?.width ?? 0)));

@@ -1,6 +1,5 @@
 // The status as people read it: one line for each tree, within the terminal's width.
 import { basename } from "node:path";
-import stringWidth from "string-width";
 import { ageOf } from "../../base/duration.ts";
 import { shortPath } from "../../base/paths.ts";
 import { excerpt, plural, printable, shellLine, someOf } from "../../base/text.ts";
@@ -9,6 +8,7 @@ import type { Agent } from "../../status/agents.ts";
 import { inOrder, type Report, type Row, type Unreachable } from "../../status/report.ts";
 import { needsUser } from "../../status/stages.ts";
 import type { TaskRow } from "../../status/tasks.ts";
+import { textWidth, truncate } from "../../terminal/width.ts";
 import { paint } from "../output.ts";
 import { table } from "../table.ts";
 import { TASK_COLOURS } from "../tasks/colours.ts";
@@ -75,7 +75,7 @@ export function statusTable(rows: Row[], view: View): { text: string; hasNext: b
     AGENTS: rows.map((row) => cut(agentsOf(row), Math.max(16, columns / 4.5))),
     CHANGE: rows.map(changeOf),
   }).filter(([, cells]) => cells.some(Boolean));
-  const widest = (cells: string[]) => Math.max(...cells.map((cell) => stringWidth(printable(cell))));
+  const widest = (cells: string[]) => Math.max(...cells.map((cell) => textWidth(cell)));
   const left = columns - fixed.reduce((sum, [heading, cells]) => sum + widest([heading, ...cells]) + 2, 0);
   const [facts, next] = [rows.map(factsOf), rows.map((row) => nextOf(row, view))];
   const about = rows.map(({ prompt }, index) => [...(facts[index] ?? []), ...(prompt ? [prompt] : [])].join(" · "));
@@ -107,7 +107,7 @@ export function tasksText({ tasks, loops }: Report, view: View): string {
     return { place, state: first.state, why: excerpt(first.reason, 300), next: nextOf(first, view) };
   });
   if (lines.length === 0) return "";
-  const widest = (field: keyof (typeof lines)[number]) => Math.max(...lines.map((line) => stringWidth(line[field])));
+  const widest = (field: keyof (typeof lines)[number]) => Math.max(...lines.map((line) => textWidth(line[field])));
   const left = view.columns - Math.max(4, widest("place")) - Math.max(5, widest("state")) - 4;
   const hasNext = left >= widest("why") + widest("next") + 2;
   return table(
@@ -129,7 +129,7 @@ function placeOf(
 ): string {
   const own = path === null ? `#${name}` : name;
   if (host === null && repo === here) return cut(own, width);
-  const place = cut(`${host === null ? "" : `${host}:`}${basename(repo)}`, Math.max(8, width - stringWidth(own) - 1));
+  const place = cut(`${host === null ? "" : `${host}:`}${basename(repo)}`, Math.max(8, width - textWidth(own) - 1));
   return cut(`${place}${path === null ? "" : "/"}${own}`, width);
 }
 
@@ -177,12 +177,5 @@ export function unreachableLine({ host, repo, reason }: Unreachable): string {
 }
 
 export function cut(written: string, width: number): string {
-  const text = printable(written);
-  if (stringWidth(text) <= width) return text;
-  let kept = "";
-  for (const { segment } of new Intl.Segmenter().segment(text)) {
-    if (stringWidth(kept + segment) > width - 1) break;
-    kept += segment;
-  }
-  return width < 1 ? "" : `${kept}…`;
+  return truncate(printable(written), width);
 }
