@@ -99,10 +99,15 @@ export function textLength(row: Row): number {
 }
 
 export function rowText(row: Row, from = 0, to = Infinity): string {
-  // Joined, not appended: a string built by appending keeps a node for each character.
-  const parts: string[] = [];
-  for (let x = from, end = Math.min(to, textLength(row)); x < end; x++) parts.push(textAt(row, x));
-  return parts.join("");
+  // A string for each cell would make the text of a full scrollback take seconds.
+  const units: number[] = [];
+  const { cells } = row;
+  for (let x = from, end = Math.min(to, textLength(row)); x < end; x++) {
+    const code = cells[x * WORDS]! & HAS_TEXT;
+    if (code > 0 && code <= 0xffff) units.push(code);
+    else for (let text = textAt(row, x), at = 0; at < text.length; at++) units.push(text.charCodeAt(at));
+  }
+  return String.fromCharCode(...units);
 }
 
 export function copyCells(source: Row, from: number, target: Row, to: number, count: number): void {
