@@ -66,6 +66,9 @@ export async function holdingInterrupts<T>(work: () => Promise<T>): Promise<T> {
   }
 }
 
+/** For work that comes in parts to start no more of them, so that the interrupt can take its course. */
+export const isInterrupted = (): boolean => held !== undefined;
+
 /** For held work to call where it can still turn back. */
 export function throwIfInterrupted(): void {
   if (held) throw new RimzError("ERROR", "it was interrupted", "run the command again");

@@ -1,8 +1,8 @@
 import { RimzError } from "../base/errors.ts";
-import { findOperations } from "./operations.ts";
+import { findOperationOn } from "./operations.ts";
 import { branchRef, commitOf } from "./queries.ts";
 import { readRemotes, remoteRef, type Remotes } from "./remotes.ts";
-import { adminDirsOf, type Repository } from "./repository.ts";
+import type { Repository } from "./repository.ts";
 import { currentTry } from "./try-record.ts";
 
 export interface Branch {
@@ -145,14 +145,10 @@ export function isLocal(ref: string): boolean {
 /** Deletes a branch with its settings, in one step and only while it is at `tip`. Returns why it stays, if it does. */
 export async function deleteBranch(repo: Repository, name: string, tip: string): Promise<string | undefined> {
   const ref = branchRef(name);
-  const [branches, operations] = await Promise.all([
-    listBranches(repo, ref),
-    findOperations(repo, [repo.commonDir, ...adminDirsOf(repo)]),
-  ]);
+  const [branches, operation] = await Promise.all([listBranches(repo, ref), findOperationOn(repo, ref)]);
   const branch = branches.get(ref);
   if (branch?.checkout) return `it is checked out at ${branch.checkout}`;
   if (branch?.belongsToMain) return "the main checkout goes back to it";
-  const operation = [...operations.values()].find((operation) => operation.branch === ref);
   if (operation) return `it is in the middle of ${operation.name}`;
 
   if (branch) {

@@ -4,7 +4,7 @@ import { readFileSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { entryAt, namesIn, readText } from "../base/files.ts";
 import { branchRef, refsAt } from "./queries.ts";
-import type { Repository } from "./repository.ts";
+import { adminDirsOf, type Repository } from "./repository.ts";
 import type { Git } from "./run.ts";
 
 export interface Operation {
@@ -57,6 +57,12 @@ export async function findOperation(repo: Repository, adminDir: string): Promise
   return (await findOperations(repo, [adminDir])).get(adminDir);
 }
 
+/** The operation, in any checkout, that will go back to this branch. */
+export async function findOperationOn(repo: Repository, ref: string): Promise<Operation | undefined> {
+  const adminDirs = [repo.commonDir, ...adminDirsOf(repo)].filter((folder) => startOf(folder).branch === ref);
+  return adminDirs.length > 0 ? [...(await findOperations(repo, adminDirs)).values()][0] : undefined;
+}
+
 /** For a repository that rimz made itself, whose refs are files, and in which it would rather not start git. */
 export function hasOperationFiles(gitDir: string): boolean {
   return KINDS.some(([trace]) => entryAt(join(gitDir, trace)));
@@ -81,7 +87,9 @@ export async function dropOperation({ git, adminDir }: { git: Git; adminDir: str
 }
 
 function startOf(adminDir: string): Pick<Operation, "startedFrom" | "branch"> {
-  const read = (...names: string[]) => names.map((name) => readText(join(adminDir, name))?.trim()).find(Boolean);
+  // Looking first spares an exception for each absent file of each checkout.
+  const read = (...names: string[]) =>
+    names.map((name) => entryAt(`${adminDir}/${name}`) && readText(`${adminDir}/${name}`)?.trim()).find(Boolean);
   const rebased = read("rebase-merge/orig-head", "rebase-apply/orig-head");
   if (rebased) return { startedFrom: rebased, branch: read("rebase-merge/head-name", "rebase-apply/head-name") };
   const bisected = read("BISECT_START");

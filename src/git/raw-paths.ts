@@ -12,7 +12,9 @@ export const toRaw = (text: string): RawPath => Buffer.from(text).toString("lati
 export const toText = (path: RawPath): string => Buffer.from(path, "latin1").toString();
 
 export function ancestorsOf(path: RawPath): RawPath[] {
-  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
+  const folders: RawPath[] = [];
+  for (let end = path.indexOf("/"); end >= 0; end = path.indexOf("/", end + 1)) folders.push(path.slice(0, end));
+  return folders;
 }
 
 export function onDisk(root: string, path: RawPath): Buffer {

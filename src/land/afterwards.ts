@@ -1,13 +1,12 @@
 // After a landing: the landed trees go through the gate, and the agents of the others are told why not.
 
-import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
 import { hasCode, messageOf } from "../base/errors.ts";
 import { someOf } from "../base/text.ts";
 import { isLocal } from "../git/branches.ts";
 import { shortRef } from "../git/queries.ts";
 import type { TreeReport } from "../worktree/gate/report.ts";
-import { reclaimTree } from "../worktree/reclaim.ts";
+import { reclaimTree, removalsAtOnce } from "../worktree/reclaim.ts";
 import type { Context } from "../worktree/tree/context.ts";
 import type { Left } from "./outcome.ts";
 import { closePanes, isHeldByIdlePanes, panesOf, type RoomPane, tellAgent } from "./panes.ts";
@@ -44,7 +43,7 @@ export async function afterLanding(
     landed.next = awaitsPush ? `rimz land ${landed.name} --push` : (blockers[0]?.fix ?? null);
   }
 
-  const limit = pLimit(availableParallelism() * 2);
+  const limit = pLimit(removalsAtOnce(context));
   const landed = keep ? [] : outcomes.filter(({ outcome }) => outcome === "landed");
   await Promise.all(landed.map((one) => limit(() => attempt(one, () => reclaim(one)))));
 

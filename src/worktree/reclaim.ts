@@ -1,5 +1,9 @@
+import { availableParallelism } from "node:os";
+import pLimit from "p-limit";
 import { hasCode, toRimzError } from "../base/errors.ts";
-import { type AssessOptions, assessTrees } from "./gate/assess.ts";
+import { isNearlyFull } from "../base/files.ts";
+import { isInterrupted } from "../base/interrupts.ts";
+import { type Assessment, type AssessOptions, assessTrees } from "./gate/assess.ts";
 import { leased, unknown } from "./gate/reasons.ts";
 import { type TreeReport, withKeeps } from "./gate/report.ts";
 import { type Returned, returnSlot } from "./pool/return.ts";
@@ -12,6 +16,8 @@ import { type ListedTree, listTrees, readTree, type Tree } from "./tree/trees.ts
 import { expireSaved } from "./undo/expiry.ts";
 import { FileListing } from "./undo/file-listing.ts";
 import { bytesFreed } from "./undo/save-verified.ts";
+
+const ROOM_FOR_SAVES = 2 ** 30;
 
 /** A removed tree. A dry run has only the gate's report. */
 export type SweptTree = TreeReport &
@@ -77,7 +83,8 @@ async function removeAmong(
   { dryRun = false, spareEmptyMs = 0, clearMissing, vacated, assess }: SweepOptions,
 ): Promise<Sweep> {
   const sweep: Sweep = { dryRun, removed: [], kept: [], freed: [], expired: [], bytes: 0 };
-  for (const assessment of await assessTrees(context, trees, assess)) {
+  const assessments = await assessTrees(context, trees, assess);
+  await sweepEach(context, assessments, async (context, assessment) => {
     const { tree, report } = assessment;
     const options = {
       park: clearMissing && report.condition === "missing" && report.state !== "landed",
@@ -89,6 +96,7 @@ async function removeAmong(
     } else if (report.empty && spareEmptyMs > 0 && Date.now() - Date.parse(tree.marker.created_at) < spareEmptyMs) {
       sweep.kept.push({ ...report, spared: true });
     } else if (dryRun) {
+      context.reporter.step(`measuring ${tree.name}`);
       const size = await attempt(context, report, async () =>
         report.condition === "missing" ? 0 : bytesFreed(assessment.inventory, new FileListing(tree.path)),
       );
@@ -99,8 +107,42 @@ async function removeAmong(
       if (removal?.outcome === "kept") sweep.kept.push(removal.report);
       if (removal?.outcome === "removed") sweep.removed.push(sweptTree(removal));
     }
-  }
+  });
+  for (const reports of [sweep.removed, sweep.kept]) reports.sort((a, b) => (a.name < b.name ? -1 : 1));
   return { ...sweep, bytes: sweep.removed.reduce((sum, { bytes = 0 }) => sum + bytes, 0) };
+}
+
+/**
+ * Several at a time, since a removal mostly waits for git and the disk. First, and singly, go the trees whose proof
+ * rests on the branch of another of them, so that no two vouch for each other on their way out.
+ */
+async function sweepEach(
+  context: Context,
+  assessments: Assessment[],
+  sweepOne: (context: Context, assessment: Assessment) => Promise<void>,
+): Promise<void> {
+  let done = 0;
+  const step = (label: string) => context.reporter.step(`${label} (${done + 1}/${assessments.length})`);
+  const counting = { ...context, reporter: { warn: (message: string) => context.reporter.warn(message), step } };
+  async function take(assessment: Assessment): Promise<void> {
+    if (!isInterrupted()) await sweepOne(counting, assessment);
+    done++;
+  }
+  const branches = new Set(assessments.flatMap(({ tree, report }) => [report.branch, tree.marker?.branch]));
+  const leans = ({ report }: Assessment) => report.proof !== null && branches.has(report.proof.target);
+  for (const assessment of assessments.filter(leans)) await take(assessment);
+  await pLimit(removalsAtOnce(context)).map(
+    assessments.filter((assessment) => !leans(assessment)),
+    take,
+  );
+}
+
+/** A user's hook may not expect company, and on a full disk each save needs the room that the last removal made. */
+export function removalsAtOnce({ repo, config }: Context): number {
+  const { removing, removed } = config.agents.worktree.hooks;
+  return removing || removed || isNearlyFull(repo.commonDir, ROOM_FOR_SAVES)
+    ? 1
+    : Math.min(availableParallelism(), 4) * 2;
 }
 
 async function freeAbandoned(context: Context, slots: ListedTree[], dryRun: boolean): Promise<TreeReport[]> {

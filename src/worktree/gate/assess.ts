@@ -57,6 +57,9 @@ export async function assessTrees<T extends ListedTree>(
 ): Promise<Assessment<T>[]> {
   if (trees.length === 0) return [];
   const { repo, reporter } = context;
+  const showCount = (examined: number) =>
+    reporter.step(trees.length > 1 ? `checking trees (${examined}/${trees.length})` : `checking ${trees[0]?.name}`);
+  showCount(0);
   const callers = options.ignoreCaller ? ownLineage() : undefined;
   const occupancy = scanOccupancy(callers);
   const judging = openJudge(repo, options);
@@ -97,7 +100,7 @@ export async function assessTrees<T extends ListedTree>(
     const idle = holders.length === 0 && canWrite;
     const examine = () => examineContents(context, tree, { condition, idle, distrustNested });
     const [{ checkout, work, landing }, { inventory, keeps }] = await Promise.all([judgeLanding(tree), limit(examine)]);
-    reporter.step(trees.length > 1 ? `checking trees (${++examined}/${trees.length})` : `checking ${tree.name}`);
+    showCount(++examined);
 
     const { lease, keeps: leaseKeeps } = reasons.leased(tree);
     const landingKeeps = tree.marker ? reasons.notLanded(tree, landing) : [];

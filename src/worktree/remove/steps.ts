@@ -20,7 +20,7 @@ import { type Context, type Reading, statePath, withRepositoryLock } from "../tr
 import { trimExcludes } from "../tree/excludes.ts";
 import { isStrangers } from "../tree/marker.ts";
 import { readTree, treeAt } from "../tree/trees.ts";
-import { type Deletable, deleteSaved } from "../undo/delete-saved.ts";
+import { type Deletable, deleteRegenerableFirst, deleteSaved } from "../undo/delete-saved.ts";
 import { FileListing } from "../undo/file-listing.ts";
 import { asidePath, dropSaved, fileRecord, readSaved, type Saved } from "../undo/records.ts";
 
@@ -73,12 +73,14 @@ export async function tearDown(tree: TreePaths, movedTo = tree.adminDir): Promis
 export async function finishRemoval(context: Context, saved: Saved, deletable: Deletable) {
   const { repo, reporter } = context;
   const { name, path, admin_dir: adminDir, marker, branch, own_branch: ownBranch } = saved.record;
-  reporter.step(`deleting ${name}`);
+  const showStep = () => reporter.step(`deleting ${name}`);
+  showStep();
   const teardown = await tearDown(treePathsOf(context, { name, path, adminDir }), unregisteredPath(saved));
   // Uncollected work that could not be moved out stays with the record.
   if (!hasBeenConfined(unregisteredPath(saved))) rmSync(unregisteredPath(saved), { recursive: true, force: true });
   try {
-    if (!deleteSaved(deletable))
+    await deleteRegenerableFirst(deletable);
+    if (!deleteSaved({ ...deletable, onFolder: showStep }))
       reporter.warn(
         `files of ${name} that are still being written stay in ${deletable.root}; a restore brings them back`,
       );

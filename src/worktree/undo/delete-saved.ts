@@ -1,5 +1,7 @@
 // The only code that deletes a tree's files. Each is looked at just before it goes, so a late write is never lost.
 import { chmodSync, type Stats } from "node:fs";
+import { readdir, rmdir, unlink } from "node:fs/promises";
+import pLimit from "p-limit";
 import { deleteFile, deleteIfEmpty } from "../../base/files.ts";
 import { ancestorsOf, onDisk, rawEntriesIn, rawEntryAt, type RawPath } from "../../git/raw-paths.ts";
 
@@ -10,6 +12,33 @@ export interface Deletable {
   isSaved(path: RawPath, entry: Stats): boolean;
   /** Folders that a tool makes again, whatever is in them. */
   regenerable: RawPath[];
+  /** For a progress line, since no timer fires meanwhile. */
+  onFolder?: () => void;
+}
+
+/** Twice Node's threads for files, so that none of them waits. */
+const FOLDERS_AT_ONCE = 8;
+
+/**
+ * Gives `deleteSaved` a head start. The files of regenerable folders need no last look, so they can go on several
+ * threads. Whatever fails here is left for it to delete or to report.
+ */
+export async function deleteRegenerableFirst({ root, regenerable }: Deletable): Promise<void> {
+  const limit = pLimit(FOLDERS_AT_ONCE);
+  async function empty(folder: RawPath): Promise<void> {
+    const inner = await limit(async () => {
+      // A link, here or above, leads to what is not the tree's.
+      if (![...ancestorsOf(folder), folder].every((path) => rawEntryAt(root, path)?.isDirectory()))
+        throw new Error("not a folder");
+      const entries = await readdir(onDisk(root, folder), { withFileTypes: true, encoding: "latin1" });
+      const files = entries.filter((entry) => !entry.isDirectory());
+      await Promise.allSettled(files.map(({ name }) => unlink(onDisk(root, `${folder}/${name}`))));
+      return entries.filter((entry) => entry.isDirectory());
+    });
+    await Promise.allSettled(inner.map(({ name }) => empty(`${folder}/${name}`)));
+    await rmdir(onDisk(root, folder));
+  }
+  await Promise.allSettled(regenerable.map(empty));
 }
 
 /** Deletes what may go at or below `path`, or in the whole root for "". True if nothing is left there. */
@@ -24,6 +53,7 @@ export function deleteSaved(deletable: Deletable, path: RawPath = ""): boolean {
       deleteFile(onDisk(root, path));
       return true;
     }
+    deletable.onFolder?.();
     // Go's module cache, for one, is read-only.
     if (((rawEntryAt(root, path)?.mode ?? 0o700) & 0o700) !== 0o700) chmodSync(onDisk(root, path), 0o700);
     for (const entry of rawEntriesIn(root, path))

@@ -11,9 +11,14 @@ export class FileListing {
   readonly repositories: RawPath[] = [];
   readonly #stamps = new Map<RawPath, Stamp>();
   readonly #skipped: ReadonlySet<RawPath>;
+  readonly #onFolder: () => void;
 
-  /** The `skipped` paths are left out, with all that they hold. A root that is not there holds nothing. */
-  constructor(root: string, skipped: Iterable<RawPath> = []) {
+  /**
+   * The `skipped` paths are left out, with all that they hold. A root that is not there holds nothing. `onFolder` is for
+   * a progress line, since no timer fires meanwhile.
+   */
+  constructor(root: string, skipped: Iterable<RawPath> = [], onFolder = () => {}) {
+    this.#onFolder = onFolder;
     this.root = root;
     this.#skipped = new Set(skipped);
     if (entryAt(root)?.isDirectory()) this.#walk("", false);
@@ -25,6 +30,7 @@ export class FileListing {
 
   /** The size of all the files, or of those at or below these paths. */
   bytes(within?: RawPath[]): number {
+    if (within?.length === 0) return 0;
     const counts = within ? atOrBelow(within) : () => true;
     return [...this.#stamps].reduce((sum, [path, { size }]) => sum + (counts(path) ? size : 0), 0);
   }
@@ -47,13 +53,14 @@ export class FileListing {
 
   /** The files that have been written, added or deleted since, outside the `ignored` folders. */
   changesSince(ignored: RawPath[] = []): RawPath[] {
-    const now = new FileListing(this.root, [...this.#skipped, ...ignored]);
+    const now = new FileListing(this.root, [...this.#skipped, ...ignored], this.#onFolder);
     const isIgnored = atOrBelow(ignored);
     const written = [...now.#stamps].filter(([path, stamp]) => !this.isUnchanged(path, stamp)).map(([path]) => path);
     return [...written, ...this.paths.filter((path) => !now.#stamps.has(path) && !isIgnored(path))];
   }
 
   #walk(folder: RawPath, inRepository: boolean): void {
+    this.#onFolder();
     const entries = rawEntriesIn(this.root, folder);
     const isRepository = folder !== "" && entries.some(({ name }) => name === ".git");
     if (isRepository && !inRepository) this.repositories.push(folder.slice(0, -1));

@@ -42,7 +42,7 @@ export async function saveVerified(
   { tree, force }: { tree: Tree; force: boolean },
 ): Promise<Verified | { keeps: Keep[] }> {
   for (let attempt = 1; ; attempt++) {
-    const files = new FileListing(tree.path);
+    const files = new FileListing(tree.path, [], () => context.reporter.step(`saving ${tree.name}`));
     // Git touches a shared index whenever it reads one.
     const sharedIndexes = namesIn(tree.adminDir).filter((name) => name.startsWith("sharedindex."));
     const admin = new FileListing(tree.adminDir, [...NOT_SAVED, ...sharedIndexes]);
