@@ -76,6 +76,8 @@ export interface Command<A = Record<string, Arg>, F = Record<string, Flag>> {
   flags?: F;
   /** Names the words after `--`, such as `AGENT ARGS`. Without it they are ordinary arguments. */
   passthrough?: string;
+  /** What the progress line says until a step has more to tell. Not for a command that reads or streams to the terminal. */
+  progress?: string;
   examples?: [commandLine: string, effect: string][];
   run(invocation: Invocation<A, F>): Promise<Result | void> | Result | void;
 }

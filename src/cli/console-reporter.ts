@@ -1,3 +1,4 @@
+import { isatty } from "node:tty";
 import type { Reporter } from "../base/reporter.ts";
 import { printable } from "../base/text.ts";
 import { withRoot } from "./advice.ts";
@@ -5,6 +6,7 @@ import { type Format, paintStderr, printableLines } from "./output.ts";
 
 /** A step quicker than this shows no progress line, so that fast commands do not flicker. */
 const PROGRESS_DELAY_MS = 300;
+const FRAME_MS = 100;
 /** Not ora or clack, which hide the cursor and so need signal handlers of their own. */
 const SPINNER = ["⠋", "⠙", "⠹", "⠸", "⠼", "⠴", "⠦", "⠧", "⠇", "⠏"];
 
@@ -19,10 +21,12 @@ export class ConsoleReporter implements Reporter {
   #label = "";
   #progress: NodeJS.Timeout | undefined;
   #drawn = false;
+  #startedAt = 0;
+  #nextDrawAt = 0;
 
   constructor(format: Format) {
     this.#format = format;
-    const attended = format === "text" && process.stdin.isTTY && process.stderr.isTTY;
+    const attended = format === "text" && isatty(0) && process.stderr.isTTY;
     this.confirm = attended ? async (question) => /^y(es)?$/i.test(await this.#ask(`${question} [y/N] `)) : undefined;
   }
 
@@ -49,9 +53,11 @@ export class ConsoleReporter implements Reporter {
 
   step(label: string): void {
     this.#label = label;
-    if (this.#progress || this.#format !== "text" || !process.stderr.isTTY || process.env.TERM === "dumb") return;
-    const start = Date.now();
-    this.#progress = setInterval(() => this.#draw(Date.now() - start), 100).unref();
+    // Work that blocks the timer keeps the line alive by naming its step again.
+    if (this.#progress) return Date.now() < this.#nextDrawAt ? undefined : this.#draw();
+    if (this.#format !== "text" || !process.stderr.isTTY || process.env.TERM === "dumb") return;
+    this.#startedAt = Date.now();
+    this.#progress = setInterval(() => this.#draw(), FRAME_MS).unref();
   }
 
   /** Ends the progress line. Call it before handing the terminal to another program. */
@@ -85,10 +91,12 @@ export class ConsoleReporter implements Reporter {
     return answer.trim();
   }
 
-  #draw(elapsed: number): void {
+  #draw(): void {
+    const elapsed = Date.now() - this.#startedAt;
+    this.#nextDrawAt = Date.now() + FRAME_MS;
     if (elapsed < PROGRESS_DELAY_MS) return;
     const seconds = elapsed >= 2000 ? ` (${Math.floor(elapsed / 1000)}s)` : "";
-    const line = `${SPINNER[Math.floor(elapsed / 100) % SPINNER.length]} ${printable(this.#label)}${seconds}`;
+    const line = `${SPINNER[Math.floor(elapsed / FRAME_MS) % SPINNER.length]} ${printable(this.#label)}${seconds}`;
     process.stderr.write(`\r${paintStderr.dim(line.slice(0, (process.stderr.columns || 80) - 1))}\x1b[K`);
     this.#drawn = true;
   }

@@ -47,8 +47,10 @@ async function run(words: string[], help: boolean, reporter: ConsoleReporter): P
       `\`${commandName(path)}\` needs a command`,
       `choose one of: ${subcommandsOf(path).join(", ")}`,
     );
+  const given = parseArguments(commandName(path), command, rest);
+  if (command.progress) reporter.step(command.progress);
   return command.run({
-    ...parseArguments(commandName(path), command, rest),
+    ...given,
     format,
     reporter,
     open: async (...how) => (await import("../worktree/open.ts")).openContext(workingFolder(), reporter, ...how),

@@ -16,6 +16,7 @@ export default command({
     ["rimz check auth", "Its commits on top of the newest target, in a checkout of rimz's own"],
     ["rimz check auth billing --together", "Whether the two work with each other"],
   ],
+  progress: "preparing the check",
   async run({ args, flags, open }) {
     const context = await open("change");
     const checks = await checkTrees(context, await namedTrees(context, args.name, "name one: rimz check NAME"), flags);

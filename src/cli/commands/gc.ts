@@ -23,12 +23,16 @@ export default command({
   async run({ flags: { all, watch, "dry-run": dryRun }, reporter, format }) {
     const interval = watch === undefined ? undefined : Math.min(parseDuration(watch, "--watch"), LONGEST_TIMER);
     const options = { all, dryRun, scheduled: all || interval !== undefined };
-    if (interval === undefined) return report(await runRound(options, reporter));
+    const collect = () => {
+      reporter.step("collecting");
+      return runRound(options, reporter);
+    };
+    if (interval === undefined) return report(await collect());
 
     // An interrupt lets the round under way finish.
     const stopped = abortOnInterrupt();
     for (let first = true; !stopped.aborted; first = false) {
-      const round = await runRound(options, reporter);
+      const round = await collect();
       reporter.endProgress();
       reporter.releaseHeldWarnings();
       if (first || format !== "text" || isNews(round)) await printResult(report(round), format);

@@ -35,6 +35,7 @@ export default command({
     ["rimz land --all --hand-back", "Land what passes, and tell the other agents what to fix"],
     ["rimz land --undo", "Take that back"],
   ],
+  progress: "planning the landing",
   async run({ args, flags, open, reporter }) {
     const {
       all,

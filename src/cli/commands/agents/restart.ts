@@ -6,6 +6,7 @@ export default command({
   summary: "Start an agent again in the same pane and conversation",
   args: { address: ADDRESS_ARG },
   examples: [["rimz agents restart @coder", "After an upgrade of its CLI, or a change to its profile"]],
+  progress: "restarting",
   async run({ args: { address }, format, reporter }) {
     const addressed = (await askAbout("pane.resolve", { address })).panes;
     const agents = addressed.filter(({ agent }) => agent);

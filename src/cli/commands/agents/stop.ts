@@ -5,5 +5,6 @@ export default command({
   summary: "End an agent and close its pane",
   args: { address: ADDRESS_ARG },
   examples: [["rimz agents stop '@all#feat-a'", "Stop every agent of one tree"]],
+  progress: "stopping",
   run: async (call) => panesResult("stopped", await askAbout("agent.stop", call.args), call),
 });

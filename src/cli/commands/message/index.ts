@@ -24,11 +24,12 @@ export default command({
     ["rimz message '@coder#feat-a' 'the review is in notes.md'", "Queue a message for one agent"],
     ["rimz message @all --steer 'stop: main is broken'", "Reach every agent in the channel now"],
   ],
-  async run({ args: { address, text }, flags: { steer, wait, file, timeout } }) {
+  async run({ args: { address, text }, flags: { steer, wait, file, timeout }, reporter }) {
     const timeoutMs = timeoutOf(timeout);
     const source = file ?? (text === undefined && !process.stdin.isTTY ? "-" : undefined);
     const parts = [text, source && (await readSource(source, MAX_MESSAGE_BYTES))];
     const whole = messageText(parts.filter(Boolean).join("\n\n"));
+    reporter.step(wait ? `waiting for ${address}` : `sending to ${address}`);
     const data = await askAbout("message.send", { address, text: whole, steer, wait, timeoutMs });
     const isWaiting = data.messages.some(({ state }) => state === "queued");
     const panes = isWaiting ? await listPanes() : [];

@@ -24,6 +24,7 @@ export default command({
     ["rimz pane wait @coder --status idle,done,blocked", "Wait for an agent to stop working"],
     ["rimz pane wait '@claude#a' '@claude#b' --any --status blocked", "Learn which agent first needs you"],
   ],
+  progress: "waiting",
   async run({ args: { address, more }, flags: { text, status, any, all, timeout } }) {
     if (any && all) throw new RimzError("USAGE", "--any and --all do not go together", "leave one out");
     if (text === undefined && status === undefined) {

@@ -6,6 +6,7 @@ export default command({
   summary: "Lease a slot, reset to the base and seeded, and print its path",
   flags: { ...LEASE_FLAGS, ...SLOT_FLAGS },
   examples: [['cd "$(rimz pool get --ttl 30m --holder job-7)"', "Work there for up to half an hour"]],
+  progress: "finding a slot",
   async run({ flags, open }) {
     const request = { ...leaseTerms(flags), ...slotRequest(flags) };
     const { tree, lease } = await getSlot(await open("change"), request);

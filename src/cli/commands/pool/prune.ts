@@ -9,6 +9,7 @@ export default command({
   summary: "Remove the slots that nobody holds, with their build output",
   flags: { "dry-run": { describe: "Report what would go, and change nothing" } },
   examples: [["rimz pool prune --dry-run", "See how much disk the idle slots take"]],
+  progress: "pruning the pool",
   async run({ flags, open }) {
     const context = await open(purposeOf(flags["dry-run"]), { lenient: true });
     const sweep = await prunePool(context, { dryRun: flags["dry-run"] });

@@ -28,6 +28,7 @@ export default command({
     },
   },
   examples: [['rimz pool return "$slot" --if-lease-id "$id"', "Never return a slot that is now someone else's"]],
+  progress: "returning the slot",
   async run({ args, flags: { all, force, "if-lease-id": ifLeaseId, "if-lease-holder": ifLeaseHolder }, reporter }) {
     if (all && (args.slot !== undefined || ifLeaseId !== undefined))
       throw new RimzError("USAGE", "--all takes no slot and no lease id", "name one slot, or pass --all alone");

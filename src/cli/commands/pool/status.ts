@@ -12,6 +12,7 @@ import { rowOf } from "../../worktree/row.ts";
 export default command({
   summary: "Show each slot, and what holds it",
   examples: [["rimz pool status --json", "Leases and holders, for an orchestrator"]],
+  progress: "reading the pool",
   async run({ open }) {
     const context = await open("read", { lenient: true });
     const slots = (await assessTrees(context, listSlots(context.repo))).map((assessment) => ({

@@ -12,6 +12,7 @@ export default command({
   summary: "Approve a tree's files as they stand, for `land --approved`",
   args: { name: TREE_ARG },
   flags: { undo: { describe: "Withdraw the approval" } },
+  progress: "approving",
   async run({ args, flags: { undo }, open }) {
     const context = await open("change", { lenient: true });
     const tree = await findTree(context.repo, nameOrHere(context.repo, args.name));

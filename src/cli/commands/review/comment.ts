@@ -16,6 +16,7 @@ export default command({
   },
   flags: { old: { describe: "LINE is a line of the file as it was before the work" } },
   examples: [["rimz review comment auth src/login.ts:42 'this never retries'", "Then `rimz review send auth`"]],
+  progress: "reading the change",
   async run({ args: { name, place, text }, flags, open }) {
     const [, written, line] = /^(.+):([1-9]\d*)$/s.exec(place) ?? [];
     if (!written)

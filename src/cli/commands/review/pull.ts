@@ -8,6 +8,7 @@ import { nameOrHere, TREE_ARG } from "../../worktree/tree-arg.ts";
 export default command({
   summary: "Add the open comments of a tree's pull request to the unsent ones, for you to read first",
   args: { name: TREE_ARG },
+  progress: "asking the forge",
   async run({ args, open }) {
     const context = await open("change", { lenient: true });
     const tree = await findTree(context.repo, nameOrHere(context.repo, args.name));

@@ -8,6 +8,7 @@ import { nameOrHere, TREE_ARG } from "../../worktree/tree-arg.ts";
 export default command({
   summary: "Give a tree's comments to its leading agent, as one message",
   args: { name: TREE_ARG },
+  progress: "sending the comments",
   async run({ args, open }) {
     const context = await open("change", { lenient: true });
     const tree = await findTree(context.repo, nameOrHere(context.repo, args.name));

@@ -4,6 +4,7 @@ import { command } from "../../command.ts";
 
 export default command({
   summary: "End every pane and stop the server; no tree is reclaimed",
+  progress: "stopping the room",
   async run() {
     const stopped = await stopRoom(await findRoomRoot());
     return {

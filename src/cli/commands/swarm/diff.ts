@@ -10,6 +10,7 @@ export default command({
   args: { id: CANDIDATE_ARG, path: PATHS_ARG },
   flags: { stat: { describe: "Show only how much each file changed" } },
   examples: [["rimz swarm diff c2", "What merging c2 would bring"]],
+  progress: "comparing",
   async run({ args, flags: { stat }, format, open }) {
     const context = await open("read", { lenient: true });
     const { race, candidate } = await findCandidate(context, args.id);

@@ -10,6 +10,7 @@ const LATEST = 20;
 export default command({
   summary: "List this repository's swarms, the latest first",
   flags: { all: { describe: `Also show ended swarms older than the latest ${LATEST}` } },
+  progress: "reading the swarms",
   async run({ flags, reporter, open }) {
     const context = await open("read", { lenient: true });
     const tasks = (await listSwarms(context, (problem) => reporter.warn(problem))).map((swarm) =>

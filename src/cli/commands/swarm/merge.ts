@@ -14,6 +14,7 @@ export default command({
     autostash: { describe: "Carry uncommitted changes across the merge instead of refusing" },
   },
   examples: [["rimz swarm merge c2 --squash", "Take c2's work as one commit"]],
+  progress: "merging",
   async run({ args, flags, open }) {
     const context = await open("change", { lenient: true });
     const { race, candidate } = await findChosenCandidate(context, args.id);

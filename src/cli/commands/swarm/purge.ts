@@ -11,6 +11,7 @@ export default command({
   summary: "Remove a swarm's trees, branches and logs; `worktree restore` brings a tree back",
   args: { id: { describe: "Its id, or the start of it", takes: "optional" } },
   flags: { all: { describe: "Every swarm of this repository" } },
+  progress: "purging",
   async run({ args: { id }, flags: { all }, open }) {
     if (all === (id !== undefined))
       throw new RimzError("USAGE", "purge takes either a swarm's id or --all", "`rimz swarm list` shows the ids");

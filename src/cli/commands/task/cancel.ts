@@ -8,6 +8,7 @@ import { TASK_ARG } from "../../tasks/flags.ts";
 export default command({
   summary: "End a task, and those that follow it; its work stays in its tree",
   args: { id: TASK_ARG },
+  progress: "cancelling",
   async run({ args: { id }, open }) {
     const context = await open("change", { lenient: true });
     const task = viewOf(context.repo, await cancelTask(context, id));

@@ -14,6 +14,7 @@ export default command({
   args: { team: TEAM_ARG },
   flags: WHERE_FLAGS,
   examples: [["rimz teams stop forge -w feat-b", "Stop the team in one tree; `teams resume` brings it back"]],
+  progress: "stopping",
   async run({ args, flags, format, reporter }) {
     const { team, channel } = readTeamAddress(args.team, flags);
     const open = await listPanes();

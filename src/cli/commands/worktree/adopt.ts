@@ -17,6 +17,7 @@ export default command({
     name: { describe: "What to call it; by default its folder's name", value: "NAME" },
   },
   examples: [["rimz worktree adopt ../app-login", "From now on it is listed, and reclaimed once its work has landed"]],
+  progress: "adopting",
   async run({ args, flags: { all, base, name }, open }) {
     if (all === args.path.length > 0)
       throw new RimzError(

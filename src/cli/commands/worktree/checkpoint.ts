@@ -10,6 +10,7 @@ export default command({
   args: { name: TREE_ARG },
   flags: { message: { describe: "Name it, which also keeps it from being thinned out", value: "TEXT", alias: "m" } },
   examples: [["rimz worktree checkpoint auth -m 'tests pass'", "Before you let an agent try something"]],
+  progress: "taking a checkpoint",
   async run({ args, flags: { message }, open }) {
     const context = await open("change", { lenient: true });
     const tree = await findTree(context.repo, nameOrHere(context.repo, args.name));

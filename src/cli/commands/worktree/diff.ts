@@ -24,6 +24,7 @@ export default command({
     ["rimz worktree diff auth src/login", "Its work in one folder"],
     ["rimz worktree diff auth --since review", "What is new since you sent comments or approved"],
   ],
+  progress: "comparing",
   async run({ args: { name, path }, flags: { stat, since }, passthrough, open, format }) {
     const { repo } = await open("read", { lenient: true });
     // In a tree, a first word that is a file and no tree's name needs no `--` before it.

@@ -21,6 +21,7 @@ export default command({
     yes: { describe: "Do not ask first", alias: "y" },
   },
   examples: [["rimz worktree forget spike", "Free the disk that its restore records take"]],
+  progress: "forgetting",
   async run({ args, flags, reporter, open }) {
     if (flags.all === args.name.length > 0)
       throw new RimzError("USAGE", "forget takes either names or --all", "`rimz worktree restore` lists what is saved");

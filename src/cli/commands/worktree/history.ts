@@ -10,6 +10,7 @@ import { LOOSE_TREE_ARG, nameOrHere } from "../../worktree/tree-arg.ts";
 export default command({
   summary: "List a tree's checkpoints, newest first",
   args: { name: LOOSE_TREE_ARG },
+  progress: "reading the checkpoints",
   async run({ args, open }) {
     const { repo } = await open("read", { lenient: true });
     const tree = await findTree(repo, nameOrHere(repo, args.name), { loosely: true });

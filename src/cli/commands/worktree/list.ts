@@ -17,6 +17,7 @@ import { rowOf } from "../../worktree/row.ts";
 export default command({
   summary: "List the trees, with whether their work has landed and who is in them",
   examples: [["rimz worktree list --json", "Every keep reason and holder, for a script"]],
+  progress: "reading the trees",
   async run({ open, format }) {
     const context = await open("read", { lenient: true });
     const assessed = await assessTrees(context, listTrees(context.repo), { radar: true });

@@ -12,6 +12,7 @@ export default command({
   args: { name: TREE_ARG },
   flags: { yes: { describe: "Do not ask first", alias: "y" } },
   examples: [["rimz worktree merge auth --yes", "Land local work from a script"]],
+  progress: "preparing the merge",
   async run({ args, flags, open }) {
     const context = await open("change", { lenient: true });
     const tree = await findTree(context.repo, nameOrHere(context.repo, args.name));

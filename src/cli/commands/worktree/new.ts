@@ -24,6 +24,7 @@ export default command({
     ["rimz worktree new hotfix --base v2.1", "From a tag"],
     ["rimz worktree new --from-pr 42", "A pull request, in pr-42"],
   ],
+  progress: "making the tree",
   async run({ args, flags, open, format }) {
     const context = await open(purposeOf(flags["dry-run"]));
     const asked = treeRequest(args.name, flags);

@@ -9,6 +9,7 @@ export default command({
   summary: "Remove a clean tree's folder, and keep its branch",
   args: { name: { describe: "Its name or its branch", complete: "tree" } },
   examples: [["rimz worktree park auth", "Free the disk while a review is pending"]],
+  progress: "parking",
   async run({ args, open }) {
     const context = await open("change", { lenient: true });
     const tree = await findTree(context.repo, args.name);

@@ -12,6 +12,7 @@ export default command({
     draft: { describe: "The same, as a draft" },
   },
   examples: [["rimz worktree push auth --pr", "`rimz status --fetch` then shows its CI and reviews"]],
+  progress: "preparing the push",
   async run({ args, flags: { pr, draft }, open }) {
     const context = await open("change");
     const tree = await findTree(context.repo, nameOrHere(context.repo, args.name));

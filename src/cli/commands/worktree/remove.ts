@@ -22,6 +22,7 @@ export default command({
     ["rimz worktree remove feat-a", "Refuses if anything would be lost"],
     ["rimz worktree remove spike --force", "Throw away unlanded work, undoably"],
   ],
+  progress: "removing",
   async run({ args, flags: { force }, reporter, open }) {
     const context = await open("change", { lenient: true });
     const picked = args.name.length === 0;

@@ -14,6 +14,7 @@ export default command({
   summary: "Give a tree, its channel and its branch another name",
   args: { name: { describe: "Its name or its branch", complete: "tree" }, new: { describe: "The new name" } },
   examples: [["rimz worktree rename brisk-harbor fix/login", "Name the work, while its agents run on"]],
+  progress: "renaming",
   async run({ args, open, reporter }) {
     const context = await open("change");
     const { root } = context.repo;

@@ -10,6 +10,7 @@ export default command({
   summary: "Copy the seeds that are new or have changed into a tree, and keep those that were edited there",
   args: { name: TREE_ARG },
   examples: [["rimz worktree reseed auth", "After a key in the main checkout's .env has changed"]],
+  progress: "renewing the seeds",
   async run({ args, open }) {
     const context = await open("change");
     const tree = await findTree(context.repo, nameOrHere(context.repo, args.name));

@@ -20,6 +20,7 @@ export default command({
   },
   flags: { as: { describe: "Restore it under another name", value: "NAME" } },
   examples: [["rimz worktree restore spike", "Its commits, index, edits and saved files"]],
+  progress: "reading the restore records",
   async run({ args, flags, open }) {
     const context = await open("change", { lenient: true });
     if (args.name === undefined && flags.as !== undefined)

@@ -18,6 +18,7 @@ export default command({
     ["rimz worktree rewind auth", "Take the last turn back; the same again undoes that"],
     ["rimz worktree rewind auth 12", "Go to a checkpoint that `rimz worktree history auth` lists"],
   ],
+  progress: "rewinding",
   async run({ args, flags, open }) {
     const context = await open("change", { lenient: true });
     const tree = await findTree(context.repo, args.name);

@@ -19,6 +19,7 @@ export default command({
     close: { describe: "First close the panes of trees whose work has landed, unless an agent there is at work" },
   },
   examples: [["rimz worktree sweep --dry-run", "See what would go, and why the rest stays"]],
+  progress: "sweeping",
   async run({ flags, open }) {
     const context = await open(purposeOf(flags["dry-run"]), { lenient: true });
     if (flags.fetch) {

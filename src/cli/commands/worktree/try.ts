@@ -21,6 +21,7 @@ export default command({
     ["rimz worktree try auth", "Run it again to see newer commits"],
     ["rimz worktree try --back", "Commits that you made meanwhile are kept on a branch"],
   ],
+  progress: "switching the main checkout",
   async run({ args, flags, open }) {
     if (flags.back && args.name !== undefined) throw new RimzError("USAGE", "--back takes no name", "leave one out");
     const context = await open("change", { lenient: true });

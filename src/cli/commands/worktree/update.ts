@@ -10,6 +10,7 @@ export default command({
   args: { name: TREES_ARG },
   flags: { all: { describe: "Every tree but pull requests, slots and a swarm's candidates" } },
   examples: [["rimz worktree update --all", "After a pull; a tree with a conflict is left as it is"]],
+  progress: "updating",
   async run({ args, flags: { all }, open }) {
     requireNamesOrAll(args.name, all);
     const context = await open("change", { lenient: true });

@@ -18,6 +18,7 @@ export default command({
   summary: "Explain whether a tree's work has landed, what keeps it, and how to clear that",
   args: { name: LOOSE_TREE_ARG },
   examples: [["rimz worktree why auth", "The commit that holds its work, or the paths still missing"]],
+  progress: "reading the tree",
   async run({ args, open }) {
     const context = await open("read", { lenient: true });
     const tree = await findListedTree(context.repo, nameOrHere(context.repo, args.name), { loosely: true });
