@@ -14,7 +14,7 @@ try {
     { rimz: () => world.json("worktree", "path", "first"), node: () => must(process.execPath, "-e", "0") },
     { rounds: 40 },
   );
-  report("worktree path", { ours: start.rimz, theirs: start.node, against: "node -e 0", atMost: 3.5 });
+  report("worktree path", { ours: start.rimz, theirs: start.node, against: "node -e 0", atMost: 2 });
 
   const { path: slot } = await world.json("pool", "get");
   const times = await race(
@@ -24,7 +24,7 @@ try {
       get: () => world.json("pool", "get"),
     },
     {
-      rounds: 7,
+      rounds: 5,
       async before(name, round) {
         // The base moves on between uses of the slot, as it does in a real fleet.
         if (name === "get") await world.sh(`rimz pool return '${slot}'; change . a.txt 1 round-${round}`);
@@ -34,7 +34,7 @@ try {
     },
   );
   const against = `git worktree add, ${FILES} files`;
-  report("worktree new", { ours: times.new, theirs: times.git, against, atMost: 1.1 });
+  report("worktree new", { ours: times.new, theirs: times.git, against, atMost: 0.9 });
   report("warm pool get", { ours: times.get, theirs: times.git, against, atMost: 0.4 });
 } finally {
   await world.dispose();

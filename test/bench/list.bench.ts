@@ -67,8 +67,8 @@ async function measure(shape, rounds) {
 
 const against = "a shell loop";
 const usual = await measure({ trees: 100, files: 2000, filler: 0 }, 7);
-report("list 100 trees of 2,000 files, cold", { ours: usual.cold, theirs: usual.loop, against, atMost: 2.5 });
-report("list 100 trees of 2,000 files, warm", { ours: usual.warm, theirs: usual.loop, against, atMost: 1.25 });
+report("list 100 trees of 2,000 files, cold", { ours: usual.cold, theirs: usual.loop, against, atMost: 1 });
+report("list 100 trees of 2,000 files, warm", { ours: usual.warm, theirs: usual.loop, against, atMost: 0.8 });
 
 if (process.env.RIMZ_BENCH_GROWTH) {
   const shapes = {

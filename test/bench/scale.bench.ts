@@ -18,10 +18,17 @@ const JOBS = {
       const create = await timed(async () => {
         for (let n = 0; n < count; n++) await world.json("worktree", "new", `t${n}`);
       });
+      const list = await timed(() => world.json("worktree", "list"));
+      const sweep = await timed(() => world.json("worktree", "sweep"));
+      const each = (commands) => timed(() => world.sh(`for n in $(seq ${count}); do ${commands}; done`));
       return {
         create,
-        list: await timed(() => world.json("worktree", "list")),
-        sweep: await timed(() => world.json("worktree", "sweep")),
+        "plain git's create": await each("git worktree add -q -b g$n $TREES/g$n"),
+        list,
+        sweep,
+        "plain git's sweep": await each(
+          "git merge-tree --write-tree main g$n; git worktree remove $TREES/g$n; git branch -qD g$n",
+        ),
       };
     },
   },

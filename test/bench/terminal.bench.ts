@@ -1,11 +1,11 @@
 // rimz beside tmux, and zellij when it is on PATH, end to end through an attached client. Needs Linux.
-// Name parts to run only those: tsx test/bench/terminal.bench.ts flood echo memory
+// Name parts to run only those: tsx test/bench/terminal.bench.ts flood echo capture memory
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { execa } from "execa";
-import { median, report } from "./measure.ts";
+import { median, race, report } from "./measure.ts";
 import { MULTIPLEXERS, Session } from "./terminal/multiplexers.ts";
 
 const FLOOD_BYTES = 30_000_000;
@@ -33,7 +33,7 @@ const LINES = {
 const folder = mkdtempSync(join(tmpdir(), "rimz-bench-"));
 const hasZellij = !(await execa("zellij", ["--version"], { reject: false })).failed;
 const names = Object.keys(MULTIPLEXERS).filter((name) => name !== "zellij" || hasZellij);
-const parts = { flood, echo, memory };
+const parts = { flood, echo, capture, memory };
 
 if (!hasZellij) console.log("zellij is not on PATH, and is left out");
 for (const [kind, lineOf] of Object.entries(LINES)) {
@@ -73,11 +73,35 @@ async function echo() {
     }
     return times;
   };
-  compare("median key echo, idle", await inTurns(ECHO_ROUNDS, { programs, tabs: [["typist"]] }, typeKeys), 3);
+  compare("median key echo, idle", await inTurns(ECHO_ROUNDS, { programs, tabs: [["typist"]] }, typeKeys), 1.7);
   for (const flooder of ["short-lines", "long-lines"]) {
     const tabs = [["typist", flooder, flooder, flooder, flooder]];
     const times = await inTurns(ECHO_ROUNDS, { programs, tabs }, typeKeys);
     compare(`median key echo beside four floods, ${flooder.replace("-", " ")}`, times, 0.6);
+  }
+}
+
+/** The whole command, on as much scrollback as rimz keeps: 2,000 lines of 5,000 columns. */
+async function capture() {
+  const line = (number) => `${wordsOf(number, WORDS, 800).join(" ").slice(0, 5000)}\n`;
+  writeFileSync(join(folder, "long"), Array.from({ length: 2000 }, (_, number) => line(number)).join(""));
+  const setup = { programs: { printer: `cat "${folder}/long"; echo ${READY}; exec sleep 3600` }, tabs: [["printer"]] };
+  const commands = {
+    rimz: "rimz pane capture @p0-0 --scrollback",
+    tmux: "tmux -S $ROOT/tmux capture-pane -p -J -S -",
+  };
+  const sessions = {};
+  try {
+    // tmux counts rows, where rimz counts lines.
+    for (const name of Object.keys(commands))
+      sessions[name] = await Session.open(name, { ...setup, historyRows: 60_000, readySign: READY });
+    const take = (name) => async () => {
+      const bytes = Number(await sessions[name].world.sh(`${commands[name]} | wc -c`));
+      if (bytes < 9_900_000) throw new Error(`${name} gave only ${bytes} bytes`);
+    };
+    compare("capture of 10 MB in long lines", await race({ rimz: take("rimz"), tmux: take("tmux") }));
+  } finally {
+    for (const session of Object.values(sessions)) await session.close();
   }
 }
 

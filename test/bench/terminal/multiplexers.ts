@@ -15,10 +15,10 @@ export const MULTIPLEXERS = {
     return ["rimz", "attach"];
   },
 
-  async tmux(world, tabs) {
+  async tmux(world, tabs, historyRows = 10_000) {
     world.write(
       "tmux.conf",
-      "set -g history-limit 10000\nset -g default-terminal tmux-256color\nset -g main-pane-width 100\n",
+      `set -g history-limit ${historyRows}\nset -g default-terminal tmux-256color\nset -g main-pane-width 100\n`,
     );
     const tmux = ["tmux", "-u", "-T", "RGB", "-f", join(world.root, "tmux.conf"), "-S", join(world.root, "tmux")];
     const commands = tabs.flatMap(([first, ...rest], index) => [
@@ -47,10 +47,10 @@ export class Session {
   #onOutput = (_bytes) => {};
 
   /** `programs` are shell scripts by name. The session is ready once one of them has printed `readySign`. */
-  static async open(name, { programs, tabs, readySign }) {
+  static async open(name, { programs, tabs, historyRows, readySign }) {
     const world = await World.create();
     for (const [program, script] of Object.entries<string>(programs)) world.program(program, `#!/bin/sh\n${script}\n`);
-    const session = new Session(world, await MULTIPLEXERS[name](world, tabs));
+    const session = new Session(world, await MULTIPLEXERS[name](world, tabs, historyRows));
     await session.shows(readySign);
     return session;
   }
