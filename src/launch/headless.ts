@@ -2,6 +2,7 @@
 import { isAgent } from "../agents/resolved-layout.ts";
 import type { Finished } from "../base/child/foreground.ts";
 import { hasCode, messageOf } from "../base/errors.ts";
+import { onInterrupt } from "../base/interrupts.ts";
 import type { Reclaimed } from "../worktree/reclaim.ts";
 import { firstLine } from "../worktree/tree/prompt.ts";
 import { treeWithId } from "../worktree/tree/trees.ts";
@@ -48,13 +49,17 @@ export async function runHeadless(launch: CheckedLaunch, workspace: Workspace, h
   });
   const turn = { agent: handle, prompt: launch.request.prompt ?? null };
   if (hasAgent) await checkpointLaunch(launch, workspace, { edge: "start", ...turn });
+  // A forced removal stops the run, and holds the tree's lock until it has gone.
+  let waitMs: number | undefined;
+  const stopListening = onInterrupt(() => (waitMs = 500));
   const ended = await headless.run(program, workspace.tree).then(
     (finished): Ended => ({ ...finished, handle, record }),
     (failure: unknown): StartFailure => ({ failure, record }),
   );
   // A forced removal holds the tree's lock while it waits for this.
   workspace.release();
-  if (hasAgent) await checkpointLaunch(launch, workspace, { edge: "end", ...turn });
+  stopListening();
+  if (hasAgent) await checkpointLaunch(launch, workspace, { edge: "end", ...turn, waitMs });
   return ended;
 }
 
