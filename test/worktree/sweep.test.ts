@@ -23,7 +23,7 @@ test("an interrupt starts no more removals, and leaves every tree whole or resto
   const { worktrees } = await world.json("worktree", "list");
   const { restorable } = await world.json("worktree", "restore");
   expect(names(worktrees)).toContain("j");
-  expect([...names(worktrees), ...names(restorable)].sort().join("")).toBe("abcdefghij");
+  expect([...names(worktrees), ...names(restorable)].map(String).sort().join("")).toBe("abcdefghij");
 });
 
 test("the user's hooks run one at a time", async ({ world }) => {
