@@ -63,9 +63,11 @@ test.for([
   );
   await once(server.listen(socket), "listening");
   const failure = await world.failure("pane", "list");
+  const { checks } = JSON.parse((await world.rimz("doctor", "--json")).stdout);
   server.close();
   expect(failure.message).toContain(`${age}; \`rimz server restart\``);
-  expect(asked).toEqual(["hello"]);
+  expect(checks.find(({ name }) => name === "room")).toMatchObject({ level: "warning", detail: failure.message });
+  expect(asked).toEqual(["hello", "hello"]);
 });
 
 test("capture and wait see text that has scrolled away, and a status that passed in a moment", async ({ world }) => {

@@ -6,7 +6,7 @@ import { findRepository, openRepository } from "../../git/repository.ts";
 import { requireUnclaimed } from "../../worktree/open.ts";
 import { attempt, faultOf, type Finding } from "./finding.ts";
 import { checkDisk, checkInterrupted, checkUnseenHolders } from "./leftovers.ts";
-import { checkAgents, checkConfig, checkGit, checkMachineIsolation, checkPty } from "./machine.ts";
+import { checkAgents, checkConfig, checkGit, checkMachineIsolation, checkPty, checkRoom } from "./machine.ts";
 import { checkForge, checkRemotes } from "./remote.ts";
 import { checkFolder, checkSeeds, checkTrees, checkTrunk } from "./repository.ts";
 
@@ -20,6 +20,8 @@ export async function examine(reporter: Reporter): Promise<Finding[]> {
     attempt("config", () => checkConfig(around)),
     attempt("agents", () => checkAgents(config)),
     attempt("isolation", () => checkMachineIsolation(config)),
+    // Whatever keeps a room from being found has a row of its own.
+    checkRoom().catch(() => []),
     // Not `openContext`, which would recover what this is to report.
     openRepository(workingFolder())
       .then(async (repo) => {

@@ -5,6 +5,7 @@ import { findKind } from "../../agents/profiles.ts";
 import { resolveLayout } from "../../agents/resolved-layout.ts";
 import { messageOf, RimzError } from "../../base/errors.ts";
 import { findProgram } from "../../base/files.ts";
+import { lockOwner } from "../../base/lock.ts";
 import { rimzHome, shippedPath, shortPath } from "../../base/paths.ts";
 import { silent } from "../../base/reporter.ts";
 import { shellLine } from "../../base/text.ts";
@@ -12,11 +13,14 @@ import { configPath } from "../../config/files.ts";
 import { type Config, loadConfig } from "../../config/load.ts";
 import { projectFilePath } from "../../config/project-file.ts";
 import { gitAlone, type Repository } from "../../git/repository.ts";
+import { connect, findRoomRoot } from "../../room/client.ts";
+import { roomPaths } from "../../room/paths.ts";
 import { chooseIsolation, type IsolationChoice, labelIsolation } from "../../sandbox/choice.ts";
 import { prepareIsolation, programOf } from "../../sandbox/preflight.ts";
 import { editCommand, faultOf, type Finding, passed } from "./finding.ts";
 
 const OLDEST_GIT = "2.38";
+const ROOM_PATIENCE_MS = 10_000;
 
 export async function checkGit(): Promise<Finding> {
   const version = /\d+(\.\d+)+/.exec(await gitAlone.text(["--version"]))?.[0] ?? "0";
@@ -42,6 +46,27 @@ export async function checkPty(): Promise<Finding> {
     const fix = shellLine(["npm", "rebuild", "node-pty", "--prefix", shippedPath()]);
     return { name: "pty", level: "failure", detail: `no pane could start: ${messageOf(error)}`, fix };
   }
+}
+
+/** Nothing is said of a room that is not running. */
+export async function checkRoom(): Promise<Finding[]> {
+  const root = await findRoomRoot();
+  const signal = AbortSignal.timeout(ROOM_PATIENCE_MS);
+  using room = await connect(root, { anyVersion: true, signal });
+  if (room?.mismatch)
+    return [{ name: "room", level: "warning", detail: room.mismatch.message, fix: "rimz server restart" }];
+  if (room) return [passed("room", "it is running")];
+  const pid = signal.aborted && lockOwner(roomPaths(root).lock)?.pid;
+  return pid
+    ? [
+        {
+          name: "room",
+          level: "warning",
+          detail: "its server does not answer, and may be suspended",
+          fix: `kill -CONT ${pid}`,
+        },
+      ]
+    : [];
 }
 
 /** The config and the saved layouts, each read as a launch would read it. */
