@@ -4,7 +4,7 @@ import { hasCode } from "../base/errors.ts";
 import { ownLineage } from "../base/processes.ts";
 import { connect, enclosingRoom, listPanes } from "../room/client.ts";
 import { addressOf } from "../room/model/address.ts";
-import type { PaneInfo } from "../room/protocol.ts";
+import { type PaneInfo, TASK_MEMBER } from "../room/protocol.ts";
 import { assessTrees } from "../worktree/gate/assess.ts";
 import type { TreeReport } from "../worktree/gate/report.ts";
 import type { Context } from "../worktree/tree/context.ts";
@@ -27,9 +27,12 @@ export function panesIn({ path }: Tree, panes: RoomPane[]): RoomPane[] {
 /** Such as `@claude#auth is working`. A run with no pane, or a pane of a room that was not asked, counts as working. */
 export function whoIsBusy(tree: Tree, panes: RoomPane[]): string | undefined {
   const own = panesIn(tree, panes);
-  const agent = own.find(({ agent, status }) => agent && (status === "working" || status === "blocked"));
-  if (agent) return `${addressOf(agent)} is ${agent.status}`;
   const callers = ownLineage();
+  const agent = own.find(({ agent, member, pid, status }) => {
+    const isOthersTask = member === TASK_MEMBER && !callers.has(pid);
+    return (agent ?? isOthersTask) && (status === "working" || status === "blocked");
+  });
+  if (agent) return `${addressOf(agent)} is ${agent.status}`;
   const unasked = recordedHolders(tree.adminDir).find(
     ({ pid, kind }) => kind && !callers.has(pid) && !own.some((pane) => pane.pid === pid),
   );
