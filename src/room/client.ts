@@ -115,11 +115,6 @@ export async function stopRoom(root: string, { restart = false } = {}): Promise<
   return stopped;
 }
 
-/** A restart runs in this, and so the clients that it has sent away wait for all of its panes. */
-export function whileNotRestarting<T>(root: string, work: () => Promise<T>): Promise<T> {
-  return withLock(join(roomPaths(root).folder, "restart.lock"), { what: "the room", waitMs: 600_000 }, work);
-}
-
 /** The worktree that `folder` is in. It looks past submodules, and starts no git, since every request needs it. */
 export function treeAround(folder: string): string | undefined {
   const gitDir = gitDirOf(folder);

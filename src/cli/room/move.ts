@@ -1,9 +1,10 @@
 // An attached client's way to its next room: another repository's, or its own after a restart.
 import { messageOf, RimzError } from "../../base/errors.ts";
 import { silent } from "../../base/reporter.ts";
-import { connect, enclosingRoom, ensure, type RoomClient, whileNotRestarting } from "../../room/client.ts";
+import { connect, enclosingRoom, ensure, type RoomClient } from "../../room/client.ts";
 import { roomPaths } from "../../room/paths.ts";
 import type { Destination, Params, Size } from "../../room/protocol.ts";
+import { whileNotRestarting } from "../../room/restart-locks.ts";
 import { onePane } from "./ask.ts";
 
 export type AttachOptions = Pick<Params<"attach">, "pane" | "alone" | "settings" | "notice">;

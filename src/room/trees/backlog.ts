@@ -1,3 +1,5 @@
+// The room's part in tasks and loops. It tells the worker that something has happened, and opens the panes that the
+// worker asks for. Their state is on disk, all but the environments, which are only ever here.
 import type { FSWatcher } from "node:fs";
 import { join } from "node:path";
 import { hasCode, messageOf } from "../../base/errors.ts";
@@ -7,8 +9,6 @@ import { gitDirOf } from "../../git/checkout.ts";
 import { logError } from "../log.ts";
 import { launch } from "../model/open-panes.ts";
 import type { Room } from "../model/room.ts";
-// The room's part in tasks and loops. It tells the worker that something has happened, and opens the panes that the
-// worker asks for. Their state is on disk, all but the environments, which are only ever here.
 import { type CheckedParams, TASK_MEMBER } from "../protocol.ts";
 import { watchQuietly } from "../watch.ts";
 import type { Advance, DueLoop, GitWorker, Jobs } from "./git-worker.ts";

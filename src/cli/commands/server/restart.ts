@@ -16,15 +16,18 @@ import {
   openLogOrDiscard,
   type RoomClient,
   stopRoom,
-  whileNotRestarting,
 } from "../../../room/client.ts";
 import { addressOf } from "../../../room/model/address.ts";
-import type { PaneInfo } from "../../../room/protocol.ts";
+import { type PaneInfo, TASK_MEMBER } from "../../../room/protocol.ts";
+import { isRestarting, whileAboutToRestart, whileNotRestarting } from "../../../room/restart-locks.ts";
+import { isBusy } from "../../../status/agents.ts";
 import { command } from "../../command.ts";
 import type { ConsoleReporter } from "../../console-reporter.ts";
 import { resumeLaunches } from "../../launch/resume.ts";
+import type { Format, Result } from "../../output.ts";
 
 const POLL_MS = 250;
+const HANDOVER_MS = 10_000;
 
 export default command({
   summary: "Move the room onto this rimz, each agent back in its conversation, once none is at work",
@@ -34,39 +37,45 @@ export default command({
     const root = await findRoomRoot();
     using room = await connect(root, { anyVersion: true });
     if (!room) return { data: { restarted: false, panes: 0, lost: [] }, text: "not running" };
-    if (!force) {
-      await requireAbleToReturn(root, await panesOf(room));
+    if (force) return await restart(room, format, reporter);
+    await requireAbleToReturn(root, await panesOf(room));
+    return await whileAboutToRestart(root, async () => {
       await waitForRest(room, reporter);
-    }
-    if (enclosingRoom() === root) {
-      await restartFromOutside(room);
-      return { data: { restarted: true, panes: null, lost: null }, text: "restarting the room, and this pane with it" };
-    }
-
-    return await whileNotRestarting(root, async () => {
-      const before = await panesOf(room);
-      reporter.step("restarting the room");
-      await stopRoom(root, { restart: true });
-      // Tasks and loops need their room, even if no pane comes back.
-      using _started = await ensure(root);
-      const launches = await resumableOf(root, before, reporter);
-      const { exitCode } = await resumeLaunches(root, launches, { detach: true, format, reporter }).catch(
-        (error: unknown) => {
-          const { code, message, hint } = toRimzError(error);
-          throw new RimzError(code, `the room has stopped, but ${message}`, `${hint}; then run \`rimz agents resume\``);
-        },
-      );
-      const after = (await listPanes(root)).map(addressOf);
-      const lost = before.flatMap((pane) => (pane.exitCode || after.includes(addressOf(pane)) ? [] : addressOf(pane)));
-      if (lost.length > 0) reporter.warn(`these did not come back: ${lost.join(", ")}`);
-      return {
-        data: { restarted: true, panes: after.length, lost },
-        text: `restarted the room with ${plural(after.length, "pane")}`,
-        exitCode,
-      };
+      return restart(room, format, reporter);
     });
   },
 });
+
+async function restart(room: RoomClient, format: Format, reporter: ConsoleReporter): Promise<Result> {
+  const { root } = room.paths;
+  if (enclosingRoom() === root) {
+    await restartFromOutside(room);
+    return { data: { restarted: true, panes: null, lost: null }, text: "restarting the room, and this pane with it" };
+  }
+
+  return whileNotRestarting(root, async () => {
+    const before = await panesOf(room);
+    reporter.step("restarting the room");
+    await stopRoom(root, { restart: true });
+    // Tasks and loops need their room, even if no pane comes back.
+    using _started = await ensure(root);
+    const launches = await resumableOf(root, before, reporter);
+    const { exitCode } = await resumeLaunches(root, launches, { detach: true, format, reporter }).catch(
+      (error: unknown) => {
+        const { code, message, hint } = toRimzError(error);
+        throw new RimzError(code, `the room has stopped, but ${message}`, `${hint}; then run \`rimz agents resume\``);
+      },
+    );
+    const after = (await listPanes(root)).map(addressOf);
+    const lost = before.flatMap((pane) => (pane.exitCode || after.includes(addressOf(pane)) ? [] : addressOf(pane)));
+    if (lost.length > 0) reporter.warn(`these did not come back: ${lost.join(", ")}`);
+    return {
+      data: { restarted: true, panes: after.length, lost },
+      text: `restarted the room with ${plural(after.length, "pane")}`,
+      exitCode,
+    };
+  });
+}
 
 async function panesOf(room: RoomClient): Promise<PaneInfo[]> {
   return (await room.request("pane.list", {})).panes;
@@ -87,12 +96,12 @@ async function requireAbleToReturn(room: string, panes: PaneInfo[]): Promise<voi
   }
 }
 
-/** A blocked agent is in the middle of a turn too. One that runs this command would wait for itself. */
+/** A blocked agent is in the middle of a turn too, and a task's pane may not have said yet that it works. One that runs this command would wait for itself. */
 async function waitForRest(room: RoomClient, reporter: ConsoleReporter): Promise<void> {
   const own = enclosingRoom() === room.paths.root ? process.env.RIMZ_PANE : undefined;
   for (let told = ""; ; await delay(POLL_MS)) {
     const busy = (await panesOf(room)).filter(
-      ({ id, status }) => id !== own && ["working", "blocked"].includes(status),
+      ({ id, status, member }) => id !== own && (isBusy(status) || (member === TASK_MEMBER && status !== "exited")),
     );
     if (busy.length === 0) return;
     const names = someOf(busy.map((pane) => `${addressOf(pane)} (${pane.status})`));
@@ -112,4 +121,6 @@ async function restartFromOutside({ paths }: RoomClient): Promise<void> {
     stdio: ["ignore", log, log],
   });
   await once(shell, "exit");
+  // The queue of tasks is held only as long as one of the two holds it.
+  for (const deadline = Date.now() + HANDOVER_MS; !isRestarting(paths.root) && Date.now() < deadline;) await delay(5);
 }
