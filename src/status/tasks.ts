@@ -1,5 +1,5 @@
-import * as v from "valibot";
 // The tasks that have not landed, and the loops that have stopped.
+import * as v from "valibot";
 import { lockOwner } from "../base/lock.ts";
 import { pick } from "../base/records.ts";
 import { shellLine } from "../base/text.ts";

@@ -1,9 +1,10 @@
-import { hasCode } from "../base/errors.ts";
-import { sidebarRows } from "./sidebar-rows.ts";
 // What the room's worker does each time that something has happened: it says which tasks start and which loops fire.
+import { hasCode } from "../base/errors.ts";
 import { presenceOf } from "../base/processes.ts";
 import { silent } from "../base/reporter.ts";
+import { parseReference } from "../forge/reference.ts";
 import { connect } from "../room/client.ts";
+import { isAboutToRestart } from "../room/restart-locks.ts";
 import type { Advance, Jobs } from "../room/trees/git-worker.ts";
 import { openContext } from "../worktree/open.ts";
 import { signalsFolder } from "../worktree/signals.ts";
@@ -13,9 +14,10 @@ import { trimTasks } from "./queue/prune.ts";
 import { isUnfinished, listTasks, readTask, type Task, withQueueLock } from "./queue/records.ts";
 import { endTask, settleTasks } from "./queue/settle.ts";
 import { treeNameOf } from "./queue/view.ts";
+import { sidebarRows } from "./sidebar-rows.ts";
 
-/** How soon to look again at a task whose pane belongs to a room that has died. */
-const STRAY_MS = 1000;
+/** How soon to look again at a task whose pane belongs to a room that has died, or at a queue that a restart holds. */
+const LOOK_AGAIN_MS = 1000;
 
 export async function advance({ root, open, firing, crashes }: Jobs["advance"]["ask"]): Promise<Advance> {
   const context = await openContext(root, silent, "read").catch((error: unknown) => {
@@ -38,11 +40,12 @@ export async function advance({ root, open, firing, crashes }: Jobs["advance"]["
     await trimTasks(context, tasks);
     const allLoops = listLoops(context);
     const loops = allLoops.filter(({ paused }) => !paused);
-    const starting = chooseTasks(tasks, open, config.tasks.jobs);
+    const isHeld = isAboutToRestart(root);
+    const starting = isHeld ? [] : chooseTasks(tasks, open, config.tasks.jobs);
     const unseen = tasks.filter((task) => !open.includes(task.id) && !starting.includes(task));
     const times = loops.flatMap(({ name, next }) => (next && !firing.includes(name) ? Date.parse(next) : []));
-    if (tasks.some(({ id, owner }) => owner && !open.includes(id) && presenceOf(owner) !== "unseen"))
-      times.push(Date.now() + STRAY_MS);
+    const hasStray = tasks.some(({ id, owner }) => owner && !open.includes(id) && presenceOf(owner) !== "unseen");
+    if (hasStray || (isHeld && tasks.some(isUnfinished))) times.push(Date.now() + LOOK_AGAIN_MS);
     return {
       start: starting.map((task) => ({
         id: task.id,
@@ -69,13 +72,20 @@ export async function fire({ root, loop, env }: Jobs["fire"]["ask"]): Promise<nu
 function chooseTasks(tasks: Task[], open: string[], jobs: number): Task[] {
   const active = tasks.filter(({ id, owner }) => owner !== undefined || open.includes(id));
   const done = new Set(tasks.filter(({ state, owner }) => state === "done" && !owner).map(({ id }) => id));
-  const taken = new Set(active.map(treeNameOf));
+  const taken = new Set(active.flatMap(placesOf));
   const ready = tasks.filter((task) => {
     if (!isUnfinished(task) || active.includes(task)) return false;
-    const tree = treeNameOf(task);
-    const isFree = tree === undefined || !taken.has(tree);
-    taken.add(tree);
+    const places = placesOf(task);
+    const isFree = !places.some((place) => taken.has(place));
+    for (const place of places) taken.add(place);
     return isFree && (task.after === undefined || done.has(task.after));
   });
   return ready.slice(0, Math.max(0, jobs - active.length));
+}
+
+/** What leads to its tree. That of a pull request or a branch has no name until the task has started. */
+function placesOf(task: Task): string[] {
+  const { fromPr, tree } = task.assignment;
+  const pullRequest = fromPr && `pull request ${parseReference(fromPr).number}`;
+  return [treeNameOf(task), pullRequest, tree.checkout && `branch ${tree.checkout}`].flatMap((place) => place ?? []);
 }

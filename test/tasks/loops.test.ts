@@ -96,26 +96,42 @@ test("each signal of rimz's own fires its loop, and nothing that a loop's task c
   ]);
 });
 
-test("a runaway loop's trees and records are bounded", async ({ world }) => {
+test("a runaway loop's trees and records are bounded, and never at the cost of a file", async ({ world }) => {
   const { loop, wait, list } = withTasks(world);
-  await loop("busy", "echo x > .env", "--every", "1d");
-  await world.sh("rimz loop run busy; rimz task wait; rimz loop pause busy");
-  const { restoreId, ...record } = JSON.parse(world.read("app/.git/rimz/tasks/t1.json"));
+  await loop(
+    "busy",
+    "test $RIMZ_TASK = t1 && echo report > .env || echo x > x",
+    "--every",
+    "1d",
+    "--land",
+    "--no-check",
+  );
+  await world.sh("rimz loop run busy; rimz task wait; rimz loop run busy; rimz task wait; rimz loop pause busy");
+  const [report, { restoreId, ...record }] = ["t1", "t2"].map((id) =>
+    JSON.parse(world.read(`app/.git/rimz/tasks/${id}.json`)),
+  );
+  const write = (number, task) =>
+    world.write(`app/.git/rimz/tasks/t${number}.json`, JSON.stringify({ ...task, id: `t${number}` }));
   expect(world.exists(`app/.git/rimz/removed/${restoreId}`)).toBe(true);
-  for (let number = 2; number <= 40; number++) {
+  for (let number = 3; number <= 40; number++) {
     const name = `left-${number}`;
-    if (number <= 11) await world.json("worktree", "new", name);
+    if (number <= 12) await world.json("worktree", "new", name);
     const { id = "gone" } = JSON.parse(world.read(`app/.git/worktrees/${name}/rimz-worktree.json`) ?? "{}");
-    world.write(
-      `app/.git/rimz/tasks/t${number}.json`,
-      JSON.stringify({ ...record, id: `t${number}`, tree: { name, id } }),
-    );
+    write(number, { ...record, tree: { name, id } });
   }
   expect((await world.json("loop", "run", "busy")).firings).toMatchObject([
     { task: null, reason: expect.stringContaining("10 of its trees") },
   ]);
   await wait();
-  await expect.poll(async () => (await list()).length).toBe(10 + 20);
-  await expect.poll(() => world.exists("app/.git/rimz/tasks/t1.json")).toBe(false);
-  expect(world.exists(`app/.git/rimz/removed/${restoreId}`)).toBe(false);
+  await expect.poll(async () => (await list()).length).toBe(1 + 10 + 20);
+  await expect.poll(() => world.exists(`app/.git/rimz/removed/${restoreId}`)).toBe(false);
+
+  await world.sh("rimz worktree remove left-3; rimz loop resume busy");
+  for (let number = 41; number <= 240; number++) write(number, report);
+  await world.sh("rimz loop run busy; rimz task wait");
+  await expect.poll(async () => (await loops(world))[0].reason).toContain("left ignored files in 201 restore records");
+
+  const { reason, next } = (await list())[0];
+  expect(reason).toBe("it left only ignored files: .env");
+  expect(await world.sh(`${next} > /dev/null; cat $TREES/t1-busy/.env`)).toBe("report");
 });

@@ -36,9 +36,8 @@ test(
     await plan("stopped after 1s", "sleep 600", "--timeout", "1s");
     await plan("changed nothing", "true");
     for (const name of ["b1", "b2"]) await good(name);
-    await loop("tidy", "date +%s%N > tidy.txt", "--every", "5s", "--land", "--if", "! test -e tidy.txt");
+    await loop("tidy", "date +%s%N > tidy.txt", "--every", "1h", "--land", "--if", "! test -e tidy.txt");
     await wait(...Object.keys(expected));
-    await expect.poll(() => world.exists("app/tidy.txt"), { timeout: 60_000 }).toBe(true);
 
     // Four that hang fill the queue's places, so the kill finds all the others waiting.
     const hanging = [];
@@ -53,7 +52,10 @@ test(
     expect(Object.keys(expected)).toHaveLength(30);
     await expect.poll(() => ["h1", "h2", "h3", "h4"].every((name) => world.exists(name))).toBe(true);
     await killRoom();
+    // The loop's time comes while no room runs.
+    await world.sh(`sed -i.old 's/"next": ".*"/"next": "2020-01-01T00:00:00.000Z"/' .git/rimz/loops/tidy.json`);
     const tasks = await wait();
+    expect(tasks.filter(({ loop }) => loop)).toMatchObject([{ landedOn: "main" }]);
 
     const status = await world.json("status");
     const { stdout } = await world.rimz("status");

@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { processTable } from "../../src/base/process-table/index.ts";
 import { expect, test } from "../support/test.ts";
 import { PROJECT } from "../support/world.ts";
@@ -63,6 +64,7 @@ test("a running task shows in a pane, in status and in its log, and takes no key
     outside: [],
     tasks: [{ state: "running", tree: "t" }, { state: "queued" }],
   });
+  expect((await world.rimz("land", "t", "--commit", "--no-check", "--yes")).stdout).toContain("@claude#t is working");
   expect((await world.failure("task", "wait", "--timeout", "100ms")).code).toBe("TIMEOUT");
   world.write("go", "");
   expect((await following).stdout).toMatch(/live-42\nlast\n.*t1 done/);
@@ -157,6 +159,20 @@ test("a task saves what it finds in a tree, keeps out of a busy one, and needs n
     "draft",
   );
   await busy;
+});
+
+test("a restart waits for the task that runs, and holds the next one back", async ({ world }) => {
+  const { add, wait, states } = withTasks(world, "[tasks]\njobs = 1");
+  const before = 'rimz server status --json | grep -qw "$(cat $ROOT/pid)"';
+  await add(`${until("go")}; ${before}`);
+  await add(`! ${before}`);
+  world.write("pid", String((await world.json("server", "status")).pid));
+  await expect.poll(states).toBe("running queued");
+  const restart = world.rimz("server", "restart");
+  await once(restart.stderr, "data");
+  world.write("go", "");
+  expect((await restart).exitCode).toBe(0);
+  expect(await wait()).toMatchObject([{ state: "done" }, { state: "done", tries: 1 }]);
 });
 
 test("gc clears finished tasks but those whose tree stands, and no id is used twice", async ({ world }) => {

@@ -5,7 +5,7 @@ import { listenForSignals, pendingSignals, raiseSignal, type Signal } from "../.
 import type { Context } from "../../worktree/tree/context.ts";
 import { type Environment, ownEnvironment } from "../queue/add.ts";
 import { listTasks, withQueueLock } from "../queue/records.ts";
-import { countFailures, fireLoop, type Firing } from "./fire.ts";
+import { fireLoop, type Firing, reviewLastTask } from "./fire.ts";
 import { findLoop, listLoops, saveLoop } from "./records.ts";
 import { nextTime } from "./schedule.ts";
 
@@ -13,7 +13,7 @@ import { nextTime } from "./schedule.ts";
 export async function takeDue(context: Context, firing: string[] = []): Promise<DueLoop[]> {
   const { repo } = context;
   const loops = listLoops(context);
-  for (const loop of loops) await countFailures(context, loop);
+  for (const loop of loops) await reviewLastTask(context, loop);
   const active = loops.filter(({ paused }) => !paused);
   const heard = takeSignals(
     context,

@@ -2,18 +2,22 @@
 import { runCaptured } from "../../base/child/captured.ts";
 import { lastLines } from "../../base/child/log.ts";
 import { messageOf } from "../../base/errors.ts";
+import { formatBytes, plural } from "../../base/text.ts";
 import { currentTry } from "../../git/try-record.ts";
 import type { RoomClient } from "../../room/client.ts";
 import type { Signal } from "../../worktree/signals.ts";
 import type { Context } from "../../worktree/tree/context.ts";
 import { listTrees } from "../../worktree/tree/trees.ts";
+import { sizeOf } from "../../worktree/undo/expiry.ts";
 import { enqueue, type Environment } from "../queue/add.ts";
+import { workLeftBy } from "../queue/prune.ts";
 import { isUnfinished, listTasks, readTask, treeOf, withQueueLock } from "../queue/records.ts";
 import { pause } from "./manage.ts";
 import { announceLoop, listLoops, type Loop, saveLoop } from "./records.ts";
 
 const FAILURES_TO_PAUSE = 3;
 const MOST_TREES = 10;
+const MOST_LEFT = { records: 200, bytes: 1_000_000_000 };
 const GUARD_TIMEOUT_MS = 10 * 60_000;
 
 export interface Firing {
@@ -44,7 +48,7 @@ export async function fireLoop(
   return withQueueLock(repo, async () => {
     const loop = read();
     if (!loop || !before) return { name, task: null, reason: "it has been removed" };
-    await countFailures(context, loop);
+    await reviewLastTask(context, loop);
     let reason = (byHand ? undefined : loop.paused) ?? objection ?? findObstacle(context, loop);
     const draft = { assignment: loop.assignment, loop: name, cause: name, signal };
     const task = reason
@@ -57,14 +61,23 @@ export async function fireLoop(
   });
 }
 
-/** Takes in how its last task ended. The caller holds the queue's lock. */
-export async function countFailures(context: Context, loop: Loop): Promise<void> {
+/** Takes in how its last task ended, which may pause it. The caller holds the queue's lock. */
+export async function reviewLastTask(context: Context, loop: Loop): Promise<void> {
   const task = loop.last && !loop.last.counted && readTask(context, loop.last.id);
   if (!task || isUnfinished(task)) return;
   const failures = task.state === "done" ? 0 : loop.failures + Number(task.state === "failed");
   saveLoop(context.repo, loop, { failures, last: { id: task.id, counted: true } });
-  if (failures >= FAILURES_TO_PAUSE && !loop.paused)
-    await pause(context.repo, loop, `its last ${failures} tasks failed`);
+  const reason = failures >= FAILURES_TO_PAUSE ? `its last ${failures} tasks failed` : findExcess(context, loop);
+  if (reason && !loop.paused) await pause(context.repo, loop, reason);
+}
+
+/** What its tasks leave in ignored files may be their whole result, so the loop gives way, and not the files. */
+function findExcess(context: Context, { name }: Loop): string | undefined {
+  const records = listTasks(context).flatMap((task) => (task.loop === name && workLeftBy(context.repo, task)) || []);
+  const bytes = records.reduce((sum, saved) => sum + sizeOf(saved), 0);
+  if (records.length < MOST_LEFT.records && bytes < MOST_LEFT.bytes) return undefined;
+  const held = `${plural(records.length, "restore record")} (${formatBytes(bytes)})`;
+  return `its tasks have left ignored files in ${held}, which \`rimz worktree forget\` clears`;
 }
 
 function findObstacle(context: Context, { name }: Loop): string | undefined {

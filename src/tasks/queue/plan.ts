@@ -3,10 +3,11 @@ import { loadCatalog } from "../../agents/catalog.ts";
 import { hasCode, RimzError } from "../../base/errors.ts";
 import { formatBytes } from "../../base/text.ts";
 import { withCheckCommand } from "../../land/check/command.ts";
-import type { LaunchPreview } from "../../launch/dry-run/preview-launch.ts";
-import { launch } from "../../launch/launch.ts";
+import { type LaunchPreview, previewLaunch } from "../../launch/dry-run/preview-launch.ts";
+import { checkLaunch } from "../../launch/launch.ts";
 import { resolveBase } from "../../worktree/register/base.ts";
 import type { Context } from "../../worktree/tree/context.ts";
+import { isStrangers } from "../../worktree/tree/marker.ts";
 import { unattendedMember } from "../unattended.ts";
 import { type Assignment, findTask, type Task } from "./records.ts";
 import { treeNameOf } from "./view.ts";
@@ -36,10 +37,14 @@ export async function planTask(context: Context, asked: Assignment, afterId?: st
   const member = unattendedMember(await loadCatalog(config, reporter), asked.agent, asked.args);
   const headless = { run: () => Promise.reject(new Error("a dry run starts nothing")) };
   const request = { ...assignment, spec: asked.agent, member, root: repo.root, room: repo.root, headless };
-  const outcome = await launch({ ...request, dryRun: true }, reporter).catch((error: unknown) => {
+  const checked = (await checkLaunch({ ...request, dryRun: true }, reporter))!;
+  const preview = await previewLaunch(checked).catch((error: unknown) => {
     if (!hasCode(error, "POOL_FULL")) throw error;
+    return undefined;
   });
-  const preview = outcome?.type === "previewed" ? outcome : undefined;
+  const standing = preview?.worktree?.tree;
+  const isUnvouched = standing ? isStrangers(standing.marker) : checked.request.pullRequest?.pull.isStrangers;
+  if (isUnvouched && checked.isolation.mode === "host" && !asked.tree.trustPr) throw strangersCode();
   if (preview?.worktree?.action === "enter-unmarked")
     throw new RimzError("NAME_TAKEN", `rimz did not make ${preview.cwd}`, "take it over with `rimz worktree adopt`");
   if (parent) requireFollowable(context, parent, asked, preview);
@@ -51,6 +56,15 @@ export async function planTask(context: Context, asked: Assignment, afterId?: st
     assignment.tree = { ...asked.tree, base: ref ?? commit };
   }
   return { assignment, after: parent?.id, preview };
+}
+
+/** A headless agent asks nobody before it runs the hooks and servers that a tree's own settings name. */
+export function strangersCode(): RimzError {
+  return new RimzError(
+    "NEEDS_CONFIRMATION",
+    "the pull request is a stranger's, and its settings could make an unattended agent run anything",
+    "confine the task with --isolation, or read the change and pass --trust-pr",
+  );
 }
 
 function requireUsable({ prompt, maxTries, timeoutMs = 1, land, noCheck }: Assignment): void {

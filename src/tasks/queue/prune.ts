@@ -5,9 +5,19 @@ import { entryAt } from "../../base/files.ts";
 import type { Repository } from "../../git/repository.ts";
 import type { Context } from "../../worktree/tree/context.ts";
 import { listTrees } from "../../worktree/tree/trees.ts";
-import { forgetSaved } from "../../worktree/undo/expiry.ts";
-import { listSaved } from "../../worktree/undo/records.ts";
-import { isUnfinished, listTasks, logPath, type Task, taskIds, taskPath, treeOf, withQueueLock } from "./records.ts";
+import { forgetSaved, holdsWork } from "../../worktree/undo/expiry.ts";
+import type { Saved } from "../../worktree/undo/records.ts";
+import {
+  isUnfinished,
+  listTasks,
+  logPath,
+  savedOf,
+  type Task,
+  taskIds,
+  taskPath,
+  treeOf,
+  withQueueLock,
+} from "./records.ts";
 
 const MOST_TASKS = 500;
 const MOST_OF_A_LOOP = 20;
@@ -24,12 +34,9 @@ export async function trimTasks(context: Context, tasks: Task[]): Promise<void> 
     const { loop } = task;
     if (loop) perLoop.set(loop, (perLoop.get(loop) ?? 0) + 1);
     const isSurplus = loop && perLoop.get(loop)! > MOST_OF_A_LOOP;
-    // What a loop's agent leaves in ignored files would otherwise pile up for ever.
-    if (isSurplus && task.restoreId)
-      await forgetSaved(
-        context,
-        listSaved(context).filter(({ id }) => id === task.restoreId),
-      );
+    // It holds no work, but a confined agent's home would keep it for ever.
+    const saved = isSurplus && savedOf(repo, task);
+    if (saved) await forgetSaved(context, [saved]);
     if (isSurplus || ++count > MOST_TASKS || (bytes += sizeOf(repo, task)) > MOST_BYTES) deleteTask(repo, task);
   }
 }
@@ -46,12 +53,24 @@ export async function clearTasks(context: Context, { dryRun, scheduled }: { dryR
   });
 }
 
-/** The last task in a tree stays as long as the tree, and any task as long as one that may still run follows it. */
+/** A restore record that only its user may clear. */
+export function workLeftBy(repo: Repository, task: Task): Saved | undefined {
+  const saved = savedOf(repo, task);
+  return saved && holdsWork(saved) ? saved : undefined;
+}
+
+/**
+ * The last task in a tree stays as long as the tree, a loop's task as long as the work that it left, which counts against
+ * the loop, and any task as long as one that may still run follows it.
+ */
 function disposable(repo: Repository, tasks: Task[]): Task[] {
   const trees = listTrees(repo);
   const lastInTree = new Map(tasks.map((task) => [task.tree?.id, task]));
   const isKept = (task: Task) =>
-    isUnfinished(task) || task.owner || (lastInTree.get(task.tree?.id) === task && treeOf(repo, task, trees));
+    isUnfinished(task) ||
+    task.owner ||
+    (task.loop && workLeftBy(repo, task)) ||
+    (lastInTree.get(task.tree?.id) === task && treeOf(repo, task, trees));
   const followed = new Set<string | undefined>();
   for (const task of tasks.toReversed())
     if (task.state !== "done" && (isKept(task) || followed.has(task.id))) followed.add(task.after);

@@ -11,6 +11,7 @@ import type { Repository } from "../../git/repository.ts";
 import { Signal } from "../../worktree/signals.ts";
 import { type Reading, statePath } from "../../worktree/tree/context.ts";
 import { listTrees, type Tree } from "../../worktree/tree/trees.ts";
+import { PARTS, restoreFormat, type Saved } from "../../worktree/undo/records.ts";
 
 const Text = v.optional(v.string());
 const Flag = v.optional(v.boolean());
@@ -62,7 +63,7 @@ const Task = v.object({
   /** Where its commits stood when it was done, and the branch that they came from or went to. */
   work: v.optional(v.object({ head: v.string(), baseCommit: v.string(), target: v.string() })),
   landedOn: Text,
-  /** The restore record of a tree that it both made and removed. */
+  /** The restore record of the tree that it removed, if it made that tree or ignored files went with it. */
   restoreId: Text,
   conversation: v.optional(v.object({ id: v.pipe(v.string(), v.uuid()), startedAt: v.string() })),
   /** What the agent's next turn has to mend: the end of a failed check's `log`, or conflicts in `paths`. */
@@ -129,6 +130,14 @@ export function isOpen(task: Task | undefined): boolean {
 /** The tree that it has worked in, under whatever name, if that still stands. */
 export function treeOf(repo: Repository, task: Task, trees = listTrees(repo)): Tree | undefined {
   return trees.find((tree): tree is Tree => tree.marker !== undefined && tree.marker.id === task.tree?.id);
+}
+
+/** Its restore record, until that is restored or forgotten. */
+export function savedOf(repo: Repository, { restoreId: id }: Task): Saved | undefined {
+  if (id === undefined) return undefined;
+  const folder = statePath(repo, "removed", id);
+  const record = restoreFormat.tryRead(join(folder, PARTS.record));
+  return record && { id, folder, record };
 }
 
 /** Whether the tree was there before this run of the task. */

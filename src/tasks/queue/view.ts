@@ -1,9 +1,10 @@
 // A task as commands, events and the library show it.
+import { shellLine } from "../../base/text.ts";
 import type { Repository } from "../../git/repository.ts";
 import { announce } from "../../room/client.ts";
 import { dashed } from "../../worktree/tree/names.ts";
 import { listTrees } from "../../worktree/tree/trees.ts";
-import { isUnfinished, logPath, type Task, treeOf } from "./records.ts";
+import { isUnfinished, logPath, savedOf, type Task, treeOf } from "./records.ts";
 
 /** Long enough for a weekend. */
 const SHOWN_WITHOUT_TREE_MS = 3 * 86_400_000;
@@ -15,6 +16,8 @@ export function viewOf(repo: Repository, task: Task, trees = listTrees(repo)) {
   const tree = treeOf(repo, task, trees);
   const mayRetry = ["failed", "cancelled", "interrupted"].includes(state);
   const isSettled = task.work !== undefined && !tree;
+  const saved = isSettled && !task.landedOn ? savedOf(repo, task) : undefined;
+  const restore = saved?.record.saved.length ? shellLine(["rimz", "worktree", "restore", saved.id]) : null;
   return {
     id,
     prompt: assignment.prompt,
@@ -29,7 +32,7 @@ export function viewOf(repo: Repository, task: Task, trees = listTrees(repo)) {
     after: task.after ?? null,
     landedOn: task.landedOn ?? null,
     reason: task.reason ?? null,
-    next: isSettled ? null : (task.next ?? (mayRetry ? `rimz task retry ${id}` : null)),
+    next: isSettled ? restore : (task.next ?? (mayRetry ? `rimz task retry ${id}` : null)),
     log: logPath(repo, id),
     addedAt: task.addedAt,
     startedAt: task.startedAt ?? null,

@@ -8,6 +8,8 @@ import { type Route, stackOf } from "../../land/route.ts";
 import { saveTask } from "../queue/records.ts";
 import { begin, requireTree, type Result, routeOf, type TaskContext } from "./context.ts";
 
+export const CHANGED_NOTHING = "it changed nothing";
+
 const LOG_LINES_SENT = 40;
 const LOG_LENGTH_SENT = 6000;
 
@@ -20,7 +22,7 @@ export async function deliver(context: TaskContext): Promise<Result> {
   const head = isStuck ? await tree.git.text(["rev-parse", "HEAD"]) : route.head;
   const target = isStuck ? (baseRef ?? baseCommit) : route.destination.ref;
   saveTask(repo, task, { work: { head, baseCommit, target }, setback: undefined });
-  if (head === baseCommit) return { state: "done", reason: "it changed nothing" };
+  if (head === baseCommit) return { state: "done", reason: CHANGED_NOTHING };
 
   const next = shellLine(["rimz", "review", tree.name]);
   if (isStuck && task.assignment.land) throw route;

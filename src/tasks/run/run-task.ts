@@ -1,16 +1,19 @@
+// A task's life, as its pane runs it: the agent's turn, the commit of what it left, then the check or the landing.
 import { Log } from "../../base/child/log.ts";
 import { messageOf, RimzError } from "../../base/errors.ts";
 import { onInterrupt } from "../../base/interrupts.ts";
 import { thisProcess } from "../../base/processes.ts";
+import { someOf } from "../../base/text.ts";
+import { isAboutToRestart } from "../../room/restart-locks.ts";
 import type { Context } from "../../worktree/tree/context.ts";
 import { CANCELLED } from "../queue/control.ts";
+import { reclaimTreeOf } from "../queue/reclaim.ts";
 import { logPath, readTask, saveTask, withQueueLock } from "../queue/records.ts";
-import { endTask, reclaimTreeOf } from "../queue/settle.ts";
+import { endTask } from "../queue/settle.ts";
 import { announceTask } from "../queue/view.ts";
-// A task's life, as its pane runs it: the agent's turn, the commit of what it left, then the check or the landing.
 import type { Pane } from "../unattended.ts";
 import type { Result, TaskContext } from "./context.ts";
-import { deliver } from "./deliver.ts";
+import { CHANGED_NOTHING, deliver } from "./deliver.ts";
 import { takeTurn } from "./turn.ts";
 
 const INTERRUPTED = { state: "interrupted", reason: "its room was stopped or killed" } as const;
@@ -22,7 +25,7 @@ export async function runTask(given: Context, id: string, { echo, singlesOut }: 
   const task = await withQueueLock(repo, () => {
     const queued = readTask(given, id);
     const claim = { state: "running", owner: thisProcess(), startedAt: new Date().toISOString() } as const;
-    return queued?.state === "queued" ? saveTask(repo, queued, claim) : undefined;
+    return queued?.state === "queued" && !isAboutToRestart(repo.root) ? saveTask(repo, queued, claim) : undefined;
   });
   if (!task) return;
   function noteSignal(signal: NodeJS.Signals): void {
@@ -46,8 +49,10 @@ export async function runTask(given: Context, id: string, { echo, singlesOut }: 
   saveTask(repo, task, result);
   log.lines(`${id} ${result.state}: ${result.reason}`);
   context.release();
-  await reclaimTreeOf(context, task);
-  await endTask(repo, task, result);
+  const ignored = someOf(await reclaimTreeOf(context, task));
+  if (ignored) log.note(`its ignored files are saved (${ignored}): rimz worktree restore ${task.restoreId}`);
+  const isAllItDid = ignored && result.reason === CHANGED_NOTHING;
+  await endTask(repo, task, isAllItDid ? { ...result, reason: `it left only ignored files: ${ignored}` } : result);
 }
 
 async function work(context: TaskContext): Promise<Result> {

@@ -1,22 +1,25 @@
+// One turn of a task's agent, and the commit of what it left.
 import { join } from "node:path";
 import { loadCatalog } from "../../agents/catalog.ts";
 import { userShell } from "../../agents/programs.ts";
 import { formatDuration, readDuration } from "../../base/duration.ts";
+import { RimzError } from "../../base/errors.ts";
 import { entryAt, readText } from "../../base/files.ts";
 import { catchInterrupts } from "../../base/interrupts.ts";
 import { someOf } from "../../base/text.ts";
 import { findOperation } from "../../git/operations.ts";
 import { currentBranch, mergeBase } from "../../git/queries.ts";
+import { panesOf, whoIsBusy } from "../../land/panes.ts";
 import { treeSpecOf } from "../../launch/workspace.ts";
 import { connect } from "../../room/client.ts";
+import { isConfined } from "../../sandbox/choice.ts";
 import { commitWork } from "../../worktree/commit/commit-work.ts";
 import { mergeIntoTree } from "../../worktree/commit/merge-in.ts";
-// One turn of a task's agent, and the commit of what it left.
-import { RimzError } from "../../base/errors.ts";
-import { panesOf, whoIsBusy } from "../../land/panes.ts";
 import { programFor } from "../../worktree/run-command.ts";
 import { holdTree } from "../../worktree/tree/holders.ts";
+import { isStrangers } from "../../worktree/tree/marker.ts";
 import type { Tree } from "../../worktree/tree/trees.ts";
+import { strangersCode } from "../queue/plan.ts";
 import { predates, saveTask, tagOf, treeOf } from "../queue/records.ts";
 import { commitMessage, runTurn, unattendedMember } from "../unattended.ts";
 import { begin, requireTree, type Result, routeOf, type TaskContext } from "./context.ts";
@@ -42,6 +45,8 @@ export async function takeTurn(context: TaskContext): Promise<Result | undefined
   let branch: string | undefined;
   let stopCatching = () => {};
   async function onStart(tree: Tree): Promise<void> {
+    // A stranger may have pushed since the task was added.
+    if (isStrangers(tree.marker) && !isConfined(tree)) throw strangersCode();
     if (predates(tree, task)) await requireNobodyBusy(context, tree);
     hold(context, tree);
     saveTask(repo, task, { tree: { name: tree.name, id: tree.marker.id } });

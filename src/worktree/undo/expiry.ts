@@ -10,8 +10,13 @@ import { asidePath, dropSaved, listSaved, PARTS, type Saved, withRecordLock } fr
 
 /** Null for a record that stays until the user clears it. */
 export function expiryOf({ config }: Context, saved: Saved): Date | null {
-  if (entryAt(asidePath(saved)) || (!saved.record.requested && hasOnlyCopy(saved))) return null;
+  if (holdsWork(saved) || (!saved.record.requested && entryAt(join(saved.folder, PARTS.homes)))) return null;
   return new Date(Date.parse(saved.record.removed_at) + config.agents.worktree["restore-days"] * 86_400_000);
+}
+
+/** Whether it may be all that is left of a file or a commit that its user never asked to remove. An agent's home aside. */
+export function holdsWork(saved: Saved): boolean {
+  return entryAt(asidePath(saved)) !== undefined || (!saved.record.requested && hasOnlyCopy(saved));
 }
 
 export function sizeOf(saved: Saved): number {
@@ -53,7 +58,7 @@ function hasOnlyCopy({ folder, record }: Saved): boolean {
     uncommitted ||
     heldWork ||
     record.own_branch?.outcome === "forced" ||
-    [PARTS.homes, PARTS.filtered].some((part) => entryAt(join(folder, part))) ||
+    entryAt(join(folder, PARTS.filtered)) !== undefined ||
     seeds.some((path) => !entryAt(join(record.seed_source ?? marker.repo_root, path)))
   );
 }
