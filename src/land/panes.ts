@@ -27,15 +27,14 @@ export function panesIn({ path }: Tree, panes: RoomPane[]): RoomPane[] {
 /** Such as `@claude#auth is working`. A run with no pane, or a pane of a room that was not asked, counts as working. */
 export function whoIsBusy(tree: Tree, panes: RoomPane[]): string | undefined {
   const own = panesIn(tree, panes);
-  const callers = ownLineage();
-  const agent = own.find(({ agent, member, pid, status }) => {
-    const isOthersTask = member === TASK_MEMBER && !callers.has(pid);
-    return (agent ?? isOthersTask) && (status === "working" || status === "blocked");
-  });
+  const agent = own.find(({ agent, status }) => agent && (status === "working" || status === "blocked"));
   if (agent) return `${addressOf(agent)} is ${agent.status}`;
-  const unasked = recordedHolders(tree.adminDir).find(
-    ({ pid, kind }) => kind && !callers.has(pid) && !own.some((pane) => pane.pid === pid),
-  );
+  const callers = ownLineage();
+  // A task's pane has no agent to ask, and the task holds its tree as a run for as long as it works.
+  const unasked = recordedHolders(tree.adminDir).find(({ pid, kind }) => {
+    const pane = own.find((pane) => pane.pid === pid);
+    return kind && !callers.has(pid) && (!pane || (pane.member === TASK_MEMBER && kind === "run"));
+  });
   return unasked && `${unasked.label} is running there`;
 }
 

@@ -64,7 +64,9 @@ test("a running task shows in a pane, in status and in its log, and takes no key
     outside: [],
     tasks: [{ state: "running", tree: "t" }, { state: "queued" }],
   });
-  expect((await world.rimz("land", "t", "--commit", "--no-check", "--yes")).stdout).toContain("@claude#t is working");
+  expect((await world.rimz("land", "t", "--commit", "--no-check", "--yes")).stdout).toContain(
+    "task t1 is running there",
+  );
   expect((await world.failure("task", "wait", "--timeout", "100ms")).code).toBe("TIMEOUT");
   world.write("go", "");
   expect((await following).stdout).toMatch(/live-42\nlast\n.*t1 done/);
