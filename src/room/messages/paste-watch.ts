@@ -104,14 +104,19 @@ export class PasteWatch {
     const hasChanged = this.#wasShown || isInputBack || this.#latest.wording !== this.#stuckOn;
     // A dialog may have hidden an earlier copy of the text, which is no trace once the input is seen to be empty.
     const isLeft = !isProbe && !(wasCovered && isInputBack) && this.#hasTrace(now);
+    // An input that is out of sight may hold the paste still.
+    const isCovered = before.takesPastes && before.input !== undefined && now.input === undefined;
 
     if (performance.now() - this.#latest.since >= REST_MS && !this.#input.isBeingTypedIn) {
-      if (hasChanged && !isLeft) return { state: "gone" };
+      if (isCovered) this.#stuckOn = this.#latest.wording;
+      else if (hasChanged && !isLeft) return { state: "gone" };
       if (isLeft && this.#input.enters !== this.#enters && !this.#wasShown && !wasCovered) return { state: "sent" };
     }
     if (this.#hasUserTyped && isInInput(now, text)) return { state: "missing", hold: HOLDS.draft };
-    if (hasChanged && this.#pane.agent?.status === "working") return { state: "missing", hold: undefined };
-    return { state: "missing", hold: isLeft ? HOLDS.unsent : HOLDS.unseen };
+    if ((hasChanged || isCovered) && this.#pane.agent?.status === "working")
+      return { state: "missing", hold: undefined };
+    if (isLeft) return { state: "missing", hold: HOLDS.unsent };
+    return { state: "missing", hold: isCovered && this.#wasShown ? HOLDS.covered : HOLDS.unseen };
   }
 
   /** A line that the terminal gathers is still there when its echo has scrolled off. */
