@@ -51,7 +51,7 @@ export interface StagedTree {
   dirty: boolean;
   /** Its folder, its marker or its history cannot be read, or a rebase or the like is paused there. */
   isTroubled: boolean;
-  /** With its target. */
+  /** With its target: those of its commits, or else of what is uncommitted. */
   conflicts: Conflict[];
   check: CheckStatus | null;
   pr: LastAnswer | null;
@@ -106,8 +106,9 @@ export async function stagesOf(
       dirty &&
       work &&
       tree.marker &&
-      gitLimit(editsConflict, repo, judge, tree, work, edited).catch(() => false);
-    const isInConflict = (await editsClash) || conflicts.has(tree.name) || edited?.isUnmerged;
+      (await gitLimit(editsConflict, repo, judge, tree, work, edited).catch(() => undefined));
+    const clashes = conflicts.get(tree.name) ?? (editsClash ? [editsClash] : []);
+    const isInConflict = clashes.length > 0 || edited?.isUnmerged;
     const isPaused = operations.get(tree.adminDir) !== undefined;
     const isMerged = isPushed && pr?.state === "merged" && targets.some(({ ref }) => branchName(ref) === pr.target);
     const checked = check && !check.stale ? check.state : undefined;
@@ -140,7 +141,7 @@ export async function stagesOf(
       tips: targets.map(({ commit }) => commit),
       dirty,
       isTroubled: state === "unknown" || !edited || isPaused,
-      conflicts: conflicts.get(tree.name) ?? [],
+      conflicts: clashes,
       check,
       pr,
       isPushed,

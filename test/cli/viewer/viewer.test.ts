@@ -61,6 +61,21 @@ test("a comment is made, outlives quitting, is edited and dropped, and e opens t
   expect(world.read("edited")).toBe(`+2 ${world.tree("t", "a.txt")}\n`);
 });
 
+test("edits that conflict are named, and a comment that cannot be saved stays in its box", async ({ world }) => {
+  await world.sh("rimz worktree new t; put $TREES/t/a.txt ours; change . a.txt 2 theirs");
+  const window = await world.window("rimz review t", SIZE);
+  await window.sees("conflicts with main in a.txt");
+  await window.press("]", "c", "precious");
+  await window.sees("precious");
+  await world.sh("mkdir .git/worktrees/t/rimz-review.json");
+  await window.press("Enter");
+  await window.sees("Not saved");
+  await world.sh("rmdir .git/worktrees/t/rimz-review.json");
+  await window.press("Enter");
+  await window.sees("1 comment to send");
+  expect((await listed(world)).comments).toMatchObject([{ text: "precious" }]);
+});
+
 test("what changed behind the screen is neither approved nor landed", async ({ world }) => {
   await world.sh("rimz worktree new t; put $TREES/t/read fine");
   const window = await world.window("rimz review t", SIZE);

@@ -25,15 +25,14 @@ export async function comment(viewer: Viewer): Said {
   const { context, tree, page } = viewer;
   const { row } = page;
   if (row?.kind === "comment") {
-    const text = await askForComment(viewer, placeOf(row.comment), row.comment.text);
-    if (text) await editComment(context, tree, row.comment.id, text);
+    const { id, text } = row.comment;
+    await askForComment(viewer, placeOf(row.comment), text, (edited) => editComment(context, tree, id, edited));
   } else {
     if (!row?.file || row.kind === "gap") return "move to a line, or to a file's name";
     const line = row.kind === "line" ? row.line : undefined;
     const side = line?.sign === "-" ? "old" : "new";
     const about = { path: row.file.path, line: line?.number ?? null, side, quote: line?.text ?? null } as const;
-    const text = await askForComment(viewer, placeOf(about));
-    if (text) await addComment(context, tree, { ...about, text });
+    await askForComment(viewer, placeOf(about), "", (text) => addComment(context, tree, { ...about, text }));
   }
   viewer.reloadComments();
 }

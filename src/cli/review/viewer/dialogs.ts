@@ -1,5 +1,6 @@
 // The boxes that take the keyboard for a moment. Each gives nothing if the user backs out.
 
+import { messageOf } from "../../../base/errors.ts";
 import { drawBox } from "../../../room/view/widgets/box.ts";
 import { isCancel } from "../../../room/view/widgets/line-editing.ts";
 import type { Span } from "../../../room/view/widgets/spans.ts";
@@ -21,10 +22,15 @@ async function nextInput(viewer: Viewer, draw: (frame: Frame) => void) {
   }
 }
 
-/** At the foot of the screen, below the line that it is about. What was typed is kept if the terminal goes. */
-export async function askForComment(viewer: Viewer, title: string, text = ""): Promise<string | undefined> {
+/** At the foot of the screen. What was typed is saved if the terminal goes, and stays in the box if saving fails. */
+export async function askForComment(
+  viewer: Viewer,
+  title: string,
+  text: string,
+  save: (text: string) => Promise<unknown>,
+): Promise<void> {
   const field = new Field(title, { text, hasLines: true });
-  let isLeaving = false;
+  let [isLeaving, complaint] = [false, ""];
   const draw = (frame: Frame) => {
     const { rows, cursor } = field.wrapped(frame.cols - 4);
     const height = Math.max(1, Math.min(Math.max(rows.length, 2), (frame.rows >> 1) - 2));
@@ -33,24 +39,35 @@ export async function askForComment(viewer: Viewer, title: string, text = ""): P
     frame.fill({ x: 0, y: top, width: frame.cols, height: 1 }, "─", THEME.accent);
     frame.text(2, top, truncate(` ${title} `, frame.cols - 4), THEME.focus);
     rows.slice(skipped, skipped + height).forEach((row, index) => frame.text(2, top + 1 + index, row));
-    const hint = isLeaving ? "Escape again throws this away." : "Enter save   Ctrl-J new line   Escape cancel";
-    frame.text(2, frame.rows - 1, hint, isLeaving ? THEME.notice : THEME.faint);
+    const notice = isLeaving ? "Escape again throws this away." : complaint;
+    const hint = notice || "Enter save   Ctrl-J new line   Escape cancel";
+    frame.text(2, frame.rows - 1, hint, notice ? THEME.notice : THEME.faint);
     frame.cursor = { x: 2 + cursor.x, y: top + 1 + cursor.y - skipped };
   };
   const { page } = viewer;
   page.top = Math.max(page.top, page.cursor - Math.max(0, (page.height >> 1) - 2));
+  async function finish(): Promise<boolean> {
+    try {
+      if (field.text.trim() !== "") await save(field.text.trim());
+      return true;
+    } catch (error) {
+      complaint = `Not saved: ${messageOf(error)}`;
+      return false;
+    }
+  }
 
   for (let input; (input = await nextInput(viewer, draw));) {
     const wasLeaving: boolean = isLeaving;
     isLeaving = input.type === "key" && isCancel(input);
     if (input.type === "paste") field.insert(input.text);
-    else if (isLeaving && (wasLeaving || field.text === text)) return undefined;
-    else if (input.name === "enter") break;
-    else if (input.key === "enter" || input.name === "ctrl+j") field.insert("\n");
+    else if (isLeaving && (wasLeaving || field.text === text)) return;
+    else if (input.name === "enter") {
+      if (await finish()) return;
+    } else if (input.key === "enter" || input.name === "ctrl+j") field.insert("\n");
     else if (input.name === "up" || input.name === "down") field.moveByLine(input.name === "up" ? -1 : 1);
     else field.press(input);
   }
-  return field.text.trim() === "" ? undefined : field.text.trim();
+  await finish();
 }
 
 export async function askForQuery(viewer: Viewer, lead: string): Promise<string | undefined> {
