@@ -29,6 +29,12 @@ export function rawEntryAt(root: string, path: RawPath): Stats | undefined {
   }
 }
 
+/** What stands at a path, unless the way there leads through a link. */
+export function entryInside(root: string, path: RawPath): Stats | undefined {
+  const isDirect = ancestorsOf(path).every((folder) => rawEntryAt(root, folder)?.isDirectory());
+  return isDirect ? rawEntryAt(root, path) : undefined;
+}
+
 export function rawEntriesIn(root: string, folder: RawPath): Dirent[] {
   return readdirSync(onDisk(root, folder), { withFileTypes: true, encoding: "latin1" });
 }

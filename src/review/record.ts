@@ -1,8 +1,8 @@
 // A tree's unsent comments and its approval. They lie in its admin folder, and so leave and come back with it.
-import { join } from "node:path";
 import * as v from "valibot";
 import { recordFormat } from "../base/records.ts";
-import { withSameTree } from "../worktree/checkpoints/take.ts";
+import { reviewPath } from "../worktree/checkpoints/records.ts";
+import { withSameTree } from "../worktree/remove/tree-lock.ts";
 import type { Context } from "../worktree/tree/context.ts";
 import type { Tree } from "../worktree/tree/trees.ts";
 
@@ -37,10 +37,8 @@ export type Review = v.InferOutput<typeof ReviewSchema>;
 
 export const reviewFormat = recordFormat("review record", 1, ReviewSchema);
 
-const pathOf = ({ adminDir }: Tree) => join(adminDir, "rimz-review.json");
-
 export function readReview(tree: Tree): Review {
-  const stored = reviewFormat.read(pathOf(tree));
+  const stored = reviewFormat.read(reviewPath(tree));
   const { id } = tree.marker;
   return stored?.tree_id === id ? stored : { tree_id: id, comments: [], last_id: 0, pulled: [], approved: null };
 }
@@ -50,7 +48,7 @@ export function changeReview<T>(context: Context, given: Tree, change: (review: 
   return withSameTree(context, given, async (tree) => {
     const review = readReview(tree);
     const result = await change(review);
-    reviewFormat.write(pathOf(tree), review);
+    reviewFormat.write(reviewPath(tree), review);
     return result;
   });
 }

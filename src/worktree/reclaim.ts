@@ -13,6 +13,7 @@ import { blockersOf, type Kept, type Removal, type Removed, removeTree } from ".
 import type { Context } from "./tree/context.ts";
 import { hasExpired } from "./tree/leases.ts";
 import { type ListedTree, listTrees, readTree, type Tree } from "./tree/trees.ts";
+import { dropUnusedAnchors } from "./undo/checkpoint-anchors.ts";
 import { expireSaved } from "./undo/expiry.ts";
 import { FileListing } from "./undo/file-listing.ts";
 import { bytesFreed } from "./undo/save-verified.ts";
@@ -56,6 +57,8 @@ export async function sweepTrees(context: Context, options: SweepOptions = {}): 
   const trees = listTrees(context.repo).filter((tree) => !slots.some((slot) => slot.name === tree.name));
   const sweep = await removeAmong(context, trees, options);
   const freed = await freeAbandoned(context, slots, sweep.dryRun);
+  // Those of a tree that was deleted behind rimz's back.
+  if (!sweep.dryRun) await dropUnusedAnchors(context.repo);
   return { ...sweep, freed, expired, bytes: sweep.bytes + bytes };
 }
 

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { messageOf } from "../../base/errors.ts";
 import { entryAt } from "../../base/files.ts";
-import { recordsChanges } from "../../worktree/checkpoints/records.ts";
+import { hasHistory } from "../../worktree/checkpoints/records.ts";
 import { reclaimTree } from "../../worktree/reclaim.ts";
 import type { Context } from "../../worktree/tree/context.ts";
 import { expiryOf, forgetSaved } from "../../worktree/undo/expiry.ts";
@@ -14,7 +14,7 @@ export async function reclaimTreeOf(context: Context, task: Task): Promise<strin
   const tree = treeOf(context.repo, task);
   if (!tree) return [];
   try {
-    const hasCheckpointedWork = recordsChanges(tree);
+    const hadHistory = hasHistory(tree);
     const result = await reclaimTree(context, tree);
     if (result.outcome !== "removed") return [];
     // The record of a tree that its user made is not the task's to clear.
@@ -22,7 +22,7 @@ export async function reclaimTreeOf(context: Context, task: Task): Promise<strin
     task.restoreId = result.restoreId;
     const saved = savedOf(context.repo, task);
     // A busy loop would otherwise leave thousands of restore records that hold nothing.
-    const isBlank = saved && result.report.empty && !hasCheckpointedWork && !entryAt(join(saved.folder, PARTS.objects));
+    const isBlank = saved && result.report.empty && !hadHistory && !entryAt(join(saved.folder, PARTS.objects));
     if (isBlank && expiryOf(context, saved)) await forgetSaved(context, [saved]);
     return result.saved;
   } catch (error) {

@@ -25,6 +25,7 @@ export function checkpointGit(repo: Repository, tree: Tree, loose?: string, { wr
     config: {
       "core.splitIndex": "false",
       "core.safecrlf": "false",
+      "index.skipHash": "true",
       "index.sparse": "false",
       "pack.writeReverseIndex": "false",
       "pack.packSizeLimit": "0",

@@ -3,7 +3,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
 import { RimzError } from "../../base/errors.ts";
-import { namesIn } from "../../base/files.ts";
+import { entryAt, namesIn } from "../../base/files.ts";
 import { recordFormat } from "../../base/records.ts";
 import { CommitId as ObjectId } from "../tree/marker.ts";
 import type { Tree } from "../tree/trees.ts";
@@ -55,6 +55,7 @@ export const checkpointFormat = recordFormat("checkpoint", 1, CheckpointSchema);
 type Owner = Pick<Tree, "adminDir">;
 
 export const checkpointsFolder = ({ adminDir }: Owner) => join(adminDir, "rimz-checkpoints");
+export const reviewPath = ({ adminDir }: Owner) => join(adminDir, "rimz-review.json");
 const recordPath = (tree: Owner, id: string) => join(checkpointsFolder(tree), `${id}.json`);
 
 /** Newest first. */
@@ -98,11 +99,15 @@ export function deleteCheckpoint(tree: Owner, { id }: Checkpoint): void {
   rmSync(recordPath(tree, id), { force: true });
 }
 
-/** Whether any of them holds more than the commit that the first was taken at. One that cannot be read may. */
-export function recordsChanges(tree: Owner): boolean {
-  return checkpointIds(tree).some((id) => checkpointFormat.tryRead(recordPath(tree, id))?.change.files !== 0);
+/** Whether there is a review, or a checkpoint of more than the tree's base. One that cannot be read may be. */
+export function hasHistory(tree: Owner): boolean {
+  const isOfBase = (one: Checkpoint | undefined) =>
+    one?.change.files === 0 && one.head === one.base && one.index === one.head && !one.named;
+  const [first, second] = checkpointIds(tree);
+  if (second || entryAt(reviewPath(tree))) return true;
+  return first !== undefined && !isOfBase(checkpointFormat.tryRead(recordPath(tree, first)));
 }
 
-export function forgetCheckpoints(tree: Owner): void {
-  rmSync(checkpointsFolder(tree), { recursive: true, force: true });
+export function forgetHistory(tree: Owner): void {
+  for (const path of [checkpointsFolder(tree), reviewPath(tree)]) rmSync(path, { recursive: true, force: true });
 }

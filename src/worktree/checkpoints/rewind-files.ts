@@ -18,6 +18,7 @@ import { openFile } from "../../base/files.ts";
 import {
   ancestorsOf,
   deleteEmptyParents,
+  entryInside,
   fromBytes,
   onDisk,
   rawEntryAt,
@@ -30,7 +31,6 @@ import type { Tree } from "../tree/trees.ts";
 import { deleteSaved } from "../undo/delete-saved.ts";
 import { changedPaths } from "./compare.ts";
 import type { State } from "./records.ts";
-import { entryInside } from "./snapshot.ts";
 
 export interface FileRewind {
   /** The files that have been written since they were saved. */

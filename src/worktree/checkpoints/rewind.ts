@@ -11,6 +11,7 @@ import { branchRef, commitOf, isAncestor, listCheckouts } from "../../git/querie
 import { onDisk, type RawPath, toBytes, toText } from "../../git/raw-paths.ts";
 import type { Git } from "../../git/run.ts";
 import { collectConfinedWork, inspectIsolation } from "../gate/isolation.ts";
+import { withSameTree } from "../remove/tree-lock.ts";
 import type { Context } from "../tree/context.ts";
 import { updateMarker } from "../tree/marker.ts";
 import type { Tree } from "../tree/trees.ts";
@@ -19,7 +20,7 @@ import { checkpointGit, importObjects, verifyObjects } from "./objects.ts";
 import { type Checkpoint, findCheckpoint, listCheckpoints, type State } from "./records.ts";
 import { prepareFiles } from "./rewind-files.ts";
 import { takeSnapshot } from "./snapshot.ts";
-import { saveCheckpoint, withSameTree } from "./take.ts";
+import { saveCheckpoint } from "./take.ts";
 
 export interface Rewound {
   to: Checkpoint;

@@ -4,8 +4,9 @@ import { accessSync, constants, cpSync, mkdirSync, type Stats } from "node:fs";
 import { join } from "node:path";
 import { hasCode } from "../../base/errors.ts";
 import { entryAt, scratchFolder } from "../../base/files.ts";
+import { readConfig } from "../../git/config.ts";
 import {
-  ancestorsOf,
+  entryInside,
   fromBytes,
   onDisk,
   rawEntryAt,
@@ -72,15 +73,15 @@ async function readState(tree: Tree, git: Git, scratch: string, alsoVerbatim: Ra
     return git.with({ env: { GIT_INDEX_FILE: join(scratch, name) }, config: NOTHING_HIDDEN });
   }
   const working = withIndex("files", join(tree.adminDir, "index"));
-  const [status, flagged, filterable] = await Promise.all([
+  const [status, flagged, filtered] = await Promise.all([
     readChanges(tree, working),
     flaggedPaths(tree, working),
-    filterablePaths(working),
+    filteredPaths(working),
   ]);
   const { head, branch, unmerged } = status;
   const untracked = status.untracked.filter(notSeeded(tree));
   const changed = [...new Set([...status.edited, ...flagged, ...untracked])];
-  const found = lookAt(tree, [...changed, ...filterable, ...alsoVerbatim]);
+  const found = lookAt(tree, [...changed, ...filtered, ...alsoVerbatim]);
   const conflicted = unmerged.map((line) => line.slice(line.indexOf("\t") + 1));
 
   const staged = status.isStaged || status.mayIntend ? withIndex("index", join(scratch, "files")) : undefined;
@@ -149,6 +150,12 @@ async function flaggedPaths(tree: Tree, git: Git): Promise<RawPath[]> {
   });
 }
 
+/** Looking up every file's attributes is slow, and most repositories have no filter, or only that of LFS. */
+async function filteredPaths(git: Git): Promise<RawPath[]> {
+  const settings = await readConfig(git, "^filter\\.");
+  return settings.every(([key]) => key.startsWith("filter.lfs.")) ? [] : filterablePaths(git);
+}
+
 /** A seed is treated as ignored, whatever the ignore rules have become. */
 function notSeeded(tree: Tree): (path: RawPath) => boolean {
   const { copies, links } = readSeeds(tree);
@@ -171,12 +178,6 @@ function lookAt({ path: root }: Tree, paths: RawPath[]) {
     }
   }
   return found;
-}
-
-/** What stands at a path, unless the way there leads through a link. */
-export function entryInside(root: string, path: RawPath): Stats | undefined {
-  const isDirect = ancestorsOf(path).every((folder) => rawEntryAt(root, folder)?.isDirectory());
-  return isDirect ? rawEntryAt(root, path) : undefined;
 }
 
 function isReadable(file: Buffer): boolean {

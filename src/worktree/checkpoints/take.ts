@@ -1,12 +1,12 @@
 // Takes a checkpoint, unless nothing has changed since the last.
 import { isDeepStrictEqual } from "node:util";
-import { messageOf, RimzError } from "../../base/errors.ts";
+import { messageOf } from "../../base/errors.ts";
 import { pick } from "../../base/records.ts";
 import { type RawPath, toText } from "../../git/raw-paths.ts";
 import { collectConfinedWork } from "../gate/isolation.ts";
-import { withTreeLock } from "../remove/tree-lock.ts";
+import { withSameTree } from "../remove/tree-lock.ts";
 import type { Context } from "../tree/context.ts";
-import { reread, type Tree } from "../tree/trees.ts";
+import type { Tree } from "../tree/trees.ts";
 import { anchorBase } from "../undo/checkpoint-anchors.ts";
 import { differs, sizeOfChange } from "./compare.ts";
 import { packObjects } from "./objects.ts";
@@ -42,29 +42,6 @@ export async function saveAndThin(context: Context, tree: Tree, occasion: Occasi
   const warn = (error: unknown) => context.reporter.warn(`old checkpoints were not thinned: ${messageOf(error)}`);
   if (taken.isNew) await thinIfDue(context.repo, tree, taken.checkpoint).catch(warn);
   return taken;
-}
-
-/** Holds the tree's lock, and refuses a slot that has passed to its next user meanwhile. */
-export function withSameTree<T>(
-  context: Context,
-  given: Tree,
-  work: (tree: Tree) => Promise<T>,
-  waitMs?: number,
-): Promise<T> {
-  return withTreeLock(
-    context,
-    given.name,
-    () => {
-      const tree = reread(given);
-      if (tree.marker.id === given.marker.id) return work(tree);
-      throw new RimzError(
-        "NOT_FOUND",
-        `${tree.name} has just gone back to the pool`,
-        "`rimz pool status` shows the slots",
-      );
-    },
-    waitMs,
-  );
 }
 
 /** The caller holds the tree's lock. The files in `verbatim` are kept byte for byte, even if nothing has changed. */

@@ -3,10 +3,11 @@ import { join } from "node:path";
 import * as v from "valibot";
 import { recordFormat } from "../../base/records.ts";
 import { excerpt } from "../../base/text.ts";
+import { withSameTree } from "../remove/tree-lock.ts";
 import type { Context } from "../tree/context.ts";
 import type { Tree } from "../tree/trees.ts";
 import { checkpointsFolder } from "./records.ts";
-import { saveAndThin, withSameTree } from "./take.ts";
+import { saveAndThin } from "./take.ts";
 
 /** Each agent's latest turn. `since` is the checkpoint that it began at, and null once it has ended. */
 const Turn = v.object({ agent: v.string(), prompt: v.nullable(v.string()), since: v.nullable(v.string()) });
@@ -23,7 +24,7 @@ export interface TurnEdge {
   waitMs?: number | undefined;
 }
 
-export const PROMPT_LENGTH = 500;
+const PROMPT_LENGTH = 500;
 
 export function checkpointTurn(
   context: Context,

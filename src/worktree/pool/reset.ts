@@ -18,7 +18,7 @@ import {
   toText,
 } from "../../git/raw-paths.ts";
 import { choicePath } from "../../sandbox/paths.ts";
-import { checkpointIds, forgetCheckpoints, recordsChanges } from "../checkpoints/records.ts";
+import { checkpointIds, forgetHistory, hasHistory } from "../checkpoints/records.ts";
 import type { Assessment } from "../gate/assess.ts";
 import { type BranchFate, decideBranch, deleteJudgedBranch } from "../gate/branch.ts";
 import type { Inventory } from "../gate/inventory.ts";
@@ -40,7 +40,7 @@ import { dropUnusedAnchors } from "../undo/checkpoint-anchors.ts";
 import { deleteSaved } from "../undo/delete-saved.ts";
 import { filteredFiles } from "../undo/filtered.ts";
 import { homeFiles } from "../undo/homes.ts";
-import { dropSaved, fileRecord } from "../undo/records.ts";
+import { dropSaved, fileRecord, writeRecord } from "../undo/records.ts";
 import { saveVerified, type Verified } from "../undo/save-verified.ts";
 import { beginRecord, type Occasion } from "../undo/save.ts";
 import { forgetPreparation, renewPreparation, validPreparation } from "./preparation.ts";
@@ -89,13 +89,13 @@ export async function resetSlot(
   const changesIgnoreRules = changes.paths.some((path) => /(^|\/)\.gitignore$/.test(path));
   const fate = tree.marker.branch === null ? null : await decideBranch(context, slot, { force });
   const clears = force && (report.keeps.some(isWork) || tree.marker.phase !== "ready");
-  // With nothing to show for its turns, an agent may have destroyed what the checkpoints still hold.
-  const hasLostWork = report.empty && recordsChanges(tree);
-  const losesWork = clears || report.keeps.some(isWork) || homes.length > 0 || overwritesFiltered || hasLostWork;
+  const losesWork = clears || report.keeps.some(isWork) || homes.length > 0 || overwritesFiltered;
+  // An agent may have destroyed what only a checkpoint still holds.
+  const losesHistory = hasHistory(tree);
   const exposesFiles = changesIgnoreRules || hasScratchExcludes(tree);
 
   return holdingInterrupts(async () => {
-    const needsSave = losesWork || disturbed.length > 0 || exposesFiles;
+    const needsSave = losesWork || losesHistory || disturbed.length > 0 || exposesFiles;
     const verified = needsSave
       ? await save(context, slot, { kind, requested: force, own_branch: fate }, force)
       : undefined;
@@ -128,7 +128,7 @@ export async function resetSlot(
     if (report.isolation?.mode === "host") deleteFile(choicePath(tree.adminDir));
     forgetRemovedLinks(tree);
     const hadCheckpoints = checkpointIds(tree).length > 0;
-    forgetCheckpoints(tree);
+    forgetHistory(tree);
     await applySeeds(context, building, plan);
     if (preparation) renewPreparation(tree, preparation);
 
@@ -143,10 +143,16 @@ export async function resetSlot(
     });
     const branch = await deleteJudgedBranch(context, fate);
     const isWorthKeeping = losesWork || losesFiles;
-    if (verified && !isWorthKeeping) await dropSaved(context.repo, verified.saved);
+    if (verified && !isWorthKeeping) {
+      const { saved } = verified;
+      // Its files are all still in the slot, so it need not outlast `restore-days`.
+      if (losesHistory) writeRecord({ ...saved, record: { ...saved.record, requested: true } });
+      else await dropSaved(context.repo, saved);
+    }
     if (hadCheckpoints) await dropUnusedAnchors(context.repo);
     if (late.length > 0) return { keeps: beingWritten(late.map(toText), []) };
-    return { tree: ready, branch, saved: verified && isWorthKeeping ? verified.saved.record.saved : null };
+    if (verified && isWorthKeeping) return { tree: ready, branch, saved: verified.saved.record.saved };
+    return { tree: ready, branch, saved: losesHistory ? [] : null };
   });
 }
 

@@ -1,4 +1,5 @@
 import { worthKeeping } from "../../../src/worktree/checkpoints/thin.ts";
+import { launch } from "../../room/support.ts";
 import { testIn } from "../../sandbox/confined.ts";
 import { snapshot } from "../../support/snapshot.ts";
 import { expect, test } from "../../support/test.ts";
@@ -102,6 +103,25 @@ test("a slot's next user gets no checkpoint of the last one's, which a restore b
   expect(world.read(`${path}/notes`)).toBe("draft\n");
 });
 
+test("a slot whose work has landed leaves its history in a record that expires", async ({ world }) => {
+  const { name, path } = await world.json("pool", "get");
+  await world.sh(`cd ${path}; echo draft > notes; rimz worktree checkpoint; rm notes; put local/cache kept; change . a.txt 1 own
+    rimz review comment ${name} a.txt:1 later; git -C $REPO merge -q $(git rev-parse HEAD); cd $REPO; rimz pool return ${name}`);
+  expect((await world.json("worktree", "restore")).restorable).toMatchObject([{ expiresAt: expect.any(String) }]);
+  expect(await world.sh(`ls .git/worktrees/${name}`)).not.toMatch(/review|checkpoints/);
+  await world.sh(`rimz worktree restore ${name}; rimz worktree rewind ${name} 1`);
+  expect(world.read(`${path}/notes`)).toBe("draft\n");
+  expect((await world.json("review", "list", name)).comments).toMatchObject([{ text: "later" }]);
+});
+
+test("no ref stays for a slot with no history, or for a tree that git removed", async ({ world }) => {
+  const { name } = await world.json("pool", "get");
+  await world.sh(`rimz worktree checkpoint ${name}; rimz pool return ${name}`);
+  expect(await world.sh("git for-each-ref refs/rimz")).toBe("");
+  await world.sh(`${NEW} rimz worktree checkpoint; cd $REPO; git worktree remove $TREES/t; rimz worktree sweep`);
+  expect(await world.sh("git for-each-ref refs/rimz")).toBe("");
+});
+
 test("many versions of a large file take the room of one, and each still comes back", async ({ world }) => {
   await world.sh(`${NEW} head -c 700000 /dev/urandom > data; cp data $ROOT/first
     for n in 1 2 3 4; do rimz worktree checkpoint; echo $n >> data; done`);
@@ -142,4 +162,31 @@ testIn("sandbox")("a confined turn is saved and taken back with no filter run on
   expect(world.read(world.tree("t", "own"))).toBe("inside\nmore\n");
   expect(world.exists("escaped")).toBe(false);
   expect(await world.sh("rimz worktree rewind t 1 > /dev/null; rimz run -w t -- git log --format=%s")).toBe("start");
+});
+
+testIn("sandbox")("a live confined agent sees a rewind, and goes on from it", async ({ world }) => {
+  world.program("claude", '#!/bin/bash\necho ready; while IFS= read -r line; do eval "$line"; done');
+  const room = await launch(world, "claude", "-w", "t", "--isolation", "sandbox");
+  await room.shows("@claude#t", "ready");
+  const tell = (line) => world.json("message", "@claude#t", "--wait", line);
+  const seenInside = async (log, status) => {
+    const seen = `[ "$(echo $(git log --format=%s) / $(git status -s))" = '${log} start / ${status}' ]`;
+    await tell(`until ${seen}; do sleep 0.1; done; echo ${log} | tr a-z A-Z`);
+    await room.shows("@claude#t", log.toUpperCase());
+  };
+  const turn = (name) => `echo 1 > ${name}; git add ${name}; git commit -qm ${name}`;
+  await tell(`${turn("one")}; echo 1 > staged; git add staged`);
+  await expect.poll(() => world.sh("git -C $TREES/t status -s")).toBe("A  staged");
+  const state = await snapshot(world, world.tree("t"));
+  const { id } = await world.json("worktree", "checkpoint", "t");
+  await tell(`${turn("two")}; rm one`);
+  await expect.poll(() => world.exists(world.tree("t", "one"))).toBe(false);
+
+  const { saved } = await world.json("worktree", "rewind", "t", id, "--force");
+  await seenInside("one", "A staged");
+  expect(await snapshot(world, world.tree("t"))).toEqual(state);
+  await tell(turn("three"));
+  await expect.poll(() => world.sh("git log -2 --format=%s t")).toBe("three\none");
+  await world.json("worktree", "rewind", "t", saved, "--force");
+  await seenInside("two one", "D one");
 });
