@@ -66,7 +66,7 @@ const Task = v.object({
   /** The restore record of the tree that it removed, if it made that tree or ignored files went with it. */
   restoreId: Text,
   conversation: v.optional(v.object({ id: v.pipe(v.string(), v.uuid()), startedAt: v.string() })),
-  /** What the agent's next turn has to mend: the end of a failed check's `log`, or conflicts in `paths`. */
+  /** What the agent's next turn has to mend: the gist of a failed check's `log`, or conflicts in `paths`. */
   setback: v.optional(v.object({ log: Text, paths: v.array(v.string()) })),
   addedAt: v.string(),
   startedAt: Text,
