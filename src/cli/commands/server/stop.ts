@@ -9,7 +9,9 @@ export default command({
     const stopped = await stopRoom(await findRoomRoot());
     return {
       data: { stopped: stopped !== undefined, panes: stopped?.panes ?? 0 },
-      text: stopped ? `stopped the room and its ${plural(stopped.panes, "pane")}` : "not running",
+      text: stopped
+        ? `stopped the room${stopped.panes > 0 ? ` and its ${plural(stopped.panes, "pane")}` : ""}`
+        : "not running",
     };
   },
 });
