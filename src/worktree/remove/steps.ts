@@ -20,7 +20,7 @@ import { type Context, type Reading, statePath, withRepositoryLock } from "../tr
 import { trimExcludes } from "../tree/excludes.ts";
 import { isStrangers } from "../tree/marker.ts";
 import { readTree, treeAt } from "../tree/trees.ts";
-import { type Deletable, deleteRegenerableFirst, deleteSaved } from "../undo/delete-saved.ts";
+import { type Deletable, deleteSaved, emptyRegenerable } from "../undo/delete-saved.ts";
 import { FileListing } from "../undo/file-listing.ts";
 import { asidePath, dropSaved, fileRecord, readSaved, type Saved } from "../undo/records.ts";
 
@@ -79,7 +79,7 @@ export async function finishRemoval(context: Context, saved: Saved, deletable: D
   // Uncollected work that could not be moved out stays with the record.
   if (!hasBeenConfined(unregisteredPath(saved))) rmSync(unregisteredPath(saved), { recursive: true, force: true });
   try {
-    await deleteRegenerableFirst(deletable);
+    await emptyRegenerable(deletable);
     if (!deleteSaved({ ...deletable, onFolder: showStep }))
       reporter.warn(
         `files of ${name} that are still being written stay in ${deletable.root}; a restore brings them back`,

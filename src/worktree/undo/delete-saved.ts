@@ -1,9 +1,10 @@
 // The only code that deletes a tree's files. Each is looked at just before it goes, so a late write is never lost.
 import { chmodSync, type Stats } from "node:fs";
-import { readdir, rmdir, unlink } from "node:fs/promises";
-import pLimit from "p-limit";
+import { runTool } from "../../base/child/tool.ts";
 import { deleteFile, deleteIfEmpty } from "../../base/files.ts";
-import { ancestorsOf, onDisk, rawEntriesIn, rawEntryAt, type RawPath } from "../../git/raw-paths.ts";
+import { ancestorsOf, onDisk, rawEntriesIn, rawEntryAt, type RawPath, toBytes, toRaw } from "../../git/raw-paths.ts";
+
+const DELETERS = 4;
 
 /** What may be deleted below `root`. */
 export interface Deletable {
@@ -16,29 +17,24 @@ export interface Deletable {
   onFolder?: () => void;
 }
 
-/** Twice Node's threads for files, so that none of them waits. */
-const FOLDERS_AT_ONCE = 8;
-
 /**
- * Gives `deleteSaved` a head start. The files of regenerable folders need no last look, so they can go on several
- * threads. Whatever fails here is left for it to delete or to report.
+ * Gives `deleteSaved` a head start. What regenerable folders hold needs no last look, so several `rm` share it, which
+ * takes a fraction of the time of Node's own calls.
  */
-export async function deleteRegenerableFirst({ root, regenerable }: Deletable): Promise<void> {
-  const limit = pLimit(FOLDERS_AT_ONCE);
-  async function empty(folder: RawPath): Promise<void> {
-    const inner = await limit(async () => {
-      // A link, here or above, leads to what is not the tree's.
-      if (![...ancestorsOf(folder), folder].every((path) => rawEntryAt(root, path)?.isDirectory()))
-        throw new Error("not a folder");
-      const entries = await readdir(onDisk(root, folder), { withFileTypes: true, encoding: "latin1" });
-      const files = entries.filter((entry) => !entry.isDirectory());
-      await Promise.allSettled(files.map(({ name }) => unlink(onDisk(root, `${folder}/${name}`))));
-      return entries.filter((entry) => entry.isDirectory());
-    });
-    await Promise.allSettled(inner.map(({ name }) => empty(`${folder}/${name}`)));
-    await rmdir(onDisk(root, folder));
+export async function emptyRegenerable({ root, regenerable }: Deletable): Promise<void> {
+  // A link, at a folder or above it, leads to what is not the tree's.
+  const isFolder = (path: RawPath) => rawEntryAt(root, path)?.isDirectory();
+  try {
+    const paths = regenerable
+      .filter((folder) => [...ancestorsOf(folder), folder].every(isFolder))
+      .flatMap((folder) => rawEntriesIn(root, folder).map(({ name }) => `${toRaw(root)}/${folder}/${name}`));
+    if (paths.length === 0) return;
+    const each = String(Math.min(Math.ceil(paths.length / DELETERS), 1000));
+    const argv = ["xargs", "-0", "-P", String(DELETERS), "-n", each, "rm", "-rf", "--"];
+    await runTool(argv, { input: toBytes(paths), timeoutMs: 0 });
+  } catch {
+    // What is left, `deleteSaved` deletes or reports.
   }
-  await Promise.allSettled(regenerable.map(empty));
 }
 
 /** Deletes what may go at or below `path`, or in the whole root for "". True if nothing is left there. */
