@@ -83,7 +83,7 @@ async function echo() {
 
 /** The whole command, on as much scrollback as rimz keeps: 2,000 lines of 5,000 columns. */
 async function capture() {
-  const line = (number) => `${wordsOf(number, WORDS, 800).join(" ").slice(0, 5000)}\n`;
+  const line = (number) => `${wordsOf(number, WORDS, 1300).join(" ").slice(0, 5000)}\n`;
   writeFileSync(join(folder, "long"), Array.from({ length: 2000 }, (_, number) => line(number)).join(""));
   const setup = { programs: { printer: `cat "${folder}/long"; echo ${READY}; exec sleep 3600` }, tabs: [["printer"]] };
   const commands = {
