@@ -97,7 +97,9 @@ export async function ignoreRules(git: Git, paths: RawPath[]) {
 
 function excludesOf({ adminDir }: Owner): Excludes {
   // Without its record a tree's files show as untracked, which keeps the tree.
-  return excludesFormat.tryRead(join(adminDir, EXCLUDES_FILE)) ?? { seeds: [], scratch: [] };
+  const path = join(adminDir, EXCLUDES_FILE);
+  // Most trees have none, and looking first spares an exception for each of them.
+  return (entryAt(path) && excludesFormat.tryRead(path)) ?? { seeds: [], scratch: [] };
 }
 
 function patternsOf(tree: Owner): string[] {
