@@ -141,3 +141,17 @@ test("check.auto checks after a turn and when the target moves, and the sidebar 
   await expect.poll(() => window.screen()).toMatch(/check +failed/);
   expect(runs()).toHaveLength(2);
 });
+
+test.for([
+  ["src/app.py", "$REPO/src"],
+  ["app.py", "import __editable___app_finder"],
+])("it tests the tree's %s, though the main checkout's is installed as editable", async ([file, line], { world }) => {
+  if (!findProgram("python3")) world.skip("needs python3");
+  world.config(`[check]\ncommand = 'cd / && python3 -B -c "import app"'`);
+  await world.sh(`commit . pyproject.toml ""; commit . ${file} "works = True"
+    rimz worktree new good; commit $TREES/good other 1; rimz worktree new bad; commit $TREES/bad ${file} "1 / 0"
+    python3 -m venv --without-pip $ROOT/venv; cd $ROOT/venv/lib/python*/site-packages; echo "${line}" > app.pth
+    echo "MAPPING = {'app': '$REPO/app'}" > __editable___app_finder.py`);
+  const { checks } = JSON.parse(await world.sh(". $ROOT/venv/bin/activate; rimz check good bad --json || true"));
+  expect(checks.map(({ state }) => state)).toEqual(["passed", "failed"]);
+});

@@ -10,6 +10,7 @@ import { unlessLocked, withLock } from "../../base/lock.ts";
 import { digest } from "../../base/text.ts";
 import type { Repository } from "../../git/repository.ts";
 import { announce } from "../../room/client.ts";
+import { ownCodeFirst } from "../../worktree/editable-install.ts";
 import { captureInTree } from "../../worktree/run-command.ts";
 import { type ScratchRequest, scratchTag, withScratch } from "../../worktree/scratch.ts";
 import { raiseSignal } from "../../worktree/signals.ts";
@@ -115,7 +116,7 @@ async function run(
       const { exitCode, timedOut, reason } = await captureInTree(
         context,
         tree,
-        { argv: ["/bin/sh", "-c", command] },
+        { argv: ["/bin/sh", "-c", command], env: await ownCodeFirst(context.repo, tree) },
         {
           limit: { ms: readDuration(timeout) ?? Infinity },
           output: [(bytes) => log.write(bytes)],

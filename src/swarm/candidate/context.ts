@@ -5,6 +5,7 @@ import { RimzError } from "../../base/errors.ts";
 import { silent } from "../../base/reporter.ts";
 import type { Repository } from "../../git/repository.ts";
 import { requireCollected } from "../../worktree/commit/commit-work.ts";
+import { ownCodeFirst } from "../../worktree/editable-install.ts";
 import { isolateTree } from "../../worktree/isolate.ts";
 import { captureInTree } from "../../worktree/run-command.ts";
 import { withScratch } from "../../worktree/scratch.ts";
@@ -84,7 +85,8 @@ export async function runIn(context: CandidateContext, command: string, run: Run
     run.onOutput?.(bytes);
   };
   const capture: Capture = { limit: run.limit, output: [write], daemons: "end", tag: tagOf(race, candidate), stop };
-  const ending = await captureInTree(context, tree, { argv: ["/bin/sh", "-c", command] }, capture);
+  const env = await ownCodeFirst(repo, tree);
+  const ending = await captureInTree(context, tree, { argv: ["/bin/sh", "-c", command], env }, capture);
   stop?.throwIfAborted();
   await requireCollected(repo, tree);
   return ending;
