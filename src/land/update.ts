@@ -3,6 +3,7 @@ import { RimzError, toRimzError } from "../base/errors.ts";
 import { branchRef, isAncestor, shortRef } from "../git/queries.ts";
 import { saveAndThin } from "../worktree/checkpoints/take.ts";
 import { awaitMerges, moveCheckouts, withMergeLock } from "../worktree/fast-forward/journal.ts";
+import type { TreeReport } from "../worktree/gate/report.ts";
 import { withTreeLock } from "../worktree/remove/tree-lock.ts";
 import type { Context } from "../worktree/tree/context.ts";
 import { updateMarker } from "../worktree/tree/marker.ts";
@@ -23,12 +24,15 @@ export interface Updated {
   next: string | null;
 }
 
-export async function updateTrees(context: Context, trees: Tree[]): Promise<Updated[]> {
+/** An update makes a landed tree look new, and no sweep closes the panes of a new tree. Hence `skipLanded`. */
+export async function updateTrees(context: Context, trees: Tree[], { skipLanded = false } = {}): Promise<Updated[]> {
   await awaitMerges(context);
   const updates: Updated[] = [];
   const blank = { target: null, head: null, reason: null, paths: [], next: null };
   // Each is looked at again in its turn, when the tree that it is stacked on has moved.
-  for (const { tree } of await findRoutes(context, trees, { askForge: "never" })) {
+  for (const route of await findRoutes(context, trees, { askForge: "never" })) {
+    if (skipLanded && "report" in route && isFinished(route.report)) continue;
+    const { tree } = route;
     const locked = () => withTreeLock(context, tree.name, () => updateTree(context, reread(tree)));
     const update = await withMergeLock(context, locked).catch((error: unknown) => {
       const { reason, next } = skipped(tree, toRimzError(error));
@@ -37,6 +41,10 @@ export async function updateTrees(context: Context, trees: Tree[]): Promise<Upda
     updates.push({ name: tree.name, ...blank, ...update });
   }
   return updates;
+}
+
+function isFinished({ state, empty, dirty }: TreeReport): boolean {
+  return state === "landed" && !empty && !dirty;
 }
 
 async function updateTree(context: Context, tree: Tree): Promise<Pick<Updated, "outcome"> & Partial<Updated>> {

@@ -33,6 +33,17 @@ test("a tree whose parent was squashed and reclaimed keeps only its own commits"
   expect(await subjects("main..b")).toEqual(["write b"]);
 });
 
+test("--all leaves out a tree whose work has landed, but not a new one or one that is edited again", async ({
+  world,
+}) => {
+  const { sh, answer } = project(world);
+  await sh(`tree done; tree again; rimz worktree new new; rimz land done again --yes --keep
+            put $TREES/again/more 1; commit $REPO later 1`);
+  const { exitCode, trees } = await answer("worktree", "update", "--all");
+  expect([exitCode, ...trees.map(({ name }) => name)]).toEqual([0, "again", "new"]);
+  expect(await world.row("done")).toMatchObject({ state: "landed", empty: false });
+});
+
 test.for(["before", "after"])("a kill %s its checkout leaves a clean tree", async (when, { world }) => {
   const { sh, subjects } = project(world);
   await sh("tree t; commit $REPO later 1");

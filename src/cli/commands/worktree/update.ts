@@ -8,7 +8,7 @@ import { namedTrees, requireNamesOrAll, TREES_ARG } from "../../land/trees.ts";
 export default command({
   summary: "Rebase trees onto their targets, stacked ones in order",
   args: { name: TREES_ARG },
-  flags: { all: { describe: "Every tree but pull requests, slots and a swarm's candidates" } },
+  flags: { all: { describe: "Every tree but landed ones, pull requests, slots and a swarm's candidates" } },
   examples: [["rimz worktree update --all", "After a pull; a tree with a conflict is left as it is"]],
   progress: "updating",
   async run({ args, flags: { all }, open }) {
@@ -17,6 +17,7 @@ export default command({
     const trees = await updateTrees(
       context,
       all ? ordinaryTrees(context.repo) : await namedTrees(context, args.name, "name them, or pass --all"),
+      { skipLanded: all },
     );
     const lines = trees.map(({ name, outcome, target, reason, next }) => ({
       word: outcome,
