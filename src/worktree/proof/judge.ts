@@ -107,8 +107,11 @@ export async function openJudge(repo: Repository, { mayFetch = false } = {}) {
     async conflicts(trees: { name: string; work: Work }[], only?: string) {
       const unlanded = await Promise.all(
         trees.map(async ({ name, work }) => {
-          const target = await freshestTarget(work);
-          return target ? [{ name, head: work.head, target }] : [];
+          const freshest = await freshestTarget(work);
+          const [named] = (await targetsOf(work)).branches;
+          if (!freshest || !named) return [];
+          const hasDiverged = named !== freshest && !(await verdicts.isAncestor(named.commit, freshest.commit));
+          return (hasDiverged ? [named, freshest] : [freshest]).map((target) => ({ name, head: work.head, target }));
         }),
       );
       return scanForConflicts(repo, verdicts, unlanded.flat(), only);

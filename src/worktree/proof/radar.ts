@@ -28,7 +28,7 @@ type Comparison = v.InferOutput<typeof Comparison>;
 /** Pairs grow with the square of the trees. This covers 45 trees that all edit the same lines. */
 const MOST_PAIRS = 1000;
 
-/** With `only`, other trees are compared with that one and not with each other. */
+/** A tree is given once for each target. With `only`, other trees are compared with that one and not with each other. */
 export async function scanForConflicts(
   repo: Repository,
   verdicts: Verdicts,
@@ -52,7 +52,8 @@ export async function scanForConflicts(
   );
   for (const { name, target, conflicts } of scanned) report(name, shortRef(target.ref), conflicts);
 
-  const pairs = overlappingPairs(scanned).filter(([a, b]) => only === undefined || [a.name, b.name].includes(only));
+  const distinct = scanned.filter(({ name }, index) => name !== scanned[index - 1]?.name);
+  const pairs = overlappingPairs(distinct).filter(([a, b]) => only === undefined || [a.name, b.name].includes(only));
   const clashes = await Promise.all(
     pairs.slice(0, MOST_PAIRS).map(async ([a, b]) => {
       const key = [a.head, b.head].sort().join("+");

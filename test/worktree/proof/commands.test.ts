@@ -93,6 +93,15 @@ describe("the radar", () => {
     expect(await why(world, "one")).toContain("a.txt, with two");
   });
 
+  test("compares with both the target and its upstream once those have diverged", async ({ world }) => {
+    await world.sh(`${edit("here", 5)}; ${edit("there", 20)}; publish
+      change "$REPO" a.txt 20 pushed; git push -q; git reset -q --hard HEAD^; change "$REPO" a.txt 5 unpushed`);
+    expect(await conflicts(world)).toEqual({
+      here: [{ with: "main", paths: ["a.txt"] }],
+      there: [{ with: "origin/main", paths: ["a.txt"] }],
+    });
+  });
+
   test("sees a file against a folder, and ignores landed trees and equal edits", async ({ world }) => {
     await world.sh(`rimz worktree new file; commit "$TREES/file" x 1; rimz worktree new folder; commit "$TREES/folder" x/y 1
       ${edit("one", 5, "same")}; ${edit("two", 5, "same")}; ${edit("done", 20)}; squash done; change "$REPO" a.txt 20 later`);
