@@ -35,7 +35,7 @@ export async function enterWorkspace(launch: CheckedLaunch): Promise<Workspace |
   // A recorded launch goes back to its own folder, which may lie deeper in the tree.
   const workspace = await workspaceOf(launch, entry, request.key === undefined ? entry.path : context.directory);
   if (!entry.tree || !workspace.created || request.headless) return workspace;
-  return { ...workspace, notes: await notesOn(repoContext, entry.tree, request.tree) };
+  return { ...workspace, notes: await notesOn(repoContext, entry.tree, entryRequest(launch)) };
 }
 
 export async function currentWorkspace(launch: CheckedLaunch): Promise<Workspace> {

@@ -46,11 +46,12 @@ test("a team branches from the fetched trunk, and from what is here when origin 
   await world.sh(
     'publish; git clone -q "$ROOT/origin.git" ../other; commit ../other news.txt new; git -C ../other push -q',
   );
-  await world.json("teams", "forge", "-w", "t");
+  expect(await world.sh("rimz teams forge -w t")).not.toContain("lacks");
   expect(world.exists(world.tree("t", "news.txt"))).toBe(true);
-  await world.sh('mv "$ROOT/origin.git" "$ROOT/away.git"');
+  await world.sh('mv "$ROOT/origin.git" "$ROOT/away.git"; commit . unpushed 1');
   expect(await world.rimz("teams", "forge", "-w", "u")).toMatchObject({
     exitCode: 0,
+    stdout: expect.stringMatching(/origin\/main lacks 1 commit of main.*--base main/),
     stderr: expect.stringContaining("warning"),
   });
 });

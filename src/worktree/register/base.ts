@@ -53,7 +53,7 @@ export async function resolveBase(
   if ((wanted === "fresh" || team) && !noFetch && remote) {
     await fetchTrunk(context, branches, remote).catch((error: unknown) => {
       if (chosen === "fresh") throw error;
-      reporter.warn(`${toRimzError(error).message}; going on with the refs already here`);
+      reporter.warn(`going on with the refs already here, since rimz ${toRimzError(error).message}`);
     });
     branches = await readBranches(repo);
   }
