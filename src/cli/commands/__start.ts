@@ -26,7 +26,7 @@ export default command({
     const form = new Form([
       { field: prompt, hint: "what the agent is to do; it may be left empty" },
       { field: layout, hint: known.join(" ") },
-      ...(repo ? [{ field: name, hint: `of its tree in ${repo.name}; rimz makes one up if it is empty` }] : []),
+      ...(repo ? [{ field: name, hint: `of its tree in ${repo.name}; it may be left empty` }] : []),
     ]);
 
     while ((await form.fill()) === "submitted") {
