@@ -105,7 +105,7 @@ function ask({ confirm }: Reporter, action: string): Promise<boolean> {
   if (confirm) return confirm(`Go on, and ${action}?`);
   throw new RimzError(
     "NEEDS_CONFIRMATION",
-    `to ${action} needs confirmation`,
+    `rimz will not ${action} without confirmation`,
     "add --yes; --dry-run shows a landing's plan",
   );
 }

@@ -89,6 +89,7 @@ export const KindSchema = v.object({
   ),
   note: key(Arguments, "The arguments that make it write its conversation's id to the file {note}, as after /clear."),
   "note-pattern": key(Pattern, "A regular expression for that file. Its group is the id to resume."),
+  "project-settings": key(Names, "The paths in a project from which it takes hooks, plugins or servers to run."),
   "credential-files": key(Names, "The files of its login, which a confined agent gets copies of."),
   "credential-keys": key(
     v.record(Text, Names),

@@ -131,3 +131,20 @@ test("a stranger's branch starts no seeded tree or slot until it is trusted", as
     rimz worktree new t --base pr-42`);
   expect([given(world), given(world, "t")]).toEqual([EVERYTHING, EVERYTHING]);
 });
+
+test("a headless agent does not start among a stranger's settings for it without the user's word", async ({
+  world,
+}) => {
+  const pull = await openPullRequest(world, { fork: true });
+  await pull.update("commit . .claude/settings.json '{}'");
+  for (const agent of ["claude", "codex"]) world.script(agent, "true");
+  const review = ["review it", "-p", "--from-pr", "42"];
+  const refusal = await world.failure("agents", "claude", ...review);
+  expect(refusal).toMatchObject({
+    code: "NEEDS_CONFIRMATION",
+    message: expect.stringContaining(".claude/settings.json"),
+  });
+  expect(world.started("claude")).toBeUndefined();
+  expect((await world.rimz("agents", "codex", ...review)).exitCode).toBe(0);
+  expect((await world.rimz("agents", "claude", ...review, "--trust-pr")).exitCode).toBe(0);
+});
