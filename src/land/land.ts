@@ -65,7 +65,7 @@ export async function land(given: Context, options: LandOptions): Promise<LandRe
   let agreed: LandResult | undefined;
   if (dryRun || confirm) {
     const preview = await attemptLanding(context, await planLanding(context, choice), { ...options, dryRun: true });
-    agreed = preview && landingOf(preview, true, 0);
+    agreed = preview && (await landingOf(context, preview, true, 0));
     if (dryRun || !preview || !agreed || preview.plan.routes.length === 0)
       return agreed && { ...agreed, dryRun: Boolean(dryRun) };
     // With nothing that could land, going on only hands the conflicts back.
@@ -92,7 +92,7 @@ export async function land(given: Context, options: LandOptions): Promise<LandRe
       if (!attempt) continue;
       await tellOf(context, attempt);
       await afterLanding(context, attempt.outcomes, plan.routes, options);
-      return landingOf(attempt, false, checkRuns);
+      return await landingOf(context, attempt, false, checkRuns);
     }
     throw new RimzError(
       "MERGE_CONFLICT",
@@ -233,11 +233,27 @@ async function commitAll(context: Context, choice: Choice): Promise<void> {
   }
 }
 
-function landingOf({ plan, outcomes, ...moved }: Attempt, dryRun: boolean, checkRuns: number): LandResult {
+async function landingOf(
+  context: Context,
+  { plan, outcomes, ...moved }: Attempt,
+  dryRun: boolean,
+  checkRuns: number,
+): Promise<LandResult> {
   const order = (name: string) => plan.order.indexOf(name);
-  const trees = outcomes.map(({ tree: _tree, advice: _advice, ...outcome }) => {
-    const route = plan.routes.find(({ tree }) => tree.name === outcome.name);
-    return { ...outcome, commits: route && !route.proof ? route.report.ahead : 0 };
-  });
+  const trees = await Promise.all(
+    outcomes.map(async ({ tree: _tree, advice: _advice, ...outcome }) => {
+      const route = plan.routes.find(({ tree }) => tree.name === outcome.name);
+      return { ...outcome, commits: route && !route.proof ? await ownCommits(context, route) : 0 };
+    }),
+  );
   return { dryRun, ...moved, checkRuns, trees: trees.sort((a, b) => order(a.name) - order(b.name)) };
+}
+
+/** Not those that the target has under other ids, as after a `git pull --rebase`. */
+async function ownCommits({ repo }: Context, { head, target, landedUpTo, report }: Route): Promise<number> {
+  if (!landedUpTo) return report.ahead;
+  // The work may have landed by now, and its user must hear of that.
+  return repo.git
+    .text(["rev-list", "--count", head, "--not", landedUpTo, target.commit, "--"])
+    .then(Number, () => report.ahead);
 }

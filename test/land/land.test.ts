@@ -393,3 +393,9 @@ test("a submodule that cannot be fetched fails only its tree", async ({ world })
             commit . .gitmodules "$(printf '[submodule "lib"]\\npath = lib\\nurl = %s' $ROOT/nowhere)"`);
   expect((await land("a", "b")).outcomes).toBe("a:failed b:landed");
 });
+
+test("a landing counts no commit that the target has under another id", async ({ world }) => {
+  const { sh } = project(world);
+  await sh(`commit . early 1; tree t; git reset -q --hard HEAD^; commit . pulled 1; git cherry-pick t^`);
+  expect(await sh("rimz land t --yes")).toMatch(/landed +t +1 commit,/);
+});
