@@ -10,6 +10,7 @@ const lacks = (window, text) => expect.poll(() => window.screen()).not.toContain
 test("what needs you in another repository shows, and `a`, `w` and a click go there", async ({ world }) => {
   world.script("claude", AGENT);
   await world.sh(`git init -q $ROOT/api; commit $ROOT/api a 1; rimz agents claude 'fix the cart' -w cart --detach
+    rimz worktree new own
     cd $ROOT/api; rimz agents claude 'add the endpoint' -w asks --detach; rimz worktree new old`);
   const api = ["--root", `${world.root}/api`];
   const window = await world.window("rimz attach; echo left-with-$?", { columns: 120, rows: 30 });
@@ -30,7 +31,10 @@ test("what needs you in another repository shows, and `a`, `w` and a click go th
   await window.sees("agent of cart.");
   await lacks(window, "api/asks");
 
-  await world.sh("commit $ROOT/api-worktrees/old b 2");
+  await world.sh("commit $TREES/own b 2");
+  await window.sees(/^ own +review/);
+  await world.sh("rimz worktree remove own --force; commit $ROOT/api-worktrees/old b 2");
+  await lacks(window, " own ");
   const { row } = await window.sees(/api\/old +review/);
   await window.tmux("send-keys", "-l", `\x1b[<0;3;${row + 1}M\x1b[<0;3;${row + 1}m`);
   await window.sees("@term#old");

@@ -118,10 +118,11 @@ function taskRows({ backlog }: View): Row[] {
   return rows.length > 0 ? [{ left: [[`── tasks ${"─".repeat(16)}`, THEME.faint]] }, ...rows, { left: [] }] : [];
 }
 
-function rowsElsewhere({ elsewhere: { places, silent } }: View): Row[] {
+function rowsElsewhere({ room, elsewhere: { places, silent } }: View): Row[] {
   const placeRows = places.flatMap((place): Row[] => {
     const { stage, about } = place;
-    const name = placeName(place);
+    const isOwn = place.host === null && place.repo === room.paths.root && place.path !== null;
+    const name = isOwn ? place.name : placeName(place);
     const row: Row = { left: [[name]], right: [[stage, stageStyle(stage)]], target: place };
     return [{ ...row, pinAs: stage === "blocked" && name }, ...aboutRows(about, place)];
   });
