@@ -1,6 +1,6 @@
 import { snapshot } from "../support/snapshot.ts";
 import { expect, test } from "../support/test.ts";
-import { intercept } from "./intercept.ts";
+import { intercept, onceAt } from "./intercept.ts";
 
 const WORK =
   "change . a.txt 1 $PWD; echo staged >> b.txt; git add b.txt; echo edit >> b.txt; echo new > new; echo secret > .env";
@@ -36,7 +36,8 @@ test("a creation killed at any step is finished by the next", SLOW, async ({ wor
     prepare() {},
     args: (name) => ["new", name],
     async check(name) {
-      await world.json("worktree", "new", name);
+      // Killed while it writes its receipt, it has finished, and the name is taken.
+      await world.rimz("worktree", "new", name);
       expect(await world.sh(`cd $TREES/${name}; git status --porcelain --branch; cat .env; ls local`)).toBe(
         `## ${name}\nseeded\nhooked`,
       );
@@ -89,11 +90,7 @@ test.for([
   ["a commit", "{ git -C $TREES/t rm -q a.txt; git -C $TREES/t commit -qm late; } >&2", "unlanded"],
 ])("%s just after the assessment keeps the tree", async ([, script, reason], { world }) => {
   await world.json("worktree", "new", "t");
-  // The branch's fate is the last thing that a removal asks git before it sets the tree aside.
-  const run = intercept(
-    world,
-    `[[ $line != *for-each-ref* ]] || ! [ -e $ROOT/assessed ] || ${script}; [[ $line != *" status "* ]] || touch $ROOT/assessed`,
-  );
+  const run = intercept(world, onceAt('*" status "*', script));
   const { stderr } = await run(["worktree", "remove", "t", "--json"]);
   expect(JSON.parse(stderr).error.code).toBe("TREE_KEPT");
   expect(await world.row("t")).toMatchObject({ condition: "intact", keepReasons: [reason] });
