@@ -11,6 +11,7 @@ import { currentTry } from "../git/try-record.ts";
 import { latestFolder } from "../land/check/results.ts";
 import type { Checkout, CheckoutFacts, Jobs, Place, Sighting } from "../room/trees/git-worker.ts";
 import { configAround, openContext } from "../worktree/open.ts";
+import { repositoriesFolder } from "../worktree/register/known-repositories.ts";
 import type { Context } from "../worktree/tree/context.ts";
 import { promptOf } from "../worktree/tree/prompt.ts";
 import { listTrees, readTree } from "../worktree/tree/trees.ts";
@@ -115,15 +116,13 @@ export async function treesBeyond(root: string): Promise<Jobs["trees"]["answer"]
       const way = wayTo(own) ?? { room: pane?.room ?? repo.root, address: pane?.id ?? null };
       return { host: null, repo: repo.root, name, path, stage, about: prompt, ...way };
     });
-    return {
-      places,
-      folders: trees.length > 0 ? [...sharedFolders(repo), ...trees.map(({ adminDir }) => adminDir)] : [],
-    };
+    return { places, folders: [...sharedFolders(repo), ...trees.map(({ adminDir }) => adminDir)] };
   });
   const all = await Promise.all(found);
   const rank = ({ stage }: Place) => STAGES.findIndex((known) => known === stage);
   const places = all.flatMap((one) => one.places).sort((a, b) => rank(a) - rank(b));
-  return { places, silent: [], gitFolders: all.flatMap(({ folders }) => folders) };
+  // A repository's first tree leaves a trace in the last.
+  return { places, silent: [], gitFolders: [...all.flatMap(({ folders }) => folders), repositoriesFolder()] };
 }
 
 export async function needsOn(host: string): Promise<Sighting> {

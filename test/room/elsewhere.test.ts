@@ -97,3 +97,11 @@ test("an agent on another machine is answered in a popup, and `a` comes back fro
   await lacks(client, "there");
   await expect.poll(async () => (await world.json("server", "status", ...far)).clients).toBe(0);
 });
+
+test("a tree that is made by hand shows in a sidebar that is already open", async ({ world }) => {
+  await launch(world, "claude", "-w", "open");
+  const client = await attach(world);
+  await client.sees("empty");
+  await world.sh("rimz worktree new by-hand; commit $TREES/by-hand new 1");
+  await expect.poll(client.screen).toMatch(/by-hand +review/);
+});

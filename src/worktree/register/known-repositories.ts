@@ -9,16 +9,16 @@ import type { Repository } from "../../git/repository.ts";
 
 export const repositoryFormat = recordFormat("repository record", 1, v.object({ root: v.string() }));
 
-const folder = () => join(rimzHome(), "repositories");
+export const repositoriesFolder = () => join(rimzHome(), "repositories");
 
 export function rememberRepository({ root }: Repository): void {
-  const path = join(folder(), `${digest(root)}.json`);
+  const path = join(repositoriesFolder(), `${digest(root)}.json`);
   makeHomePrivate();
   if (!entryAt(path)) repositoryFormat.write(path, { root });
 }
 
 export function repositoryRecords(): string[] {
-  return namesIn(folder())
+  return namesIn(repositoriesFolder())
     .filter((name) => name.endsWith(".json"))
-    .map((name) => join(folder(), name));
+    .map((name) => join(repositoriesFolder(), name));
 }
