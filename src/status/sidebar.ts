@@ -122,7 +122,11 @@ export async function treesBeyond(root: string): Promise<Jobs["trees"]["answer"]
   const rank = ({ stage }: Place) => STAGES.findIndex((known) => known === stage);
   const places = all.flatMap((one) => one.places).sort((a, b) => rank(a) - rank(b));
   // A repository's first tree leaves a trace in the last.
-  return { places, silent: [], gitFolders: [...all.flatMap(({ folders }) => folders), repositoriesFolder()] };
+  return {
+    places,
+    silent: [],
+    gitFolders: [...all.flatMap(({ folders }) => folders), repositoriesFolder()].filter(entryAt),
+  };
 }
 
 export async function needsOn(host: string): Promise<Sighting> {

@@ -26,9 +26,13 @@ test("it lists every kind of change, shows a file's content as text, and restore
   expect(await window.tmux("display", "-p", "#{pane_title}")).not.toContain("hijacked");
 
   await window.resize(9, 3);
-  await window.press("h", "Escape", "G", "c", "x", "Escape");
+  await window.press("h");
+  await window.sees("Key");
+  await window.press("q", "G", "c", "x");
+  await window.sees(/^ +x$/);
   await window.resize(100, 40);
-  await window.press("C-c", "q");
+  await window.sees("Enter save");
+  await window.press("C-c", "C-c", "q");
   await window.sees("exit-0");
   expect(await window.tmux("display", "-p", "#{alternate_on} #{mouse_any_flag} #{cursor_flag}")).toBe("0 0 1");
 });

@@ -47,6 +47,8 @@ export async function walkThrough(given: Context, trees: Tree[]): Promise<void> 
     } catch (error) {
       const { message, hint } = toRimzError(error);
       viewer.message = `${message}; ${hint}`;
+      // Outside the `try`, so that a fault in drawing ends the viewer.
+      viewer.draw();
     }
   }
 }
