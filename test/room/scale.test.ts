@@ -1,8 +1,14 @@
-import { readdirSync } from "node:fs";
+import { execFileSync } from "node:child_process";
 import { processTable } from "../../src/base/process-table/index.ts";
 import { MAX_PANES } from "../../src/room/limits.ts";
 import { expect, test } from "../support/test.ts";
 import { attach, launch } from "./support.ts";
+
+const descriptorsOf = (pid) =>
+  execFileSync("sh", ["-c", `readlink /proc/${pid}/fd/* || true`])
+    .toString()
+    .trim()
+    .split("\n");
 
 function grid(world, columns, rows, script) {
   const cell = { type: "cell", cell: { handle: "job", argv: ["sh", "-c", script], cwd: world.repo, env: world.env } };
@@ -14,8 +20,9 @@ test.skipIf(process.platform !== "linux")(
   "panes that come and go by the hundred leak no descriptor or process",
   async ({ world }) => {
     const room = await launch(world, "claude");
+    // Node opens one inotify at the first watch, for good.
     const usage = () => ({
-      descriptors: readdirSync(`/proc/${room.pid}/fd`).length,
+      descriptors: descriptorsOf(room.pid).filter((target) => !target.includes("inotify")).length,
       processes: processTable.withVariable(`ROOT=${world.root}`).length,
     });
     await room.shows("@claude", "claude is ready");

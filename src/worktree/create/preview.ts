@@ -1,17 +1,19 @@
 // A dry run: the same decisions and refusals as the real thing, from the refs already here, with nothing changed.
 import { join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
+import { lockOwner } from "../../base/lock.ts";
 import { shellLine } from "../../base/text.ts";
 import { chooseRemote, readBranches } from "../../git/branches.ts";
 import { MARKER_FILE } from "../../git/trust.ts";
 import { hookFor } from "../hooks.ts";
-import { chooseName, draftTree, findOccupant, nameTaken, type TreeRequest } from "../register/plan.ts";
+import { chooseName, draftTree, findOccupant, nameTaken, type Occupant, type TreeRequest } from "../register/plan.ts";
 import { wantsPushGuard } from "../register/push-guard.ts";
 import { addArguments } from "../register/register.ts";
 import { copiedFiles, planSeeds } from "../seed/plan.ts";
 import { previewFirstSync, previewSync } from "../sync/sync.ts";
-import type { Context } from "../tree/context.ts";
+import { type Context, LOCK_PATIENCE_MS, treeLockPath } from "../tree/context.ts";
 import type { Marker } from "../tree/marker.ts";
-import { requireIntact, type Tree } from "../tree/trees.ts";
+import { requireIntact, type Tree, treeNamed } from "../tree/trees.ts";
 import { needsConfirmation } from "./enter.ts";
 import { requireAsRequested } from "./reuse.ts";
 
@@ -30,7 +32,7 @@ export interface Preview {
 /** `reuse` previews a launch; without it, `worktree new`. */
 export async function previewTree(context: Context, request: TreeRequest, { reuse = false } = {}): Promise<Preview> {
   const named = await chooseName(context, request);
-  const occupant = await findOccupant(context, named.name);
+  const occupant = await occupantOnceMarked(context, named.name);
   if (!reuse && (occupant.kind === "ready" || occupant.kind === "unmarked")) throw nameTaken(occupant);
   if (occupant.kind === "ready" || occupant.kind === "unmarked") await requireAsRequested(context, occupant, request);
 
@@ -75,6 +77,21 @@ export async function previewTree(context: Context, request: TreeRequest, { reus
     base: { ref: start.base.label, commit: start.base.commit },
     steps,
   };
+}
+
+/** A tree that is being made looks like somebody else's until it has its marker. A dry run takes no lock, so it waits. */
+async function occupantOnceMarked(context: Context, name: string): Promise<Occupant> {
+  const { repo } = context;
+  for (const deadline = Date.now() + LOCK_PATIENCE_MS; ; await delay(50)) {
+    const wasKnown = treeNamed(repo, name) !== undefined;
+    const found = findOccupant(context, name);
+    const isStrange = await found.then(
+      ({ kind }) => kind === "unmarked",
+      () => true,
+    );
+    const isChanging = !wasKnown && (lockOwner(treeLockPath(repo, name)) ?? treeNamed(repo, name));
+    if (!isStrange || !isChanging || Date.now() > deadline) return found;
+  }
 }
 
 async function setupSteps(context: Context, marker: Marker, installs: string[]): Promise<string[]> {

@@ -47,3 +47,21 @@ test("a team that was told to start fresh does not make do with an old trunk", a
   expect((await world.failure("teams", "forge", "-w", "t", "--base", "fresh")).code).toBe("FETCH_FAILED");
   await world.json("teams", "forge", "-w", "t");
 });
+
+test("a dry run does not take a tree that is being made for somebody else's", async ({ world }) => {
+  const real = await world.sh("command -v git");
+  world.program(
+    "git",
+    `#!/bin/bash
+    ${real} "$@"; status=$?
+    case "$*" in
+      *"worktree add"*) touch $ROOT/added; until [ -e $ROOT/looked ]; do sleep 0.05; done ;;
+      *"worktree list"*) [ ! -e $ROOT/added ] || touch $ROOT/looked ;;
+    esac
+    exit $status`,
+  );
+  const made = world.json("worktree", "new", "t");
+  await expect.poll(() => world.exists("added")).toBe(true);
+  expect(await world.rimz("agents", "claude", "-w", "t", "--dry-run")).toMatchObject({ exitCode: 0, stderr: "" });
+  await made;
+});

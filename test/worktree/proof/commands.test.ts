@@ -23,8 +23,7 @@ describe("why", () => {
     await world.sh(`${edit("t", 5)}; squash t; commit ${T} $'x\\e[2J' 1; put "$TREES/t/new" 1; git worktree lock ${T}`);
     expect((await world.json("worktree", "why", "t")).missing).toEqual([{ path: "x\x1b[2J" }]);
     const text = await why(world);
-    for (const part of ["x␛[2J", "git worktree unlock", "stash -u", "rimz land t"])
-      expect(text).toContain(part);
+    for (const part of ["x␛[2J", "git worktree unlock", "stash -u", "rimz land t"]) expect(text).toContain(part);
   });
 
   test("explains a tree whose marker is damaged", async ({ world }) => {
