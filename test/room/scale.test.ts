@@ -1,14 +1,8 @@
-import { execFileSync } from "node:child_process";
+import { readdirSync } from "node:fs";
 import { processTable } from "../../src/base/process-table/index.ts";
 import { MAX_PANES } from "../../src/room/limits.ts";
 import { expect, test } from "../support/test.ts";
 import { attach, launch } from "./support.ts";
-
-const descriptorsOf = (pid) =>
-  execFileSync("sh", ["-c", `readlink /proc/${pid}/fd/* || true`])
-    .toString()
-    .trim()
-    .split("\n");
 
 function grid(world, columns, rows, script) {
   const cell = { type: "cell", cell: { handle: "job", argv: ["sh", "-c", script], cwd: world.repo, env: world.env } };
@@ -20,9 +14,8 @@ test.skipIf(process.platform !== "linux")(
   "panes that come and go by the hundred leak no descriptor or process",
   async ({ world }) => {
     const room = await launch(world, "claude");
-    // Node opens one inotify at the first watch, for good.
     const usage = () => ({
-      descriptors: descriptorsOf(room.pid).filter((target) => !target.includes("inotify")).length,
+      descriptors: readdirSync(`/proc/${room.pid}/fd`).length,
       processes: processTable.withVariable(`ROOT=${world.root}`).length,
     });
     await room.shows("@claude", "claude is ready");
@@ -35,7 +28,9 @@ test.skipIf(process.platform !== "linux")(
     await room.request("pane.close", { address: "@all#many" });
     await room.request("launch", grid(world, 10, 10, "echo brief"));
     await expect.poll(room.panes).toHaveLength(1);
-    await expect.poll(usage).toEqual(before);
+    await expect.poll(() => usage().processes).toBe(before.processes);
+    // The first worker opens /dev/null for good.
+    await expect.poll(() => usage().descriptors).toBeLessThanOrEqual(before.descriptors + 1);
   },
 );
 
