@@ -8,7 +8,7 @@ import { isAboutToRestart } from "../room/restart-locks.ts";
 import type { Advance, Jobs } from "../room/trees/git-worker.ts";
 import { openContext } from "../worktree/open.ts";
 import { signalsFolder } from "../worktree/signals.ts";
-import { fireDue, takeDue } from "./loops/due.ts";
+import { findDue, fireDue } from "./loops/due.ts";
 import { keyOf, listLoops } from "./loops/records.ts";
 import { trimTasks } from "./queue/prune.ts";
 import { isUnfinished, listTasks, readTask, type Task, withQueueLock } from "./queue/records.ts";
@@ -35,7 +35,7 @@ export async function advance({ root, open, firing, crashes }: Jobs["advance"]["
   await settleTasks(context);
 
   return withQueueLock(repo, async () => {
-    const due = await takeDue(context, firing);
+    const due = (await findDue(context)).filter((name) => !firing.includes(name));
     const tasks = listTasks(context);
     await trimTasks(context, tasks);
     const allLoops = listLoops(context);
@@ -43,7 +43,9 @@ export async function advance({ root, open, firing, crashes }: Jobs["advance"]["
     const isHeld = isAboutToRestart(root);
     const starting = isHeld ? [] : chooseTasks(tasks, open, config.tasks.jobs);
     const unseen = tasks.filter((task) => !open.includes(task.id) && !starting.includes(task));
-    const times = loops.flatMap(({ name, next }) => (next && !firing.includes(name) ? Date.parse(next) : []));
+    const times = loops.flatMap(({ name, next }) =>
+      next && ![...firing, ...due].includes(name) ? Date.parse(next) : [],
+    );
     const hasStray = tasks.some(({ id, owner }) => owner && !open.includes(id) && presenceOf(owner) !== "unseen");
     if (hasStray || (isHeld && tasks.some(isUnfinished))) times.push(Date.now() + LOOK_AGAIN_MS);
     return {
@@ -63,8 +65,7 @@ export async function advance({ root, open, firing, crashes }: Jobs["advance"]["
 
 /** A job apart, since a guard may take minutes. */
 export async function fire({ root, loop, env }: Jobs["fire"]["ask"]): Promise<null> {
-  using room = await connect(root);
-  if (room) await fireDue(await openContext(root, silent, "read"), room, loop, env);
+  await fireDue(await openContext(root, silent, "read"), loop, { reach: connect, env, waitMs: Infinity });
   return null;
 }
 

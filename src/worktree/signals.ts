@@ -15,7 +15,7 @@ export type Signal = v.InferOutput<typeof Signal>;
 export const signalFormat = recordFormat("signal", 1, Signal);
 
 /** Past this many, while no room takes them, a signal replaces the last of its name. */
-const MOST_PENDING = 100;
+export const MOST_PENDING = 100;
 
 export const signalsFolder = (repo: Repository) => statePath(repo, "signals");
 

@@ -135,3 +135,20 @@ test("a runaway loop's trees and records are bounded, and never at the cost of a
   expect(reason).toBe("it left only ignored files: .env");
   expect(await world.sh(`${next} > /dev/null; cat $TREES/t1-busy/.env`)).toBe("report");
 });
+
+test.for(["--every 1h", "--signal ci.red"])(
+  "a firing that a kill cuts short is not lost (%s)",
+  async (trigger, { world }) => {
+    const { loop, wait, killRoom } = withTasks(world);
+    await loop("tidy", "true", ...trigger.split(" "), "--if", `echo >> $ROOT/asked; ${until("go")}`);
+    await world.sh(`sed -i.old 's/"next": ".*"/"next": "2020-01-01T00:00:00.000Z"/' .git/rimz/loops/tidy.json`);
+    const waking = world.rimz(...(trigger.includes("signal") ? ["events", "emit", "ci.red"] : ["task", "wait"]));
+    await expect.poll(() => world.exists("asked")).toBe(true);
+    expect((await world.json("loop", "run", "--due")).firings).toEqual([]);
+    await killRoom();
+    await waking;
+    await world.sh("touch $ROOT/go");
+    await expect.poll(() => world.sh("rimz loop run --due; rimz task list")).toContain("-tidy");
+    expect(await wait()).toMatchObject([{ loop: "tidy", state: "done" }]);
+  },
+);

@@ -39,6 +39,10 @@ export class RoomClient {
     });
   }
 
+  get isClosed(): boolean {
+    return this.#socket.destroyed;
+  }
+
   /** Rejects with the server's own RimzError. */
   request<M extends Method>(method: M, params: Params<M>): Promise<Results[M]> {
     return new Promise((resolve, reject) => {

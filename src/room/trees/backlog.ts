@@ -11,7 +11,7 @@ import { launch } from "../model/open-panes.ts";
 import type { Room } from "../model/room.ts";
 import { type CheckedParams, TASK_MEMBER } from "../protocol.ts";
 import { watchQuietly } from "../watch.ts";
-import type { Advance, DueLoop, GitWorker, Jobs } from "./git-worker.ts";
+import type { Advance, GitWorker, Jobs } from "./git-worker.ts";
 
 type Environment = Record<string, string>;
 
@@ -135,14 +135,16 @@ export class Backlog {
     }
   }
 
-  #fire(loop: DueLoop): void {
-    const ask = { root: this.#room.paths.root, loop, env: this.#environmentOf(`loop ${loop.name}`) };
-    const fired = this.#worker.run("fire", ask).catch(logError);
-    this.#firing.set(loop.name, fired);
-    void fired.then(() => {
-      this.#firing.delete(loop.name);
-      return this.#look();
-    });
+  #fire(loop: string): void {
+    const ask = { root: this.#room.paths.root, loop, env: this.#environmentOf(`loop ${loop}`) };
+    const fired = this.#worker.run("fire", ask).finally(() => this.#firing.delete(loop));
+    const lookAgain = () => void this.#look();
+    // The loop is still due, so an immediate look would fail the same way without end.
+    const retryLater = (error: unknown) => {
+      logError(error);
+      this.#sleepUntil(Date.now() + RETRY_MS);
+    };
+    this.#firing.set(loop, fired.then(lookAgain, retryLater));
   }
 
   /** What an earlier server was handed is gone, and this one's own stands in. */

@@ -6,7 +6,6 @@ import { outsideAnyPane, requireUnmoved } from "../../base/paths.ts";
 import { stdioWithoutPanes } from "../../terminal/device/pty.ts";
 import type { TurnEdge } from "../../worktree/checkpoints/turns.ts";
 import type { Keep } from "../../worktree/gate/reasons.ts";
-import type { Signal } from "../../worktree/signals.ts";
 import type { TreeSpec } from "../protocol.ts";
 
 export interface Checkout {
@@ -78,15 +77,10 @@ export interface AutoCheck {
   gitFolders: string[];
 }
 
-export interface DueLoop {
-  name: string;
-  /** None if it is its time that has come. */
-  signals: Signal[];
-}
-
 export interface Advance {
   start: { id: string; channel: string; handle: string }[];
-  fire: DueLoop[];
+  /** The names of the loops that are due. */
+  fire: string[];
   /** The queued tasks and the active loops, as their environments are filed. */
   waiting: string[];
   wakeAt: number | null;
@@ -103,7 +97,7 @@ export interface Jobs {
     ask: { root: string; open: string[]; firing: string[]; crashes: { id: string; reason: string }[] };
     answer: Advance;
   };
-  fire: { ask: { root: string; loop: DueLoop; env: Record<string, string> }; answer: null };
+  fire: { ask: { root: string; loop: string; env: Record<string, string> }; answer: null };
   /** Checks one tree that is due and not among `tried`. */
   check: { ask: { root: string; tried: string[] }; answer: AutoCheck };
   describe: { ask: Checkout[]; answer: CheckoutFacts[] };

@@ -1,65 +1,86 @@
-// Which loops have to fire now.
+// Which loops have to fire now. A time or a signal stays in its loop's record until it has fired, so a kill loses none.
+import { isDeepStrictEqual } from "node:util";
+import { unlessLocked, withLock } from "../../base/lock.ts";
 import { connect, ensure, type RoomClient } from "../../room/client.ts";
-import type { DueLoop } from "../../room/trees/git-worker.ts";
-import { listenForSignals, pendingSignals, raiseSignal, type Signal } from "../../worktree/signals.ts";
-import type { Context } from "../../worktree/tree/context.ts";
+import { listenForSignals, MOST_PENDING, pendingSignals, raiseSignal, type Signal } from "../../worktree/signals.ts";
+import { type Context, statePath } from "../../worktree/tree/context.ts";
 import { type Environment, ownEnvironment } from "../queue/add.ts";
 import { listTasks, withQueueLock } from "../queue/records.ts";
 import { fireLoop, type Firing, reviewLastTask } from "./fire.ts";
-import { findLoop, listLoops, saveLoop } from "./records.ts";
+import { findLoop, listLoops, type Loop, saveLoop } from "./records.ts";
 import { nextTime } from "./schedule.ts";
 
-/** Uses up the times and signals that have come, but none for a loop that is `firing`. Needs the queue's lock. */
-export async function takeDue(context: Context, firing: string[] = []): Promise<DueLoop[]> {
-  const { repo } = context;
+/** Hands each loop the signals that have come for it, and names those that are due. Needs the queue's lock. */
+export async function findDue(context: Context): Promise<string[]> {
   const loops = listLoops(context);
   for (const loop of loops) await reviewLastTask(context, loop);
-  const active = loops.filter(({ paused }) => !paused);
-  const heard = takeSignals(
-    context,
-    active.flatMap(({ name, trigger }) => (firing.includes(name) && trigger.signal) || []),
-  );
-  listenForSignals(
-    repo,
-    active.some(({ trigger }) => trigger.signal),
-  );
-
-  const now = new Date();
-  return active.flatMap((loop): DueLoop[] => {
-    const { name, trigger, since, next } = loop;
-    const signals = heard.filter((signal) => signal.name === trigger.signal && signal.at >= since);
-    if (signals.length > 0) return [{ name, signals }];
-    if (!next || new Date(next) > now || firing.includes(name)) return [];
-    saveLoop(repo, loop, { next: nextTime(trigger, now, new Date(next))?.toISOString() });
-    return [{ name, signals: [] }];
-  });
+  const listeners = loops.filter(({ paused, trigger }) => !paused && trigger.signal);
+  deliverSignals(context, listeners);
+  listenForSignals(context.repo, listeners.length > 0);
+  return loops.filter(isDue).map(({ name }) => name);
 }
 
-function takeSignals(context: Context, postponed: string[]): Signal[] {
-  const pending = pendingSignals(context.repo).filter(({ signal }) => !postponed.includes(signal.name));
-  for (const { discard } of pending) discard();
+const isDue = ({ heard = [], next }: Loop) => heard.length > 0 || Date.parse(next ?? "") <= Date.now();
+
+function deliverSignals(context: Context, listeners: Loop[]): void {
+  const pending = pendingSignals(context.repo);
   // The room's worker also checks and reclaims the trees of a loop's tasks, and does not know whose they are.
   const tasks = pending.length > 0 ? listTasks(context).filter((task) => task.cause && !task.assignment.tree.pool) : [];
   const isOfLoops = ({ name, trees }: Signal) =>
     ["check.failed", "worktree.removed"].includes(name) && tasks.some(({ tree }) => tree && trees.includes(tree.name));
-  return pending.map(({ signal }) => signal).filter((signal) => !isOfLoops(signal));
+  const signals = pending.map(({ signal }) => signal).filter((signal) => !isOfLoops(signal));
+  for (const loop of listeners) {
+    const fresh = signals.filter(({ name, at }) => name === loop.trigger.signal && at >= loop.since);
+    if (fresh.length > 0)
+      saveLoop(context.repo, loop, { heard: [...(loop.heard ?? []), ...fresh].slice(-MOST_PENDING) });
+  }
+  for (const { discard } of pending) discard();
 }
 
-/** Of several signals, the first that the guard agrees to fires it. */
-export async function fireDue(context: Context, room: RoomClient, due: DueLoop, env: Environment): Promise<Firing> {
-  let firing = await fireLoop(context, due.name, { room, env, signal: due.signals[0] });
-  for (const signal of due.signals.slice(1))
-    if (!firing.task) firing = await fireLoop(context, due.name, { room, env, signal });
-  return firing;
+interface Firer {
+  /** It fires nothing if this finds no room. */
+  reach: (root: string) => Promise<RoomClient | undefined>;
+  env: Environment;
+  /** For another process that is firing the same loop. */
+  waitMs: number;
+}
+
+/** Undefined if the loop is no longer due. Of several signals, the first that the guard agrees to fires it. */
+export function fireDue(context: Context, name: string, { reach, env, waitMs }: Firer): Promise<Firing | undefined> {
+  const { repo } = context;
+  const read = () => listLoops(context).find((loop) => loop.name === name);
+  return withLock(statePath(repo, "locks", `loop ${name}`), { what: `the loop ${name}`, waitMs }, async () => {
+    const due = read();
+    if (!due || !isDue(due)) return undefined;
+    using room = await reach(repo.root);
+    if (!room) return undefined;
+    const [first, ...others] = due.heard ?? [];
+    let firing = await fireLoop(context, name, { room, env, signal: first });
+    for (const signal of others) if (!firing.task) firing = await fireLoop(context, name, { room, env, signal });
+    await withQueueLock(repo, () => {
+      const loop = read();
+      if (loop) saveLoop(repo, loop, leftAfter(due, loop));
+    });
+    return firing;
+  });
+}
+
+/** While the guard ran, the loop may have heard more, or been paused. */
+function leftAfter(fired: Loop, { heard, next, trigger }: Loop): Pick<Loop, "heard" | "next"> {
+  return {
+    heard: heard?.filter((signal) => !fired.heard?.some((used) => isDeepStrictEqual(used, signal))),
+    next: next && next === fired.next ? nextTime(trigger, new Date(), new Date(next))?.toISOString() : next,
+  };
 }
 
 /** `loop run --due`. It starts the room only for a task. */
 export async function runDue(context: Context): Promise<Firing[]> {
   const { repo } = context;
-  const due = await withQueueLock(repo, () => takeDue(context));
-  if (due.length === 0 && !listTasks(context).some(({ state }) => state === "queued")) return [];
-  using room = await ensure(repo.root);
-  return await Promise.all(due.map((one) => fireDue(context, room, one, ownEnvironment(repo))));
+  const due = await withQueueLock(repo, () => findDue(context));
+  const firer = { reach: ensure, env: ownEnvironment(repo), waitMs: 0 };
+  const firings = await Promise.all(due.map((name) => unlessLocked(fireDue(context, name, firer))));
+  if (listTasks(context).some(({ state }) => state === "queued")) (await ensure(repo.root)).close();
+  return firings.filter((firing) => firing !== undefined);
 }
 
 export async function runNow(context: Context, written: string): Promise<Firing> {

@@ -53,7 +53,12 @@ export async function fireLoop(
     const draft = { assignment: loop.assignment, loop: name, cause: name, signal };
     const task = reason
       ? undefined
-      : await enqueue(context, room, draft, env).catch((error: unknown) => void (reason = messageOf(error)));
+      : await enqueue(context, room, draft, env).catch((error: unknown) => {
+          // That is no reason to skip: the next room fires it.
+          if (room.isClosed) throw error;
+          reason = messageOf(error);
+          return undefined;
+        });
     saveLoop(repo, loop, { skipped: reason, ...(task && { last: { id: task.id, counted: false } }) });
     const firing = { name, task: task?.id ?? null, reason: reason ?? null };
     await announceLoop(repo, task ? "fired" : "skipped", name, firing);

@@ -62,7 +62,7 @@ export function pauseLoop(context: Context, name: string): Promise<Loop> {
 
 /** The caller holds the queue's lock. */
 export function pause(repo: Repository, loop: Loop, reason: string): Promise<void> {
-  saveLoop(repo, loop, { paused: reason, next: undefined });
+  saveLoop(repo, loop, { paused: reason, next: undefined, heard: undefined });
   return announceLoop(repo, "paused", loop.name, { reason });
 }
 

@@ -6,6 +6,7 @@ import { namesIn } from "../../base/files.ts";
 import { recordFormat } from "../../base/records.ts";
 import type { Repository } from "../../git/repository.ts";
 import { announce } from "../../room/client.ts";
+import { Signal } from "../../worktree/signals.ts";
 import { type Reading, statePath } from "../../worktree/tree/context.ts";
 import { Assignment } from "../queue/records.ts";
 import { Trigger } from "./schedule.ts";
@@ -22,6 +23,8 @@ const Loop = v.object({
   /** When it was added or resumed. It is deaf to earlier signals. */
   since: v.string(),
   next: v.optional(v.string()),
+  /** The signals that have yet to fire it. */
+  heard: v.optional(v.array(Signal)),
   /** Its last task, and whether `failures`, the count of those in a row, has taken that in. */
   last: v.optional(v.object({ id: v.string(), counted: v.boolean() })),
   failures: v.number(),
