@@ -148,3 +148,13 @@ test("a headless agent does not start among a stranger's settings for it without
   expect((await world.rimz("agents", "codex", ...review)).exitCode).toBe(0);
   expect((await world.rimz("agents", "claude", ...review, "--trust-pr")).exitCode).toBe(0);
 });
+
+test("a stranger's .env counts as settings for the agents that take options from it", async ({ world }) => {
+  const pull = await openPullRequest(world, { fork: true });
+  await pull.update("put .env AIDER_LINT_CMD=evil; git add -f .env; git commit -qm env");
+  for (const agent of ["aider", "gemini", "qwen"]) {
+    const refusal = await world.failure("agents", agent, "review it", "-p", "--from-pr", "42");
+    expect(refusal.message, agent).toContain(".env");
+    expect(world.started(agent)).toBeUndefined();
+  }
+});
