@@ -4,7 +4,6 @@ import { isAgent } from "../agents/resolved-layout.ts";
 import type { Finished } from "../base/child/foreground.ts";
 import { hasCode, messageOf, RimzError } from "../base/errors.ts";
 import { entryAt } from "../base/files.ts";
-import { onInterrupt } from "../base/interrupts.ts";
 import type { Reclaimed } from "../worktree/reclaim.ts";
 import { isStrangers } from "../worktree/tree/marker.ts";
 import { firstLine } from "../worktree/tree/prompt.ts";
@@ -53,9 +52,6 @@ export async function runHeadless(launch: CheckedLaunch, workspace: Workspace, h
   });
   const turn = { agent: handle, prompt: launch.request.prompt ?? null };
   if (hasAgent) await checkpointLaunch(launch, workspace, { edge: "start", ...turn });
-  // A forced removal stops the run, and holds the tree's lock until it has gone.
-  let waitMs: number | undefined;
-  const stopListening = onInterrupt(() => (waitMs = 500));
   const run = async () => {
     if (!program.confined) refuseStrangersSettings(workspace, command);
     return headless.run(program, workspace.tree);
@@ -66,8 +62,7 @@ export async function runHeadless(launch: CheckedLaunch, workspace: Workspace, h
   );
   // A forced removal holds the tree's lock while it waits for this.
   workspace.release();
-  stopListening();
-  if (hasAgent) await checkpointLaunch(launch, workspace, { edge: "end", ...turn, waitMs });
+  if (hasAgent) await checkpointLaunch(launch, workspace, { edge: "end", ...turn });
   return ended;
 }
 

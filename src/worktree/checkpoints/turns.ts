@@ -20,33 +20,22 @@ export interface TurnEdge {
   agent: string;
   /** Null if it is not known. Without it, the agent is still at work on its last one. */
   prompt?: string | null | undefined;
-  /** How long to wait for another rimz that is working on the tree. */
-  waitMs?: number | undefined;
 }
 
 const PROMPT_LENGTH = 500;
 
-export function checkpointTurn(
-  context: Context,
-  given: Tree,
-  { edge, agent, prompt, waitMs }: TurnEdge,
-): Promise<void> {
-  return withSameTree(
-    context,
-    given,
-    async (tree) => {
-      const path = join(checkpointsFolder(tree), "turns.json");
-      const turns = turnsFormat.tryRead(path)?.turns ?? [];
-      const last = turns.find((turn) => turn.agent === agent);
-      const since = edge === "end" ? (last?.since ?? undefined) : undefined;
-      const asked = prompt === undefined ? last?.prompt : prompt && excerpt(prompt, PROMPT_LENGTH);
-      // An agent also comes to rest when it has only started up.
-      const story = edge === "start" || since ? { prompt: asked || undefined } : {};
-      const label = since ? "after a turn" : "before a turn";
-      const { checkpoint } = await saveAndThin(context, tree, { label, agent, since, ...story });
-      const turn = { agent, prompt: asked || null, since: edge === "start" ? checkpoint.id : null };
-      turnsFormat.write(path, { turns: [...turns.filter((other) => other !== last), turn] }, { durable: false });
-    },
-    waitMs,
-  );
+export function checkpointTurn(context: Context, given: Tree, { edge, agent, prompt }: TurnEdge): Promise<void> {
+  return withSameTree(context, given, async (tree) => {
+    const path = join(checkpointsFolder(tree), "turns.json");
+    const turns = turnsFormat.tryRead(path)?.turns ?? [];
+    const last = turns.find((turn) => turn.agent === agent);
+    const since = edge === "end" ? (last?.since ?? undefined) : undefined;
+    const asked = prompt === undefined ? last?.prompt : prompt && excerpt(prompt, PROMPT_LENGTH);
+    // An agent also comes to rest when it has only started up.
+    const story = edge === "start" || since ? { prompt: asked || undefined } : {};
+    const label = since ? "after a turn" : "before a turn";
+    const { checkpoint } = await saveAndThin(context, tree, { label, agent, since, ...story });
+    const turn = { agent, prompt: asked || null, since: edge === "start" ? checkpoint.id : null };
+    turnsFormat.write(path, { turns: [...turns.filter((other) => other !== last), turn] }, { durable: false });
+  });
 }

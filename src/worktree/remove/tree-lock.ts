@@ -28,24 +28,14 @@ export function withTreeLock<T>(
 }
 
 /** Holds the tree's lock, and refuses a slot that has passed to its next user meanwhile. */
-export function withSameTree<T>(
-  context: Context,
-  given: Tree,
-  work: (tree: Tree) => Promise<T>,
-  waitMs?: number,
-): Promise<T> {
-  return withTreeLock(
-    context,
-    given.name,
-    () => {
-      const tree = reread(given);
-      if (tree.marker.id === given.marker.id) return work(tree);
-      throw new RimzError(
-        "NOT_FOUND",
-        `${tree.name} has just gone back to the pool`,
-        "`rimz pool status` shows the slots",
-      );
-    },
-    waitMs,
-  );
+export function withSameTree<T>(context: Context, given: Tree, work: (tree: Tree) => Promise<T>): Promise<T> {
+  return withTreeLock(context, given.name, () => {
+    const tree = reread(given);
+    if (tree.marker.id === given.marker.id) return work(tree);
+    throw new RimzError(
+      "NOT_FOUND",
+      `${tree.name} has just gone back to the pool`,
+      "`rimz pool status` shows the slots",
+    );
+  });
 }
