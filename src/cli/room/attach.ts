@@ -9,7 +9,7 @@ import type { RoomClient } from "../../room/client.ts";
 import { clientEnvironment } from "../../room/environment.ts";
 import type { Destination, Notifications, Results, Size } from "../../room/protocol.ts";
 import { nameOwnTty } from "../../terminal/device/tty.ts";
-import { enterSequence, LEAVE_SEQUENCE } from "../../terminal/paint/outer-terminal.ts";
+import { ASK_COLORS, enterSequence, LEAVE_SEQUENCE } from "../../terminal/paint/outer-terminal.ts";
 import { withRoot } from "../advice.ts";
 import { copyToSystemClipboard } from "./clipboard.ts";
 import { type Arrival, type AttachOptions, returnAfterRestart, switchRooms } from "./move.ts";
@@ -67,7 +67,7 @@ async function lendTerminal(current: Arrival, size: Size): Promise<Ending> {
     // In one write, so that the shell's screen does not show between two rooms.
     const leave = stdin.isRaw ? LEAVE_SEQUENCE : "";
     stdin.setRawMode(true);
-    stdout.write(leave + enterSequence({ mouse: current.options.settings?.mouse ?? true }));
+    stdout.write(leave + enterSequence({ mouse: current.options.settings?.mouse ?? true }) + ASK_COLORS);
   };
   const sendSize = () => current.room.notify("resize", terminalSize() ?? size);
   const sendInput = (bytes: Buffer) => current.room.notify("input", { bytes: bytes.toString("latin1") });

@@ -4,14 +4,14 @@ import { catchInterrupts } from "../../base/interrupts.ts";
 import { Frame } from "../../terminal/frame.ts";
 import { InputDecoder } from "../../terminal/input/decoder.ts";
 import type { KeyEvent, MouseEvent } from "../../terminal/input/events.ts";
-import { colorDepthOf, enterSequence, LEAVE_SEQUENCE } from "../../terminal/paint/outer-terminal.ts";
+import { ASK_COLORS, colorDepthOf, enterSequence, LEAVE_SEQUENCE } from "../../terminal/paint/outer-terminal.ts";
 import { Painter } from "../../terminal/paint/painter.ts";
 
 export type ScreenEvent = KeyEvent | MouseEvent | { type: "paste"; text: string } | { type: "redraw" | "quit" };
 
 export class FullScreen implements Disposable {
   readonly depth = colorDepthOf(process.env);
-  /** What the terminal has said its default colours are. */
+  /** What the terminal has said its default colours are, after `askColors`. */
   readonly colors: { foreground?: string; background?: string } = {};
   readonly #painter = new Painter(this.depth);
   readonly #mouse: boolean;
@@ -35,6 +35,10 @@ export class FullScreen implements Disposable {
   /** Whether more input waits, so that a frame drawn now would never be seen. */
   get isBehind(): boolean {
     return this.#events.length > 0;
+  }
+
+  askColors(): void {
+    process.stdout.write(ASK_COLORS);
   }
 
   async next(): Promise<ScreenEvent> {

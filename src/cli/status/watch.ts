@@ -5,8 +5,8 @@ import { printable, shellLine } from "../../base/text.ts";
 import { enclosingRoom } from "../../room/client.ts";
 import { StatusFollower } from "../../status/follow.ts";
 import { keyOf, type Row } from "../../status/report.ts";
-import { type Frame, showLiveList } from "../live-list.ts";
 import { paint } from "../output.ts";
+import { type Frame, showLiveList } from "../screen/live-list.ts";
 import { PAUSE } from "../screen/pause.ts";
 import { agentText, cut, factsOf, nextOf, rowsOf, statusTable, summaryOf, tasksText, unreachableLine } from "./text.ts";
 

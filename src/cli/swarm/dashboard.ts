@@ -6,9 +6,9 @@ import { type Candidate, type Race, readSwarm, type Swarm } from "../../swarm/re
 import { followSwarm } from "../../swarm/refresh.ts";
 import { viewOf } from "../../swarm/view.ts";
 import type { Context } from "../../worktree/tree/context.ts";
-import { showLiveList } from "../live-list.ts";
 import { paint } from "../output.ts";
 import { attach } from "../room/attach.ts";
+import { showLiveList } from "../screen/live-list.ts";
 import { heading, standings } from "./results-table.ts";
 
 const HELP = "↑↓ choose   Enter open its pane   q quit; the agents go on";

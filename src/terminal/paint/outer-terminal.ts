@@ -19,9 +19,11 @@ export function enterSequence({ mouse }: { mouse: boolean }): string {
     "\x1b[?2004h\x1b[?1004h", // Bracketed paste and focus events.
     mouse ? "\x1b[?1000h\x1b[?1002h\x1b[?1006h" : "",
     "\x1b[>4;2m\x1b[>5u", // modifyOtherKeys, and kitty's unambiguous keys with their shifted forms.
-    "\x1b]10;?\x1b\\\x1b]11;?\x1b\\",
   ].join("");
 }
+
+/** The answers come as input, so a program that may leave at once must not ask: its shell would get them. */
+export const ASK_COLORS = "\x1b]10;?\x1b\\\x1b]11;?\x1b\\";
 
 export const LEAVE_SEQUENCE = [
   "\x18\x1b[?2026l\x1b]8;;\x1b\\\x1b[0m", // The last frame may have been cut off anywhere.

@@ -25,6 +25,7 @@ export async function walkThrough(given: Context, trees: Tree[]): Promise<void> 
   let index = 0;
   const first = await readShown(context, trees[0]!, "all");
   using screen = new FullScreen(context.config.room);
+  screen.askColors();
   const place = () => (trees.length > 1 ? `${index + 1} of ${trees.length}` : "");
   const turnTo = async (next: number) => {
     const shown = await readShown(context, trees[next]!, "all");
