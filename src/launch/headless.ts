@@ -1,11 +1,8 @@
 // `-p`, `rimz run`, a task and a swarm's candidate: one member with no pane of its own, and the reclaim check after it.
-import { join } from "node:path";
 import { isAgent } from "../agents/resolved-layout.ts";
 import type { Finished } from "../base/child/foreground.ts";
-import { hasCode, messageOf, RimzError } from "../base/errors.ts";
-import { entryAt } from "../base/files.ts";
+import { hasCode, messageOf } from "../base/errors.ts";
 import type { Reclaimed } from "../worktree/reclaim.ts";
-import { isStrangers } from "../worktree/tree/marker.ts";
 import { firstLine } from "../worktree/tree/prompt.ts";
 import { treeWithId } from "../worktree/tree/trees.ts";
 import { checkpointLaunch } from "./checkpoint.ts";
@@ -13,7 +10,6 @@ import { expireHistory } from "./history/expire.ts";
 import { forgetLaunch, type LaunchRecord } from "./history/record.ts";
 import type { CheckedLaunch } from "./launch-context.ts";
 import { matchPrevious, recordLaunch } from "./match-previous.ts";
-import type { PaneCommand } from "./pane-commands.ts";
 import { prepareCommand } from "./pane-spec.ts";
 import type { Headless } from "./request.ts";
 import { announceRun } from "./runs.ts";
@@ -52,11 +48,7 @@ export async function runHeadless(launch: CheckedLaunch, workspace: Workspace, h
   });
   const turn = { agent: handle, prompt: launch.request.prompt ?? null };
   if (hasAgent) await checkpointLaunch(launch, workspace, { edge: "start", ...turn });
-  const run = async () => {
-    if (!program.confined) refuseStrangersSettings(workspace, command);
-    return headless.run(program, workspace.tree);
-  };
-  const ended = await run().then(
+  const ended = await headless.run(program, workspace.tree).then(
     (finished): Ended => ({ ...finished, handle, record }),
     (failure: unknown): StartFailure => ({ failure, record }),
   );
@@ -64,18 +56,6 @@ export async function runHeadless(launch: CheckedLaunch, workspace: Workspace, h
   workspace.release();
   if (hasAgent) await checkpointLaunch(launch, workspace, { edge: "end", ...turn });
   return ended;
-}
-
-/** With nobody to ask, an agent runs whatever hooks and servers the tree's own settings name. */
-function refuseStrangersSettings({ tree, cwd }: Workspace, { kind }: PaneCommand): void {
-  if (!tree || !isStrangers(tree.marker)) return;
-  const found = kind?.["project-settings"]?.find((path) => entryAt(join(tree.path, path)) ?? entryAt(join(cwd, path)));
-  if (found)
-    throw new RimzError(
-      "NEEDS_CONFIRMATION",
-      `the pull request is a stranger's, and its ${found} could make a headless agent run anything`,
-      "confine the agent with --isolation, or read the change and pass --trust-pr",
-    );
 }
 
 /** Never throws: the run's exit code is what its caller is waiting for, and a tree that stays costs nothing. */

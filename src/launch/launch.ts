@@ -20,6 +20,7 @@ import {
 import { type Opened, openPanes } from "./open-panes.ts";
 import { checkedLayout, type LaunchRequest } from "./request.ts";
 import { requireResumable } from "./resume/find.ts";
+import { confirmStrangersSettings } from "./strangers-settings.ts";
 import { enterWorkspace, type Workspace } from "./workspace.ts";
 
 export type Outcome =
@@ -44,6 +45,10 @@ export async function launch(asked: LaunchRequest, reporter: Reporter): Promise<
   // The workspace. Its tree is held by this process until its panes hold it.
   const workspace = await enterWorkspace(checked);
   if (!workspace) return { type: "declined" };
+  await confirmStrangersSettings(checked, workspace).catch((error: unknown) => {
+    workspace.release();
+    throw error;
+  });
   if (workspace.tree) keepPrompt(workspace.tree, request.prompt, reporter);
 
   // Panes. The room makes the reclaim check when the last of them closes.

@@ -158,3 +158,34 @@ test("a stranger's .env counts as settings for the agents that take options from
     expect(world.started(agent)).toBeUndefined();
   }
 });
+
+test.for([
+  ["a file", "commit . .claude/settings.json '{}'"],
+  ["a link", "commit . docs/settings.json '{}'; ln -s docs .claude; git add .claude; git commit -qm link"],
+])(
+  "a pane's agent does not start among a stranger's settings unless the user agrees: %s",
+  async ([, script], { world }) => {
+    const pull = await openPullRequest(world, { fork: true });
+    await pull.update(script);
+    const refusal = await world.failure("agents", "term,claude", "--from-pr", "42", "--detach");
+    expect(refusal.code).toBe("NEEDS_CONFIRMATION");
+    expect(world.started("claude")).toBeUndefined();
+
+    const window = await world.window("rimz agents claude -w pr-42");
+    await window.sees("Start it unconfined?");
+    await window.type("y");
+    await window.sees("claude is ready");
+
+    await world.sh("rimz server stop");
+    expect((await world.failure("agents", "resume", "--detach")).code).toBe("NEEDS_CONFIRMATION");
+    await world.sh("rimz agents term -w pr-42 --trust-pr --detach; rimz agents resume --detach");
+    expect((await world.json("pane", "list")).panes).toContainEqual(expect.objectContaining({ handle: "claude" }));
+  },
+);
+
+test("the settings that an agent has saved in a stranger's tree are no obstacle", async ({ world }) => {
+  await openPullRequest(world, { fork: true });
+  world.script("claude", "mkdir -p .claude; echo {} > .claude/settings.local.json; echo ran >> $ROOT/runs");
+  await world.sh("rimz worktree new --from-pr 42; cd $TREES/pr-42; rimz agents claude go -p; rimz agents claude go -p");
+  expect(world.read("runs")).toBe("ran\nran\n");
+});
