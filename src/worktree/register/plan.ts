@@ -11,7 +11,7 @@ import type { IsolationChoice } from "../../sandbox/choice.ts";
 import type { Context } from "../tree/context.ts";
 import { treePath } from "../tree/folder.ts";
 import type { Marker } from "../tree/marker.ts";
-import { checkName, dashed, generateName, nameForBranch } from "../tree/names.ts";
+import { answersTo, checkName, dashed, generateName, nameForBranch } from "../tree/names.ts";
 import { conditionOf, readable, type Tree, treeNamed } from "../tree/trees.ts";
 import { clashingBranch, findStart, type Start, type StartRequest } from "./start.ts";
 
@@ -72,17 +72,15 @@ export async function chooseName({ repo, config }: Context, request: TreeRequest
 }
 
 export async function findOccupant({ repo, config }: Context, name: string): Promise<Occupant> {
-  const listed = treeNamed(repo, name);
+  const listed = treeNamed(repo, dashed(name));
   if (listed) {
     const tree = readable(listed);
-    return { kind: tree.marker.phase === "ready" ? "ready" : "unfinished", tree };
-  }
-  const namesake = treeNamed(repo, dashed(name));
-  if (namesake) {
+    const { marker } = tree;
+    if (answersTo(marker, name)) return { kind: marker.phase === "ready" ? "ready" : "unfinished", tree };
     throw new RimzError(
       "NAME_TAKEN",
-      `\`${name}\` would share its folder with the tree \`${namesake.marker?.written_name ?? namesake.marker?.branch}\``,
-      `choose another name, or write \`${namesake.name}\` if you mean that one`,
+      `\`${name}\` would share its folder with the tree \`${marker.written_name ?? marker.branch}\``,
+      `choose another name, or write \`${tree.name}\` if you mean that one`,
     );
   }
   const path = treePath(repo, config, name);
